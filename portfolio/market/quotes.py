@@ -1,0 +1,30 @@
+"""Daily prices as every source hands them over."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Quotes:
+    """Float frames of the same ascending naive dates by the same tickers; NaN where there is no bar.
+
+    adjusted: closes adjusted for splits and dividends. Zero and negative values are kept, for the screen.
+    close: the price a share traded at on the day, in whole currency units, with later splits undone.
+    volume: shares traded on the day, on the same basis as `close`.
+    splits: new shares for each old one on the day a split takes effect (4 for 4-for-1), NaN on other days.
+    """
+
+    adjusted: pd.DataFrame
+    close: pd.DataFrame | None = None
+    volume: pd.DataFrame | None = None
+    splits: pd.DataFrame | None = None
+    currencies: Mapping[str, str] = field(default_factory=dict)
+
+    def map(self, change: Callable[[pd.DataFrame], pd.DataFrame]) -> "Quotes":
+        """The same selection or reshaping applied to every frame."""
+        close, volume, splits = (
+            None if frame is None else change(frame) for frame in (self.close, self.volume, self.splits)
+        )
+        return Quotes(change(self.adjusted), close, volume, splits, self.currencies)
