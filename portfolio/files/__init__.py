@@ -1,0 +1,32 @@
+"""Users' files: prices, holdings, tickers, groups, membership and signals, from CSV, Excel and Parquet."""
+
+from portfolio.files.file_format import FileFormat, FileSetting
+from portfolio.files.first import (
+    Holdings,
+    quotes_from_frame,
+    read_groups,
+    read_holdings,
+    read_membership,
+    read_prices,
+    read_quotes,
+    read_signals,
+    read_tickers,
+    read_volume,
+)
+from portfolio.files.writing import write_csv
+
+__all__ = [
+    "FileFormat",
+    "FileSetting",
+    "Holdings",
+    "quotes_from_frame",
+    "read_groups",
+    "read_holdings",
+    "read_membership",
+    "read_prices",
+    "read_quotes",
+    "read_signals",
+    "read_tickers",
+    "read_volume",
+    "write_csv",
+]

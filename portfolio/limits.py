@@ -1,0 +1,31 @@
+"""The largest inputs that are accepted. Real use stays well below them."""
+
+from portfolio.errors import InputError
+
+MAX_FILE_BYTES = 8_000_000_000
+MAX_ASSETS = 20_000
+MAX_DAYS = 50_000
+MAX_PRICES = 250_000_000
+
+
+def check_shape(shape: tuple[int, ...], source: str = "The price table") -> None:
+    """Refuse a table of (days, assets) that is past a limit."""
+    days, assets = shape
+    for count, limit, unit in (
+        (assets, MAX_ASSETS, "assets"),
+        (days, MAX_DAYS, "days"),
+        (days * assets, MAX_PRICES, "days times assets"),
+    ):
+        if count > limit:
+            raise InputError(
+                f"{source} has {count:,} {unit}; the limit is {limit:,}. Keep the assets and days you need."
+            )
+
+
+def check_size(size_bytes: int, source: str) -> None:
+    """Refuse a file that is past the limit, before it is read."""
+    if size_bytes > MAX_FILE_BYTES:
+        raise InputError(
+            f"{source} holds {size_bytes / 1e9:.1f} GB; the limit is {MAX_FILE_BYTES / 1e9:g} GB. "
+            "Keep the assets and days you need."
+        )
