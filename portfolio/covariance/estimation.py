@@ -1,0 +1,102 @@
+"""From returns and a chosen estimator to a checked risk model."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from portfolio.covariance.estimator import BLEND, BlendPart, Estimator
+from portfolio.covariance.gaps import UnusableAssetsError
+from portfolio.covariance.model import Estimate, RiskModel, checked
+from portfolio.covariance.registry import DEFAULT_ESTIMATOR, ESTIMATORS
+from portfolio.covariance.window import Window
+from portfolio.errors import DataError, InputError
+from portfolio.units import Matrix, Vector
+
+
+def estimate(returns: Matrix, estimator: Estimator, market: Vector | None = None) -> RiskModel:
+    """The daily risk model of simple returns: days by assets, oldest first, NaN where there is none."""
+    window = Window.of(returns, market)
+    return checked(_run(window, estimator), None if window.returns is returns else window.returns)
+
+
+def asset_graph(returns: Matrix, estimator: Estimator) -> Matrix:
+    """The filtered, weighted adjacency matrix behind `network` or `signature`, with a zero diagonal."""
+    graphs = {name: entry.graph for name, entry in ESTIMATORS.items() if entry.graph}
+    if estimator.name not in graphs:
+        raise InputError(f"{estimator} builds no graph. Choose from: {', '.join(graphs)}.")
+    return graphs[estimator.name](Window.of(returns), **estimator.options)
+
+
+def estimate_covariance(
+    returns: pd.DataFrame,
+    estimator: str | Mapping[str, Any] | Estimator | None = None,
+    *,
+    market: pd.Series | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """The daily covariance of simple returns (dates by assets), with nothing screened or dropped.
+
+    `market` holds the index's returns and is aligned by date; `options` are the estimator's.
+    For `network` and `signature` the result is the matrix that they optimise: it has the sample
+    variances on its diagonal, but its other entries are no covariances.
+    """
+    chosen = estimator.model_dump() if isinstance(estimator, Estimator) else estimator or DEFAULT_ESTIMATOR
+    settings = Estimator.parse({**(chosen if isinstance(chosen, Mapping) else {"name": chosen}), **options})
+    if not isinstance(returns, pd.DataFrame):
+        raise InputError(f"returns must be a DataFrame of dates by assets, not {type(returns).__name__}.")
+    if returns.columns.has_duplicates:
+        raise InputError(f"returns has the column {returns.columns[returns.columns.duplicated()][0]} twice.")
+    if isinstance(returns.index, pd.DatetimeIndex):
+        returns = returns.sort_index(kind="stable")
+    try:
+        model = estimate(_numbers(returns, "returns"), settings, _aligned(market, returns.index))
+    except UnusableAssetsError as error:
+        raise DataError(error.naming(list(returns.columns))) from None
+    covariance = pd.DataFrame(model.matrix, index=returns.columns, columns=returns.columns, copy=False)
+    covariance.attrs["notes"] = model.notes
+    return covariance
+
+
+def _run(window: Window, estimator: Estimator) -> Estimate:
+    if estimator.name == BLEND:
+        return _blend(window, estimator.options["parts"])
+    return ESTIMATORS[estimator.name].function(window, **estimator.options)
+
+
+def _blend(window: Window, parts: tuple[BlendPart, ...]) -> Estimate:
+    total = sum(part.weight for part in parts)
+    models = [(part.weight / total, checked(_run(window, part))) for part in parts]
+
+    def mean(field: str) -> Any:
+        return sum(share * getattr(model, field) for share, model in models)
+
+    all_covariances = all(model.covariance is model.matrix for _, model in models)
+    return Estimate(
+        mean("matrix"),
+        mean("shrinkage"),
+        definite=not any(model.singular for _, model in models),
+        covariance=None if all_covariances else mean("covariance"),
+        notes=tuple(note for _, model in models for note in model.notes),
+    )
+
+
+def _aligned(market: pd.Series | pd.DataFrame | None, dates: pd.Index) -> Vector | None:
+    if market is None:
+        return None
+    if isinstance(market, pd.DataFrame):
+        market = market.squeeze(axis="columns")
+    if not isinstance(market, pd.Series) or market.index.has_duplicates:
+        raise InputError("market must be one Series of index returns, with each date once.")
+    values = _numbers(market.reindex(dates).to_frame(), "market")[:, 0]
+    if np.isinf(values).any():
+        raise InputError("market has an infinite return.")
+    return values
+
+
+def _numbers(frame: pd.DataFrame, argument: str) -> Matrix:
+    others = frame.select_dtypes(exclude="number").columns
+    if len(others):
+        raise InputError(f"{argument} must hold numbers only, but the column {others[0]} does not.")
+    return frame.to_numpy(dtype=float, na_value=np.nan)

@@ -1,0 +1,88 @@
+"""What an estimator returns, and the one check that turns it into a risk model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from portfolio.covariance.gaps import refuse_assets
+from portfolio.covariance.window import add_to_diagonal, gram, rescaled
+from portfolio.units import Matrix
+
+# An asset with less than this share of variance unexplained by the others is a copy of them.
+_ROUNDING = 1e-10
+_REPAIRED_EIGENVALUE = 0.01
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """An estimator's daily matrix, not yet checked.
+
+    shrinkage: the share of the matrix that is structure, from 0 (it follows every sample
+        covariance) to 1 (it follows none). The forecast's allowance for optimism rests on it.
+    definite: the matrix is symmetric and positive definite by construction, so needs no factorisation.
+    covariance: a real covariance, where `matrix` is none.
+    """
+
+    matrix: Matrix
+    shrinkage: float
+    definite: bool = False
+    covariance: Matrix | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class RiskModel:
+    """A checked daily risk estimate.
+
+    matrix: what the optimiser minimises.
+    covariance: a real covariance; `matrix` itself except for the graph estimators.
+    singular: some portfolio has no risk under `matrix`.
+    filled_returns: the window as the estimator saw it, where it had gaps.
+    """
+
+    matrix: Matrix
+    covariance: Matrix
+    singular: bool = False
+    notes: tuple[str, ...] = ()
+    shrinkage: float = 0.0
+    filled_returns: Matrix | None = None
+
+
+def checked(estimate: Estimate, filled_returns: Matrix | None = None) -> RiskModel:
+    """Make the matrix symmetric and positive semi-definite, and say whether it is singular."""
+    matrix, singular, notes = estimate.matrix, False, estimate.notes
+    refuse_assets(~np.isfinite(matrix.diagonal()), "a variance that is not finite")
+    if not estimate.definite:
+        refuse_assets(~np.isfinite(matrix).all(axis=0), "a covariance that is not finite")
+        matrix, singular, repairs = _made_semidefinite((matrix + matrix.T) / 2)
+        notes += repairs
+    covariance = matrix if estimate.covariance is None else estimate.covariance
+    return RiskModel(matrix, covariance, singular, notes, estimate.shrinkage, filled_returns)
+
+
+def _made_semidefinite(matrix: Matrix) -> tuple[Matrix, bool, tuple[str, ...]]:
+    variances = matrix.diagonal()
+    refuse_assets(variances < 0, "a negative variance")
+    volatilities = np.sqrt(np.where(variances > 1e-24, variances, 1.0))
+    correlation = rescaled(matrix, 1 / volatilities)
+    if _eigenvalues_exceed(correlation, _ROUNDING):
+        return matrix, False, ()
+    if _eigenvalues_exceed(correlation, -_ROUNDING * len(matrix)):
+        return matrix, True, ()
+    eigenvalues, vectors = np.linalg.eigh(correlation)
+    raised = gram((vectors * np.sqrt(np.maximum(eigenvalues, _REPAIRED_EIGENVALUE))).T)
+    note = (
+        f"Repaired an indefinite matrix: correlation eigenvalues as low as {eigenvalues[0]:.3g} "
+        f"were raised to {_REPAIRED_EIGENVALUE}; variances are unchanged."
+    )
+    return rescaled(raised, np.sqrt(variances / raised.diagonal())), not variances.all(), (note,)
+
+
+def _eigenvalues_exceed(matrix: Matrix, bound: float) -> bool:
+    shifted = matrix.copy()
+    add_to_diagonal(shifted, -bound)
+    try:
+        np.linalg.cholesky(shifted)
+    except np.linalg.LinAlgError:
+        return False
+    return True

@@ -1,0 +1,30 @@
+"""The sample covariance, with days weighted equally or by their age."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from portfolio.covariance.model import Estimate
+from portfolio.covariance.window import Window, gram
+from portfolio.units import Vector
+
+HalfLife = Annotated[float, Field(ge=1, allow_inf_nan=False)]
+
+
+def sample(window: Window) -> Estimate:
+    """The sample covariance; singular unless there are more days than assets."""
+    return Estimate(window.covariance, shrinkage=0.0)
+
+
+def ewma(window: Window, *, half_life: HalfLife = 60) -> Estimate:
+    """The sample covariance with weights that halve every `half_life` trading days."""
+    weights = decaying_weights(window.days, half_life)
+    deviations = (window.returns - weights @ window.returns) * np.sqrt(weights)[:, None]
+    return Estimate(gram(deviations, 1 / (1 - weights @ weights)), shrinkage=0.0)
+
+
+def decaying_weights(days: int, half_life: float) -> Vector:
+    """Weights that sum to 1, oldest day first."""
+    weights = np.exp2(np.arange(1 - days, 1) / half_life)
+    return weights / weights.sum()

@@ -1,0 +1,76 @@
+"""Estimators that keep the strong directions of risk and smooth the rest."""
+
+import numpy as np
+
+from portfolio.covariance.model import Estimate
+from portfolio.covariance.window import Window, gram, rescaled
+from portfolio.units import Mask, Matrix, Vector
+
+
+def single_index(window: Window) -> Estimate:
+    """Covariances through the market alone, and sample variances."""
+    market = window.centred_market
+    loadings = window.betas * np.sqrt(market @ market / (window.days - 1))
+    matrix = np.outer(loadings, loadings)
+    np.fill_diagonal(matrix, window.volatilities**2)
+    return Estimate(matrix, shrinkage=1.0)
+
+
+def rmt_zero(window: Window) -> Estimate:
+    """Correlations without the eigenvalues that random-matrix theory puts down to noise."""
+    eigenvalues, vectors, signal = _spectrum(window)
+    correlation = _composed(eigenvalues[signal], vectors[:, signal])
+    np.fill_diagonal(correlation, 1.0)
+    return Estimate(rescaled(correlation, window.volatilities), shrinkage=1 - signal.mean())
+
+
+def rmt_mean(window: Window) -> Estimate:
+    """Correlations with the noise eigenvalues replaced by their mean."""
+    eigenvalues, vectors, signal = _spectrum(window)
+    noise_level = max(eigenvalues[~signal].sum(), 0.0) / max((~signal).sum(), 1)
+    filtered = _composed(eigenvalues[signal] - noise_level, vectors[:, signal])
+    filtered += noise_level * np.eye(window.assets)
+    matrix = rescaled(filtered, window.volatilities / np.sqrt(filtered.diagonal()))
+    return Estimate(matrix, shrinkage=1 - signal.mean())
+
+
+def qis(window: Window) -> Estimate:
+    """Ledoit and Wolf's quadratic-inverse shrinkage (2022), which moves each eigenvalue by its own amount."""
+    eigenvalues, vectors = np.linalg.eigh(window.covariance)
+    rank = min(int((eigenvalues > 1e-12 * eigenvalues[-1]).sum()), window.days - 1)
+    if rank < min(window.assets, window.days - 1):
+        # Copies of an asset leave exact zeros, which are no sampling noise and stay as they are.
+        shrunk = np.zeros(window.assets)
+        shrunk[window.assets - rank :] = _quadratic_inverse(eigenvalues[window.assets - rank :], window.days)
+    else:
+        shrunk = _quadratic_inverse(eigenvalues, window.days)
+    shrunk *= eigenvalues.sum() / max(shrunk.sum(), np.finfo(float).tiny)
+    return Estimate(_composed(shrunk, vectors), shrinkage=window.assets / (window.assets + window.days))
+
+
+def _quadratic_inverse(eigenvalues: Vector, days: int) -> Vector:
+    assets, freedom = len(eigenvalues), days - 1
+    if assets == 0:
+        return eigenvalues
+    ratio = assets / freedom
+    inverse = 1 / eigenvalues[-freedom:]
+    bandwidth = min(ratio**2, ratio**-2) ** 0.35 / assets**0.35
+    gaps = inverse - inverse[:, None]
+    kernel = inverse / (gaps**2 + (bandwidth * inverse) ** 2)
+    score = (kernel * gaps).mean(axis=1)
+    amplitude = score**2 + (kernel * bandwidth * inverse).mean(axis=1) ** 2
+    if assets <= freedom:
+        return 1 / (inverse * ((1 - ratio) ** 2 + 2 * ratio * (1 - ratio) * score + ratio**2 * amplitude))
+    unobserved = np.full(assets - freedom, 1 / ((ratio - 1) * inverse.mean()))
+    return np.concatenate([unobserved, 1 / (inverse * amplitude)])
+
+
+def _spectrum(window: Window) -> tuple[Vector, Matrix, Mask]:
+    """The correlation matrix's eigenvalues and vectors, and which of them reach the edge of the noise."""
+    eigenvalues, vectors = np.linalg.eigh(window.correlation)
+    edge = (1 - eigenvalues[-1] / window.assets) * (1 + np.sqrt(window.assets / window.days)) ** 2
+    return eigenvalues, vectors, eigenvalues >= max(edge, 1e-12)
+
+
+def _composed(eigenvalues: Vector, vectors: Matrix) -> Matrix:
+    return gram((vectors * np.sqrt(eigenvalues)).T)

@@ -1,0 +1,97 @@
+"""What every estimator is given: gapless returns, and the sample statistics that several of them share."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from portfolio.covariance.gaps import (
+    MIN_RETURNS,
+    complete_market,
+    equal_weighted_market,
+    fill_gaps,
+    market_betas,
+    refuse_assets,
+)
+from portfolio.errors import DataError
+from portfolio.units import Matrix, Vector
+
+# A daily standard deviation below this is rounding error around a constant.
+_NO_MOVEMENT = 1e-12
+
+
+@dataclass(frozen=True)
+class Window:
+    """Days by assets, oldest first. Estimators must not write to these arrays: a blend shares them."""
+
+    returns: Matrix
+    means: Vector
+    given_market: Vector | None
+
+    @classmethod
+    def of(cls, returns: Matrix, market: Vector | None = None) -> "Window":
+        if len(returns) < MIN_RETURNS or returns.shape[1] == 0:
+            raise DataError(f"A risk estimate needs an asset with at least {MIN_RETURNS} daily returns.")
+        with np.errstate(invalid="ignore"):
+            totals = np.ones(len(returns)) @ returns
+        if not np.isfinite(totals).all():
+            refuse_assets(np.isinf(returns).any(axis=0), "an infinite return")
+            traded = ~np.isnan(returns).all(axis=1)
+            returns, market = fill_gaps(returns[traded]), None if market is None else market[traded]
+            totals = returns.sum(axis=0)
+        return cls(returns, totals / len(returns), market)
+
+    @property
+    def days(self) -> int:
+        return self.returns.shape[0]
+
+    @property
+    def assets(self) -> int:
+        return self.returns.shape[1]
+
+    @cached_property
+    def centred(self) -> Matrix:
+        return self.returns - self.means
+
+    @cached_property
+    def centred_market(self) -> Vector:
+        if self.given_market is None:
+            return equal_weighted_market(self.centred)
+        market = complete_market(self.given_market, self.returns)
+        return market - market.mean()
+
+    @cached_property
+    def betas(self) -> Vector:
+        return market_betas(self.centred, self.centred_market)
+
+    @cached_property
+    def volatilities(self) -> Vector:
+        volatilities = np.sqrt(np.einsum("ti,ti->i", self.centred, self.centred) / (self.days - 1))
+        refuse_assets(volatilities < _NO_MOVEMENT, "a return that never changes")
+        return volatilities
+
+    @cached_property
+    def covariance(self) -> Matrix:
+        return gram(self.centred, 1 / (self.days - 1))
+
+    @cached_property
+    def correlation(self) -> Matrix:
+        return rescaled(self.covariance, 1 / self.volatilities)
+
+
+def gram(columns: Matrix, scale: float = 1.0) -> Matrix:
+    """scale · X'X, exactly symmetric; numpy hands this product to BLAS's half-cost routine."""
+    product = columns.T @ columns
+    product *= scale
+    return product
+
+
+def rescaled(matrix: Matrix, scales: Vector) -> Matrix:
+    """diag(scales) · matrix · diag(scales), as symmetric as `matrix` is."""
+    product = np.outer(scales, scales)
+    product *= matrix
+    return product
+
+
+def add_to_diagonal(matrix: Matrix, amounts: Vector | float) -> None:
+    np.einsum("ii->i", matrix)[:] += amounts
