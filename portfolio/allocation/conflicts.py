@@ -1,0 +1,55 @@
+"""Says why no portfolio meets the limits."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from portfolio.allocation.limits import SLACK, Limits
+from portfolio.allocation.solvers.linear import is_feasible, nearest_feasible
+from portfolio.errors import InfeasibleError
+
+
+def refuse_short_caps(limits: Limits) -> None:
+    """The commonest conflict, which needs no solver to see."""
+    total, needed = limits.upper.sum(), limits.row_low[0]
+    if total < needed - SLACK:
+        causes = [box.name for box in limits.boxes if np.any(box.high == limits.upper)]
+        causes += ["locked positions"] if limits.locked is not None else []
+        raise InfeasibleError(
+            f"The caps total {_percent(total)} over {len(limits.upper)} assets ({', '.join(causes)}), but the "
+            f"weights must sum to {_percent(needed)}. Raise the caps or add tickers."
+        )
+
+
+def explain_conflict(limits: Limits, outside_gross: float) -> InfeasibleError:
+    """Drops each limit in turn and keeps it out if the rest still conflict: all that remain are to blame."""
+    limits = core = replace(limits, max_traded=math.inf)
+    for band in reversed(limits.bands):
+        core = _if_infeasible(replace(core, bands=tuple(b for b in core.bands if b is not band)), core)
+    core = _if_infeasible(replace(core, locked=None), core)
+    for box in limits.boxes:
+        core = _if_infeasible(replace(core, boxes=tuple(b for b in core.boxes if b is not box)), core)
+    core = _if_infeasible(replace(core, max_gross=math.inf), core)
+
+    names = [limit.name for limit in (*core.bands, *core.boxes)]
+    if core.locked is not None:
+        names.append(f"locked positions ({core.name_some(core.locked)})")
+    if core.max_gross < math.inf:
+        names.append(f"max_gross {core.max_gross * limits.invested + outside_gross:g}")
+    message = f"No portfolio meets these together: {'; '.join(names)}."
+    if (crossed := core.lower > core.upper).any():
+        message += f" They leave no weight for {core.name_some(crossed)}."
+    leanest = nearest_feasible(replace(limits, max_gross=math.inf), np.zeros(len(limits.current)))
+    if leanest is None:
+        return InfeasibleError(f"{message} Loosen one of them.")
+    least = math.ceil((np.abs(leanest).sum() * limits.invested + outside_gross) * 1000 - 1e-6) / 1000
+    return InfeasibleError(f"{message} The least max_gross that would do is {least:g}.")
+
+
+def _if_infeasible(looser: Limits, otherwise: Limits) -> Limits:
+    return otherwise if is_feasible(looser) else looser
+
+
+def _percent(fraction: float) -> str:
+    return f"{100 * fraction:.6g}%"

@@ -1,0 +1,49 @@
+"""Solves a convex problem by the fastest route that proves its answer."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from portfolio.allocation.result import Record
+from portfolio.allocation.solvers.general import solve_general
+from portfolio.allocation.solvers.linear import nearest_feasible
+from portfolio.allocation.solvers.problem import NoFeasibleWeightsError, Problem
+from portfolio.allocation.solvers.working_set import solve_by_working_set
+from portfolio.units import Vector
+
+
+def solve(problem: Problem, start: Vector | None, record: Record) -> Vector:
+    """The optimum, which is unique: `start` changes only how soon it is found."""
+    limits = problem.limits
+    if limits.max_traded < 0 or (limits.lower > limits.upper).any():
+        raise NoFeasibleWeightsError
+    if start is None:
+        start = np.full(len(limits.current), 1 / len(limits.current))
+    weights = _solve_fast(problem, start)
+    if weights is not None:
+        return weights
+    feasible = nearest_feasible(limits, start)
+    if feasible is None:
+        raise NoFeasibleWeightsError
+    weights = solve_by_working_set(problem, feasible)
+    if weights is not None:
+        return weights
+    record.fall_back("general_solver", "The fast solver could not prove its answer, so cvxpy solved it.")
+    return solve_general(problem)
+
+
+def _solve_fast(problem: Problem, start: Vector) -> Vector | None:
+    """A gross cap that looks slack is left out at first, which spares every weight a stop at zero."""
+    limits = problem.limits
+    if limits.max_gross < math.inf and problem.holding_cost is None and limits.max_traded == math.inf:
+        if np.abs(start).sum() < 0.9 * limits.max_gross:
+            uncapped = solve_by_working_set(
+                replace(problem, limits=replace(limits, max_gross=math.inf)), start
+            )
+            if uncapped is not None:
+                gross = np.abs(uncapped).sum()
+                if gross <= limits.max_gross:
+                    return uncapped
+                start = uncapped * limits.max_gross / gross
+    return solve_by_working_set(problem, start)

@@ -1,0 +1,59 @@
+"""Two ways to minimise ½ d'·hessian·d + gradient·d over the working set, with low ≤ rows·d ≤ high."""
+
+from typing import NamedTuple
+
+import daqp
+import numpy as np
+from scipy.linalg import lapack
+
+from portfolio.units import Matrix, Vector
+
+_ELASTICITY = 1e-4
+
+
+class Step(NamedTuple):
+    """Where the working set cannot meet the rows, the step comes close and the multipliers are large."""
+
+    change: Vector
+    multipliers: Vector
+    meets_rows: bool
+
+
+def bounded_step(hessian: Matrix, gradient: Vector, rows: Matrix, low: Vector, high: Vector) -> Step | None:
+    """By DAQP. Entries of `low` and `high` in excess of the rows come first, and bound the step itself."""
+    size, count = len(gradient), len(rows)
+    change, multipliers = _daqp(hessian, gradient, rows, low, high)
+    if change is not None:
+        return Step(change, multipliers[-count:], meets_rows=True)
+    # Give each row a costly slack, whose price then shows which assets would close the gap.
+    widened = np.eye(size + count)
+    widened[:size, :size] = hessian
+    elastic = np.hstack([rows, _ELASTICITY * np.eye(count)])
+    change, multipliers = _daqp(widened, np.append(gradient, np.zeros(count)), elastic, low, high)
+    return None if change is None else Step(change[:size], multipliers[-count:], meets_rows=False)
+
+
+def free_step(hessian: Matrix, gradient: Vector, rows: Matrix, low: Vector, high: Vector) -> Step | None:
+    """By one Cholesky factorisation, which overwrites `hessian`. Only the rows bound the step."""
+    factor, failed = lapack.dpotrf(hessian.T, lower=True, overwrite_a=True, clean=False)
+    if failed:
+        return None
+    whitened, _ = lapack.dtrtrs(factor, np.concatenate([rows, gradient[None]]).T, lower=True)
+    normals, downhill = whitened[:, :-1], -whitened[:, -1]
+    # In whitened space the step is a projection, and only the span of the rows takes part in it.
+    span = np.triu(lapack.dgeqrf(normals)[0][: len(rows)])
+    reached = downhill @ normals
+    projection = bounded_step(np.eye(len(span)), np.zeros(len(span)), span.T, low - reached, high - reached)
+    if projection is None:
+        return None
+    change, _ = lapack.dtrtrs(factor, downhill - normals @ projection.multipliers, lower=True, trans=1)
+    return Step(change, projection.multipliers, projection.meets_rows)
+
+
+def _daqp(
+    hessian: Matrix, gradient: Vector, rows: Matrix, low: Vector, high: Vector
+) -> tuple[Vector | None, Vector]:
+    change, _, outcome, details = daqp.solve(
+        hessian, gradient, np.ascontiguousarray(rows), high, low, primal_tol=1e-11, iter_limit=50 * len(low)
+    )
+    return change if outcome > 0 else None, details["lam"]
