@@ -1,0 +1,104 @@
+"""Trading days and closing times of exchanges."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from functools import cache
+from typing import Annotated
+
+import pandas as pd
+from pydantic import AfterValidator
+
+from portfolio.errors import InputError
+from portfolio.settings import suggest
+
+# Holiday rules are expanded from 1970 whatever the bounds, so a later start would save no time.
+FIRST_DAY = pd.Timestamp("1970-01-01")
+YEARS_AHEAD = 2
+
+
+@dataclass(frozen=True, eq=False)
+class TradingCalendar:
+    """`days` are naive dates, `closes` their closing times in UTC, and `regular_close` is local."""
+
+    name: str
+    timezone: str
+    regular_close: time
+    days: pd.DatetimeIndex
+    closes: pd.DatetimeIndex
+    known_until: date
+
+    def sessions(self, start: date, end: date) -> pd.DatetimeIndex:
+        """Trading days from `start` to `end` inclusive; there are none before the calendar begins."""
+        return self.days[self.days.searchsorted(pd.Timestamp(start)) : self._position(end) + 1]
+
+    def session_on_or_before(self, day: date) -> date:
+        return self.offset(day, 0)
+
+    def offset(self, day: date, sessions: int) -> date:
+        """The trading day that many sessions after the one on or before `day`; negative goes back."""
+        return self.days[self._within_bounds(self._position(day) + sessions)].date()
+
+    def close_time(self, day: date) -> datetime:
+        """When the session on or before `day` closes, early closes included."""
+        return self.closes[self._within_bounds(self._position(day))].to_pydatetime()
+
+    def last_closed_session(self, now: datetime) -> date:
+        now = now.astimezone(UTC)
+        self._position(now.date())
+        return self.days[self._within_bounds(self.closes.searchsorted(now, side="right") - 1)].date()
+
+    def _position(self, day: date) -> int:
+        if pd.Timestamp(day).date() > self.known_until:
+            raise self._out_of_bounds()
+        return int(self.days.searchsorted(pd.Timestamp(day), side="right")) - 1
+
+    def _within_bounds(self, position: int) -> int:
+        if not 0 <= position < len(self.days):
+            raise self._out_of_bounds()
+        return position
+
+    def _out_of_bounds(self) -> InputError:
+        return InputError(
+            f"The {self.name} calendar covers {self.days[0].date()} to {self.known_until}. "
+            "Choose a date in that range, or upgrade exchange-calendars for later holidays."
+        )
+
+
+def trading_calendar(name: str) -> TradingCalendar:
+    """The calendar of an exchange, by its ISO 10383 code (XNYS) or a common alias (NYSE)."""
+    # The year is part of the cache's key, so that a server that runs for years never outlives the bounds.
+    return _build(name, date.today().year + YEARS_AHEAD)
+
+
+@cache
+def _build(name: str, last_year: int) -> TradingCalendar:
+    import exchange_calendars
+    from exchange_calendars.calendar_utils import global_calendar_dispatcher
+
+    code = exchange_calendars.resolve_alias(_known_name(name))
+    # The public way to a calendar's class is to build it, which doubles the cost.
+    exchange_type = global_calendar_dispatcher._calendar_factories[code]
+    year_end = pd.Timestamp(last_year, 12, 31)
+    start = max(FIRST_DAY, exchange_type.bound_min() or FIRST_DAY)
+    end = min(year_end, exchange_type.bound_max() or year_end)
+    exchange = exchange_type(start=start, end=end)
+    return TradingCalendar(
+        name=name,
+        timezone=str(exchange.tz),
+        regular_close=exchange.close_times[-1][1],
+        days=pd.DatetimeIndex(exchange.sessions, freq=None),
+        closes=pd.DatetimeIndex(exchange.closes),
+        known_until=end.date(),
+    )
+
+
+def _known_name(name: str) -> str:
+    import exchange_calendars
+
+    names = exchange_calendars.get_calendar_names()
+    if name not in names:
+        raise InputError(f"{name!r} is not a trading calendar. {suggest(name, names)}")
+    return name
+
+
+CalendarName = Annotated[str, AfterValidator(_known_name)]

@@ -1,0 +1,99 @@
+"""What a jump's size, the split records, the volume and the days before it say about its cause.
+
+A `ratio` is a price over the one before it, and a `factor` is the part of a ratio that is no return.
+"""
+
+import math
+from dataclasses import dataclass
+from statistics import median
+
+import numpy as np
+
+from portfolio.units import Vector
+
+# How far apart in time two legs of a spike, or a jump and its split record, may lie.
+MEMORY_DAYS = 10
+BASELINE_DAYS = 20
+SPLIT_SIZED_FACTOR = 1.7
+
+_UNIT_FACTORS = (100, 1000)
+_COMMON_SPLITS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50)
+_FEWEST_BASELINE_DAYS = 5
+_SPIKE_IN_TYPICAL_MOVES = 10
+
+
+def size(ratio: float) -> float:
+    """The same for a halving as for a doubling."""
+    return abs(math.log(ratio))
+
+
+def is_split_sized(ratio: float) -> bool:
+    return size(ratio) >= math.log(SPLIT_SIZED_FACTOR)
+
+
+def _matching_factor(ratio: float, candidates: tuple[float, ...], tolerance: float) -> float | None:
+    factors = [factor for candidate in candidates for factor in (candidate, 1 / candidate)]
+    nearest = min(factors, key=lambda factor: size(ratio / factor))
+    return nearest if size(ratio / nearest) <= tolerance else None
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """One ticker's series. Each method reads nothing after the latest day it is given."""
+
+    prices: Vector
+    volume: Vector | None
+    splits: Vector | None
+
+    def recorded_split(self, day: int, ratio: float, record_day: int) -> float | None:
+        """The factor, if the split on `record_day` was left unadjusted on `day`, or adjusted twice."""
+        if self.splits is None or not 0 < self.splits[record_day] < math.inf:
+            return None
+        split = (float(self.splits[record_day]),)
+        if record_day == day:
+            return _matching_factor(ratio, split, min(0.2, size(ratio) / 3))
+        # A real fall can come close to a split, so a record on another day must fit better.
+        heavy_trading = self._relative_volume(day, day) > 2.5 * max(1, 1 / ratio)
+        return _matching_factor(ratio, split, 0.08) if is_split_sized(ratio) and not heavy_trading else None
+
+    def earlier_split(self, day: int, ratio: float) -> float | None:
+        """The factor, if a split recorded on `day` or shortly before explains the jump."""
+        record_days = range(day, max(day - MEMORY_DAYS, 0) - 1, -1)
+        return next(filter(None, (self.recorded_split(day, ratio, record) for record in record_days)), None)
+
+    def split_by_volume(self, day: int, ratio: float, until: int) -> float | None:
+        """The factor, if price and volume moved by one common split ratio in opposite directions.
+
+        A split leaves the value traded as it was. A crash multiplies it.
+        """
+        factor = _matching_factor(ratio, _COMMON_SPLITS, 0.06)
+        if factor is None:
+            return None
+        relative_value = self._relative_volume(day, until) * factor
+        # Volume is noisy, yet has to lie nearer to a split's than to no change at all.
+        limit = min(2.0, math.exp(size(factor) / 2))
+        lowest, highest = (1 / limit, 1.75) if factor < 1 else (0.25, limit)
+        return factor if lowest <= relative_value <= highest else None
+
+    def unit_change(self, day: int, ratio: float) -> float | None:
+        """The factor, if the jump is that between pence and pounds, and drew no rush of trading."""
+        return None if self._relative_volume(day, day) > 5 else _matching_factor(ratio, _UNIT_FACTORS, 0.2)
+
+    def stands_out(self, day: int, ratio: float) -> bool:
+        """Whether a move dwarfs the mean move of the days before, as a swing in a panic does not."""
+        prices = _positive(self.prices[max(day - BASELINE_DAYS, 0) : day])
+        if len(prices) < _FEWEST_BASELINE_DAYS:
+            return False
+        return size(ratio) > _SPIKE_IN_TYPICAL_MOVES * float(np.abs(np.diff(np.log(prices))).mean())
+
+    def _relative_volume(self, first: int, last: int) -> float:
+        """Median volume from `first` to `last` over that of the days before; NaN where unknown."""
+        if self.volume is None:
+            return math.nan
+        before = _positive(self.volume[max(first - BASELINE_DAYS, 0) : first])
+        after = _positive(self.volume[first : last + 1])
+        return median(after) / median(before) if after and len(before) >= _FEWEST_BASELINE_DAYS else math.nan
+
+
+def _positive(values: Vector) -> list[float]:
+    return [value for value in values.tolist() if 0 < value < math.inf]

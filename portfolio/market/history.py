@@ -1,0 +1,119 @@
+"""Screened prices: what a holder books, what may be traded, and what an estimate may use, day by day."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from portfolio.market.findings import Finding
+from portfolio.market.quotes import Quotes
+from portfolio.units import Indices, Mask, Matrix
+
+# After this many days without a price a ticker counts as unlisted, and a later price starts it afresh.
+LONGEST_GAP_DAYS = 126
+
+
+class Status(IntEnum):
+    GOOD = 0
+    UNLISTED = 1  # no price yet, or none for more than LONGEST_GAP_DAYS
+    MISSING = 2
+    SUSPECT = 3  # held back until later prices or an operator settle it
+    PAUSED = 4  # a split-sized move, booked as real
+    STALE = 5  # the price has long been repeating
+
+
+@dataclass(frozen=True, eq=False)
+class Withdrawals:
+    """Returns that looked sound on their own day, and were taken out of estimates on the day `known_on`."""
+
+    days: Indices
+    columns: Indices
+    known_on: Indices
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """Read-only arrays of days by tickers. Row t of `booked` and `status` depends on no later row.
+
+    booked: the return that a holder books. It is 0 without a good price, and catches up when one arrives.
+    """
+
+    quotes: Quotes
+    days: pd.DatetimeIndex
+    tickers: tuple[str, ...]
+    booked: Matrix
+    status: NDArray[np.int8]
+    # These two hold hindsight. `window` and `counts` take it out again.
+    _usable: Mask = field(repr=False)
+    _withdrawals: Withdrawals = field(repr=False)
+    _list_findings: Callable[[], Sequence[Finding]] = field(repr=False)
+
+    def window(self, end: int, length: int) -> Matrix:
+        """Returns for estimation on rows (end - length, end] as known on day `end`; NaN where unusable."""
+        start = _first_row(end, length)
+        returns = self._returns[start : end + 1]
+        days, columns = self._not_yet_withdrawn(start, end)
+        if days.size:
+            returns = returns.copy()
+            returns[days - start, columns] = self.booked[days, columns]
+        return returns
+
+    def counts(self, end: int, length: int) -> Indices:
+        """How many returns of each ticker in `window(end, length)` are not NaN."""
+        start = _first_row(end, length)
+        _, columns = self._not_yet_withdrawn(start, end)
+        settled = self._running_counts[end] - self._running_counts[start - 1]
+        return settled + np.bincount(columns, minlength=len(self.tickers))
+
+    def days_without_price(self, day_index: int) -> Indices:
+        """Consecutive MISSING days up to this one. An UNLISTED ticker has LONGEST_GAP_DAYS + 1."""
+        today = self.status[day_index]
+        days = np.where(today == Status.UNLISTED.value, LONGEST_GAP_DAYS + 1, 0)
+        missing = np.flatnonzero(today == Status.MISSING.value)
+        if missing.size:
+            backwards = self.status[day_index::-1][: LONGEST_GAP_DAYS + 1, missing]
+            days[missing] = np.argmax(backwards != Status.MISSING.value, axis=0)
+        return days
+
+    @cached_property
+    def findings(self) -> Sequence[Finding]:
+        """Every episode, oldest first, as known on the last day."""
+        return self._list_findings()
+
+    @cached_property
+    def traded_value(self) -> Matrix | None:
+        """Price times volume; NaN where either is unknown or the price is not above zero."""
+        if self.quotes.volume is None:
+            return None
+        prices = (self.quotes.adjusted if self.quotes.close is None else self.quotes.close).to_numpy(float)
+        value = np.multiply(prices, self.quotes.volume.to_numpy(float), order="C")
+        value[prices <= 0] = np.nan
+        return read_only(value)
+
+    @cached_property
+    def _returns(self) -> Matrix:
+        return read_only(np.where(self._usable, self.booked, np.nan))
+
+    @cached_property
+    def _running_counts(self) -> NDArray[np.int32]:
+        counts = self._usable.astype(np.int32)
+        return np.cumsum(counts, axis=0, out=counts)
+
+    def _not_yet_withdrawn(self, start: int, end: int) -> tuple[Indices, Indices]:
+        withdrawals = self._withdrawals
+        pending = np.flatnonzero((withdrawals.days <= end) & (withdrawals.known_on > end))
+        pending = pending[withdrawals.days[pending] >= start]
+        return withdrawals.days[pending], withdrawals.columns[pending]
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    array.flags.writeable = False
+    return array
+
+
+def _first_row(end: int, length: int) -> int:
+    return max(end - length + 1, 1)

@@ -1,0 +1,141 @@
+"""The price screen: from quotes to a history that uses, on each day, only what was known by then."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from operator import attrgetter, itemgetter
+
+import numpy as np
+import pandas as pd
+
+from portfolio.market.evidence import MEMORY_DAYS, SPLIT_SIZED_FACTOR, Evidence
+from portfolio.market.findings import OUTCOME_OF_ACTION, Episode, Finding, Kind, Outcome, Verdict
+from portfolio.market.history import History, Status, read_only
+from portfolio.market.jumps import NEXT_DAY_REMAINDER, JumpJudge
+from portfolio.market.ledger import Ledger, is_notable, open_ledger
+from portfolio.market.quotes import Quotes
+from portfolio.market.runs import find_stale_runs, mark_stale_runs, non_positive_episodes, stale_episodes
+from portfolio.market.verdicts import Rulings, apply_rulings, locate
+from portfolio.units import Indices, Matrix
+
+__all__ = ["LOOKBACK_DAYS", "Verdict", "screen"]
+
+# Rows further back than this do not change a day's result: the longest gap, with room for the jumps,
+# holds and volume baselines that lead up to it.
+LOOKBACK_DAYS = 200
+
+
+def screen(quotes: Quotes, verdicts: Sequence[Verdict] = ()) -> History:
+    """Screen quotes whose rows are the trading calendar. `adjusted` may have any scale for each ticker."""
+    rulings = locate(quotes, verdicts)
+    ruled = apply_rulings(quotes, rulings)
+    ledger = open_ledger(np.ascontiguousarray(ruled.adjusted.to_numpy(float).T))
+    stale_runs = find_stale_runs(ledger)
+    jumps = _judge_jumps(ledger, ruled, rulings)
+    mark_stale_runs(ledger, stale_runs)
+    _write_off_accepted_zeros(ledger, rulings)
+    return History(
+        quotes=ruled,
+        days=pd.DatetimeIndex(quotes.adjusted.index),
+        tickers=tuple(quotes.adjusted.columns.tolist()),
+        booked=_days_by_tickers(ledger.booked),
+        status=_days_by_tickers(ledger.status),
+        _usable=_days_by_tickers(ledger.usable),
+        _withdrawals=ledger.withdrawals(),
+        _list_findings=partial(_list_findings, quotes, ruled, rulings, jumps),
+    )
+
+
+def _judge_jumps(ledger: Ledger, quotes: Quotes, rulings: Rulings) -> list[Episode]:
+    volume, splits = _tickers_by_days(quotes.volume), _tickers_by_days(quotes.splits)
+    cells = _moves_to_judge(ledger, splits)
+    columns, days = np.divmod(cells, ledger.length)
+    moves = zip(
+        columns.tolist(), days.tolist(), (ledger.previous(cells) % ledger.length).tolist(), strict=True
+    )
+    episodes = []
+    for column, own_moves in groupby(moves, key=itemgetter(0)):
+        evidence = Evidence(
+            ledger.prices[column],
+            None if volume is None else volume[column],
+            None if splits is None else splits[column],
+        )
+        accepted = {
+            day for (own, day), ruling in rulings.items() if own == column and ruling.action == "accept"
+        }
+        judge = JumpJudge(ledger, column, evidence, accepted)
+        previous_day = {day: previous for _, day, previous in own_moves}
+        records = set() if splits is None else set(np.flatnonzero(splits[column] > 0).tolist())
+        for day in sorted(records.union(previous_day)):
+            if day in previous_day:
+                judge.judge_move(day, previous_day[day])
+            if day in records:
+                judge.judge_split_record(day)
+        episodes += judge.episodes
+    return episodes
+
+
+def _moves_to_judge(ledger: Ledger, splits: Matrix | None) -> Indices:
+    """Notable moves, less the many that no rule could object to, so that the slow loop stays short."""
+    cells = np.flatnonzero(is_notable(ledger.booked))
+    moves = np.log(ledger.prices.ravel()[cells]) - np.log(ledger.prices.ravel()[ledger.previous(cells)])
+    large = np.abs(moves) >= np.log(SPLIT_SIZED_FACTOR) - 1e-9
+    if splits is not None:
+        large |= splits[np.divmod(cells, ledger.length)] > 0
+    undoes_last = (ledger.previous(cells[1:]) == cells[:-1]) & (
+        np.abs(moves[1:] + moves[:-1]) <= (NEXT_DAY_REMAINDER + 1e-9) * np.abs(moves[:-1])
+    )
+    last_large = np.maximum.accumulate(np.where(large, cells, -ledger.prices.size))
+    keep = large | (cells - last_large <= 2 * MEMORY_DAYS)
+    keep[1:] |= undoes_last
+    keep[:-1] |= undoes_last
+    return cells[keep]
+
+
+def _write_off_accepted_zeros(ledger: Ledger, rulings: Rulings) -> None:
+    for cell, ruling in rulings.items():
+        if ruling.action == "accept" and ledger.prices[cell] <= 0 and ledger.status[cell] != Status.UNLISTED:
+            ledger.booked[cell], ledger.usable[cell], ledger.status[cell] = -1.0, True, Status.MISSING
+
+
+def _list_findings(quotes: Quotes, ruled: Quotes, rulings: Rulings, jumps: list[Episode]) -> list[Finding]:
+    # Opened afresh, so that a history whose findings nobody reads does not keep a ledger in memory.
+    ledger = open_ledger(np.ascontiguousarray(ruled.adjusted.to_numpy(float).T))
+    episodes = [*jumps, *stale_episodes(ledger, find_stale_runs(ledger)), *non_positive_episodes(ledger)]
+    days, tickers = pd.DatetimeIndex(quotes.adjusted.index).date, quotes.adjusted.columns
+    findings = [
+        Finding(
+            tickers[episode.column],
+            days[episode.day],
+            episode.kind,
+            episode.detail,
+            None if episode.settled_on is None else days[episode.settled_on],
+            episode.outcome,
+        )
+        for episode in episodes
+        if (episode.column, episode.day) not in rulings
+    ]
+    return sorted(findings + _ruled_findings(quotes, list(rulings.values())), key=attrgetter("day", "ticker"))
+
+
+def _ruled_findings(quotes: Quotes, verdicts: list[Verdict]) -> list[Finding]:
+    """What the screen would have said without the operator, closed with the operator's ruling."""
+    if not verdicts:
+        return []
+    tickers = sorted({verdict.ticker for verdict in verdicts})
+    unruled = {(f.ticker, f.day): f for f in screen(quotes.map(itemgetter(tickers))).findings}
+    findings = []
+    for verdict in verdicts:
+        manual = Finding(verdict.ticker, verdict.day, Kind.MANUAL, "passed by the screen", None, Outcome.OPEN)
+        finding = unruled.get((verdict.ticker, verdict.day), manual)
+        findings.append(replace(finding, settled_on=verdict.day, outcome=OUTCOME_OF_ACTION[verdict.action]))
+    return findings
+
+
+def _tickers_by_days(frame: pd.DataFrame | None) -> Matrix | None:
+    return None if frame is None else frame.to_numpy(float).T
+
+
+def _days_by_tickers(array: np.ndarray) -> np.ndarray:
+    return read_only(np.ascontiguousarray(array.T))
