@@ -11,6 +11,8 @@ from pydantic_core import ErrorDetails, PydanticCustomError
 
 from portfolio.errors import InputError
 
+_MOST_LISTED = 40
+
 
 def suggest(given: object, choices: Iterable[str]) -> str:
     """A sentence that offers the valid value nearest to a mistaken one, or else lists them."""
@@ -19,7 +21,7 @@ def suggest(given: object, choices: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(str(given).lower(), by_lowercase, n=1, cutoff=0.5)
     if nearest:
         return f"Did you mean '{by_lowercase[nearest[0]]}'?"
-    return f"Choose from: {', '.join(valid)}."
+    return f"Choose from: {', '.join(valid[:_MOST_LISTED])}{', ...' * (len(valid) > _MOST_LISTED)}."
 
 
 def _beside_configuration(path: Path, info: ValidationInfo) -> Path:

@@ -1,0 +1,133 @@
+"""Optimising and backtesting from Python: pandas in and out, with a portfolio's TOML keys as keywords."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import date
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from portfolio.decision import Decision, Evidence, decide
+from portfolio.decision.assembly import assemble, check_references, read_references
+from portfolio.errors import InputError
+from portfolio.evaluation.backtest import Backtest, run_backtest
+from portfolio.files import quotes_from_frame
+from portfolio.market.quotes import Quotes
+from portfolio.settings import suggest
+from portfolio.strategy import Strategy
+
+Day = str | date | pd.Timestamp
+
+
+def optimize(
+    prices: pd.DataFrame | Quotes,
+    *,
+    as_of: Day | None = None,
+    current: Mapping[str, float] | pd.Series | None = None,
+    **settings: Any,
+) -> Decision:
+    """Target weights from adjusted closes up to `as_of`, by default the last row.
+
+    `current` is the weights held, by ticker; without it the portfolio is bought from cash. See `prepare`
+    for the other keywords.
+    """
+    evidence, strategy = prepare(prices, **settings)
+    days, tickers = evidence.history.days, evidence.history.tickers
+    day = len(days) - 1
+    if as_of is not None:
+        wanted = parse_day(as_of, "as_of")
+        # A long weekend after the last row is harmless; a later date means that prices are missing.
+        if not days[0] <= wanted <= days[-1] + pd.Timedelta(days=4):
+            span = f"{days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d}"
+            raise InputError(f"as_of: {wanted:%Y-%m-%d} is outside the prices, which run from {span}.")
+        day = int(days.searchsorted(wanted, side="right")) - 1
+    held = pd.Series({} if current is None else current, dtype=float)
+    _require_known("current", held.index, tickers)
+    if not np.isfinite(held).all():
+        raise InputError("current: every weight must be a finite number.")
+    return decide(evidence, day, strategy, held.reindex(tickers, fill_value=0.0).to_numpy())
+
+
+def backtest(
+    prices: pd.DataFrame | Quotes,
+    *,
+    start: Day | None = None,
+    end: Day | None = None,
+    on_progress: Callable[[float], None] | None = None,
+    **settings: Any,
+) -> Backtest:
+    """Walk forward from a first decision on `start`, as the job would have. See `prepare` for the keywords."""
+    evidence, strategy = prepare(prices, **settings)
+    first = None if start is None else parse_day(start, "start")
+    last = None if end is None else parse_day(end, "end")
+    return run_backtest(evidence, strategy, first, last, on_progress)
+
+
+def prepare(
+    prices: pd.DataFrame | Quotes,
+    *,
+    market: pd.Series | None = None,
+    volume: pd.DataFrame | None = None,
+    tickers: list[str] | None = None,
+    **settings: Any,
+) -> tuple[Evidence, Strategy]:
+    """Screen the prices, whose own dates are the calendar, and validate the settings.
+
+    `market` is an index's prices. `groups`, `membership` and `signals` take a path or the table itself.
+    """
+    tables = {
+        key: settings.pop(key) for key in ("groups", "membership", "signals") if _is_table(settings.get(key))
+    }
+    strategy = Strategy.parse(settings)
+    quotes = prices if isinstance(prices, Quotes) else quotes_from_frame(prices, volume)
+    if tickers is not None:
+        _require_known("tickers", pd.Index(tickers), tuple(quotes.adjusted.columns))
+        quotes = quotes.map(lambda frame: frame[list(dict.fromkeys(tickers))])
+    references = replace(read_references(strategy), **{key: _tidy(key, tables[key]) for key in tables})
+    evidence = assemble(quotes, _market_quotes(market), references)
+    check_references(strategy, evidence)
+    return evidence, strategy
+
+
+def parse_day(value: Day, name: str) -> pd.Timestamp:
+    try:
+        day = pd.Timestamp(date.fromisoformat(value[:10]) if isinstance(value, str) else value)
+    except (ValueError, TypeError):
+        raise InputError(f"{name}: {value!r} is not a date. Write it as YYYY-MM-DD.") from None
+    return day.tz_localize(None).normalize()
+
+
+def _market_quotes(market: object) -> Quotes | None:
+    if market is None:
+        return None
+    if isinstance(market, pd.Series):
+        market = market.to_frame(str(market.name or "market"))
+    if not isinstance(market, pd.DataFrame) or market.shape[1] != 1:
+        raise InputError("market: pass one series of the index's prices, indexed by date.")
+    return quotes_from_frame(market)
+
+
+def _is_table(value: object) -> bool:
+    return isinstance(value, pd.DataFrame | pd.Series) or (isinstance(value, Mapping) and "path" not in value)
+
+
+def _tidy(key: str, table: Any) -> Any:
+    try:
+        if key == "groups":
+            return {str(ticker): str(group) for ticker, group in dict(table).items()}
+        if key == "signals":
+            return table.set_axis(pd.DatetimeIndex(table.index).tz_localize(None)).sort_index().astype(float)
+        return table.astype({"ticker": str, "start": "datetime64[ns]", "end": "datetime64[ns]"})
+    except (KeyError, ValueError, TypeError, AttributeError) as error:
+        layouts = {
+            "groups": "a mapping of ticker to group",
+            "signals": "a DataFrame of numbers, dates by tickers",
+            "membership": "a DataFrame with the columns ticker, start and end",
+        }
+        raise InputError(f"{key}: pass a path or {layouts[key]} ({error}).") from None
+
+
+def _require_known(key: str, names: pd.Index, tickers: tuple[str, ...]) -> None:
+    for name in names.difference(tickers):
+        raise InputError(f"{key}: there are no prices for '{name}'. {suggest(name, tickers)}")

@@ -1,0 +1,171 @@
+"""Who may be bought or sold on a day, who is kept as it is, and why the rest are left out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from portfolio.errors import DataError
+from portfolio.market.history import History, Status
+from portfolio.units import Mask, Vector
+
+GRACE_DAYS = 5
+# Until then a vendor's silence about many tickers is likelier than their delisting.
+SILENCE_DAYS = 21
+
+
+class WaitingForPricesError(DataError):
+    """Too much lacks a good price today. A later run may find more."""
+
+
+class Standing(IntEnum):
+    FREE = 0
+    OUTSIDE = 1
+    UNLISTED = 2
+    GONE = 3
+    STALE = 4
+    UNPRICED = 5
+    SUSPECT = 6
+    PAUSED = 7
+    FROZEN = 8
+    SHORT_HISTORY = 9
+    NO_SIGNAL = 10
+    ILLIQUID = 11
+
+
+_REASONS = {
+    Standing.OUTSIDE: "not in the universe",
+    Standing.UNLISTED: "no price history",
+    Standing.GONE: "no recent price: none for {silent} trading days",
+    Standing.STALE: "stale price: it has stopped changing",
+    Standing.UNPRICED: "no recent price: none on the day",
+    Standing.SUSPECT: "suspect price, held back",
+    Standing.PAUSED: "paused for a day after a move the size of a split",
+    Standing.FROZEN: "frozen or listed in do_not_trade",
+    Standing.SHORT_HISTORY: "too little history: {returns} returns, and {needed} are needed",
+    Standing.NO_SIGNAL: "no signal dated in the last year",
+    Standing.ILLIQUID: "not among the most liquid",
+}
+_BY_STATUS = np.zeros(max(Status) + 1, dtype=np.int8)
+_BY_STATUS[[Status.UNLISTED, Status.MISSING, Status.SUSPECT, Status.PAUSED, Status.STALE]] = (
+    Standing.UNLISTED,
+    Standing.UNPRICED,
+    Standing.SUSPECT,
+    Standing.PAUSED,
+    Standing.STALE,
+)
+
+
+def _table(*standings: Standing) -> Mask:
+    return np.isin(np.arange(len(Standing)), standings)
+
+
+_UNTRADABLE = _table(Standing.UNPRICED, Standing.SUSPECT, Standing.PAUSED, Standing.FROZEN)
+_DEAD = _table(Standing.UNLISTED, Standing.GONE, Standing.STALE)
+_DOUBTFUL = _table(Standing.UNPRICED, Standing.SUSPECT, Standing.PAUSED)
+
+
+@dataclass(frozen=True)
+class Outages:
+    """Causes by ticker. `failed`: the vendor did not answer. `unknown`: it has no such symbol."""
+
+    failed: Mapping[str, str] = field(default_factory=dict)
+    unknown: Mapping[str, str] = field(default_factory=dict)
+
+    def cause(self, ticker: str) -> str | None:
+        return self.failed.get(ticker) or self.unknown.get(ticker)
+
+
+class Eligibility:
+    """Each ticker's standing on row `day`. Rules only ever demote a ticker that is still free."""
+
+    def __init__(self, history: History, day: int, members: Mask, outages: Outages) -> None:
+        self._history, self._day, self._members, self._outages = history, day, members, outages
+        self._counts: NDArray[np.integer] | None = None
+        self._needed = 0
+        self.standing = _BY_STATUS[history.status[day]]
+        self._doubtful = np.zeros(len(members), dtype=bool)
+        if self.standing.any():
+            self._tell_gaps_from_delistings()
+        self.demote(~members, Standing.OUTSIDE)
+
+    def _tell_gaps_from_delistings(self) -> None:
+        silent_days = self._history.days_without_price(self._day)
+        failed = named(self._history, self._outages.failed)
+        silent = self.standing == Standing.UNPRICED
+        unlisted = self.standing == Standing.UNLISTED
+        self.standing[silent & (silent_days > GRACE_DAYS) & ~failed] = Standing.GONE
+        self.standing[unlisted & failed] = Standing.UNPRICED
+        self._doubtful = (
+            _DOUBTFUL[self.standing]
+            | (silent & (silent_days <= SILENCE_DAYS))
+            | (unlisted & named(self._history, self._outages.unknown))
+        )
+
+    def demote(self, which: Mask, standing: Standing) -> None:
+        self.standing[which & self.free] = standing
+
+    def require_history(self, counts: NDArray[np.integer], needed: int) -> None:
+        self._counts, self._needed = counts, needed
+        self.demote(counts < needed, Standing.SHORT_HISTORY)
+
+    def freeze(self, frozen: Mask) -> None:
+        """A freeze outranks every other standing: not even a dead position is sold."""
+        self.standing[frozen] = Standing.FROZEN
+
+    @property
+    def free(self) -> Mask:
+        return self.standing == 0
+
+    @property
+    def untradable(self) -> Mask:
+        return _UNTRADABLE[self.standing]
+
+    @property
+    def dead(self) -> Mask:
+        """A position in one of these leaves at its last good price."""
+        return _DEAD[self.standing]
+
+    def reason(self, column: int) -> str:
+        standing = Standing(self.standing[column])
+        silent = self._history.days_without_price(self._day)[column] if standing == Standing.GONE else 0
+        returns = 0 if self._counts is None else self._counts[column]
+        reason = _REASONS[standing].format(silent=silent, returns=returns, needed=self._needed)
+        cause = self._outages.cause(self._history.tickers[column])
+        return f"{reason} ({cause})" if cause else reason
+
+    def require_prices(self, weights: Vector, max_unpriced: float) -> None:
+        """Wait if over `max_unpriced` of the names or of the positions lack a good price. One name never blocks."""
+        priced = self._members & (self._history.status[self._day] == Status.GOOD)
+        doubtful_names = self._doubtful & self._members
+        doubtful_sizes = np.abs(weights[self._doubtful])
+        count = np.count_nonzero(doubtful_names)
+        total = count + np.count_nonzero(priced)
+        if count == total:
+            raise self._waiting("No ticker has a good price", self._members)
+        if count > max(1, max_unpriced * total):
+            raise self._waiting(f"{count} of {total} tickers lack a good price", doubtful_names)
+        if np.count_nonzero(doubtful_sizes) > 1:
+            share = doubtful_sizes.sum() / np.abs(weights).sum()
+            if share > max_unpriced:
+                problem = f"{share:.0%} of the positions lack a good price"
+                raise self._waiting(problem, self._doubtful & (weights != 0))
+
+    def _waiting(self, problem: str, which: Mask) -> WaitingForPricesError:
+        history = self._history
+        examples = [
+            f"{history.tickers[column]}: {self.reason(column)}" for column in np.flatnonzero(which)[:3]
+        ]
+        message = f"{problem} on {history.days[self._day]:%Y-%m-%d}"
+        return WaitingForPricesError(
+            f"{message}; for example {'; '.join(examples)}." if examples else message
+        )
+
+
+def named(history: History, tickers: Mapping[str, object] | frozenset[str]) -> Mask:
+    """Which of the history's columns are among `tickers`."""
+    if not tickers:
+        return np.zeros(len(history.tickers), dtype=bool)
+    return np.array([ticker in tickers for ticker in history.tickers])

@@ -1,0 +1,116 @@
+"""The one piece of accounting: weights drift with prices, trades cost money, and each day gets a return."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from portfolio.errors import DataError
+from portfolio.units import BASIS_POINT, TRADING_DAYS, Mask, Matrix, Vector
+
+
+class Rates(NamedTuple):
+    """cost_bps is paid on each unit bought or sold; the other two are yearly."""
+
+    cost_bps: float = 0.0
+    borrow_bps: float = 0.0
+    risk_free_rate: float = 0.0
+
+
+@dataclass(frozen=True)
+class Trade:
+    """Targets to reach at the close of row `day`. `kept` positions keep their shares."""
+
+    day: int
+    targets: Vector
+    rates: Rates
+    kept: Mask
+    exits: Mask
+
+
+def turnover(before: Vector, after: Vector) -> float:
+    """One-way: half the sum of absolute changes."""
+    return 0.5 * float(np.abs(after - before).sum())
+
+
+class Ledger:
+    """A portfolio's weights at the close of row `day`, and its daily record up to there.
+
+    Cash is whatever the weights leave of 1. Each record is an array over all rows of `booked`.
+    """
+
+    def __init__(self, booked: Matrix, day: int) -> None:
+        self._booked = booked
+        self.day = day
+        self.weights: Vector = np.zeros(booked.shape[1])
+        self.targets: Vector = self.weights
+        self.rates = Rates()
+        self.opened: int | None = None
+        self.returns, self.costs, self.traded, self.gross, self.net, self.drift = np.zeros((6, len(booked)))
+
+    def hold(self, until: int) -> None:
+        """Let the weights drift to the close of row `until`."""
+        if until > self.day and self.opened is not None:
+            self.weights = self.project(until)
+        self.day = max(self.day, until)
+
+    def project(self, until: int) -> Vector:
+        """Fill in the record up to row `until` as if nothing is traded, and return the weights there."""
+        rows = slice(self.day + 1, until + 1)
+        values = self._booked[rows] + 1.0
+        values[0] *= self.weights
+        np.multiply.accumulate(values, axis=0, out=values)
+        invested, gross = values.sum(axis=1), np.abs(values).sum(axis=1)
+        fees = self._borrowing_fees((gross - invested) / 2)
+        worth = invested + self._cash(fees)
+        if worth.min() <= 0:
+            raise DataError("The portfolio lost all its value. Lower max_gross, or check its prices.")
+        worth_before = np.concatenate(([1.0], worth[:-1]))
+        values /= worth[:, None]
+        self.returns[rows] = worth / worth_before - 1
+        self.costs[rows] = fees / worth_before
+        self.gross[rows], self.net[rows] = gross / worth, invested / worth
+        self.drift[rows] = 0.5 * np.abs(values - self.targets).sum(axis=1)
+        return values[-1]
+
+    def execute(self, trade: Trade, tradable: Mask) -> None:
+        """Drift to the trade's day and make it. Names with no good price then keep their shares."""
+        self.hold(trade.day)
+        kept = (trade.kept | ~tradable) & ~trade.exits
+        executed = self._funded(trade.targets, kept) if kept.any() else trade.targets
+        traded = turnover(self.weights, executed)
+        cost = 2 * traded * trade.rates.cost_bps * BASIS_POINT
+        self.returns[self.day] -= cost * (1 + self.returns[self.day])
+        self.costs[self.day] += cost
+        self.traded[self.day] += traded
+        self.targets, self.rates = trade.targets, trade.rates
+        self.set_weights(np.where(kept, executed / (1 - cost), executed))
+
+    def set_weights(self, weights: Vector) -> None:
+        """Take `weights` as what is held at today's close, at no cost."""
+        self.weights = weights
+        self.gross[self.day], self.net[self.day] = np.abs(weights).sum(), weights.sum()
+        self.drift[self.day] = turnover(weights, self.targets)
+        if self.opened is None:
+            self.opened = self.day
+
+    def _funded(self, targets: Vector, kept: Mask) -> Vector:
+        """A sale that cannot be made funds no purchase: purchases shrink so that no cash is borrowed."""
+        change = np.where(kept, 0.0, targets - self.weights)
+        purchases = np.maximum(change, 0.0)
+        shortfall = (self.weights + change).sum() - max(targets.sum(), 1.0)
+        if shortfall > 0 and purchases.any():
+            change -= purchases * min(shortfall / purchases.sum(), 1.0)
+        return self.weights + change
+
+    def _borrowing_fees(self, short_values: Vector) -> Vector:
+        """Each day's fee is on the short positions at the close before."""
+        if not self.rates.borrow_bps:
+            return np.zeros(len(short_values))
+        opening = np.maximum(-self.weights, 0.0).sum()
+        daily_rate = self.rates.borrow_bps * BASIS_POINT / TRADING_DAYS
+        return daily_rate * np.concatenate(([opening], short_values[:-1]))
+
+    def _cash(self, fees: Vector) -> Vector:
+        interest = (1 + self.rates.risk_free_rate / TRADING_DAYS) ** np.arange(1, len(fees) + 1)
+        return interest * (1 - self.weights.sum() - np.cumsum(fees / interest))
