@@ -1,0 +1,76 @@
+"""The measures of a track record, defined once for backtests, reports and the exporter.
+
+Returns are daily, simple and oldest first. A measure that too few returns leave undefined is NaN.
+"""
+
+import math
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from portfolio.units import TRADING_DAYS, Vector, annual_risk
+
+
+def realized_risk(returns: Vector) -> float:
+    """Annualised standard deviation, dividing by T - 1."""
+    return annual_risk(float(np.var(returns, ddof=1))) if len(returns) > 1 else math.nan
+
+
+def rolling_risk(returns: Vector, days: int) -> Vector:
+    """Realised risk of the `days` returns that end on each day; NaN until there are that many."""
+    risk = np.full(len(returns), np.nan)
+    if 1 < days <= len(returns):
+        risk[days - 1 :] = np.sqrt(TRADING_DAYS * sliding_window_view(returns, days).var(axis=1, ddof=1))
+    return risk
+
+
+def growth(returns: Vector) -> Vector:
+    """What 1 grows to. It has one entry more than `returns`: the 1 itself, which is the first peak."""
+    return np.concatenate(([1.0], np.cumprod(1 + np.asarray(returns))))
+
+
+def drawdowns(values: Vector) -> Vector:
+    """How far each value is below the running peak, as a positive fraction."""
+    return 1 - values / np.maximum.accumulate(values)
+
+
+def cumulative_log_return(returns: Vector) -> float:
+    with np.errstate(divide="ignore"):
+        return float(np.log1p(returns).sum())
+
+
+def annual_return(returns: Vector) -> float:
+    """Compound growth a year."""
+    if not len(returns):
+        return math.nan
+    return float(np.expm1(cumulative_log_return(returns) * TRADING_DAYS / len(returns)))
+
+
+def sharpe_ratio(returns: Vector, risk_free_rate: float = 0.0) -> float:
+    """(252 · mean daily return - the yearly risk-free rate) / realised risk."""
+    risk = realized_risk(returns)
+    return (TRADING_DAYS * float(np.mean(returns)) - risk_free_rate) / risk if risk > 0 else math.nan
+
+
+def beta(returns: Vector, market: Vector) -> float:
+    """The least-squares slope on the market."""
+    if not realized_risk(market) > 0:
+        return math.nan
+    centred = market - np.mean(market)
+    return float(centred @ returns / (centred @ centred))
+
+
+def tracking_error(returns: Vector, market: Vector) -> float:
+    """Realised risk of the daily differences from the market."""
+    return realized_risk(np.subtract(returns, market))
+
+
+def active_return(returns: Vector, market: Vector) -> float:
+    """Annual return less the market's."""
+    return annual_return(returns) - annual_return(market)
+
+
+def effective_positions(weights: Vector) -> float:
+    """N_eff = 1 / Σwᵢ², with weights as shares of gross exposure so that cash and leverage do not count."""
+    squares = float(np.sum(np.square(weights)))
+    return float(np.sum(np.abs(weights))) ** 2 / squares if squares else 0.0
