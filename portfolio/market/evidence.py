@@ -14,12 +14,15 @@ from portfolio.units import Vector
 # How far apart in time two legs of a spike, or a jump and its split record, may lie.
 MEMORY_DAYS = 10
 BASELINE_DAYS = 20
-SPLIT_SIZED_FACTOR = 1.7
+# Just short of a 3-for-2 split.
+SPLIT_SIZED_FACTOR = 1.47
 
 _UNIT_FACTORS = (100, 1000)
 _COMMON_SPLITS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50)
 _FEWEST_BASELINE_DAYS = 5
-_SPIKE_IN_TYPICAL_MOVES = 10
+_SPIKE_IN_TYPICAL_MOVES = 14
+# Volume above this multiple of the usual means news.
+_HEAVY_VOLUME = 3
 
 
 def size(ratio: float) -> float:
@@ -53,7 +56,7 @@ class Evidence:
         if record_day == day:
             return _matching_factor(ratio, split, min(0.2, size(ratio) / 3))
         # A real fall can come close to a split, so a record on another day must fit better.
-        heavy_trading = self._relative_volume(day, day) > 2.5 * max(1, 1 / ratio)
+        heavy_trading = self._relative_volume(day, day) > _HEAVY_VOLUME * max(1, 1 / ratio)
         return _matching_factor(ratio, split, 0.08) if is_split_sized(ratio) and not heavy_trading else None
 
     def earlier_split(self, day: int, ratio: float) -> float | None:
@@ -77,12 +80,13 @@ class Evidence:
 
     def unit_change(self, day: int, ratio: float) -> float | None:
         """The factor, if the jump is that between pence and pounds, and drew no rush of trading."""
-        return None if self._relative_volume(day, day) > 5 else _matching_factor(ratio, _UNIT_FACTORS, 0.2)
+        rush = self._relative_volume(day, day) > 2 * _HEAVY_VOLUME
+        return None if rush else _matching_factor(ratio, _UNIT_FACTORS, 0.2)
 
     def stands_out(self, day: int, ratio: float) -> bool:
-        """Whether a move dwarfs the mean move of the days before, as a swing in a panic does not."""
+        """Whether a move dwarfs the mean move of the days before, on ordinary volume: a panic's does not."""
         prices = _positive(self.prices[max(day - BASELINE_DAYS, 0) : day])
-        if len(prices) < _FEWEST_BASELINE_DAYS:
+        if len(prices) < _FEWEST_BASELINE_DAYS or self._relative_volume(day, day) > _HEAVY_VOLUME:
             return False
         return size(ratio) > _SPIKE_IN_TYPICAL_MOVES * float(np.abs(np.diff(np.log(prices))).mean())
 

@@ -12,7 +12,7 @@ from portfolio.market.history import Status
 from portfolio.market.ledger import HOLD_DAYS, Ledger
 
 # A move by this factor is more often an error than a crash, so it waits for later prices.
-HELD_FACTOR = 8
+HELD_FACTOR = 7.77
 # The share of a jump that may remain after the move that undoes it.
 NEXT_DAY_REMAINDER, _LATER_REMAINDER = 0.15, 0.08
 
@@ -46,7 +46,7 @@ class JumpJudge:
             return
         ratio = self._ratio(day, previous_day)
         self._forget_old_jumps(day)
-        if earlier := next((j for j in self._recent[::-1] if self._undoes(j, ratio, previous_day)), None):
+        if earlier := next((j for j in self._recent[::-1] if self._undoes(j, day, previous_day)), None):
             self._reverse(earlier, day, ratio)
             return
         episode = Episode(self._column, day, Kind.LARGE_MOVE, f"the price moved by {ratio - 1:+.1%}")
@@ -76,16 +76,16 @@ class JumpJudge:
                 self._rebase(jump, day, 1 + self._ledger.booked[self._column, day], factor, Kind.MISSED_SPLIT)
                 return
 
-    def _undoes(self, jump: _Jump, ratio: float, previous_day: int) -> bool:
-        next_price = jump.episode.day == previous_day
-        remainder = size(jump.ratio * ratio) / size(jump.ratio)
-        if jump.reported:
-            return remainder <= (NEXT_DAY_REMAINDER if next_price else _LATER_REMAINDER)
-        return (
-            next_price
-            and remainder <= NEXT_DAY_REMAINDER
-            and self._evidence.stands_out(jump.episode.day, jump.ratio)
-        )
+    def _undoes(self, jump: _Jump, day: int, previous_day: int) -> bool:
+        start = jump.episode.day
+        remainder = size(jump.ratio * self._ratio(day, previous_day)) / size(jump.ratio)
+        if start == previous_day:
+            return remainder <= NEXT_DAY_REMAINDER and (
+                jump.reported or self._evidence.stands_out(start, jump.ratio)
+            )
+        # Days apart, two real moves can match by chance, but the price between them rarely stays put.
+        stayed_put = size(self._ratio(previous_day, start)) <= size(jump.ratio) / 3
+        return jump.reported and stayed_put and remainder <= _LATER_REMAINDER
 
     def _reverse(self, jump: _Jump, day: int, ratio: float) -> None:
         self._recent.remove(jump)

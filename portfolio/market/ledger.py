@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from portfolio.market.history import LONGEST_GAP_DAYS, Status, Withdrawals
 from portfolio.units import Indices, Mask, Matrix
 
-# A price that moves by this factor, up or down, gets a closer look.
-NOTABLE_FACTOR = 1.2
+# A price that moves by this factor, up or down, gets a closer look. Thresholds lie off the round ratios
+# that penny stocks hit exactly, where a rounding error would decide.
+NOTABLE_FACTOR = 1.19
 HOLD_DAYS = 5
 
 

@@ -12,7 +12,7 @@ from portfolio.units import Indices
 
 STALE_DAYS = 10
 # Prices rebuilt from stored returns may differ in their last digits.
-_SAME_PRICE = 1e-10
+SAME_PRICE = 1e-10
 # With at least this many tickers and not one price, a day is a holiday that the file fills with zeros.
 _WHOLE_MARKET_TICKERS = 5
 
@@ -33,7 +33,7 @@ class StaleRuns:
 
 def find_stale_runs(ledger: Ledger) -> StaleRuns:
     """Call this while the ledger still holds moves at face value."""
-    unchanged = (ledger.booked < _SAME_PRICE) & (ledger.booked > -_SAME_PRICE)
+    unchanged = (ledger.booked < SAME_PRICE) & (ledger.booked > -SAME_PRICE)
     has_move = ledger.usable.copy()
     has_move.ravel()[ledger.arrivals] = True
     repeats = np.flatnonzero(unchanged & has_move)
@@ -54,7 +54,7 @@ def mark_stale_runs(ledger: Ledger, runs: StaleRuns) -> None:
 
     noticed = stale[np.searchsorted(stale, runs.origins + STALE_DAYS)] % ledger.length
     # A held crash can be booked on a day whose price repeats.
-    flat = np.abs(booked[runs.repeats]) < _SAME_PRICE
+    flat = np.abs(booked[runs.repeats]) < SAME_PRICE
     ledger.withdraw(runs.repeats[flat], noticed[runs.run_of_repeat[flat]])
 
     catch_ups = runs.last_repeats[(runs.last_repeats + 1) % ledger.length > 0] + 1

@@ -109,7 +109,7 @@ def _market_file(market: MarketFile) -> Quotes:
         return quotes
     # An export of one index rarely carries the name that the configuration gives it.
     renamed = quotes.map(lambda frame: frame.set_axis([market.ticker], axis=1))
-    return replace(renamed, currencies={market.ticker: code for code in quotes.currencies.values()})
+    return replace(renamed, currencies=dict(zip([market.ticker], quotes.currencies.values(), strict=False)))
 
 
 def _read_once(read: Callable[[Path, FileFormat], Content], path: Path, file_format: FileFormat) -> Content:

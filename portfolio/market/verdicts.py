@@ -11,6 +11,7 @@ from portfolio.market.findings import Verdict
 from portfolio.market.history import LONGEST_GAP_DAYS
 from portfolio.market.ledger import NOTABLE_FACTOR
 from portfolio.market.quotes import Quotes
+from portfolio.market.runs import SAME_PRICE
 from portfolio.units import Indices, Vector
 
 Rulings = dict[tuple[int, int], Verdict]
@@ -36,10 +37,7 @@ def apply_rulings(quotes: Quotes, rulings: Rulings) -> Quotes:
     for (column, day), verdict in changes.items():
         prices = adjusted[:, column]
         if verdict.price is None:
-            earlier = _priced_days(prices, day - 1 - LONGEST_GAP_DAYS, day)
-            if earlier.size:
-                _move_to_level(prices, day, prices[earlier[-1]])
-            prices[day] = np.nan
+            _reject(prices, day)
         else:
             _move_to_level(prices, day, verdict.price * _adjustment(quotes, prices, column, day))
         if close is not None:
@@ -50,6 +48,16 @@ def apply_rulings(quotes: Quotes, rulings: Rulings) -> Quotes:
         adjusted=pd.DataFrame(adjusted, **labels),
         close=None if close is None else pd.DataFrame(close, **labels),
     )
+
+
+def _reject(prices: Vector, day: int) -> None:
+    """Drop a price together with the move to it. A run of repeats or of zeros is dropped to its end."""
+    earlier = _priced_days(prices, day - 1 - LONGEST_GAP_DAYS, day)
+    last_good = prices[earlier[-1]] if earlier.size else np.nan
+    fresh = (prices[day:] > 0) & ~np.isclose(prices[day:], last_good, rtol=SAME_PRICE, atol=0)
+    run_days = int(np.append(fresh, True).argmax())
+    _move_to_level(prices, day, last_good)
+    prices[day : day + max(run_days, 1)] = np.nan
 
 
 def _adjustment(quotes: Quotes, prices: Vector, column: int, day: int) -> float:
@@ -68,8 +76,7 @@ def _move_to_level(prices: Vector, day: int, right_price: float) -> None:
     error = prices[day] / right_price
     # A small error cannot be told from the next day's move, so it is taken to last one day.
     if 0 < error < np.inf and size(error) >= np.log(NOTABLE_FACTOR):
-        days = _priced_days(prices, day, day + 1 + MEMORY_DAYS)
-        days = np.append(days, _priced_days(prices, day + 1, day + 2 + LONGEST_GAP_DAYS)[:1][days.size - 1 :])
+        days = _priced_days(prices, day, day + 2 + LONGEST_GAP_DAYS)[: 1 + MEMORY_DAYS]
         undone = np.abs(np.diff(np.log(prices[days])) + np.log(error)) < size(error) / 2
         prices[day : days[1 + undone.argmax()] if undone.any() else None] /= error
     prices[day] = right_price

@@ -1,0 +1,198 @@
+import os
+import subprocess
+import sys
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+from curl_cffi import requests as http_client
+
+from portfolio.market.sources import PriceSettings, fetch_quotes
+from tests.support.yahoo import EVERY_SYMBOL, YahooStandIn, chart_body, sitecustomize
+
+DAYS = pd.bdate_range("2024-03-04", periods=10)
+LAST = DAYS[-1].date()
+CLOSES = pd.Series(100.0 + np.arange(10), DAYS)
+MANY = [f"T{number}" for number in range(500)]
+
+
+@pytest.fixture
+def yahoo(tmp_path, monkeypatch):
+    monkeypatch.setenv("REBALANCER_HOME", str(tmp_path))
+    with YahooStandIn() as stand_in:
+        yield stand_in
+
+
+def fetch(symbols, since=None, until=LAST, **settings):
+    settings = PriceSettings.parse({"backoff_seconds": 0.001, **settings})
+    return fetch_quotes(settings, dict.fromkeys(symbols, since), until)
+
+
+@pytest.mark.parametrize("name", ["AAPL_split_dividend", "MSFT_dividends", "WSU_DE", "INRX_with_null"])
+def test_recorded_adjusted_closes_arrive_unchanged(yahoo, name):
+    result = yahoo.serve_recorded(name)["chart"]["result"][0]
+    symbol = result["meta"]["symbol"]
+    quotes = fetch([symbol]).quotes
+    recorded = [value for value in result["indicators"]["adjclose"][0]["adjclose"] if value is not None]
+    assert quotes.adjusted[symbol].dropna().tolist() == recorded
+    assert quotes.currencies == {symbol: result["meta"]["currency"]}
+    assert quotes.adjusted.index.tz is None
+
+
+def test_a_recorded_split_is_undone_even_when_it_comes_after_the_last_day_wanted(yahoo):
+    quote = yahoo.serve_recorded("NVDA_split")["chart"]["result"][0]["indicators"]["quote"][0]
+    early = fetch(["NVDA"], until=date(2021, 3, 1)).quotes
+    assert early.close["NVDA"].iloc[0] == pytest.approx(4 * quote["close"][0])
+    assert early.volume["NVDA"].iloc[0] == pytest.approx(quote["volume"][0] / 4)
+    assert fetch(["NVDA"]).quotes.splits["NVDA"].dropna().to_dict() == {pd.Timestamp("2021-07-20"): 4}
+
+
+def test_pence_become_pounds(yahoo):
+    yahoo.serve_series("PENCE.L", CLOSES, currency="GBp")
+    quotes = fetch(["PENCE.L"]).quotes
+    assert quotes.close["PENCE.L"].iloc[0] == 1.0
+    assert quotes.currencies == {"PENCE.L": "GBP"}
+
+
+def test_a_split_between_two_fetches_changes_no_close_volume_or_return(yahoo):
+    traded = CLOSES.where(DAYS[7] > DAYS, CLOSES / 2)
+    yahoo.serve_series("A", traded, splits={DAYS[7]: 2}, today=DAYS[5])
+    first = fetch(["A"], until=DAYS[5].date()).quotes
+    yahoo.serve_series("A", traded, splits={DAYS[7]: 2})
+    second = fetch(["A"], since=DAYS[3].date()).quotes
+    assert yahoo.first_days["A"] == DAYS[3].date()
+    assert second.adjusted["A"].iloc[0] == first.adjusted["A"].iloc[3] / 2
+    assert second.close["A"].tolist() == traded[3:].tolist()
+    assert second.volume["A"].tolist() == [1e6] * 7
+    np.testing.assert_allclose(second.adjusted["A"].pct_change(), CLOSES[3:].pct_change())
+
+
+@pytest.mark.parametrize("damage", ["none", "absent", "null", "unadjusted"])
+def test_a_dividend_counts_once_whatever_is_wrong_with_the_adjusted_close(yahoo, damage):
+    body = chart_body("A", CLOSES, dividends={DAYS[5]: 2.0})
+    indicators = body["chart"]["result"][0]["indicators"]
+    if damage == "absent":
+        del indicators["adjclose"]
+    elif damage == "null":
+        indicators["adjclose"][0]["adjclose"][5] = None
+    elif damage == "unadjusted":
+        indicators["adjclose"][0]["adjclose"] = CLOSES.tolist()
+    yahoo.serve("A", body)
+    expected = CLOSES.pct_change()
+    expected.iloc[5] = 105 / (104 - 2) - 1
+    np.testing.assert_allclose(fetch(["A"]).quotes.adjusted["A"].pct_change(), expected)
+
+
+def test_the_unfinished_bar_is_dropped(yahoo):
+    yahoo.serve_series("A", CLOSES)
+    assert fetch(["A"], until=DAYS[-2].date()).quotes.close["A"].tolist() == CLOSES[:-1].tolist()
+
+
+@pytest.mark.parametrize("position", [4, 9])
+def test_two_bars_of_one_day_make_one_row(yahoo, position):
+    body = chart_body("A", CLOSES)
+    result = body["chart"]["result"][0]
+    result["timestamp"].insert(position, result["timestamp"][position] - 5 * 3600)
+    for series in result["indicators"].values():
+        series[0] = {key: values[: position + 1] + values[position:] for key, values in series[0].items()}
+    yahoo.serve("A", body)
+    assert fetch(["A"]).quotes.close["A"].to_dict() == CLOSES.to_dict()
+
+
+def test_a_symbol_with_no_new_bars_is_neither_failed_nor_unknown(yahoo):
+    yahoo.serve_series("ENDED", CLOSES[:3])
+    yahoo.serve_series("A", CLOSES)
+    fetched = fetch(["ENDED", "A"], since=DAYS[6].date())
+    assert fetched.quotes.adjusted.count().to_dict() == {"ENDED": 0, "A": 4}
+    assert not fetched.failed
+    assert not fetched.unknown
+
+
+def test_an_unknown_symbol_is_not_retried_and_does_not_stop_the_others(yahoo):
+    yahoo.serve_series("A", CLOSES)
+    fetched = fetch(["NOPE", "A", "A/../B?x=1"], retries=10)
+    assert list(fetched.unknown) == ["NOPE", "A/../B?x=1"]
+    assert list(fetched.quotes.adjusted) == ["A"]
+    assert set(yahoo.requests) == {"A", "NOPE"}
+    assert yahoo.requests["NOPE"] <= 4
+
+
+@pytest.mark.parametrize("fault", [429, 500, "json_error"])
+def test_a_passing_fault_is_retried(yahoo, fault):
+    symbol = f"PASSING-{fault}".upper()
+    yahoo.serve_series(symbol, CLOSES)
+    yahoo.fail(symbol, fault, times=4)
+    assert fetch([symbol]).quotes.close[symbol].tolist() == CLOSES.tolist()
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        (429, "HTTP 429"),
+        (500, "error page"),
+        ("json_error", "Backend unavailable"),
+        ("hang", "timed out"),
+        ("trickle", "timed out"),
+        ("unreachable", "could not be reached"),
+    ],
+)
+def test_an_outage_is_given_up_early_with_its_cause_and_is_no_delisting(yahoo, fault, cause):
+    if fault == "unreachable":
+        yahoo.become_unreachable()
+    yahoo.fail(EVERY_SYMBOL, fault)
+    fetched = fetch(MANY, retries=1, timeout_seconds=0.3 if fault in ("hang", "trickle") else 10)
+    assert list(fetched.failed) == MANY
+    assert all(cause in reason for reason in fetched.failed.values())
+    assert fetched.quotes.adjusted.empty
+    assert len(yahoo.requests) < 30
+
+
+def test_eighty_failures_in_a_hundred_cost_bounded_retries(yahoo):
+    for symbol in MANY[:80]:
+        yahoo.fail(symbol, 500)
+    for symbol in MANY[80:100]:
+        yahoo.serve_series(symbol, CLOSES)
+    fetched = fetch(MANY[:100], retries=2)
+    assert set(MANY[:80]) <= set(fetched.failed)
+    assert not fetched.unknown
+    assert max(yahoo.requests.values()) <= 2 * 3
+
+
+def test_broken_neighbours_in_the_list_do_not_stop_the_rest(yahoo):
+    for symbol in MANY[:9]:
+        yahoo.fail(symbol, 500)
+    for symbol in MANY[9:30]:
+        yahoo.serve_series(symbol, CLOSES)
+    assert list(fetch(MANY[:30], retries=0).failed) == MANY[:9]
+
+
+def test_requests_overlap_up_to_the_limit(yahoo):
+    yahoo.delay_seconds = 0.1
+    for symbol in MANY[:6]:
+        yahoo.serve_series(symbol, CLOSES)
+    assert list(fetch(MANY[:6], concurrency=3).quotes.adjusted) == MANY[:6]
+    assert yahoo.peak_concurrency == 3
+
+
+def test_a_hanging_request_does_not_keep_the_process_alive_and_caches_stay_at_home(yahoo, tmp_path):
+    yahoo.fail("A", "hang")
+    script = (
+        "import datetime; from portfolio.market.sources import *;"
+        "settings = PriceSettings(timeout_seconds=300, deadline_seconds=1.5);"
+        "print(fetch_quotes(settings, {'A': None}, datetime.date(2024, 3, 15)).failed)"
+    )
+    finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert "not fetched within deadline_seconds = 1.5" in finished.stdout
+    assert finished.returncode == 0
+    assert yahoo.requests["A"] == 1
+    assert (tmp_path / "cache" / "yfinance" / "tkr-tz.db").exists()
+
+
+def test_without_a_stand_in_the_client_sends_nothing(yahoo):
+    address = os.environ[sitecustomize.ADDRESS_VARIABLE]
+    with pytest.MonkeyPatch.context() as environment:
+        environment.delenv(sitecustomize.ADDRESS_VARIABLE)
+        with pytest.raises(OSError, match="may not reach Yahoo"):
+            http_client.Session().get(f"http://{address}/v8/finance/chart/A")
+    assert not yahoo.requests
