@@ -8,12 +8,12 @@ from typing import Any
 
 from pydantic import create_model
 
-from portfolio.covariance import graph, hierarchical, sample, shrinkage, spectral
+from portfolio.covariance import adaptive, graph, hierarchical, sample, shrinkage, spectral
 from portfolio.covariance.model import Estimate
 from portfolio.settings import Settings
 from portfolio.units import Matrix
 
-DEFAULT_ESTIMATOR = "ledoit_wolf"
+DEFAULT_ESTIMATOR = "adaptive"
 DEFAULT_WINDOW = 1000
 
 
@@ -39,6 +39,7 @@ class Entry:
 
 
 ESTIMATORS = {
+    "adaptive": Entry(adaptive.adaptive),
     "sample": Entry(sample.sample),
     "ewma": Entry(sample.ewma),
     "ledoit_wolf": Entry(shrinkage.ledoit_wolf),

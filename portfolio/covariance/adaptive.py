@@ -1,0 +1,94 @@
+"""The default risk model: a market factor and correlated residuals, both following recent data."""
+
+import numpy as np
+
+from portfolio.covariance.model import Estimate
+from portfolio.covariance.sample import decaying_weights
+from portfolio.covariance.window import Window, add_to_diagonal, gram, rescaled
+from portfolio.units import Matrix, Vector
+
+# Half-lives, in trading days.
+_SLOW = 250
+_FAST = 30
+_MARKET = 10
+_LOCAL = 40
+
+_BLOCK_DAYS = 10
+_OUTLIER = 4.0  # in local mean absolute residuals
+_FAST_VOLATILITY_SHARE = 0.7
+_FAST_BETA_GAIN = 1.5
+_LAGGED_BETA_GAIN = 0.5
+_BETA_DOUBT = 0.15  # the variance of a beta's error, as a share of the beta squared
+_LEAST_RESIDUAL = 0.01  # as a share of the asset's volatility, so that two copies are no riskless pair
+
+
+def adaptive(window: Window) -> Estimate:
+    """A market factor and shrunk residual correlations, with betas and volatilities that follow recent data."""
+    least_residual = _LEAST_RESIDUAL * window.volatilities
+    slow = decaying_weights(window.days, _SLOW)
+    market = window.centred.mean(axis=1)
+    slow_variance = max(slow @ market**2, 1e-30)
+    slow_betas = (slow * market) @ window.centred / slow_variance
+    residuals = window.centred - np.outer(market, slow_betas)
+    sizes = np.maximum(np.abs(residuals), least_residual)
+
+    local_sizes = _local_mean(sizes)
+    standardised = np.clip(residuals / local_sizes, -_OUTLIER, _OUTLIER)
+    correlation = _weighted_correlation(standardised, slow)
+
+    # Absolute values, unlike squares, do not let one earnings day set a volatility for months.
+    slow_sizes = slow @ sizes
+    size_change = decaying_weights(window.days, _FAST) @ sizes / slow_sizes
+    beta_change = _beta_change(standardised * local_sizes, market, slow_variance) / slow_sizes
+    size_change, beta_change = _pooled_with_peers(np.stack([size_change, beta_change]), correlation)
+    betas = slow_betas + beta_change * slow_sizes
+    volatility_per_size = np.mean(np.sqrt(slow @ sizes**2) / slow_sizes)
+    volatilities = volatility_per_size * slow_sizes * (1 + _FAST_VOLATILITY_SHARE * (size_change - 1))
+
+    effective_days = 1 / (slow @ slow)
+    intensity = window.assets / (window.assets + effective_days / 2)
+    loadings = betas * np.sqrt((decaying_weights(window.days, _MARKET) @ market**2 + slow_variance) / 2)
+    matrix = rescaled(correlation, volatilities * np.sqrt(1 - intensity))
+    # A hedge is only as good as its beta, so doubt about the beta counts as the asset's own risk.
+    np.fill_diagonal(matrix, volatilities**2)
+    add_to_diagonal(matrix, np.minimum(_BETA_DOUBT * loadings**2, volatilities**2 / 2))
+    matrix += np.outer(loadings, loadings)
+    return Estimate(matrix, intensity, definite=True)
+
+
+def _local_mean(sizes: Matrix) -> Matrix:
+    """For each day, a mean of the days around it. Blocks of days share one, which keeps this cheap."""
+    block_of_day = np.arange(len(sizes))[::-1] // _BLOCK_DAYS
+    starts = np.flatnonzero(np.diff(block_of_day, prepend=-1))
+    lengths = np.diff(starts, append=len(sizes))
+    centres = starts + lengths / 2
+    kernel = np.exp2(-np.abs(centres[:, None] - centres) / _LOCAL)
+    kernel /= (kernel @ lengths)[:, None]
+    return np.repeat(kernel @ np.add.reduceat(sizes, starts), lengths, axis=0)
+
+
+def _weighted_correlation(standardised: Matrix, weights: Vector) -> Matrix:
+    """Zero on the row and column of an asset without residuals."""
+    weighted = standardised * np.sqrt(weights)[:, None]
+    weighted /= np.maximum(np.sqrt(np.einsum("ti,ti->i", weighted, weighted)), 1e-6)
+    return gram(weighted)
+
+
+def _beta_change(residuals: Matrix, market: Vector, slow_variance: float) -> Vector:
+    """The recent slope of residuals on the market, and their slope on its previous day.
+
+    The slow variance in the first denominator mutes calm weeks, which say little about beta, and lets
+    turbulent ones through. The second slope is exposure that shows late, but at once in a sell-off.
+    """
+    fast, slow = decaying_weights(len(market), _FAST), decaying_weights(len(market), _SLOW)
+    day_weights = _FAST_BETA_GAIN * fast * market / (fast @ market**2 + slow_variance)
+    day_weights[1:] += _LAGGED_BETA_GAIN * slow[1:] * market[:-1] / slow_variance
+    return day_weights @ residuals
+
+
+def _pooled_with_peers(changes: Matrix, correlation: Matrix) -> Matrix:
+    """Half each asset's own change and half that of its correlated peers: less noise, so less trading."""
+    closeness = np.maximum(correlation, 0.0)
+    closeness *= closeness
+    np.fill_diagonal(closeness, 1e-9)  # an asset without peers is its own
+    return (changes + changes @ closeness / closeness.sum(axis=0)) / 2
