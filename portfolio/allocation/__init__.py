@@ -2,8 +2,17 @@
 
 from portfolio.allocation.allocator import allocate
 from portfolio.allocation.expected import forecast_returns
+from portfolio.allocation.regularisation import penalty_path
 from portfolio.allocation.result import Allocation
 from portfolio.allocation.settings import AllocationSettings, Penalty
 from portfolio.allocation.universe import Universe
 
-__all__ = ["Allocation", "AllocationSettings", "Penalty", "Universe", "allocate", "forecast_returns"]
+__all__ = [
+    "Allocation",
+    "AllocationSettings",
+    "Penalty",
+    "Universe",
+    "allocate",
+    "forecast_returns",
+    "penalty_path",
+]

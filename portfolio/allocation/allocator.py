@@ -82,7 +82,7 @@ def _raise_turnover_cap(
     uncapped = replace(limits, max_traded=math.inf)
     nearest = nearest_feasible(uncapped, limits.current, settings.max_holdings)
     if nearest is None:
-        raise explain_conflict(limits, universe.outside_gross)
+        raise explain_conflict(limits, universe.outside_gross, settings.max_holdings)
     traded = float(np.abs(nearest - limits.current).sum())
     if traded > limits.max_traded + SLACK:
         turnover = traded * limits.invested / 2 + universe.forced_turnover

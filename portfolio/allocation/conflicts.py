@@ -22,9 +22,13 @@ def refuse_short_caps(limits: Limits) -> None:
         )
 
 
-def explain_conflict(limits: Limits, outside_gross: float) -> InfeasibleError:
+def explain_conflict(
+    limits: Limits, outside_gross: float, max_holdings: int | None = None
+) -> InfeasibleError:
     """Drops each limit in turn and keeps it out if the rest still conflict: all that remain are to blame."""
     limits = core = replace(limits, max_traded=math.inf)
+    if max_holdings is not None and is_feasible(limits):
+        return _explain_holdings(limits, max_holdings)
     for band in reversed(limits.bands):
         core = _if_infeasible(replace(core, bands=tuple(b for b in core.bands if b is not band)), core)
     core = _if_infeasible(replace(core, locked=None), core)
@@ -45,6 +49,19 @@ def explain_conflict(limits: Limits, outside_gross: float) -> InfeasibleError:
         return InfeasibleError(f"{message} Loosen one of them.")
     least = math.ceil((np.abs(leanest).sum() * limits.invested + outside_gross) * 1000 - 1e-6) / 1000
     return InfeasibleError(f"{message} The least max_gross that would do is {least:g}.")
+
+
+def _explain_holdings(limits: Limits, most: int) -> InfeasibleError:
+    total = np.sort(limits.upper)[-most:].sum()
+    if total < limits.row_low[0] - SLACK:
+        cause = f"the caps of {most} positions total {_percent(total)}"
+    else:
+        names = [limit.name for limit in (*limits.bands, *limits.boxes)]
+        names += ["locked positions"] * (limits.locked is not None) + ["max_gross"] * (
+            limits.max_gross < math.inf
+        )
+        cause = f"no portfolio so small was found that meets {'; '.join(names)}"
+    return InfeasibleError(f"max_holdings of {most} is too few: {cause}. Raise it, or loosen those limits.")
 
 
 def _if_infeasible(looser: Limits, otherwise: Limits) -> Limits:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +67,11 @@ class Limits:
 
     def clip(self, weights: Vector) -> Vector:
         return np.minimum(np.maximum(weights, self.lower), self.upper)
+
+    def closing(self, assets: Mask) -> "Limits":
+        """These limits with `assets` held at zero."""
+        box = Box("closed positions", np.where(assets, 0.0, self.lower), np.where(assets, 0.0, self.upper))
+        return replace(self, boxes=(box,))
 
     def admits(self, weights: Vector) -> bool:
         exposures = self.rows @ weights

@@ -2,6 +2,7 @@
 
 from portfolio.allocation.limits import Limits
 from portfolio.allocation.parity import equal_weight, risk_parity
+from portfolio.allocation.penalties import solve_penalised
 from portfolio.allocation.result import Record
 from portfolio.allocation.settings import AllocationSettings
 from portfolio.allocation.sharpe import max_sharpe
@@ -37,4 +38,6 @@ def optimise(
         warm = limits.current
     if settings.objective == "max_sharpe":
         return max_sharpe(problem, universe.excess_returns, warm, record)
+    if settings.penalty or settings.max_holdings:
+        return solve_penalised(problem, settings, universe, warm, record)
     return solve(problem, warm, record)

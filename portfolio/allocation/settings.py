@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, PlainSerializer, field_validator, model_validator
 
 from portfolio.settings import Settings
 
@@ -21,7 +21,13 @@ def _ordered(interval: tuple[float, float]) -> tuple[float, float]:
     return interval
 
 
-Interval = Annotated[tuple[float, float], AfterValidator(_ordered)]
+def _spell_infinity(number: float) -> float | str:
+    """JSON has no infinity, and pydantic spells it out only when it writes the text itself."""
+    return {math.inf: "Infinity", -math.inf: "-Infinity"}.get(number, number)
+
+
+Unbounded = Annotated[float, PlainSerializer(_spell_infinity, when_used="json")]
+Interval = Annotated[tuple[Unbounded, Unbounded], AfterValidator(_ordered)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
@@ -52,7 +58,7 @@ class AllocationSettings(Settings):
     penalty: Penalty | None = None
     max_holdings: int | None = Field(default=None, ge=1)
     max_weight: float | None = Field(default=None, gt=0, le=1)
-    max_gross: float | None = Field(default=None, gt=0)
+    max_gross: Unbounded | None = Field(default=None, gt=0)
     bounds: dict[str, Interval] = Field(default_factory=dict)
     no_short: tuple[str, ...] = ()
     group_bounds: dict[str, Interval] = Field(default_factory=dict)

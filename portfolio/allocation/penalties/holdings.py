@@ -1,0 +1,56 @@
+"""Meets `max_holdings` with the weakest penalty that does, and by choosing names outright where none does."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from portfolio.allocation.penalties.path import PenaltyPath
+from portfolio.allocation.result import Record
+from portfolio.allocation.solvers.linear import nearest_feasible
+from portfolio.allocation.solvers.problem import NoFeasibleWeightsError
+from portfolio.units import Vector
+
+_MOST_RUNGS = 18
+_BISECTIONS = 6
+
+
+def limit_holdings(path: PenaltyPath, most: int, weakest: float, record: Record) -> Vector:
+    """Weights with at most `most` positions, at a strength of `weakest` or more."""
+    record.penalty_strength = weakest
+    crowded = path.at(weakest)
+    if np.count_nonzero(crowded) <= most:
+        return crowded
+    weak, ladder = weakest, [rung for rung in map(path.rung, range(_MOST_RUNGS)) if rung > weakest]
+    strong = next((rung for rung in ladder if np.count_nonzero(path.at(rung)) <= most), None)
+    if strong is not None:
+        weak, sparse = max(weakest, strong / 2), path.at(strong)
+        for _ in range(_BISECTIONS):
+            if np.count_nonzero(sparse) == most:
+                break
+            middle = (weak * strong) ** 0.5
+            weights = path.at(middle)
+            if np.count_nonzero(weights) <= most:
+                strong, sparse = middle, weights
+            else:
+                weak = middle
+        if sparse.any():
+            record.penalty_strength = strong
+            return sparse
+    elif ladder:
+        # Past the strength that closes all it can, a stronger penalty would only distort the weights.
+        weak = min([weakest, *ladder], key=lambda strength: np.count_nonzero(path.at(strength)))
+    record.penalty_strength = weak
+    return _choose_names(path, weak, most, record)
+
+
+def _choose_names(path: PenaltyPath, strength: float, most: int, record: Record) -> Vector:
+    limits = path.problem.limits
+    nearest = nearest_feasible(limits, path.at(strength), most)
+    if nearest is None:
+        raise NoFeasibleWeightsError
+    record.notes.append(
+        f"No strength of the penalty left {most} positions or fewer, "
+        "so the names are those of the nearest portfolio that has so few."
+    )
+    narrowed = replace(path.problem, limits=limits.closing(nearest == 0))
+    return PenaltyPath(narrowed, path.penalty, record, nearest).at(strength)

@@ -1,0 +1,65 @@
+"""The weights at any strength of a penalty."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from portfolio.allocation.penalties.reweighting import ConcaveProblem
+from portfolio.allocation.penalties.shapes import Logarithm, Power
+from portfolio.allocation.result import Record
+from portfolio.allocation.settings import Penalty
+from portfolio.allocation.solvers import solve
+from portfolio.allocation.solvers.problem import Problem
+from portfolio.units import Vector
+
+_WEAKEST = {"l1": 2.5e-4, "l2": 1e-2, "lq": 1e-4, "log": 1e-5}
+RUNGS = 10
+
+
+class PenaltyPath:
+    """A concave penalty is raised rung by rung up a fixed ladder of doublings, from the unpenalised optimum.
+
+    So the weights at a strength depend on neither an earlier date nor the other strengths asked for.
+    """
+
+    def __init__(
+        self, problem: Problem, penalty: Penalty, record: Record, warm: Vector | None = None
+    ) -> None:
+        self.problem, self.penalty, self._record = problem, penalty, record
+        self._latest = warm
+        self._climbed: list[Vector] = []
+
+    def rung(self, index: int) -> float:
+        return _WEAKEST[self.penalty.name] * 2.0**index
+
+    def at(self, strength: float) -> Vector:
+        if self.penalty.name in ("l1", "l2"):
+            self._latest = solve(self._convex(strength), self._latest, self._record)
+            return self._latest
+        if not self._climbed:
+            self._climbed.append(solve(self.problem, None, self._record))
+        below = 0
+        while self.rung(below) <= strength:
+            if len(self._climbed) == below + 1:
+                self._climbed.append(self.descend(self.rung(below), self._climbed[-1]))
+            below += 1
+        if strength == 0 or (below and strength == self.rung(below - 1)):
+            return self._climbed[below]
+        return self.descend(strength, self._climbed[below])
+
+    def descend(self, strength: float, start: Vector) -> Vector:
+        """The local minimum under a concave penalty that is reached from feasible weights."""
+        shape = Power(self.penalty.q) if self.penalty.name == "lq" else Logarithm(self.penalty.phi)
+        return ConcaveProblem(self.problem, shape, self._weight(strength)).descend(start, self._record)
+
+    def _weight(self, strength: float) -> float:
+        # Halved, as the problem's risk term is.
+        return strength * self.problem.average_variance / 2
+
+    def _convex(self, strength: float) -> Problem:
+        size, weight = len(self.problem.matrix), self._weight(strength)
+        if self.penalty.name == "l1":
+            return replace(self.problem, holding_cost=np.full(size, weight))
+        ridged = self.problem.matrix.copy()
+        ridged.flat[:: size + 1] += 2 * weight
+        return replace(self.problem, matrix=ridged)
