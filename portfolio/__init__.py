@@ -6,15 +6,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from portfolio.api import backtest, optimize
     from portfolio.covariance import estimate_covariance
+    from portfolio.evaluation.api import compare, network, report
     from portfolio.files import read_prices
 
 _MODULES = {
     "backtest": "portfolio.api",
+    "compare": "portfolio.evaluation.api",
     "estimate_covariance": "portfolio.covariance",
+    "network": "portfolio.evaluation.api",
     "optimize": "portfolio.api",
     "read_prices": "portfolio.files",
+    "report": "portfolio.evaluation.api",
 }
-__all__ = ["backtest", "estimate_covariance", "optimize", "read_prices"]
+__all__ = ["backtest", "compare", "estimate_covariance", "network", "optimize", "read_prices", "report"]
 
 
 def __getattr__(name: str) -> Any:

@@ -33,15 +33,7 @@ def optimize(
     for the other keywords.
     """
     evidence, strategy = prepare(prices, **settings)
-    days, tickers = evidence.history.days, evidence.history.tickers
-    day = len(days) - 1
-    if as_of is not None:
-        wanted = parse_day(as_of, "as_of")
-        # A long weekend after the last row is harmless; a later date means that prices are missing.
-        if not days[0] <= wanted <= days[-1] + pd.Timedelta(days=4):
-            span = f"{days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d}"
-            raise InputError(f"as_of: {wanted:%Y-%m-%d} is outside the prices, which run from {span}.")
-        day = int(days.searchsorted(wanted, side="right")) - 1
+    day, tickers = row_as_of(evidence.history.days, as_of), evidence.history.tickers
     held = pd.Series({} if current is None else current, dtype=float)
     _require_known("current", held.index, tickers)
     if not np.isfinite(held).all():
@@ -59,9 +51,7 @@ def backtest(
 ) -> Backtest:
     """Walk forward from a first decision on `start`, as the job would have. See `prepare` for the keywords."""
     evidence, strategy = prepare(prices, **settings)
-    first = None if start is None else parse_day(start, "start")
-    last = None if end is None else parse_day(end, "end")
-    return run_backtest(evidence, strategy, first, last, on_progress)
+    return run_backtest(evidence, strategy, *parse_span(start, end), on_progress)
 
 
 def prepare(
@@ -96,6 +86,22 @@ def parse_day(value: Day, name: str) -> pd.Timestamp:
     except (ValueError, TypeError):
         raise InputError(f"{name}: {value!r} is not a date. Write it as YYYY-MM-DD.") from None
     return day.tz_localize(None).normalize()
+
+
+def row_as_of(days: pd.DatetimeIndex, as_of: Day | None) -> int:
+    """The last row on or before `as_of`, by default the last of all."""
+    wanted = days[-1] if as_of is None else parse_day(as_of, "as_of")
+    # A long weekend after the last row is harmless; a later date means that prices are missing.
+    if not days[0] <= wanted <= days[-1] + pd.Timedelta(days=4):
+        span = f"{days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d}"
+        raise InputError(f"as_of: {wanted:%Y-%m-%d} is outside the prices, which run from {span}.")
+    return int(days.searchsorted(wanted, side="right")) - 1
+
+
+def parse_span(start: Day | None, end: Day | None) -> tuple[pd.Timestamp | None, pd.Timestamp | None]:
+    return None if start is None else parse_day(start, "start"), None if end is None else parse_day(
+        end, "end"
+    )
 
 
 def _market_quotes(market: object) -> Quotes | None:

@@ -71,6 +71,6 @@ def active_return(returns: Vector, market: Vector) -> float:
 
 
 def effective_positions(weights: Vector) -> float:
-    """N_eff = 1 / Σwᵢ², with weights as shares of gross exposure so that cash and leverage do not count."""
+    """N_eff = 1 / Σwᵢ². A gross exposure below 1 is scaled up to it, or cash would look like diversity."""
     squares = float(np.sum(np.square(weights)))
-    return float(np.sum(np.abs(weights))) ** 2 / squares if squares else 0.0
+    return min(float(np.sum(np.abs(weights))), 1.0) ** 2 / squares if squares else 0.0

@@ -1,0 +1,44 @@
+"""Which candidates a comparison runs, and when."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from portfolio.allocation.settings import Mandate
+from portfolio.covariance import ESTIMATORS, Estimator
+from portfolio.settings import Settings
+
+MAX_CANDIDATES = 1000
+
+
+class CompareSettings(Settings):
+    """Left out, `estimators` is all of them with the portfolio's own; the other lists are just its own.
+
+    cron: when `serve` runs the comparison, in UTC.
+    """
+
+    estimators: tuple[Estimator, ...] = ()
+    windows: tuple[Annotated[int, Field(ge=10, le=25_000)], ...] = ()
+    mandates: tuple[Mandate, ...] = ()
+    cron: str | None = None
+
+    @field_validator("cron")
+    @classmethod
+    def _valid_cron(cls, cron: str | None) -> str | None:
+        if cron is not None:
+            from datetime import datetime
+
+            from cronsim import CronSim, CronSimError
+
+            try:
+                next(CronSim(cron, datetime.now()))
+            except (CronSimError, StopIteration):
+                raise ValueError(f"{cron!r} is no cron schedule. Saturdays at 06:00 is '0 6 * * 6'") from None
+        return cron
+
+    @model_validator(mode="after")
+    def _few_enough(self) -> Self:
+        count = len(self.estimators or ESTIMATORS) * (len(self.windows) or 1) * (len(self.mandates) or 1)
+        if count > MAX_CANDIDATES:
+            raise ValueError(f"that is {count:,} candidates; the limit is {MAX_CANDIDATES:,}. List fewer")
+        return self

@@ -1,0 +1,53 @@
+"""The headline measures of a track record, each computed when it is first read."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from portfolio.evaluation import measures, tails
+from portfolio.units import Vector
+
+Formulas = dict[str, Callable[[], float]]
+
+
+class Summary(Mapping[str, float], dict):  # type: ignore[misc]
+    """A read-only mapping. It derives from dict, which holds the values so far, so that `json` accepts it."""
+
+    def __init__(self, formulas: Formulas) -> None:
+        self._formulas = formulas
+        # json writes "{}" for a dict whose storage is empty, without asking for its items.
+        self.get(next(iter(formulas)))
+
+    def __getitem__(self, name: str) -> float:
+        if not dict.__contains__(self, name):
+            dict.__setitem__(self, name, self._formulas[name]())
+        return dict.__getitem__(self, name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._formulas)
+
+    def __len__(self) -> int:
+        return len(self._formulas)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
+
+
+def performance(returns: Vector, market: Callable[[], Vector], risk_free_rate: float) -> Formulas:
+    """The measures that need only daily returns and the market's on the same days."""
+    return {
+        "realized_risk": lambda: measures.realized_risk(returns),
+        "annual_return": lambda: measures.annual_return(returns),
+        "cumulative_log_return": lambda: measures.cumulative_log_return(returns),
+        "sharpe_ratio": lambda: measures.sharpe_ratio(returns, risk_free_rate),
+        "max_drawdown": lambda: tails.max_drawdown(returns),
+        "value_at_risk": lambda: tails.value_at_risk(returns),
+        "expected_shortfall": lambda: tails.expected_shortfall(returns),
+        "skewness": lambda: tails.skewness(returns),
+        "excess_kurtosis": lambda: tails.excess_kurtosis(returns),
+        "beta": lambda: measures.beta(returns, market()),
+        "active_return": lambda: measures.active_return(returns, market()),
+        "tracking_error": lambda: measures.tracking_error(returns, market()),
+    }
