@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from portfolio.covariance.gaps import MIN_RETURNS, refuse_assets
 from portfolio.covariance.model import Estimate
 from portfolio.covariance.sample import decaying_weights
 from portfolio.covariance.window import Window, add_to_diagonal, gram, rescaled
@@ -14,6 +15,7 @@ _MARKET = 10
 _LOCAL = 40
 
 _BLOCK_DAYS = 10
+_STALE_DAYS = 10
 _OUTLIER = 4.0  # in local mean absolute residuals
 _FAST_VOLATILITY_SHARE = 0.7
 _FAST_BETA_GAIN = 1.5
@@ -24,6 +26,7 @@ _LEAST_RESIDUAL = 0.01  # as a share of the asset's volatility, so that two copi
 
 def adaptive(window: Window) -> Estimate:
     """A market factor and shrunk residual correlations, with betas and volatilities that follow recent data."""
+    window = _without_stale_prices(window)
     least_residual = _LEAST_RESIDUAL * window.volatilities
     slow = decaying_weights(window.days, _SLOW)
     market = window.centred.mean(axis=1)
@@ -54,6 +57,20 @@ def adaptive(window: Window) -> Estimate:
     add_to_diagonal(matrix, np.minimum(_BETA_DOUBT * loadings**2, volatilities**2 / 2))
     matrix += np.outer(loadings, loadings)
     return Estimate(matrix, intensity, definite=True)
+
+
+def _without_stale_prices(window: Window) -> Window:
+    """Weeks of one repeated price are a gap: a model that follows recent data would take them for safety."""
+    unchanged = window.returns == 0
+    starts = max(window.days - _STALE_DAYS + 1, 0)
+    run_starts = np.logical_and.reduce([unchanged[lag : lag + starts] for lag in range(_STALE_DAYS)])
+    if not run_starts.any():
+        return window
+    stale = np.zeros_like(unchanged)
+    for lag in range(_STALE_DAYS):
+        stale[lag : lag + starts] |= run_starts
+    refuse_assets((~stale).sum(axis=0) < MIN_RETURNS, "a price that hardly ever changes")
+    return Window.of(np.where(stale, np.nan, window.returns))
 
 
 def _local_mean(sizes: Matrix) -> Matrix:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from portfolio.errors import DataError
-from portfolio.units import Mask, Matrix, Vector
+from portfolio.units import Indices, Mask, Matrix, Vector
 
 MIN_RETURNS = 4
 
@@ -46,15 +46,15 @@ def market_betas(returns: Matrix, market: Vector | None = None) -> Vector:
     """Least-squares slopes on the market, each over the days on which both have a return."""
     if market is None:
         market = equal_weighted_market(returns)
-    known = ~np.isnan(market)
+    known = _days_of_market(market)
     if not known.all():
         returns, market = returns[known], market[known]
-    if len(market) < MIN_RETURNS or np.ptp(market) == 0:
-        raise DataError(f"The market needs at least {MIN_RETURNS} varying returns on the assets' dates.")
     centred = market - market.mean()
     betas = centred @ returns / (centred @ centred)
     gappy = np.isnan(betas)
     if gappy.any():
+        shared_days = (~np.isnan(returns)).sum(axis=0)
+        refuse_assets(shared_days < MIN_RETURNS, f"fewer than {MIN_RETURNS} returns on the market's days")
         betas[gappy] = _regress(returns[:, gappy], market[:, None])[1]
     return betas
 
@@ -69,48 +69,57 @@ def fill_gaps(returns: Matrix) -> Matrix:
     missing = np.isnan(returns)
     counts = len(returns) - missing.sum(axis=0)
     refuse_assets(counts < MIN_RETURNS, f"fewer than {MIN_RETURNS} returns")
-    gappy = counts < len(returns)
+    gappy = np.flatnonzero(counts < len(returns))
     partial, absent = returns[:, gappy], missing[:, gappy]
-    implied = _fitted(partial, _mean_of_others(returns, partial))
-    if not gappy.all():
-        implied += _implied_by_peer(partial - implied, returns[:, ~gappy])
     filled = returns.copy()
-    filled[:, gappy] = np.where(absent, implied + _reused(partial - implied), partial)
+    filled[missing] = 0.0
+
+    # An asset's own return is left out of the mean, or it would explain itself in a small universe.
+    others = returns.shape[1] - absent.sum(axis=1, keepdims=True) - ~absent
+    mean_of_others = (filled.sum(axis=1, keepdims=True) - filled[:, gappy]) / np.maximum(others, 1)
+    implied = _fitted(partial, mean_of_others)
+    residuals, donors = partial - implied, _donor_days(absent)
+    filled[:, gappy] = np.where(absent, implied + np.take_along_axis(residuals, donors, axis=0), partial)
+
+    peers = filled[:, _closest_peers(residuals, gappy, filled, counts)]
+    by_peer = _fitted(residuals, peers - _fitted(np.where(absent, np.nan, peers), mean_of_others))
+    explained = (by_peer**2 * ~absent).sum(axis=0)
+    by_chance = np.nansum(residuals**2, axis=0) * (9 + 2 * np.log(len(counts))) / counts[gappy]
+    by_peer *= explained > by_chance
+    filled[:, gappy] += absent * (by_peer - np.take_along_axis(by_peer, donors, axis=0))
     return filled
 
 
 def complete_market(market: Vector, returns: Matrix) -> Vector:
     """The market with its own gaps filled from the equal-weighted mean of gapless `returns`."""
-    missing = np.isnan(market)
-    if (~missing).sum() < MIN_RETURNS or np.ptp(market[~missing]) == 0:
-        raise DataError(f"The market needs at least {MIN_RETURNS} varying returns on the assets' dates.")
-    if not missing.any():
+    if _days_of_market(market).all():
         return market
     return fill_gaps(np.column_stack([market, equal_weighted_market(returns)]))[:, 0]
 
 
-def _mean_of_others(returns: Matrix, partial: Matrix) -> Matrix:
-    # An asset's own return is left out, or it would explain itself in a small universe.
-    others = (~np.isnan(returns)).sum(axis=1, keepdims=True) - ~np.isnan(partial)
-    return (np.nansum(returns, axis=1, keepdims=True) - np.nan_to_num(partial)) / np.maximum(others, 1)
+def _days_of_market(market: Vector) -> Mask:
+    known = ~np.isnan(market)
+    if known.sum() < MIN_RETURNS or np.ptp(market[known]) == 0:
+        raise DataError(f"The market needs at least {MIN_RETURNS} varying returns on the assets' dates.")
+    return known
 
 
-def _implied_by_peer(residuals: Matrix, complete: Matrix) -> Matrix:
-    """The part of each residual that the most similar complete asset explains, if more than by chance."""
-    present, known = ~np.isnan(residuals), np.nan_to_num(residuals)
-    peers = complete - _fitted(complete, complete.mean(axis=1, keepdims=True))
-    scale = np.sqrt((known**2).sum(axis=0)[:, None] * (present.T.astype(float) @ peers**2))
-    similarity = np.abs(known.T @ peers) / np.maximum(scale, 1e-16)
-    chance = np.sqrt((9 + 2 * np.log(complete.shape[1])) / present.sum(axis=0))
-    return _fitted(residuals, peers[:, similarity.argmax(axis=1)]) * (similarity.max(axis=1) > chance)
+def _closest_peers(residuals: Matrix, owners: Indices, returns: Matrix, counts: Indices) -> Indices:
+    """For each residual, the other asset that best explains it, preferring those with few gaps."""
+    market = equal_weighted_market(returns)
+    market -= market.mean()
+    own_squares = np.einsum("ti,ti->i", returns, returns)
+    unexplained = own_squares - (market @ returns) ** 2 / max(market @ market, 1e-30)
+    scores = np.abs(np.nan_to_num(residuals).T @ returns)
+    scores *= counts / np.sqrt(np.maximum(unexplained, 1e-24))
+    scores[np.arange(len(owners)), owners] = -1.0
+    return scores.argmax(axis=1)
 
 
-def _reused(residuals: Matrix) -> Matrix:
-    """In each column's k-th gap, its k-th known residual, starting over when they run out."""
-    absent = np.isnan(residuals)
+def _donor_days(absent: Mask) -> Indices:
+    """For each column's k-th gap, its k-th known day, starting over when those run out."""
     known_first = np.argsort(absent, axis=0, kind="stable")
-    turn = (absent.cumsum(axis=0) - 1) % (~absent).sum(axis=0)
-    return np.take_along_axis(residuals, np.take_along_axis(known_first, turn, axis=0), axis=0)
+    return np.take_along_axis(known_first, (absent.cumsum(axis=0) - 1) % (~absent).sum(axis=0), axis=0)
 
 
 def _fitted(targets: Matrix, regressors: Matrix) -> Matrix:
