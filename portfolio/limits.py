@@ -2,9 +2,11 @@
 
 from portfolio.errors import InputError
 
-MAX_FILE_BYTES = 8_000_000_000
+MAX_FILE_BYTES = 4_000_000_000
 MAX_ASSETS = 20_000
+MAX_COLUMNS = 100_000
 MAX_DAYS = 50_000
+MAX_FILES = 50_000
 MAX_PRICES = 250_000_000
 
 
@@ -28,4 +30,13 @@ def check_size(size_bytes: int, source: str) -> None:
         raise InputError(
             f"{source} holds {size_bytes / 1e9:.1f} GB; the limit is {MAX_FILE_BYTES / 1e9:g} GB. "
             "Keep the assets and days you need."
+        )
+
+
+def check_columns(columns: int, source: str) -> None:
+    """Refuse a file too wide for any layout of the most assets, before its rows are parsed."""
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"{source} has {columns:,} columns; the limit is {MAX_COLUMNS:,}, for {MAX_ASSETS:,} assets. "
+            "Keep the assets you need."
         )

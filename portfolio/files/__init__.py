@@ -1,18 +1,9 @@
 """Users' files: prices, holdings, tickers, groups, membership and signals, from CSV, Excel and Parquet."""
 
 from portfolio.files.file_format import FileFormat, FileSetting
-from portfolio.files.first import (
-    Holdings,
-    quotes_from_frame,
-    read_groups,
-    read_holdings,
-    read_membership,
-    read_prices,
-    read_quotes,
-    read_signals,
-    read_tickers,
-    read_volume,
-)
+from portfolio.files.holdings import Holdings, read_holdings
+from portfolio.files.lists import read_groups, read_membership, read_tickers
+from portfolio.files.prices import quotes_from_frame, read_prices, read_quotes, read_signals, read_volume
 from portfolio.files.writing import write_csv
 
 __all__ = [

@@ -2,14 +2,17 @@
 
 from pathlib import PurePath
 from typing import Any, Literal
+from zoneinfo import available_timezones
 
-from pydantic import field_validator, model_validator
+from pydantic import ConfigDict, field_validator, model_validator
 
-from portfolio.settings import Settings, SettingsPath
+from portfolio.settings import Settings, SettingsPath, suggest
 
 
 class FileFormat(Settings):
     """Every key is optional; a file that needs one is refused with a message that names it."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     encoding: str = "utf-8-sig"
     separator: str | None = None
@@ -17,6 +20,8 @@ class FileFormat(Settings):
     decimal: Literal[".", ","] | None = None
     day_first: bool | None = None
     date_format: str | None = None
+    timezone: str | None = None
+    layout: Literal["wide"] | None = None
     date_column: str | None = None
     ticker_column: str | None = None
     price_column: str | None = None
@@ -36,12 +41,20 @@ class FileFormat(Settings):
             raise ValueError(f"{encoding!r} is not an encoding. Try utf-8, utf-16 or cp1252.") from None
         return encoding
 
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, zone: str | None) -> str | None:
+        if zone is not None and zone not in available_timezones():
+            nearest = suggest(zone, available_timezones()).partition("Choose from")[0]
+            raise ValueError(f"{zone!r} is not a time zone such as 'Asia/Tokyo'. {nearest}".strip())
+        return zone
+
     @field_validator("separator")
     @classmethod
     def _one_character(cls, separator: str | None) -> str | None:
         if separator in ("tab", "\\t"):
             return "\t"
-        if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
+        if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n\0'):
             raise ValueError(f"{separator!r} is not valid. Give one character, such as ';', or 'tab'.")
         return separator
 

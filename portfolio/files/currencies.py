@@ -1,0 +1,41 @@
+"""Currencies as files write them."""
+
+import re
+from collections.abc import Mapping
+
+_DOLLARS = ("USD", "CAD", "AUD", "NZD", "HKD", "SGD", "TWD", "MXN", "CLP", "ARS", "COP")
+_CROWNS = ("SEK", "NOK", "DKK", "ISK")
+_CODES = (
+    *_DOLLARS, *_CROWNS, "EUR", "GBP", "CHF", "JPY", "CNY", "INR", "KRW", "BRL", "ZAR", "ILS", "PLN", "CZK",
+    "HUF", "TRY", "RUB", "THB", "IDR", "MYR", "PHP", "SAR", "AED", "VND",
+)  # fmt: skip
+_SIGNS = {
+    "€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "₪": "ILS", "₺": "TRY", "₽": "RUB", "zł": "PLN", "円": "JPY",
+    "US$": "USD", "R$": "BRL", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "HK$": "HKD", "NZ$": "NZD",
+    "S$": "SGD", "NT$": "TWD", "Fr.": "CHF",
+}  # fmt: skip
+_SHARED_SIGNS = {"$": _DOLLARS, "¥": ("JPY", "CNY"), "kr": _CROWNS}
+_HUNDREDTHS = {"GBp": "GBP", "GBX": "GBP", "GBx": "GBP", "p": "GBP", "ZAc": "ZAR", "ZAC": "ZAR", "ILA": "ILS"}
+
+CURRENCY = "|".join(map(re.escape, [*_CODES, *_SIGNS, *_SHARED_SIGNS, *_HUNDREDTHS]))
+_IN_NAME = re.compile(rf"[(\[]\s*(?:in )?({CURRENCY})\s*[)\]]|[ _]({CURRENCY})$")
+
+
+def whole_unit(written: str) -> tuple[str, float]:
+    """The currency, and how many of the written unit make one of it: ("GBP", 100) for pence."""
+    if written in _HUNDREDTHS:
+        return _HUNDREDTHS[written], 100.0
+    return written if written in _SHARED_SIGNS else _SIGNS.get(written, written.upper()), 1.0
+
+
+def currency_in_name(name: str) -> str | None:
+    """The currency in a header such as "Close (GBX)"."""
+    match = _IN_NAME.search(name)
+    return match and (match[1] or match[2])
+
+
+def telling(currencies: Mapping[str, str]) -> dict[str, str]:
+    """Leave out a sign that several currencies share, unless it shows that the tickers' currencies differ."""
+    present = set(currencies.values())
+    vague = {sign for sign, codes in _SHARED_SIGNS.items() if present <= {sign, *codes}}
+    return {ticker: currency for ticker, currency in currencies.items() if currency not in vague}

@@ -1,0 +1,200 @@
+"""Which columns of a dated table hold what: wide, long, one ticker, or fields and tickers on two levels."""
+
+import itertools
+import logging
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from portfolio.errors import InputError
+from portfolio.files.levels import FIELDS, ticker_in_title, two_levels
+from portfolio.files.names import find_column, fits, looks_like_ticker, missing_column, plain, rank
+from portfolio.files.numbers import holds_words, read_numbers
+from portfolio.files.table import Table, as_text, listing
+
+logger = logging.getLogger(__name__)
+
+# More columns than any vendor's export of one ticker has.
+_MOST_FIELDS = 30
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What is read: the roles that can give it, best first, and the roles read along with it."""
+
+    setting: str
+    roles: tuple[str, ...]
+    companions: tuple[str, ...] = ()
+    scales: str = ""
+
+
+PRICES = Subject("price_column", ("adjusted", "close"), ("volume", "splits", "factor", "currency"))
+VOLUMES = Subject("volume_column", ("volume",), scales="KkMB")
+SIGNALS = Subject("signal_column", ("signal",), scales="%")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """For each ticker, the column of each role. A long table has one entry, and its tickers in a column."""
+
+    series: dict[str, dict[str, int]]
+    ticker_column: int | None = None
+
+
+def find_layout(table: Table, date_column: int, subject: Subject, *, name: str, repeats: bool) -> Layout:
+    """`name` is the ticker where the table gives none; `repeats` says that a date has several rows."""
+    columns = [column for column in range(len(table.header)) if column != date_column]
+    if table.file_format.layout == "wide":
+        return _wide(table, columns, subject)
+    if not any(table.header):
+        return _headless(table, columns, subject, name)
+    ticker_column = _ticker_column(table, columns, subject, repeats)
+    if ticker_column is not None:
+        columns.remove(ticker_column)
+        return Layout({"": _roles(table, {c: table.header[c] for c in columns}, subject)}, ticker_column)
+    if by_ticker := two_levels(table, columns, subject.roles, getattr(table.file_format, subject.setting)):
+        return Layout({ticker: _roles(table, fields, subject) for ticker, fields in by_ticker.items()})
+    if _is_one_ticker(table, columns, subject):
+        fields = {column: table.header[column] for column in columns}
+        return Layout({ticker_in_title(table) or name: _roles(table, fields, subject)})
+    return _wide(table, columns, subject)
+
+
+def _headless(table: Table, columns: list[int], subject: Subject, name: str) -> Layout:
+    numbered = replace(table, header=[str(column + 1) for column in range(len(table.columns))])
+    position = find_column(numbered, subject.roles[0], subject.setting)
+    if position is None and len(columns) != 1:
+        raise table.error(f"has no header. Add one, or set {subject.setting} to the column's number.")
+    roles = {subject.roles[0]: columns[0] if position is None else position}
+    return Layout({name: roles}, find_column(numbered, "ticker", "ticker_column"))
+
+
+def _ticker_column(table: Table, columns: list[int], subject: Subject, repeats: bool) -> int | None:
+    if table.file_format.ticker_column is not None:
+        return find_column(table, "ticker", "ticker_column")
+    has_subject = any(fits(name, *subject.roles) and not _short_ticker(name) for name in table.header)
+
+    def is_credible(column: int) -> bool:
+        tier = rank(table.header[column], "ticker")
+        if tier is None or not any(table.sample[column]):
+            return False
+        if holds_words(table, column):
+            return tier < 2 or repeats or looks_like_ticker(table.sample[column][0])
+        return tier == 0 or (repeats and (has_subject or len(columns) <= _MOST_FIELDS))
+
+    credible = {column for column in columns if is_credible(column)}
+    if credible:
+        names = [name if column in credible else "" for column, name in enumerate(table.header)]
+        return find_column(table, "ticker", "ticker_column", names)
+    if not repeats:
+        return None
+    worded = [c for c in columns if holds_words(table, c) and not fits(table.header[c], "date", "currency")]
+    varying = [column for column in worded if pc.count_distinct(table.columns[column]).as_py() > 1]
+    if len(varying) > 1:
+        raise missing_column(table, "ticker_column")
+    return varying[0] if varying else None
+
+
+def _short_ticker(name: str) -> bool:
+    """NAV, PX, LOW and OPEN are tickers as well as fields."""
+    return len(name) < 5 and looks_like_ticker(name)
+
+
+def _is_one_ticker(table: Table, columns: list[int], subject: Subject) -> bool:
+    if getattr(table.file_format, subject.setting) is not None:
+        return True
+    names = [table.header[column] for column in columns if not holds_words(table, column)]
+    few = len(names) <= _MOST_FIELDS
+    if few and all(any(fits(name, role) for name in names) for role in ("high", "low")):
+        return True
+    fields = [name for name in names if fits(name, *FIELDS) and not _short_ticker(name)]
+    if any(rank(name, "close") in (0, 1) or fits(name, "adjusted") for name in fields):
+        return True
+    if not few:
+        return False
+    tickers = [name for name in names if looks_like_ticker(name) and name not in fields]
+    if tickers and any(fits(name, *subject.roles, "volume") and not name.isupper() for name in fields):
+        raise _neither_layout(table, subject)
+    if tickers:
+        return len(names) == 1 and names[0] in ("NAV", "LAST") and fits(names[0], *subject.roles)
+    if any(fits(name, *subject.roles, "volume") for name in fields) or fields == names != []:
+        return True
+    if subject is PRICES and _has_high_and_low(table, columns):
+        raise _neither_layout(table, subject)
+    return False
+
+
+def _neither_layout(table: Table, subject: Subject) -> InputError:
+    problem = str(missing_column(table, subject.setting))
+    return InputError(f'{problem} If each column is a ticker, set layout = "wide".')
+
+
+def _has_high_and_low(table: Table, columns: list[int]) -> bool:
+    """Whether two columns closely enclose two others, as in one ticker's bars under names in any language."""
+    head, series = table.take(slice(0, 60)), []
+    for column in columns:
+        try:
+            series.append(read_numbers(head, [column])[0].values)
+        except InputError:
+            continue
+    for high, low in itertools.permutations(series, 2):
+        known = (low > 0) & (high > 0)
+        if known.any() and np.median(high[known] / low[known]) < 1.2:
+            inside = [np.mean(((low <= other) & (other <= high))[known]) >= 0.9 for other in series]
+            if sum(inside) >= 4:
+                return True
+    return False
+
+
+def _roles(table: Table, fields: dict[int, str], subject: Subject) -> dict[str, int]:
+    """The columns of one ticker by role."""
+    columns, names = list(fields), list(fields.values())
+    best, *lesser = subject.roles
+    found = {best: find_column(table, best, subject.setting, names)}
+    is_chosen = getattr(table.file_format, subject.setting) is not None
+    for role in lesser:
+        if found[best] is None or fits(names[found[best] or 0], best):
+            found[role] = find_column(table, role, subject.setting if found[best] is None else "", names)
+    if subject is PRICES and found[best] is None and any(map(_may_be_adjusted, names)):
+        raise missing_column(replace(table, header=names), subject.setting)
+    if all(position is None for position in found.values()):
+        numeric = [at for at, column in enumerate(columns) if names[at] and not holds_words(table, column)]
+        if len(numeric) != 1 or (subject is not SIGNALS and fits(names[numeric[0]], *FIELDS)):
+            raise missing_column(replace(table, header=names), subject.setting)
+        found[best] = numeric[0]
+    for role in subject.companions:
+        if role != "factor" or not is_chosen:
+            found[role] = find_column(table, role, "volume_column" if role == "volume" else "", names)
+    return {role: columns[position] for role, position in found.items() if position is not None}
+
+
+def _may_be_adjusted(name: str) -> bool:
+    return bool(re.search("(?<!un)adj", plain(name)) and re.search("clos|price", plain(name)))
+
+
+def _wide(table: Table, columns: list[int], subject: Subject) -> Layout:
+    tickers, shared = [], {}
+    for column in columns:
+        name = table.header[column]
+        if holds_words(table, column) and not _short_ticker(name) and not _has_digits(table, column):
+            if fits(name, "currency") and "currency" in subject.companions:
+                shared["currency"] = column
+            else:
+                logger.warning("%s", table.error(f"the column {name!r} is left out, as it holds no numbers."))
+        elif name and not re.fullmatch(r"Unnamed: \d+|index", name):
+            tickers.append(column)
+        elif column > 0 and _has_digits(table, column):
+            raise table.error(f"column {column + 1} has numbers but no name. Put its ticker in the header.")
+    counts = Counter(table.header[column] for column in tickers)
+    if repeated := [name for name, count in counts.items() if count > 1]:
+        raise table.error(f"the column {listing(repeated)} appears more than once. Keep one of each.")
+    if not tickers:
+        raise table.error("has dates but no column of numbers.")
+    return Layout({table.header[column]: {subject.roles[0]: column, **shared} for column in tickers})
+
+
+def _has_digits(table: Table, column: int) -> bool:
+    return bool(pc.any(pc.match_substring_regex(as_text(table.columns[column]), r"^\W*\d")).as_py())

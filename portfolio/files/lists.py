@@ -1,0 +1,165 @@
+"""Tables of one row a ticker: the universe, groups, and spells of membership."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from portfolio.files.date_spellings import is_date
+from portfolio.files.dates import NOT_A_DATE, read_stamps
+from portfolio.files.file_format import FileFormat
+from portfolio.files.loading import open_table
+from portfolio.files.names import (
+    find_column,
+    fits,
+    is_named,
+    is_total,
+    looks_like_ticker,
+    missing_column,
+    rank,
+    require_column,
+)
+from portfolio.files.numbers import is_absent
+from portfolio.files.table import SAMPLE_ROWS, Table
+from portfolio.limits import check_shape
+
+_STILL_OPEN = re.compile(r"(?i)present|current|now|open|active|ongoing|today")
+
+
+def read_tickers(path: Path, file_format: FileFormat | None = None) -> list[str]:
+    """Tickers in the file's order, each once: one a line, all on one line, or a column of a table."""
+    table, column = open_table(path, file_format, _locate)
+    if len(table.lines) == 1 and not any(table.header):
+        cells = list(filter(None, table.row(0)))
+        words = cells[0].split()
+        tickers = (
+            words if len(cells) == 1 and len(words) > 2 and all(map(looks_like_ticker, words)) else cells
+        )
+    else:
+        tickers = [ticker.partition(" #")[0].strip() for ticker in table.text(column)]
+        if not any(table.header) and any(all(map(looks_like_ticker, cells)) for cells in table.sample[1:]):
+            raise table.error("has tickers in several columns. Put one on each line, or add a header.")
+    tickers = list(dict.fromkeys(tickers))
+    check_shape((1, len(tickers)), table.source)
+    return tickers
+
+
+def read_groups(path: Path, file_format: FileFormat | None = None) -> dict[str, str]:
+    """The sector or other group of each ticker that has one."""
+    table, ticker_column = open_table(path, file_format, _locate)
+    column = find_column(table, "group", "group_column")
+    if column is None:
+        others = [at for at, cells in enumerate(table.sample) if at != ticker_column and any(cells)]
+        if len(others) != 1:
+            raise missing_column(table, "group_column") if others else table.error("has no column of groups.")
+        column = others[0]
+    groups: dict[str, str] = {}
+    for row, (ticker, group) in enumerate(zip(table.text(ticker_column), table.text(column), strict=True)):
+        # NA is North America as often as it is nothing.
+        if (group == "NA" or not is_absent(group)) and groups.setdefault(ticker, group) != group:
+            raise table.error(
+                f"{ticker} is in {group!r} here and in {groups[ticker]!r} above. Keep one.", row
+            )
+    if not groups:
+        raise table.error(f"the column {table.header[column]!r} names no group. Set group_column.")
+    return groups
+
+
+def read_membership(path: Path, file_format: FileFormat | None = None) -> pd.DataFrame:
+    """One row a spell, with the columns ticker, start and end; end is NaT while the spell lasts."""
+    table, ticker_column = open_table(path, file_format, _locate)
+    columns = _spell_columns(table)
+    stamps = read_stamps(table, *columns).astype("datetime64[D]").reshape(len(columns), -1)
+    for column, days in zip(columns, stamps, strict=True):
+        for row, (cell, day) in enumerate(zip(table.text(column), days, strict=True)):
+            is_open = column != columns[0] and (is_absent(cell) or _STILL_OPEN.fullmatch(cell))
+            if np.isnat(day) and not is_open:
+                raise table.cell_error(row, column, NOT_A_DATE)
+    start = stamps[0]
+    end = stamps[1] if len(columns) > 1 else np.full_like(start, "NaT")
+    end[end > np.datetime64("2201")] = np.datetime64("NaT")
+    if (end < start).any():
+        raise table.cell_error(
+            int(np.argmax(end < start)), columns[1], "is before the spell's start. Correct it."
+        )
+    start, end = start.astype("datetime64[ns]"), end.astype("datetime64[ns]")
+    return pd.DataFrame({"ticker": table.text(ticker_column), "start": start, "end": end})
+
+
+def _spell_columns(table: Table) -> list[int]:
+    dated = [column for column, cells in enumerate(table.sample) if any(map(is_date, cells))]
+    if not any(table.header) and len(dated) in (1, 2):
+        return dated
+    start, end = require_column(table, "start", "start_column"), find_column(table, "end", "end_column")
+    if end is None and set(dated) - {start}:
+        raise missing_column(table, "end_column")
+    return [start] if end is None else [start, end]
+
+
+def _locate(table: Table) -> tuple[Table, int]:
+    """The rows that give a ticker, and the column that holds it."""
+    rows = table.all_rows()
+    at = _header_row(table, rows)
+    body = table.under(rows[at] if at >= 0 else [""] * len(table.columns), at + 1)
+    column = find_column(body, "ticker", "ticker_column")
+    if column is None:
+        filled = [position for position, cells in enumerate(body.sample) if any(cells)]
+        if at >= 0 and len(filled) > 2:
+            raise missing_column(body, "ticker_column")
+        column = filled[0] if filled else 0
+    body = body.take(np.array([_is_entry(row, column, body.header) for row in rows[at + 1 :]], dtype=bool))
+    if not len(body.lines):
+        raise table.error("lists no tickers.")
+    if "" in (tickers := body.text(column)):
+        raise body.cell_error(tickers.index(""), column, "is no ticker. Fill it in, or remove the row.")
+    if at >= 0:
+        body.refuse_overflow()
+    return body, column
+
+
+def _header_row(table: Table, rows: list[list[str]]) -> int:
+    """The header's position, or -1 for a bare list."""
+    if table.labels:
+        return len(table.labels) - 1
+    wanted = table.file_format.ticker_column
+    tests: list[Callable[[str], bool]] = [
+        lambda name: is_named(name, wanted) or (wanted is None and rank(name, "ticker") == 0),
+        lambda name: fits(name, "ticker", "group", "start") and len(name) > 3 and not looks_like_ticker(name),
+    ]
+    top = rows[:SAMPLE_ROWS]
+    for test in tests:
+        if found := [at for at, row in enumerate(top) if any(map(test, row))]:
+            return max(found, key=lambda at: sum(map(bool, top[at])))
+    # A word in another language, over tickers.
+    entries = [(at, first) for at, row in enumerate(top) if (first := next(filter(None, row), ""))]
+    entries = [(at, first) for at, first in entries if not _is_note(first)]
+    if len(entries) > 1 and all(looks_like_ticker(first) for _, first in entries[1:]):
+        at, first = entries[0]
+        if (
+            first.replace(" ", "").isalpha()
+            and not first.isupper()
+            and (len(first) > 4 or not first.isascii())
+        ):
+            return at
+    return -1
+
+
+def _is_note(text: str) -> bool:
+    return text.startswith(("#", "```")) or ": " in text or len(text.split()) > 2 and not _is_symbols(text)
+
+
+def _is_symbols(text: str) -> bool:
+    """Such as "AAPL US Equity", or tickers with spaces between them, or a ticker and a comment."""
+    words = text.partition(" #")[0].split()
+    return all(map(looks_like_ticker, words[:2]))
+
+
+def _is_entry(row: list[str], column: int, header: list[str]) -> bool:
+    filled = [cell for cell in row if cell]
+    if not filled or row == header or filled[0].startswith(("#", "```")):
+        return False
+    if is_total(row[column] or filled[0]) and row[column] not in ("SUM", "MEAN"):
+        return False
+    return not (_is_note(filled[0]) and (len(filled) == 1 or (filled[0] == row[column] and not any(header))))

@@ -1,0 +1,144 @@
+"""What the name of a column says that it holds."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+from portfolio.files.currencies import CURRENCY, currency_in_name
+from portfolio.files.table import Table, listing
+from portfolio.settings import suggest
+
+_ADJUSTED = "(fully|split|div|dividend|and)*adj(usted)?"
+_CLOSE = "(clos(e|ing)(price|last)?|priceclose)"
+
+# For each role, patterns of plain names from the most to the least telling.
+_ROLES = {
+    "date": (
+        "dates?|(trade|trading|price|pricing|exchange|data|asof|cal|dlycal)(date|day|dt)|asof|dtyyyymmdd",
+        "datetime|timestamp|datum|data|fecha|dato|date1|日期|日付|날짜|дата|tarih",
+        "(local|gmt)?time|day|dt|ds|period|month|index|windowstart|observationdate",
+    ),
+    "ticker": (
+        "(stock|ticker|trading)?(ticker|symbol)s?|symbol(cusip|isin)|tckrsymb",
+        "tic|ric|epic|tidm|sym|(financial)?instrument|(stock|ts|security)?code|securityid|permno",
+        "(asset|stock|security|fund|holding|secid|id|isin|cusip|variable)s?",
+        "name",
+    ),
+    "adjusted": (
+        f"{_ADJUSTED}({_CLOSE}|price|last)?|({_CLOSE}|price){_ADJUSTED}",
+        "totalreturnindex|totreturnindex(gross|net)dvds",
+    ),
+    "close": (
+        "(unadj(usted)?|raw)close|closeunadj(usted)?",
+        f"{_CLOSE}|pxlast|trdprc1|prccd|clspric|schluss(kurs)?|cloture|cierre|chiusura|fechamento|slot(koers)?"
+        "|zamkniecie|收盘价?|終値|종가",
+        "(last|unit|share)?prices?|last|settle(ment)?|nav|px|(dly)?prc|dernier|ultimo|zuletzt|kurs|cours",
+        "value",
+    ),
+    "volume": (
+        "volume|pxvolume|total(traded|trade)quantity|tottrdqty|sharestraded|noofshares|cshtrd|stuecke|stuck",
+        "(dly)?vol|volumen|acvoluns|wolumen|成交量|出来高",
+    ),
+    "splits": ("stocksplits", "splits?(factor|ratio|coefficient)?"),
+    "factor": ("cfacpr|ajexdi",),
+    "currency": ("currency(code|primary)?|ccy|crncy|curcdd|wahrung|devise",),
+    "open": ("(px|adj)?open(ing)?(price)?",),
+    "high": ("(px|adj)?high(price)?",),
+    "low": ("(px|adj)?low(price)?",),
+    "other": ("(bid|ask|mid)(price)?|dividends?|capitalgains|change|(daily|log|total)?ret(urns?)?|vwap",),
+    "signal": ("signals?|expectedreturns?|forecast", "z?score|alpha|mu|prediction", "value"),
+    "group": ("(gics|icb)?sector(name)?|group", "(gics)?industry(group)?", "category|assetclass"),
+    "start": ("(date)?(start|from|added|entry|joined|begin|in)(date|dt)?|(valid|effective)from",),
+    "end": ("(date)?(end|ending|to|until|thru|removed|exit|left|out)(date|dt)?|(valid|effective)to",),
+    "shares": (
+        "(qty)?(quantity|qty)|(no|num|number)?(of)?(shares|units)(held|owned)?|sharecount|stuck(zahl)?|anzahl",
+        "pos(ition)?|holdings?",
+    ),
+    "price": (
+        "(last|current|market|mark|close|closing|share|unit)price|mark|last|close",
+        "price(pershare)?|kurs",
+    ),
+    "worth": ("(mktval)?(market|mkt|current|position|total)val(ue)?", "value|amount|balance|wert"),
+    "side": ("side|longshort|ls|direction|position(type|side)|buysell", "type|position"),
+    "description": ("(security)?description|(investment|security|company|fund)?name|investment|product",),
+    "detail": ("datadiscriminator|levelofdetail",),
+    "transaction": ("transactiontype|action|tprice|tradeprice|settlementdate|rundate",),
+}
+_PATTERNS = {role: [re.compile(pattern) for pattern in patterns] for role, patterns in _ROLES.items()}
+_UNIT = re.compile(rf"[(\[]\s*(in )?(?i:{CURRENCY})\s*[)\]]|[ _](?i:{CURRENCY})$|^\d\. |^TR\.")
+_TICKER = re.compile(r"\^?[A-Z0-9&]{1,5}([.\-=/:][A-Z0-9]{1,4}){0,2}|[A-Z0-9&-]+\.[A-Z]{1,2}")
+_TOTAL = re.compile(r"(?i)((\w+ ){0,2}(sub-?)?totals?|sum|summe|gesamt|average|mean)([ :(].*)?")
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    """A name without case, accents, punctuation or currency."""
+    letters = unicodedata.normalize("NFKD", _UNIT.sub("", name[:200]).casefold())
+    return unicodedata.normalize("NFC", re.sub(r"[\W_]", "", letters))
+
+
+@lru_cache(maxsize=65536)
+def rank(name: str, role: str) -> int | None:
+    """How well a name fits a role: 0 is best, None not at all."""
+    return next(
+        (tier for tier, pattern in enumerate(_PATTERNS[role]) if pattern.fullmatch(plain(name))), None
+    )
+
+
+def fits(name: str, *roles: str) -> bool:
+    return any(rank(name, role) is not None for role in roles)
+
+
+def is_named(name: str, wanted: str | None) -> bool:
+    """Whether this is the column that a setting names."""
+    if wanted is None:
+        return False
+    alike = plain(name) == plain(wanted) != "" and currency_in_name(wanted) in (None, currency_in_name(name))
+    return alike or name == wanted
+
+
+def looks_like_ticker(text: str) -> bool:
+    return bool(_TICKER.fullmatch(text))
+
+
+def is_total(text: str) -> bool:
+    return bool(_TOTAL.fullmatch(text))
+
+
+def find_column(table: Table, role: str, setting: str = "", names: Sequence[str] | None = None) -> int | None:
+    """The position of the column that `setting` names, or else of the one whose name best fits `role`."""
+    names = table.header if names is None else names
+    wanted = getattr(table.file_format, setting, None)
+    if wanted is not None:
+        matches = [position for position, name in enumerate(names) if name == wanted]
+        matches = matches or [position for position, name in enumerate(names) if is_named(name, wanted)]
+        if not matches:
+            raise table.error(f"{setting} is {wanted!r}, but no column is. {suggest(wanted, names[:40])}")
+    else:
+        ranks = {
+            position: tier for position, name in enumerate(names) if (tier := rank(name, role)) is not None
+        }
+        matches = [position for position, tier in ranks.items() if tier == min(ranks.values())]
+    if len(matches) > 1 and setting:
+        rivals = [names[position] for position in matches]
+        fix = f"Set {setting} to one of them." if len(set(rivals)) > 1 else "Remove or rename one."
+        raise table.error(f"the columns {listing(rivals)} could each be the {_subject(setting)}. {fix}")
+    return matches[0] if matches else None
+
+
+def require_column(table: Table, role: str, setting: str) -> int:
+    position = find_column(table, role, setting)
+    if position is None:
+        raise missing_column(table, setting)
+    return position
+
+
+def missing_column(table: Table, setting: str) -> Exception:
+    return table.error(
+        f"cannot tell which column is the {_subject(setting)}. Set {setting} to one of {listing(table.header)}."
+    )
+
+
+def _subject(setting: str) -> str:
+    return setting.removesuffix("_column").replace("shares", "number of shares")

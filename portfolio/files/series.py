@@ -1,0 +1,160 @@
+"""Dated values from a file or a folder, in any layout."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from portfolio.errors import InputError
+from portfolio.files.adjustments import settle_prices
+from portfolio.files.currencies import currency_in_name, whole_unit
+from portfolio.files.dated import Dated, dated_rows, locate_dated
+from portfolio.files.file_format import FileFormat
+from portfolio.files.layouts import PRICES, VOLUMES, Layout, Subject, find_layout
+from portfolio.files.loading import SUFFIXES, open_table
+from portfolio.files.numbers import Numbers, is_absent, read_numbers
+from portfolio.files.panel import Panel, arrange, merge
+from portfolio.files.table import Table, as_text, is_text
+from portfolio.limits import MAX_FILES, check_shape
+from portfolio.units import Indices, Matrix, Vector
+
+_NOT_DATA = re.compile(r"(?i)[._]|~\$|(readme|licen[cs]e|manifest)\.")
+
+
+def read_panel(path: Path, file_format: FileFormat | None, subject: Subject) -> Panel:
+    path = Path(path)
+    panels = [
+        panel_of(dated, subject, file.stem)
+        for file in (_files_in(path) if path.is_dir() else [path])
+        for dated in open_table(file, file_format, locate_dated)
+    ]
+    if any("close" in panel.values for panel in panels):
+        for panel in panels:
+            panel.values.setdefault("close", panel.values["adjusted"])
+    panel = merge(panels, str(path))
+    if np.isnan(panel.values[subject.roles[0]]).all():
+        raise InputError(f"{path} has dates but no values. Export it again, or set {subject.setting}.")
+    return panel
+
+
+def _files_in(folder: Path) -> list[Path]:
+    try:
+        files = sorted(
+            f for f in folder.iterdir() if f.suffix.lower() in SUFFIXES and not _NOT_DATA.match(f.name)
+        )
+    except OSError as error:
+        raise InputError(f"{folder} cannot be read: {error.strerror}.") from None
+    if not files:
+        raise InputError(f"{folder} holds no CSV, Excel or Parquet file. Check the path.")
+    if len(files) > MAX_FILES:
+        raise InputError(
+            f"{folder} holds {len(files):,} files; the limit is {MAX_FILES:,}. Keep those you need."
+        )
+    return files
+
+
+def panel_of(dated: Dated, subject: Subject, name: str) -> Panel:
+    """One table's values; `name` is the ticker where the table gives none."""
+    table, stamps = dated_rows(dated)
+    times = len(pd.unique(stamps.view(np.int64)))
+    layout = find_layout(table, dated.date_column, subject, name=name, repeats=times < len(stamps))
+    tickers, codes = list(layout.series), None
+    if layout.ticker_column is not None:
+        tickers, codes = _tickers_of_rows(table, layout.ticker_column)
+    check_shape((len(pd.unique(stamps.astype("datetime64[D]").view(np.int64))), len(tickers)), table.source)
+    series = list(layout.series.values())
+    values: dict[str, Matrix] = {}
+    currencies: dict[str, str] = {}
+    for role in (*subject.roles, *subject.companions):
+        columns = {at: roles[role] for at, roles in enumerate(series) if role in roles}
+        if not columns or role == "currency":
+            continue
+        values[role] = np.full((len(stamps), len(series)), np.nan, order="F")
+        for at, numbers in zip(
+            columns, _read_role(table, list(columns.values()), role, subject), strict=True
+        ):
+            values[role][:, at] = numbers.values
+            if role in PRICES.roles:
+                written = _written_currencies(table, series[at], role, numbers)
+                owners = tickers if codes is not None else tickers[at : at + 1]
+                currencies |= _to_whole_units(table, values[role][:, at], written, owners, codes)
+    days, values = arrange(table, stamps, tickers, codes, values)
+    if subject is PRICES:
+        values = settle_prices(values, _field_names(table, layout))
+    return Panel(table.source, days, tickers, values, currencies)
+
+
+def _field_names(table: Table, layout: Layout) -> list[str]:
+    columns = next(iter(layout.series.values())).values()
+    return [row[column] for row in (table.header, *table.labels) for column in columns]
+
+
+def _encode(cells: pa.ChunkedArray) -> tuple[list[str], Indices]:
+    encoded = pc.dictionary_encode(as_text(cells).combine_chunks())
+    return encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.intp)
+
+
+def _tickers_of_rows(table: Table, column: int) -> tuple[list[str], Indices]:
+    tickers, codes = _encode(table.columns[column])
+    if "" in tickers:
+        row = int(np.argmax(codes == tickers.index("")))
+        raise table.cell_error(row, column, "is no ticker. Fill it in, or set ticker_column.")
+    return tickers, codes
+
+
+def _read_role(table: Table, columns: list[int], role: str, subject: Subject) -> list[Numbers]:
+    if role == "splits":
+        return [Numbers(_read_splits(table, column)) for column in columns]
+    return read_numbers(table, columns, scales=VOLUMES.scales if role == "volume" else subject.scales)
+
+
+def _read_splits(table: Table, column: int) -> Vector:
+    """Factors, or ratios such as 4:1 and 4/1; vendors write 0 or 1 on other days."""
+    cells = table.columns[column]
+    if is_text(cells) and pc.any(pc.match_substring_regex(cells, r"\d[:/]\d")).as_py():
+        ratios = pc.replace_substring_regex(as_text(cells), r"^([\d.,]+)$", r"\1:1")
+        halves = [pc.replace_substring_regex(ratios, other, "") for other in ("[:/].*", ".*[:/]")]
+        new, old = read_numbers(replace(table, columns=halves, header=[table.header[column]] * 2), [0, 1])
+        with np.errstate(invalid="ignore", divide="ignore"):
+            factors = new.values / old.values
+    else:
+        factors = read_numbers(table, [column])[0].values
+    return np.where((factors > 0) & (factors != 1) & np.isfinite(factors), factors, np.nan)
+
+
+def _written_currencies(
+    table: Table, columns: dict[str, int], role: str, numbers: Numbers
+) -> pa.ChunkedArray | None:
+    """The currency of each row: from a column of them, from signs beside the prices, or from the header."""
+    if "currency" in columns:
+        return table.columns[columns["currency"]]
+    if numbers.currencies is None and (currency := currency_in_name(table.header[columns[role]])):
+        return pa.chunked_array([pa.repeat(currency, len(table.lines))])
+    return numbers.currencies
+
+
+def _to_whole_units(
+    table: Table, prices: Vector, written: pa.ChunkedArray | None, tickers: list[str], codes: Indices | None
+) -> dict[str, str]:
+    """Turn pence into pounds in place, and give each ticker's currency."""
+    if written is None:
+        return {}
+    spellings, which = _encode(written)
+    owners = np.zeros(len(which), dtype=np.intp) if codes is None else codes
+    stated = np.array([not is_absent(spelling) for spelling in spellings])[which]
+    if not stated.all():
+        # A row that gives no currency has that of the ticker's neighbouring rows.
+        carried = pd.Series(np.where(stated, which, np.nan)).groupby(owners).ffill().groupby(owners).bfill()
+        which = carried.fillna(pd.Series(which)).to_numpy(dtype=np.intp)
+    units = [whole_unit(spelling) for spelling in spellings]
+    prices /= np.array([per_unit for _, per_unit in units])[which]
+    currencies: dict[str, str] = {}
+    for pair in pd.unique((owners * len(units) + which)[stated]):
+        ticker, (currency, _) = tickers[pair // len(units)], units[pair % len(units)]
+        if currencies.setdefault(ticker, currency) != currency:
+            raise table.error(f"{ticker} has prices in {currencies[ticker]} and in {currency}. Keep to one.")
+    return currencies

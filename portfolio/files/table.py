@@ -1,0 +1,105 @@
+"""The cells of a file, whatever its type, with the line that each row came from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from portfolio.errors import InputError
+from portfolio.files.file_format import FileFormat
+from portfolio.units import Indices, Mask
+
+SAMPLE_ROWS = 60
+
+
+def is_text(column: pa.ChunkedArray) -> bool:
+    return pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
+
+
+def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Cells as trimmed text; an absent value is the empty string."""
+    text = pc.utf8_trim_whitespace(column.cast(pa.string()))
+    return text.fill_null("") if text.null_count else text
+
+
+@dataclass(frozen=True)
+class Table:
+    """Columns of text, or of numbers and times where the file has types.
+
+    labels: rows that stand above the data; once the header is found, all of them but the header.
+    separator: None for anything but delimited text.
+    widths: how many cells each line of delimited text really had.
+    """
+
+    source: str
+    file_format: FileFormat
+    columns: Sequence[pa.ChunkedArray]
+    lines: Indices
+    labels: list[list[str]] = field(default_factory=list)
+    header: list[str] = field(default_factory=list)
+    separator: str | None = None
+    widths: Indices | None = None
+
+    @cached_property
+    def sample(self) -> list[list[str]]:
+        """The first cells of each column."""
+        return [as_text(column[:SAMPLE_ROWS]).to_pylist() for column in self.columns]
+
+    def text(self, column: int) -> list[str]:
+        return as_text(self.columns[column]).to_pylist()
+
+    def row(self, row: int) -> list[str]:
+        cells = (column[int(row)].as_py() for column in self.columns)
+        return ["" if cell is None else str(cell).strip() for cell in cells]
+
+    def all_rows(self) -> list[list[str]]:
+        """The labels, then every row."""
+        columns = map(self.text, range(len(self.columns)))
+        return [*self.labels, *map(list, zip(*columns, strict=True))]
+
+    def take(self, rows: slice | Mask) -> "Table":
+        columns = [
+            column[rows] if isinstance(rows, slice) else column.filter(rows) for column in self.columns
+        ]
+        widths = None if self.widths is None else self.widths[rows]
+        return replace(self, columns=columns, lines=self.lines[rows], widths=widths)
+
+    def under(self, header: list[str], start: int, stop: int | None = None) -> "Table":
+        """Rows `start` to `stop`, counted as in `all_rows`, with this header."""
+        offset = len(self.labels)
+        rows = slice(max(start - offset, 0), None if stop is None else stop - offset)
+        return replace(self.take(rows), header=header, labels=[])
+
+    def error(self, problem: str, row: int | None = None) -> InputError:
+        if row is None:
+            return InputError(f"{self.source}: {problem}")
+        return InputError(
+            f"{self.source}, {'line' if self.separator else 'row'} {self.lines[row]}: {problem}"
+        )
+
+    def cell_error(self, row: int, column: int, problem: str) -> InputError:
+        name = self.header[column] or str(column + 1)
+        return self.error(f"{self.row(row)[column]!r:.60} in column {name!r:.60} {problem}", row)
+
+    def refuse_overflow(self) -> None:
+        """A cell past the header's end means that a separator inside a value has shifted the row."""
+        if self.widths is None:
+            return
+        named = max((position + 1 for position, name in enumerate(self.header) if name), default=0)
+        for column in range(named, len(self.columns)):
+            filled = np.flatnonzero(pc.not_equal(as_text(self.columns[column]), "").to_numpy())
+            if len(filled):
+                raise self.error(
+                    f"{self.row(filled[0])[column]!r:.60} stands past the last named column. Name that "
+                    f"column, or put quotes round values that contain {self.separator!r}.",
+                    filled[0],
+                )
+
+
+def listing(names: Sequence[str], most: int = 12) -> str:
+    """Names in quotes, for a message."""
+    shown = [f"{name!r:.40}" for name in names if name]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")

@@ -1,0 +1,100 @@
+"""Made-up positions in the layouts of real brokers."""
+
+import pytest
+
+from portfolio.errors import InputError
+from portfolio.files import FileFormat, Holdings, read_holdings
+
+EXPORTS = {
+    "schwab": """"Positions for account Individual ...123 as of 04:10 PM ET, 2024/01/31"
+
+"Symbol","Description","Qty (Quantity)","Price","Price Chng % (Price Change %)","Mkt Val (Market Value)","Security Type",
+"AAA","A INC","1,200","$10.50","-1.2%","$12,600.00","Equity",
+"BBB","B INC","-5","$20.00","0%","-$100.00","Equity",
+"SWVXX","VALUE ADVANTAGE","1,000","$1.00","0%","$1,000.00","Cash and Money Market",
+"Cash & Cash Investments","--","--","--","--","$250.25","Cash and Money Market",
+"Account Total","--","--","--","--","$13,750.25","--",
+""",
+    "fidelity": """\ufeffAccount Number,Account Name,Symbol,Description,Quantity,Last Price,Last Price Change,Current Value,Type
+123,Mine,SPAXX**,HELD IN MONEY MARKET,,,,$1300.25,Cash,
+123,Mine,AAA,A INC,1000,$10.50,+$0.10,$10500.00,Cash,
+456,Ours,AAA,A INC,200,$10.50,+$0.10,$2100.00,Margin,
+456,Ours,BBB,B INC,-5,$20.00,-$0.10,($100.00),Short,
+456,Ours,Pending Activity,,,,-$50.00,,
+
+"The data in this spreadsheet is provided for your use only, and is not advice."
+
+"Date downloaded 01/31/2024 4:10 PM ET"
+""",
+    "vanguard": """Account Number,Investment Name,Symbol,Shares,Share Price,Total Value,
+123,TOTAL MARKET FUND,AAA,1200,10.5,12600,
+123,B INC,BBB,-5,20,-100,
+123,FEDERAL MONEY MARKET,VMFXX,1250.25,1,1250.25,
+
+
+Account Number,Trade Date,Settlement Date,Transaction Type,Investment Name,Symbol,Shares,Share Price,Net Amount,
+123,2024-01-02,2024-01-04,Buy,B INC,BBB,7,20,-140,
+""",
+    "interactive brokers": """Statement,Header,Field Name,Field Value
+Statement,Data,Period,"January 31, 2024"
+Cash Report,Header,Currency Summary,Currency,Total,Securities
+Cash Report,Data,Starting Cash,Base Currency Summary,5,5
+Cash Report,Data,Ending Cash,Base Currency Summary,1250.25,1250.25
+Open Positions,Header,DataDiscriminator,Asset Category,Currency,Symbol,Quantity,Cost Price,Close Price,Value
+Open Positions,Data,Summary,Stocks,USD,AAA,"1,200",9,10.5,12600
+Open Positions,Data,Lot,Stocks,USD,AAA,"1,200",9,10.5,12600
+Open Positions,Data,Summary,Stocks,USD,BBB,-5,9,20,-100
+Open Positions,Total,,Stocks,USD,,,,,12500
+Trades,Header,DataDiscriminator,Asset Category,Currency,Symbol,Quantity,T. Price
+Trades,Data,Order,Stocks,USD,AAA,3,9
+""",
+    "hand-made": "My account\nCash;1.250,25\n\nTicker;Side;Shares;Value\nEquities\nAAA;Long;1.000;10.500,00\n"
+    "AAA;Long;200;2.100,00\nBBB;Short;5;100,00\n;;;12.700,00\n",
+    "brackets": "symbol,units,price\nAAA,1200,10.5\nBBB,(5),20\ncash,1250.25,\nTotal,2445.25,30.5",
+}
+
+
+@pytest.mark.parametrize("text", EXPORTS.values(), ids=EXPORTS)
+def test_brokers_exports(write, text):
+    assert read_holdings(write(text)) == Holdings({"AAA": 1200, "BBB": -5}, 1250.25, {"AAA": 10.5, "BBB": 20})
+
+
+def test_two_columns_need_no_header_and_tickers_stay_text(write):
+    holdings = read_holdings(write("NA,1\n0700,2\nTRUE,3\nSUM,4\nPHP,5"))
+    assert holdings == Holdings({"NA": 1, "0700": 2, "TRUE": 3, "SUM": 4, "PHP": 5}, None, {})
+
+
+def test_the_share_called_cash_is_told_by_its_price(write):
+    holdings = read_holdings(write("ticker,shares,price\nCASH,10,55\nCASH,300,1"))
+    assert holdings == Holdings({"CASH": 10}, 300, {"CASH": 55})
+
+
+def test_a_position_without_a_ticker_keeps_its_description(write):
+    holdings = read_holdings(
+        write("Symbol,Description,Quantity,Price,Value\n,Total Bond Trust,1000,99.5,995")
+    )
+    assert holdings == Holdings({"Total Bond Trust": 1000}, None, {"Total Bond Trust": 0.995})
+
+
+def test_other_names_are_given_by_settings(write):
+    file_format = FileFormat(ticker_column="Titre", shares_column="Nombre")
+    assert read_holdings(write("Titre;Nombre;Compte\nAI.PA;3;PEA"), file_format).shares == {"AI.PA": 3}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("ticker,shares\nA,1\nB,\nC,2", "line 3: 'B' has no number of shares"),
+        ("ticker,shares\nA,1\nbrk.b,ten", "line 3: 'ten'"),
+        ("ticker,shares\nA,1\n,5\nC,2", "line 3: has a position but no ticker"),
+        ("ticker,shares\nA,1,000", "line 2: '000' stands past"),
+        ("ticker,weight\nA,0.5", "shares_column"),
+        ("ticker,shares\n", "no positions"),
+        ("ticker,shares\nUSD,5\nEUR,5", "cash in 'EUR', 'USD'"),
+        ("ticker,shares,value\nA,5,-50", "negative value"),
+        ("Action,Symbol,Quantity\nBuy,A,5", "transactions"),
+    ],
+)
+def test_no_position_is_dropped_or_guessed(write, text, message):
+    with pytest.raises(InputError, match=message):
+        read_holdings(write(text))
