@@ -10,7 +10,7 @@ from portfolio.api import Day, parse_span, prepare, row_as_of
 from portfolio.errors import InputError
 from portfolio.evaluation.backtest import Backtest
 from portfolio.evaluation.compare_settings import CompareSettings
-from portfolio.evaluation.comparison import Ranking, run_comparison
+from portfolio.evaluation.comparison import Ranking, plan_comparison, run_comparison
 from portfolio.evaluation.export import write_text
 from portfolio.market.quotes import Quotes
 
@@ -33,8 +33,8 @@ def compare(
     """Backtest every combination of the three lists on the same days. By default, every estimator."""
     lists = CompareSettings.parse({"estimators": estimators, "windows": windows, "mandates": mandates})
     evidence, strategy = prepare(prices, **settings)
-    span = parse_span(start, end)
-    return run_comparison(evidence, strategy, lists, *span, workers=workers, on_progress=on_progress)
+    plan = plan_comparison(evidence, strategy, lists, *parse_span(start, end))
+    return run_comparison(plan, workers, on_progress)
 
 
 def network(

@@ -35,13 +35,32 @@ class Batch:
     last: int
 
 
-def plan_batches(
+@dataclass(frozen=True)
+class Plan:
+    """`strategy` gives every setting that the candidates do not vary."""
+
+    evidence: Evidence
+    strategy: Strategy
+    batches: tuple[Batch, ...]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A candidate's daily net returns and measures, or else its `failure`."""
+
+    candidate: Candidate
+    returns: pd.Series | None = None
+    summary: Mapping[str, float] = field(default_factory=dict)
+    failure: str | None = None
+
+
+def plan_comparison(
     evidence: Evidence,
     strategy: Strategy,
     settings: CompareSettings,
     start: pd.Timestamp | None = None,
     end: pd.Timestamp | None = None,
-) -> list[Batch]:
+) -> Plan:
     """Without `start`, every candidate begins when the longest window is full."""
     estimators = settings.estimators or (*map(Estimator.parse, ESTIMATORS), strategy.estimator)
     windows = dict.fromkeys(settings.windows) or (None,)
@@ -54,7 +73,7 @@ def plan_batches(
     if not strategies:
         raise InputError(f"There is nothing to compare: {groups[0][0].refusal}")
     first, last = max(backtest_rows(evidence, each, start, end) for each in strategies)
-    return [Batch(group, first, last) for group in groups]
+    return Plan(evidence, strategy, tuple(Batch(group, first, last) for group in groups))
 
 
 def _candidate(base: Strategy, estimator: Estimator, window: int | None, mandate: str) -> Candidate:
@@ -67,13 +86,3 @@ def _candidate(base: Strategy, estimator: Estimator, window: int | None, mandate
         return Candidate(str(estimator), window, mandate, current, Strategy.parse(values))
     except InputError as error:
         return Candidate(str(estimator), window, mandate, current, None, str(error))
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """A candidate's daily net returns and measures, or else its `failure`."""
-
-    candidate: Candidate
-    returns: pd.Series | None = None
-    summary: Mapping[str, float] = field(default_factory=dict)
-    failure: str | None = None

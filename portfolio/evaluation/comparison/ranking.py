@@ -7,13 +7,12 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from portfolio.decision import Evidence
 from portfolio.errors import InputError
-from portfolio.evaluation.comparison.plan import Outcome
+from portfolio.evaluation.backtest import Backtest, run_backtest
+from portfolio.evaluation.comparison.plan import Candidate, Outcome, Plan
 from portfolio.evaluation.comparison.verdict import label, verdict
 from portfolio.evaluation.export import Exportable
 from portfolio.evaluation.significance import block_risks, gaps_to_leader, paired_p_value
-from portfolio.strategy import Strategy
 
 _SHORTEST_BLOCK_DAYS = 21
 _KEYS = ["mandate", "estimator", "window"]
@@ -25,22 +24,23 @@ class Ranking(Exportable):
 
     table: one row a candidate that ran, best first within each mandate, with all of a backtest's measures.
     failures: the other candidates, with their causes.
-    returns: daily and net of costs; column n belongs to row n of `table`.
+    returns: daily and net of costs. Its columns and `candidates` are in the order of `table`.
     """
 
     table: pd.DataFrame
     failures: pd.DataFrame
     returns: pd.DataFrame
-    market: pd.Series
+    plan: Plan
+    candidates: tuple[Candidate, ...]
 
     @classmethod
-    def of(cls, evidence: Evidence, strategy: Strategy, outcomes: Sequence[Outcome]) -> Self:
+    def of(cls, plan: Plan, outcomes: Sequence[Outcome]) -> Self:
         outcomes = _on_the_same_days(outcomes)
         finished = sorted(
             (each for each in outcomes if each.failure is None),
             key=lambda each: each.summary["realized_risk"],
         )
-        block_days = max(strategy.holding_days, _SHORTEST_BLOCK_DAYS)
+        block_days = max(plan.strategy.holding_days, _SHORTEST_BLOCK_DAYS)
         groups = [
             group
             for mandate in dict.fromkeys(each.candidate.mandate for each in outcomes)
@@ -50,8 +50,15 @@ class Ranking(Exportable):
         returns = pd.concat([each.returns for group in groups for each in group], axis=1)
         returns.columns = [f"{row.mandate}: {label(row)}" for row in table.itertuples()]
         failed = [[*_keys(each).values(), each.failure] for each in outcomes if each.failure is not None]
-        market = pd.Series(evidence.market_returns(), evidence.history.days, name="market_return")
-        return cls(table, pd.DataFrame(failed, columns=[*_KEYS, "cause"]), returns, market[returns.index])
+        candidates = tuple(each.candidate for group in groups for each in group)
+        return cls(table, pd.DataFrame(failed, columns=[*_KEYS, "cause"]), returns, plan, candidates)
+
+    def backtest(self, row: int) -> Backtest:
+        """The full backtest behind a row of `table`, run again."""
+        strategy, plan = self.candidates[row].strategy, self.plan
+        assert strategy is not None
+        days = plan.evidence.history.days
+        return run_backtest(plan.evidence, strategy, days[plan.batches[0].first], days[plan.batches[0].last])
 
     @property
     def verdicts(self) -> dict[str, str]:

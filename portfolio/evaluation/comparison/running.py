@@ -2,44 +2,23 @@
 
 from collections.abc import Callable, Sequence
 
-import pandas as pd
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
 from portfolio.decision import Evidence
 from portfolio.errors import InputError, RebalancerError
 from portfolio.evaluation.backtest import Backtest
-from portfolio.evaluation.compare_settings import CompareSettings
-from portfolio.evaluation.comparison.plan import Batch, Candidate, Outcome, plan_batches
+from portfolio.evaluation.comparison.plan import Batch, Candidate, Outcome, Plan
 from portfolio.evaluation.comparison.ranking import Ranking
 from portfolio.evaluation.walk import Walk, walk_together
-from portfolio.strategy import Strategy
 
 Progress = Callable[[float], None]
 # In decisions times assets: about as much work as starting the worker processes.
 _WORTH_PROCESSES = 100_000
 
 
-def run_comparison(
-    evidence: Evidence,
-    strategy: Strategy,
-    settings: CompareSettings,
-    start: pd.Timestamp | None = None,
-    end: pd.Timestamp | None = None,
-    *,
-    workers: int | None = None,
-    on_progress: Progress | None = None,
-) -> Ranking:
-    batches = plan_batches(evidence, strategy, settings, start, end)
-    return Ranking.of(evidence, strategy, run_batches(evidence, batches, workers, on_progress))
-
-
-def run_batches(
-    evidence: Evidence,
-    batches: Sequence[Batch],
-    workers: int | None = None,
-    on_progress: Progress | None = None,
-) -> list[Outcome]:
+def run_comparison(plan: Plan, workers: int | None = None, on_progress: Progress | None = None) -> Ranking:
     """Each worker process has one BLAS thread: batches side by side use the cores better than BLAS does."""
+    evidence, batches = plan.evidence, plan.batches
     if workers is None:
         workers = cpu_count() if _work(evidence, batches) > _WORTH_PROCESSES else 1
     if not isinstance(workers, int) or workers < 1:
@@ -51,7 +30,7 @@ def run_batches(
             outcomes += results
             if on_progress is not None:
                 on_progress(done / len(batches))
-    return outcomes
+    return Ranking.of(plan, outcomes)
 
 
 def run_batch(evidence: Evidence, batch: Batch) -> list[Outcome]:

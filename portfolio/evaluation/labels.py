@@ -1,0 +1,64 @@
+"""How each measure is named and written for people, in the terminal and in reports."""
+
+import math
+from datetime import date
+from typing import Any
+
+MEASURES = {
+    "realized_risk": ("Realised risk", ".2%"),
+    "forecast_risk": ("Forecast risk", ".2%"),
+    "predicted_risk": ("In-sample risk", ".2%"),
+    "forecast_error": ("Forecast error", ".0%"),
+    "absolute_reliability": ("Reliability, absolute", ".2%"),
+    "relative_reliability": ("Reliability, relative", ".0%"),
+    "annual_return": ("Return a year", ".2%"),
+    "cumulative_log_return": ("Cumulative log-return", ".1%"),
+    "sharpe_ratio": ("Sharpe ratio", ".2f"),
+    "max_drawdown": ("Largest drawdown", ".1%"),
+    "value_at_risk": ("Daily VaR, 95%", ".2%"),
+    "expected_shortfall": ("Daily shortfall, 95%", ".2%"),
+    "skewness": ("Skewness", ".2f"),
+    "excess_kurtosis": ("Excess kurtosis", ".1f"),
+    "beta": ("Beta", ".2f"),
+    "active_return": ("Active return", ".2%"),
+    "tracking_error": ("Tracking error", ".2%"),
+    "turnover": ("Turnover a rebalance", ".1%"),
+    "annual_turnover": ("Turnover a year", ".0%"),
+    "annual_cost": ("Costs a year", ".2%"),
+    "positions": ("Positions", ".1f"),
+    "effective_positions": ("Effective positions", ".1f"),
+    "n90": ("Positions in 90% of exposure", ".1f"),
+    "gross_exposure": ("Gross exposure", ".0%"),
+    "short_ratio": ("Short over long", ".2f"),
+    "d_l0": ("Share of assets held", ".2f"),
+    "d_w": ("Evenness of weights", ".2f"),
+    "d_r": ("Evenness of risk", ".2f"),
+    "d_er": ("Evenness of shortfall", ".2f"),
+    "decisions": ("Decisions", "d"),
+    "waits": ("Days a rebalance failed", "d"),
+    "fallbacks": ("Decisions with a fallback", "d"),
+}
+UNDEFINED = "–"
+
+
+def written(value: Any, spec: str = "") -> str:
+    if isinstance(value, float):
+        # "z" keeps a value that rounds to zero from showing a minus sign.
+        return format(value, f"z{spec}") if math.isfinite(value) else UNDEFINED
+    return f"{value:%Y-%m-%d}" if isinstance(value, date) else format(value, spec)
+
+
+def measure_text(name: str, value: float) -> str:
+    return written(value, MEASURES[name][1])
+
+
+def p_value_text(value: float) -> str:
+    return "<0.001" if value < 0.001 else written(value, ".3f")
+
+
+def gap_text(row: Any) -> str:
+    """A ranking row's risk above the leader's, in points, with its interval."""
+    gap, low, high = (written(100 * value, ".2f") for value in (row.gap, row.gap_low, row.gap_high))
+    if row.rank == 1:
+        return UNDEFINED
+    return gap if low == UNDEFINED else f"{gap} ({low} to {high})"

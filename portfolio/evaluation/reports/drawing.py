@@ -1,0 +1,102 @@
+"""The look of every chart, and its conversion to inline SVG."""
+
+import io
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec
+
+import matplotlib.style
+import pandas as pd
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+NAVY, ORANGE, GREY, PALE = "#1f4e79", "#d9822b", "#8793a0", "#d5dbe1"
+PALETTE = (
+    NAVY,
+    ORANGE,
+    "#2a9d8f",
+    "#b5446e",
+    "#7fb2dd",
+    "#6b5ca5",
+    "#e3c14d",
+    "#5b8c3e",
+    "#8c5a3c",
+    "#eba3a0",
+)
+_WIDTH_INCHES = 9.0
+_LONGEST_LABEL = 24
+_STYLE = {
+    # Tickers are users' text: "$A$" must not be parsed as a formula.
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "rebalancer",
+    "font.size": 9,
+    "text.color": "#26313c",
+    "axes.labelcolor": "#55616d",
+    "axes.edgecolor": PALE,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.spines.left": False,
+    "axes.grid": True,
+    "axes.grid.axis": "y",
+    "axes.axisbelow": True,
+    "axes.xmargin": 0.005,
+    "grid.color": "#e8ecf0",
+    "lines.linewidth": 1.3,
+    "legend.frameon": False,
+    "xtick.color": "#55616d",
+    "ytick.color": "#55616d",
+    "ytick.major.size": 0,
+}
+Arguments = ParamSpec("Arguments")
+
+
+def chart(
+    height_inches: float,
+) -> Callable[[Callable[Concatenate[Axes, Arguments], None]], Callable[Arguments, Markup]]:
+    """Turn a function that draws on axes into one that returns SVG, in which matplotlib escapes all text."""
+
+    def decorate(draw: Callable[Concatenate[Axes, Arguments], None]) -> Callable[Arguments, Markup]:
+        @wraps(draw)
+        def render(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Markup:
+            with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+                # The browser draws the text with its own fonts, so it has glyphs that matplotlib lacks.
+                warnings.filterwarnings("ignore", "Glyph .* missing")
+                figure = Figure(figsize=(_WIDTH_INCHES, height_inches), layout="constrained")
+                draw(figure.subplots(), *arguments, **keywords)
+                return _inline_svg(figure)
+
+        return render
+
+    return decorate
+
+
+def by_date(axes: Axes, days: pd.Index, *, percent: bool = True) -> None:
+    if days[-1] - days[0] < pd.Timedelta(days=7):
+        axes.set_xlim(days[-1] - pd.Timedelta(days=7), days[-1] + pd.Timedelta(days=1))
+    locator = AutoDateLocator(minticks=4, maxticks=14)
+    axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
+    if percent:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str], columns: int = 4) -> None:
+    axes.legend(handles, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0.1)
+
+
+def short(label: object) -> str:
+    text = " ".join(str(label).split())
+    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
+
+
+def _inline_svg(figure: Figure) -> Markup:
+    text = io.StringIO()
+    figure.savefig(text, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+    # HTML needs neither the XML prologue nor namespaces, and the style sheet sets the size.
+    view_box, drawing = re.split(r'<svg [^>]*(viewBox="[^"]*")[^>]*>', text.getvalue(), maxsplit=1)[1:]
+    return Markup(f"<svg {view_box}>{drawing}")
