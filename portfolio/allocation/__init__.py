@@ -2,6 +2,7 @@
 
 from portfolio.allocation.allocator import allocate
 from portfolio.allocation.expected import forecast_returns
+from portfolio.allocation.penalties.path import penalty_ladder
 from portfolio.allocation.regularisation import penalty_path
 from portfolio.allocation.result import Allocation
 from portfolio.allocation.settings import AllocationSettings, Penalty
@@ -14,5 +15,6 @@ __all__ = [
     "Universe",
     "allocate",
     "forecast_returns",
+    "penalty_ladder",
     "penalty_path",
 ]

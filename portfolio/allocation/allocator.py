@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from portfolio.allocation.conflicts import explain_conflict, refuse_short_caps
 from portfolio.allocation.limits import SLACK, Limits
 from portfolio.allocation.mandates import build_limits, idle_limit_notes
 from portfolio.allocation.objectives import optimise
-from portfolio.allocation.result import Allocation, Record
+from portfolio.allocation.result import TURNOVER_CAP_EXCEEDED, Allocation, Record
 from portfolio.allocation.risk_target import hold_cash
 from portfolio.allocation.settings import AllocationSettings
 from portfolio.allocation.solvers.linear import nearest_feasible
@@ -19,30 +20,32 @@ from portfolio.allocation.universe import Universe
 from portfolio.errors import InfeasibleError, SolverError
 from portfolio.units import Vector
 
-_TURNOVER_CAP_EXCEEDED = "turnover_cap_exceeded"
-
 
 def allocate(settings: AllocationSettings, universe: Universe, warm: Vector | None = None) -> Allocation:
     """Checked weights, or InfeasibleError or SolverError. `warm`, an earlier solution, only saves time."""
     if not len(universe.tickers):
         raise InfeasibleError("No ticker is eligible, so there is nothing to hold.")
     limits = build_limits(settings, universe)
-    allocation = _allocate_within(settings, universe, limits, warm, None)
+    refuse_short_caps(limits)
+    try:
+        allocation = _allocate_within(settings, universe, limits, warm)
+    except NoFeasibleWeightsError:
+        raise explain_conflict(limits, universe.outside_gross, settings.max_holdings) from None
     if settings.risk_target is not None:
-        strength = allocation.penalty_strength
-        allocation = hold_cash(
-            settings.risk_target,
+        again = partial(
+            _allocate_within,
+            settings,
             universe,
-            limits,
-            allocation,
-            lambda shrunk, start: _allocate_within(settings, universe, shrunk, start, strength),
+            warm=allocation.weights,
+            strength=allocation.penalty_strength,
         )
+        allocation = hold_cash(settings, universe, limits, allocation, again)
     check_weights(
         settings,
         universe,
         allocation.weights,
         invested=allocation.limits.invested,
-        turnover_waived=_TURNOVER_CAP_EXCEEDED in allocation.fallbacks,
+        turnover_waived=allocation.exceeds_turnover_cap,
     )
     return allocation
 
@@ -52,9 +55,8 @@ def _allocate_within(
     universe: Universe,
     limits: Limits,
     warm: Vector | None,
-    strength: float | None,
+    strength: float | None = None,
 ) -> Allocation:
-    refuse_short_caps(limits)
     record = Record(idle_limit_notes(settings, universe), penalty_strength=strength)
     try:
         weights = optimise(settings, universe, limits, warm, record)
@@ -67,8 +69,8 @@ def _allocate_within(
             raise SolverError("The limits leave so little room that no solver could meet them.") from None
     if not weights.any():
         raise InfeasibleError(
-            "The best portfolio within the limits holds nothing: no position is expected to earn its risk and "
-            "penalties. Add tickers, weaken the penalties or change expected_returns."
+            "The best portfolio within the limits holds nothing: no position is expected to earn its risk "
+            "and penalties. Add tickers, weaken the penalties or change expected_returns."
         )
     if limits.invested < 1:
         weights = np.where(weights == limits.current, universe.held, weights * limits.invested)
@@ -79,15 +81,16 @@ def _raise_turnover_cap(
     settings: AllocationSettings, universe: Universe, limits: Limits, record: Record
 ) -> Limits:
     """Hard limits win: the cap becomes the least turnover that meets them, if any does."""
-    uncapped = replace(limits, max_traded=math.inf)
-    nearest = nearest_feasible(uncapped, limits.current, settings.max_holdings)
+    if limits.max_traded == math.inf:
+        raise NoFeasibleWeightsError(limits)
+    nearest = nearest_feasible(replace(limits, max_traded=math.inf), limits.current, settings.max_holdings)
     if nearest is None:
-        raise explain_conflict(limits, universe.outside_gross, settings.max_holdings)
+        raise NoFeasibleWeightsError(limits)
     traded = float(np.abs(nearest - limits.current).sum())
     if traded > limits.max_traded + SLACK:
         turnover = traded * limits.invested / 2 + universe.forced_turnover
         record.fall_back(
-            _TURNOVER_CAP_EXCEEDED,
+            TURNOVER_CAP_EXCEEDED,
             f"Hard limits overrode max_turnover of {settings.max_turnover:.2%}: "
             f"meeting them takes a turnover of {turnover:.2%}.",
         )

@@ -17,8 +17,8 @@ def refuse_short_caps(limits: Limits) -> None:
         causes = [box.name for box in limits.boxes if np.any(box.high == limits.upper)]
         causes += ["locked positions"] if limits.locked is not None else []
         raise InfeasibleError(
-            f"The caps total {_percent(total)} over {len(limits.upper)} assets ({', '.join(causes)}), but the "
-            f"weights must sum to {_percent(needed)}. Raise the caps or add tickers."
+            f"The caps total {_percent(total)} over {len(limits.upper)} assets ({', '.join(causes)}), but "
+            f"the weights must sum to {_percent(needed)}. Raise the caps or add tickers."
         )
 
 
@@ -36,9 +36,7 @@ def explain_conflict(
         core = _if_infeasible(replace(core, boxes=tuple(b for b in core.boxes if b is not box)), core)
     core = _if_infeasible(replace(core, max_gross=math.inf), core)
 
-    names = [limit.name for limit in (*core.bands, *core.boxes)]
-    if core.locked is not None:
-        names.append(f"locked positions ({core.name_some(core.locked)})")
+    names = core.names
     if core.max_gross < math.inf:
         names.append(f"max_gross {core.max_gross * limits.invested + outside_gross:g}")
     message = f"No portfolio meets these together: {'; '.join(names)}."
@@ -56,10 +54,7 @@ def _explain_holdings(limits: Limits, most: int) -> InfeasibleError:
     if total < limits.row_low[0] - SLACK:
         cause = f"the caps of {most} positions total {_percent(total)}"
     else:
-        names = [limit.name for limit in (*limits.bands, *limits.boxes)]
-        names += ["locked positions"] * (limits.locked is not None) + ["max_gross"] * (
-            limits.max_gross < math.inf
-        )
+        names = limits.names + ["max_gross"] * (limits.max_gross < math.inf)
         cause = f"no portfolio so small was found that meets {'; '.join(names)}"
     return InfeasibleError(f"max_holdings of {most} is too few: {cause}. Raise it, or loosen those limits.")
 

@@ -33,7 +33,7 @@ def _shrunk(returns: Matrix) -> Vector:
 
 
 def _momentum(returns: Matrix) -> Vector:
-    """The compound daily return of the last year, without its last month, in which returns tend to reverse."""
+    """The compound daily return of the last year, without its last month, which tends to reverse."""
     span = returns[-TRADING_DAYS:-MOMENTUM_SKIPPED_DAYS]
     if len(span) < MOMENTUM_SKIPPED_DAYS:
         raise DataError(

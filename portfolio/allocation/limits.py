@@ -65,6 +65,12 @@ class Limits:
         self.row_low = np.array([band.low for band in self.bands])
         self.row_high = np.array([band.high for band in self.bands])
 
+    @property
+    def names(self) -> list[str]:
+        """Of the bands, the boxes and the locks."""
+        locks = [] if self.locked is None else [f"locked positions ({self.name_some(self.locked)})"]
+        return [band.name for band in self.bands] + [box.name for box in self.boxes] + locks
+
     def clip(self, weights: Vector) -> Vector:
         return np.minimum(np.maximum(weights, self.lower), self.upper)
 
@@ -102,5 +108,5 @@ class Limits:
         return tuple(found)
 
     def name_some(self, assets: Mask, most: int = 8) -> str:
-        names = [self.tickers[index] for index in np.flatnonzero(assets)]
+        names = [self.tickers[index] for index in np.flatnonzero(assets).tolist()]
         return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -93,16 +93,16 @@ def _equalise(
 
 
 def _newton_direction(matrix: Matrix, scale: Vector, target: Vector, accuracy: float) -> Vector:
-    """Solves (I + SΣS)·x = target by conjugate gradients; scipy's costs more in calls than the products do."""
+    """Solves (I + SΣS)·x = target by conjugate gradients; scipy's adds too much overhead a call."""
     solution, residual, direction = np.zeros_like(target), target, target
-    size = residual @ residual
+    size = float(residual @ residual)
     enough = max(size * accuracy**2, (_TOLERANCE / 2) ** 2)
     for _ in range(2 * len(target)):
         image = direction + scale * (matrix @ (scale * direction))
         length = size / (direction @ image)
         solution += length * direction
         residual = residual - length * image
-        size, previous = residual @ residual, size
+        size, previous = float(residual @ residual), size
         if size <= enough:
             break
         direction = residual + size / previous * direction

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from portfolio.allocation.limits import Limits
 from portfolio.units import Vector
 
+TURNOVER_CAP_EXCEEDED = "turnover_cap_exceeded"
+
 
 @dataclass(frozen=True, eq=False)
 class Allocation:
@@ -15,6 +17,10 @@ class Allocation:
     fallbacks: tuple[str, ...]
     penalty_strength: float | None
     limits: Limits = field(repr=False)
+
+    @property
+    def exceeds_turnover_cap(self) -> bool:
+        return TURNOVER_CAP_EXCEEDED in self.fallbacks
 
     @property
     def binding(self) -> tuple[str, ...]:

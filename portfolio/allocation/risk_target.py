@@ -1,68 +1,110 @@
 """Reaches a risk target by investing only part of the portfolio."""
 
+import math
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from portfolio.allocation.limits import Limits
+from portfolio.allocation.conflicts import explain_conflict
+from portfolio.allocation.limits import SLACK, Limits
 from portfolio.allocation.result import Allocation
 from portfolio.allocation.roots import find_root
+from portfolio.allocation.settings import AllocationSettings
+from portfolio.allocation.solvers.linear import highest_return
+from portfolio.allocation.solvers.problem import NoFeasibleWeightsError
 from portfolio.allocation.universe import Universe
 from portfolio.errors import InfeasibleError
-from portfolio.units import Vector
 
-_LEAST_INVESTED = 1e-4
+_LEAST_INVESTED = 1e-3
+_MOST_REFINEMENTS = 15
 
 
 def hold_cash(
-    target: float,
+    settings: AllocationSettings,
     universe: Universe,
     limits: Limits,
     full: Allocation,
-    allocate_within: Callable[[Limits, Vector], Allocation],
+    allocate_within: Callable[[Limits], Allocation],
 ) -> Allocation:
-    """Scales `full` down. Locks, floors and turnover do not scale, so with them it is solved again."""
-    full_risk = universe.risk(full.weights)
-    if full_risk <= target:
+    """Scales `full` down. Locks, floors and turnover do not scale, so each share tried is solved afresh."""
+    assert settings.risk_target is not None
+    target, full_risk = settings.risk_target, universe.risk(full.weights)
+    search = _Search(target, universe, limits, allocate_within, full)
+    most = _most_within_turnover(limits, universe) if full.exceeds_turnover_cap else 1.0
+    capped = search.gap(most)
+    if capped > SLACK:
+        find_root(lambda share: search.gap(share) if share < most else capped, most, _MOST_REFINEMENTS)
+    best = search.best or (full if full_risk <= target else None)
+    if best is None:
+        cause = "Locked positions and floors carry too much risk."
+        if search.conflict is not None:
+            conflict = explain_conflict(search.conflict, universe.outside_gross, settings.max_holdings)
+            cause = f"With only {search.conflict.invested:.0%} invested: {conflict}"
+        raise InfeasibleError(
+            f"Holding cash cannot bring risk down to the risk_target of {target:g}. {cause}"
+        )
+    if best is full:
         return full
-    within_target: list[Allocation] = []
-    failures: list[str] = []
-
-    def attempt(invested: float) -> Allocation:
-        start = full.weights
-        with suppress(InfeasibleError):
-            return allocate_within(_shrink(limits, universe, invested, cap_scale=1.0), start)
-        return allocate_within(_shrink(limits, universe, invested, cap_scale=1 / invested), start)
-
-    def gap(invested: float) -> float:
-        if invested >= 1:
-            return full_risk / target - 1
-        if invested < _LEAST_INVESTED:
-            return 0.0
-        try:
-            allocation = attempt(invested)
-        except InfeasibleError as conflict:
-            failures.append(str(conflict))
-            # Too little is invested to meet the floors; stop once that edge is pinned down.
-            return 0.0 if len(failures) > 12 else -0.1
-        excess = universe.risk(allocation.weights) / target - 1
-        if excess <= 1e-9:
-            within_target.append(allocation)
-        return excess
-
-    find_root(gap, 1.0)
-    if not within_target:
-        cause = f" With more cash: {failures[0]}" if failures else " Locked positions carry too much risk."
-        raise InfeasibleError(f"Holding cash cannot bring risk down to the risk_target of {target:g}.{cause}")
-    best = max(within_target, key=lambda allocation: allocation.limits.invested)
+    reason = "to meet" if capped > SLACK else "because max_turnover slows the return from cash to"
     note = (
-        f"Positions are scaled to {best.limits.invested:.1%} to meet the risk target of {target:.1%}; "
+        f"Positions are scaled to {best.limits.invested:.1%} {reason} the risk target of {target:.1%}; "
         f"fully invested, the forecast risk is {full_risk:.1%}."
     )
     return replace(best, notes=(*best.notes, note))
+
+
+@dataclass
+class _Search:
+    """Remembers the most invested allocation that is within the target, and the first conflict met."""
+
+    target: float
+    universe: Universe
+    limits: Limits
+    allocate_within: Callable[[Limits], Allocation]
+    full: Allocation
+    best: Allocation | None = field(default=None, init=False)
+    conflict: Limits | None = field(default=None, init=False)
+
+    def gap(self, invested: float) -> float:
+        if invested < _LEAST_INVESTED:
+            return 0.0
+        allocation = self.full if invested == 1 else self._allocate(invested)
+        if allocation is None:
+            return -0.1  # Too little is invested to meet the floors, so look higher.
+        excess = self.universe.risk(allocation.weights) / self.target - 1
+        if excess <= SLACK and (self.best is None or invested > self.best.limits.invested):
+            self.best = allocation
+        return excess
+
+    def _allocate(self, invested: float) -> Allocation | None:
+        """Caps shrink with the portfolio, to keep its shape, unless that breaks another limit."""
+        allocation = None
+        for cap_scale in (1.0, 1 / invested):
+            shrunk = _shrink(self.limits, self.universe, invested, cap_scale)
+            try:
+                allocation = self.allocate_within(shrunk)
+            except NoFeasibleWeightsError:
+                continue
+            if not allocation.exceeds_turnover_cap:
+                break
+        if allocation is None:
+            self.conflict = self.conflict or shrunk
+        return allocation
+
+
+def _most_within_turnover(limits: Limits, universe: Universe) -> float:
+    """Cash may be held, so putting it back to work is no reason to break the turnover cap."""
+    net, *others = limits.bands
+    wanted = net.low + universe.outside_net
+    if wanted <= 0:
+        return 1.0
+    reachable = highest_return(replace(limits, bands=(net._replace(low=0.0), *others)), net.loadings)
+    if reachable == -math.inf:
+        reachable = float(limits.current.sum())
+    share = (reachable + universe.outside_net) / wanted
+    return share if _LEAST_INVESTED <= share < 1 - SLACK else 1.0
 
 
 def _shrink(limits: Limits, universe: Universe, invested: float, cap_scale: float) -> Limits:

@@ -12,6 +12,7 @@ from portfolio.allocation.solvers.problem import Problem
 from portfolio.units import Vector
 
 _ENDLESS_GROSS = 1e4
+_ENDLESS = "The Sharpe ratio keeps rising as leverage grows"
 
 
 class _NoMaximumError(Exception):
@@ -35,17 +36,18 @@ def _tangency(least_risk: Problem, excess: Vector, start: Vector | None, record:
     def gap(tolerance: float) -> float:
         nonlocal weights, rewarded
         weights = solve(replace(least_risk, linear=-tolerance * excess), weights, record)
-        rewarded = rewarded or excess @ weights > 0 or highest_return(limits, excess) > 0
+        rewarded = rewarded or float(excess @ weights) > 0 or highest_return(limits, excess) > 0
         if not rewarded:
             raise _NoMaximumError("No portfolio within the limits is expected to beat the risk-free rate")
-        if np.abs(weights).sum() > _ENDLESS_GROSS:
-            raise _NoMaximumError("The Sharpe ratio rises without end as leverage grows")
-        return float(tolerance * (excess @ weights) / (weights @ matrix @ weights or np.inf) - 1)
+        error = float(tolerance * (excess @ weights) / (weights @ matrix @ weights or np.inf) - 1)
+        if error <= 0 and np.abs(weights).sum() > _ENDLESS_GROSS:
+            raise _NoMaximumError(_ENDLESS)
+        return error
 
+    variance = float(weights @ matrix @ weights) or least_risk.average_variance
     typical_return = max(float(excess @ weights), 0.1 * float(np.abs(excess).mean())) or 1.0
-    if (
-        find_root(gap, float(weights @ matrix @ weights or least_risk.average_variance) / typical_return)
-        is None
-    ):
+    if find_root(gap, variance / typical_return) is None:
         raise _NoMaximumError("The best expected return is too close to the risk-free rate")
+    if np.abs(weights).sum() > _ENDLESS_GROSS:
+        raise _NoMaximumError(_ENDLESS)
     return weights

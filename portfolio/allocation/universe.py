@@ -47,4 +47,6 @@ class Universe:
         return self.expected - self.daily_risk_free
 
     def risk(self, weights: Vector) -> float:
-        return self.forecast(weights) if self.forecast else annual_risk(weights @ self.matrix @ weights)
+        return (
+            self.forecast(weights) if self.forecast else annual_risk(float(weights @ self.matrix @ weights))
+        )

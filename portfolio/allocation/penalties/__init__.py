@@ -2,7 +2,7 @@
 
 from portfolio.allocation.penalties.held_out import held_out_strength
 from portfolio.allocation.penalties.holdings import limit_holdings
-from portfolio.allocation.penalties.path import PenaltyPath
+from portfolio.allocation.penalties.path import PenaltyPath, penalty_ladder
 from portfolio.allocation.result import Record
 from portfolio.allocation.settings import AllocationSettings, Penalty
 from portfolio.allocation.solvers import solve
@@ -31,6 +31,6 @@ def solve_penalised(
         strength = held_out_strength(problem, penalty, universe, record)
     # The whole window can empty a market-neutral portfolio at a strength that its first part did not.
     while not (weights := path.at(strength)).any() and strength > 0:
-        strength = strength / 2 if strength > path.rung(0) else 0.0
+        strength = strength / 2 if strength > penalty_ladder(penalty.name)[0] else 0.0
     record.penalty_strength = strength
     return weights

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from portfolio.allocation.penalties.path import RUNGS, PenaltyPath
+from portfolio.allocation.penalties.path import PenaltyPath, penalty_ladder
 from portfolio.allocation.result import Record
 from portfolio.allocation.settings import Penalty
 from portfolio.allocation.solvers.problem import Problem
@@ -19,11 +19,12 @@ _FEWEST_HELD_OUT = 4
 
 def held_out_strength(problem: Problem, penalty: Penalty, universe: Universe, record: Record) -> float:
     """The rung with the best unpenalised objective on the last fifth of the window."""
-    assert universe.returns is not None and universe.refit is not None, "auto needs returns and refit"
+    assert universe.returns is not None, "auto needs the window"
+    assert universe.refit is not None, "auto needs the estimator"
     days = round(HELD_OUT_SHARE * len(universe.returns))
     if days < _FEWEST_HELD_OUT:
         raise DataError(
-            f'strength = "auto" holds out a fifth of the window, and {len(universe.returns)} days are too few. '
+            f'Strength "auto" holds out a fifth of the window, and {len(universe.returns)} days are too few. '
             "Lengthen window, or give strength a number."
         )
     later = _centred(universe.returns[-days:])
@@ -32,7 +33,7 @@ def held_out_strength(problem: Problem, penalty: Penalty, universe: Universe, re
     earlier = Problem(universe.refit(universe.returns[:-days]), untethered, problem.linear)
     path = PenaltyPath(earlier, penalty, record)
     scores = {}
-    for strength in map(path.rung, range(RUNGS)):
+    for strength in penalty_ladder(penalty.name):
         weights = path.at(strength)
         if not weights.any():
             break

@@ -1,16 +1,16 @@
 """Meets `max_holdings` with the weakest penalty that does, and by choosing names outright where none does."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from portfolio.allocation.penalties.path import PenaltyPath
+from portfolio.allocation.penalties.path import MOST_RUNGS, PenaltyPath, penalty_ladder
 from portfolio.allocation.result import Record
-from portfolio.allocation.solvers.linear import nearest_feasible
+from portfolio.allocation.solvers.linear import is_feasible, nearest_feasible
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError
 from portfolio.units import Vector
 
-_MOST_RUNGS = 18
 _BISECTIONS = 6
 
 
@@ -20,7 +20,8 @@ def limit_holdings(path: PenaltyPath, most: int, weakest: float, record: Record)
     crowded = path.at(weakest)
     if np.count_nonzero(crowded) <= most:
         return crowded
-    weak, ladder = weakest, [rung for rung in map(path.rung, range(_MOST_RUNGS)) if rung > weakest]
+    weak = weakest
+    ladder = [rung for rung in penalty_ladder(path.penalty.name, MOST_RUNGS) if rung > weakest]
     strong = next((rung for rung in ladder if np.count_nonzero(path.at(rung)) <= most), None)
     if strong is not None:
         weak, sparse = max(weakest, strong / 2), path.at(strong)
@@ -44,13 +45,20 @@ def limit_holdings(path: PenaltyPath, most: int, weakest: float, record: Record)
 
 
 def _choose_names(path: PenaltyPath, strength: float, most: int, record: Record) -> Vector:
-    limits = path.problem.limits
-    nearest = nearest_feasible(limits, path.at(strength), most)
-    if nearest is None:
-        raise NoFeasibleWeightsError
+    """Keeps the largest positions, or failing that the names that an integer programme finds room for."""
+    limits, crowded = path.problem.limits, path.at(strength)
+    compulsory = (limits.lower > 0) | (limits.upper < 0)
+    closed = np.ones(len(crowded), bool)
+    closed[np.lexsort([np.abs(crowded), compulsory])[-most:]] = False
+    if (closed & compulsory).any() or not is_feasible(limits.closing(closed)):
+        target = limits.current if limits.max_traded < math.inf else crowded
+        nearest = nearest_feasible(replace(limits, max_traded=math.inf), target, most)
+        if nearest is None:
+            raise NoFeasibleWeightsError(limits)
+        closed = nearest == 0
     record.notes.append(
-        f"No strength of the penalty left {most} positions or fewer, "
-        "so the names are those of the nearest portfolio that has so few."
+        f"No strength of the penalty left {most} positions or fewer, so the rest were closed."
     )
-    narrowed = replace(path.problem, limits=limits.closing(nearest == 0))
-    return PenaltyPath(narrowed, path.penalty, record, nearest).at(strength)
+    return PenaltyPath(replace(path.problem, limits=limits.closing(closed)), path.penalty, record).at(
+        strength
+    )

@@ -12,8 +12,13 @@ from portfolio.allocation.solvers import solve
 from portfolio.allocation.solvers.problem import Problem
 from portfolio.units import Vector
 
+MOST_RUNGS = 18
 _WEAKEST = {"l1": 2.5e-4, "l2": 1e-2, "lq": 1e-4, "log": 1e-5}
-RUNGS = 10
+
+
+def penalty_ladder(name: str, rungs: int = 10) -> list[float]:
+    """Strengths that double from one that barely matters. "auto" chooses among the first ten."""
+    return [_WEAKEST[name] * 2.0**rung for rung in range(rungs)]
 
 
 class PenaltyPath:
@@ -29,25 +34,19 @@ class PenaltyPath:
         self._latest = warm
         self._climbed: list[Vector] = []
 
-    def rung(self, index: int) -> float:
-        return _WEAKEST[self.penalty.name] * 2.0**index
-
     def at(self, strength: float) -> Vector:
         if self.penalty.name in ("l1", "l2"):
             self._latest = solve(self._convex(strength), self._latest, self._record)
             return self._latest
         if not self._climbed:
             self._climbed.append(solve(self.problem, None, self._record))
-        below = 0
-        while self.rung(below) <= strength:
-            if len(self._climbed) == below + 1:
-                self._climbed.append(self.descend(self.rung(below), self._climbed[-1]))
-            below += 1
-        if strength == 0 or (below and strength == self.rung(below - 1)):
-            return self._climbed[below]
-        return self.descend(strength, self._climbed[below])
+        below = [rung for rung in penalty_ladder(self.penalty.name, MOST_RUNGS) if rung <= strength]
+        for rung in below[len(self._climbed) - 1 :]:
+            self._climbed.append(self._descend(rung, self._climbed[-1]))
+        start = self._climbed[len(below)]
+        return start if strength in (0, *below) else self._descend(strength, start)
 
-    def descend(self, strength: float, start: Vector) -> Vector:
+    def _descend(self, strength: float, start: Vector) -> Vector:
         """The local minimum under a concave penalty that is reached from feasible weights."""
         shape = Power(self.penalty.q) if self.penalty.name == "lq" else Logarithm(self.penalty.phi)
         return ConcaveProblem(self.problem, shape, self._weight(strength)).descend(start, self._record)

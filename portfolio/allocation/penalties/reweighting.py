@@ -21,7 +21,8 @@ from portfolio.units import Indices, Matrix, Vector
 _MOST_ROUNDS = 1000
 _SLOPE_TOLERANCE = 1e-7
 _STIFFNESS = 1e5
-_LEAST_SHRINKAGE = 0.01
+_LEAST_GROWTH, _MOST_GROWTH = 0.01, 1.35
+_MOST_MOMENTUM = 64.0
 
 
 @dataclass(frozen=True)
@@ -41,47 +42,60 @@ class ConcaveProblem:
         weights = self._solve_tangent(tangent_at, weights, record)
         value, momentum = self.value(weights), 1.0
         for _ in range(_MOST_ROUNDS):
-            sizes, held = np.abs(weights), weights != 0
-            slope_error = np.zeros(len(weights))
-            slope_error[held] = self.shape.slope(sizes[held]) - self.shape.slope(tangent_at[held])
-            stationary = self._is_stationary(sizes, tangent_at)
-            free, hessian = self._face(weights)
-            factor, indefinite = lapack.dpotrf(hessian, lower=True) if len(free) else (hessian, 0)
-            if stationary and not indefinite:
-                return weights
-
-            guess, side = sizes.copy(), np.sign(weights[free])
+            sizes = np.abs(weights)
+            # The weights are optimal for the tangent, so they are stationary if it has their own slopes.
+            stationary = np.abs(self._slope_ratio(sizes, tangent_at) - 1).max() <= _SLOPE_TOLERANCE
             if stationary:
-                guess[free] += side * _downhill_curve(hessian, sizes[free])
-            elif indefinite:
-                guess[held] *= np.exp(
-                    np.clip(momentum * np.log(sizes[held] / _positive(tangent_at, sizes)[held]), -5, 0.3)
-                )
-            elif len(free):
-                guess[free] -= (
-                    side * lapack.dpotrs(factor, self.weight * side * slope_error[free], lower=True)[0]
-                )
-            guess = np.maximum(guess, _LEAST_SHRINKAGE * sizes)
+                guess = self._leave_saddle(weights)
+                if guess is None:
+                    return weights
+            else:
+                guess = self._predict(weights, tangent_at, momentum)
             trial = self._solve_tangent(guess, weights, record)
-            trial_value = self.value(trial)
-            noise = 1e-13 * abs(value)
+            trial_value, noise = self.value(trial), 1e-13 * abs(value)
             if stationary and trial_value >= value - noise:
                 return weights
-            momentum = min(2 * momentum, 64.0)
+            momentum = min(2 * momentum, _MOST_MOMENTUM)
             if trial_value > value + noise:
                 guess, momentum = sizes, 1.0
                 trial = self._solve_tangent(guess, weights, record)
                 trial_value = self.value(trial)
             weights, value, tangent_at = trial, trial_value, guess
-        raise SolverError(
-            "The penalty did not settle on a local minimum. Try another strength, or penalty l1."
-        )
+        raise SolverError("The penalty did not settle on a local minimum. Try another strength.")
 
-    def _is_stationary(self, sizes: Vector, tangent_at: Vector) -> bool:
-        """The weights are optimal for the tangent, so they are stationary if it has their own slopes."""
-        own, used = self.shape.slope(sizes), self.shape.slope(tangent_at)
-        held = sizes > 0
-        return bool((np.abs(own[held] - used[held]) <= _SLOPE_TOLERANCE * own[held]).all())
+    def _slope_ratio(self, sizes: Vector, tangent_at: Vector) -> Vector:
+        """The slope that was used over the true one; 1 for a closed position, where it was no steeper."""
+        ratio, held = np.ones(len(sizes)), sizes > 0
+        ratio[held] = self.shape.slope(tangent_at[held]) / self.shape.slope(sizes[held])
+        return ratio
+
+    def _predict(self, weights: Vector, tangent_at: Vector, momentum: float) -> Vector:
+        """Sizes nearer the minimum: by Newton's method once it is in sight, else by carrying on as before."""
+        sizes = np.abs(weights)
+        growth = np.divide(sizes, tangent_at, out=np.ones(len(sizes)), where=tangent_at > 0)
+        if np.count_nonzero(sizes) == np.count_nonzero(tangent_at):
+            free, hessian = self._face(weights)
+            if not len(free):
+                return sizes
+            side = np.sign(weights[free])
+            excess = self.shape.slope(sizes[free]) - self.shape.slope(tangent_at[free])
+            _, step, indefinite = lapack.dposv(
+                hessian.T, self.weight * side * excess, lower=True, overwrite_a=True
+            )
+            if not indefinite:
+                sizes[free] = np.maximum(sizes[free] - side * step, _LEAST_GROWTH * sizes[free])
+                return sizes
+        return sizes * np.clip(np.minimum(growth, _MOST_GROWTH) ** momentum, _LEAST_GROWTH, _MOST_GROWTH)
+
+    def _leave_saddle(self, weights: Vector) -> Vector | None:
+        """Sizes moved by up to a tenth along a downhill curve, or None where there is none."""
+        free, hessian = self._face(weights)
+        if not len(free) or not lapack.dpotrf(hessian.T, lower=True)[1]:
+            return None
+        sizes = np.abs(weights)
+        direction = np.linalg.eigh(hessian)[1][:, 0] * np.sign(weights[free])
+        sizes[free] += 0.1 * direction / np.abs(direction / sizes[free]).max()
+        return sizes
 
     def _solve_tangent(self, sizes: Vector, start: Vector, record: Record) -> Vector:
         cost, limits = self.weight * self.shape.slope(sizes), self.convex.limits
@@ -109,13 +123,3 @@ class ConcaveProblem:
         hessian += _STIFFNESS * convex.average_variance * rows.T @ rows
         hessian.flat[:: len(free) + 1] += self.weight * self.shape.curvature(np.abs(weights[free]))
         return free, hessian
-
-
-def _positive(sizes: Vector, otherwise: Vector) -> Vector:
-    return np.where(sizes > 0, sizes, otherwise)
-
-
-def _downhill_curve(hessian: Matrix, sizes: Vector) -> Vector:
-    """A move along the direction of most negative curvature that changes no position by more than a tenth."""
-    direction = np.linalg.eigh(hessian)[1][:, 0]
-    return 0.1 * direction / np.abs(direction / sizes).max()

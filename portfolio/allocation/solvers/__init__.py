@@ -16,8 +16,8 @@ from portfolio.units import Vector
 def solve(problem: Problem, start: Vector | None, record: Record) -> Vector:
     """The optimum, which is unique: `start` changes only how soon it is found."""
     limits = problem.limits
-    if limits.max_traded < 0 or (limits.lower > limits.upper).any():
-        raise NoFeasibleWeightsError
+    if min(limits.max_traded, limits.max_gross) < 0 or (limits.lower > limits.upper).any():
+        raise NoFeasibleWeightsError(limits)
     if start is None:
         start = np.full(len(limits.current), 1 / len(limits.current))
     weights = _solve_fast(problem, start)
@@ -25,7 +25,7 @@ def solve(problem: Problem, start: Vector | None, record: Record) -> Vector:
         return weights
     feasible = nearest_feasible(limits, start)
     if feasible is None:
-        raise NoFeasibleWeightsError
+        raise NoFeasibleWeightsError(limits)
     weights = solve_by_working_set(problem, feasible)
     if weights is not None:
         return weights
@@ -36,14 +36,12 @@ def solve(problem: Problem, start: Vector | None, record: Record) -> Vector:
 def _solve_fast(problem: Problem, start: Vector) -> Vector | None:
     """A gross cap that looks slack is left out at first, which spares every weight a stop at zero."""
     limits = problem.limits
-    if limits.max_gross < math.inf and problem.holding_cost is None and limits.max_traded == math.inf:
-        if np.abs(start).sum() < 0.9 * limits.max_gross:
-            uncapped = solve_by_working_set(
-                replace(problem, limits=replace(limits, max_gross=math.inf)), start
-            )
-            if uncapped is not None:
-                gross = np.abs(uncapped).sum()
-                if gross <= limits.max_gross:
-                    return uncapped
-                start = uncapped * limits.max_gross / gross
+    kinked = problem.holding_cost is not None or limits.max_traded < math.inf
+    if not kinked and np.abs(start).sum() < 0.9 * limits.max_gross < math.inf:
+        uncapped = solve_by_working_set(replace(problem, limits=replace(limits, max_gross=math.inf)), start)
+        if uncapped is not None:
+            gross = np.abs(uncapped).sum()
+            if gross <= limits.max_gross:
+                return uncapped
+            start = uncapped * limits.max_gross / gross
     return solve_by_working_set(problem, start)

@@ -11,7 +11,7 @@ from portfolio.units import Vector
 
 _SOLVED, _INFEASIBLE, _UNBOUNDED = 0, 2, 3
 _LARGEST_WEIGHT = 100.0
-_MOST_NODES = 500
+_MOST_NODES = 100
 
 
 def is_feasible(limits: Limits) -> bool:
@@ -78,7 +78,7 @@ def _minimise(
         b_ub=ceilings[finite],
         bounds=np.column_stack([lower, upper]),
         integrality=integrality,
-        options={"primal_feasibility_tolerance": 1e-10, "mip_max_nodes": _MOST_NODES, "mip_rel_gap": 0.01},
+        options={"primal_feasibility_tolerance": 1e-10, "mip_max_nodes": _MOST_NODES, "mip_rel_gap": 0.05},
     )
     if result.x is None and result.status not in (_INFEASIBLE, _UNBOUNDED):
         raise SolverError(f"Could not tell whether any portfolio meets the limits: {result.message}")

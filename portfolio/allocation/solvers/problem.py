@@ -11,6 +11,9 @@ from portfolio.units import Matrix, Vector
 class NoFeasibleWeightsError(Exception):
     """The limits conflict. The allocator finds out which, or lets the turnover cap give way."""
 
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:

@@ -8,7 +8,10 @@ from scipy.linalg import lapack
 
 from portfolio.units import Matrix, Vector
 
+_TOLERANCE = 1e-11
 _ELASTICITY = 1e-4
+_NEAR_MISS = 1e-3
+_MULTIPLIER_UPDATES = 6
 
 
 class Step(NamedTuple):
@@ -29,8 +32,18 @@ def bounded_step(hessian: Matrix, gradient: Vector, rows: Matrix, low: Vector, h
     widened = np.eye(size + count)
     widened[:size, :size] = hessian
     elastic = np.hstack([rows, _ELASTICITY * np.eye(count)])
-    change, multipliers = _daqp(widened, np.append(gradient, np.zeros(count)), elastic, low, high)
-    return None if change is None else Step(change[:size], multipliers[-count:], meets_rows=False)
+    slack_prices = np.zeros(count)
+    for _ in range(_MULTIPLIER_UPDATES):
+        change, multipliers = _daqp(widened, np.concatenate([gradient, slack_prices]), elastic, low, high)
+        if change is None:
+            return None
+        miss = _ELASTICITY * np.abs(change[size:]).max()
+        step = Step(change[:size], multipliers[-count:], meets_rows=miss <= _TOLERANCE)
+        if not _TOLERANCE < miss < _NEAR_MISS:
+            break
+        # Rows that can only just be met look infeasible to DAQP; the method of multipliers closes the gap.
+        slack_prices += change[size:]
+    return step
 
 
 def free_step(hessian: Matrix, gradient: Vector, rows: Matrix, low: Vector, high: Vector) -> Step | None:
@@ -54,6 +67,12 @@ def _daqp(
     hessian: Matrix, gradient: Vector, rows: Matrix, low: Vector, high: Vector
 ) -> tuple[Vector | None, Vector]:
     change, _, outcome, details = daqp.solve(
-        hessian, gradient, np.ascontiguousarray(rows), high, low, primal_tol=1e-11, iter_limit=50 * len(low)
+        hessian,
+        gradient,
+        np.ascontiguousarray(rows),
+        high,
+        low,
+        primal_tol=_TOLERANCE,
+        iter_limit=50 * len(low),
     )
     return change if outcome > 0 else None, details["lam"]

@@ -41,7 +41,7 @@ class _Search:
     def run(self) -> Vector | None:
         if not len(self.pieces.asset):
             return self.weights if self._meets_rows() else None
-        working = self._choose(self._gains(self._guess_multipliers()), -np.inf)
+        working = self._first_choice()
         stalled = False
         for _ in range(_MOST_ROUNDS):
             if not len(working):
@@ -62,12 +62,12 @@ class _Search:
                 if self._meets_rows():
                     return self.weights
             if free:
-                self._judge_progress(overshot + np.count_nonzero(gains > tolerance))
+                self._judge_progress(overshot + int(np.count_nonzero(gains > tolerance)))
             chosen = self._choose(gains, tolerance)
             # At a degenerate corner the multipliers are not unique: keep every piece until one moves.
             stalled = not (free or (moved and meets_rows))
             working = np.union1d(chosen, working[self._touching(working)]) if stalled else chosen
-            working = working if len(working) else self._choose(gains, -np.inf)
+            working = working if len(working) else self._choose(gains, -np.inf, one_each=True)
         return None
 
     def _survey(self, point: Vector) -> None:
@@ -88,6 +88,13 @@ class _Search:
         excess = np.maximum(pieces.low - self.exposures, self.exposures - pieces.high)
         return bool(excess.max() <= _ROW_TOLERANCE)
 
+    def _first_choice(self) -> Indices:
+        """Spare pieces cost DAQP little and often save a round; they would throw a free step off."""
+        gains = self._gains(self._guess_multipliers())
+        if np.count_nonzero(self.can_rise & self.can_fall) > SMALL_SET:
+            return self._choose(gains, 0.01 * np.abs(self.gradient).mean())
+        return self._choose(gains, -np.inf, one_each=True)
+
     def _guess_multipliers(self) -> Vector:
         """Those that best cancel the slopes of the positions held. They only pick the first working set."""
         held = (self.can_rise | self.can_fall) & (self.position != 0)
@@ -101,15 +108,15 @@ class _Search:
         prices = self.gradient + multipliers @ self.pieces.loadings
         return np.maximum(np.where(self.can_rise, -prices, -np.inf), np.where(self.can_fall, prices, -np.inf))
 
-    def _choose(self, gains: Vector, threshold: float) -> Indices:
+    def _choose(self, gains: Vector, threshold: float, one_each: bool = False) -> Indices:
         """Every piece with a weight inside it, and the most promising of those with one at an end."""
         chosen = self.can_rise & self.can_fall
         inside = np.count_nonzero(chosen)
         entering = ((gains > threshold) & ~chosen).nonzero()[0]
-        room = max(_FEWEST_ENTERING, inside * self.patience // _PATIENCE if threshold > 0 else 0)
+        room = max(_FEWEST_ENTERING, inside * self.patience // _PATIENCE if not one_each else 0)
         if len(entering) > room:
             entering = entering[gains[entering].argpartition(-room)[-room:]]
-        if threshold < 0 and len(self.pieces.asset) > len(self.weights):
+        if one_each and len(self.pieces.asset) > len(self.weights):
             by_gain = entering[np.argsort(-gains[entering])]
             entering = by_gain[np.unique(self.pieces.asset[by_gain], return_index=True)[1]]
         chosen[entering] = True
@@ -140,11 +147,12 @@ class _Search:
             return None
 
         reached = position + step.change
+        reached[np.abs(reached) < _SNAP] = 0.0
         settled = np.where(reached < start + _SNAP, start, np.where(reached > end - _SNAP, end, reached))
         moved = settled != position
         self.weights[assets[moved]] = settled[moved]
         point, overshot = self.weights, 0
-        if free and (overshot := np.count_nonzero(np.abs(settled - reached) > _SNAP)):
+        if free and (overshot := int(np.count_nonzero(np.abs(settled - reached) > _SNAP))):
             point = self.weights.copy()
             point[assets] = reached
         self._survey(point)
