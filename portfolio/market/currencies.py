@@ -1,17 +1,12 @@
-"""Currencies, and the hundredths in which some exchanges quote."""
+"""A portfolio has one currency."""
 
 from collections import defaultdict
 from collections.abc import Mapping
 
 from portfolio.errors import InputError
+from portfolio.files.currencies import whole_unit
 
-_QUOTED_IN_HUNDREDTHS = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ZAC": "ZAR", "ILA": "ILS"}
 _MOST_TICKERS_NAMED = 10
-
-
-def whole_currency(code: str) -> tuple[str, int]:
-    """The currency behind a quotation's code, and how many quoted units make one of it."""
-    return (_QUOTED_IN_HUNDREDTHS[code], 100) if code in _QUOTED_IN_HUNDREDTHS else (code.upper(), 1)
 
 
 def common_currency(currencies: Mapping[str, str]) -> str | None:
@@ -19,7 +14,7 @@ def common_currency(currencies: Mapping[str, str]) -> str | None:
     tickers_by_currency = defaultdict(list)
     for ticker, code in sorted(currencies.items()):
         if code:
-            tickers_by_currency[whole_currency(code)[0]].append(ticker)
+            tickers_by_currency[whole_unit(code)[0]].append(ticker)
     if len(tickers_by_currency) > 1:
         rarest_first = sorted(tickers_by_currency.items(), key=lambda item: len(item[1]))
         groups = "; ".join(f"{currency}: {_some(tickers)}" for currency, tickers in rarest_first)

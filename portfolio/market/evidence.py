@@ -5,10 +5,10 @@ A `ratio` is a price over the one before it, and a `factor` is the part of a rat
 
 import math
 from dataclasses import dataclass
-from statistics import median
+from itertools import pairwise
+from statistics import fmean, median
 
-import numpy as np
-
+from portfolio.market.ledger import is_price
 from portfolio.units import Vector
 
 # How far apart in time two legs of a spike, or a jump and its split record, may lie.
@@ -20,7 +20,8 @@ SPLIT_SIZED_FACTOR = 1.47
 _UNIT_FACTORS = (100, 1000)
 _COMMON_SPLITS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50)
 _FEWEST_BASELINE_DAYS = 5
-_SPIKE_IN_TYPICAL_MOVES = 14
+_SPIKE_IN_MEAN_MOVES = 14
+_TURMOIL_IN_MEDIAN_MOVES = 7
 # Volume above this multiple of the usual means news.
 _HEAVY_VOLUME = 3
 
@@ -35,9 +36,12 @@ def is_split_sized(ratio: float) -> bool:
 
 
 def _matching_factor(ratio: float, candidates: tuple[float, ...], tolerance: float) -> float | None:
-    factors = [factor for candidate in candidates for factor in (candidate, 1 / candidate)]
-    nearest = min(factors, key=lambda factor: size(ratio / factor))
-    return nearest if size(ratio / nearest) <= tolerance else None
+    """The candidate or its inverse that lies nearest to `ratio`, if it is within the tolerance."""
+    move = size(ratio)
+    miss, nearest = min((abs(abs(math.log(candidate)) - move), candidate) for candidate in candidates)
+    if miss > tolerance:
+        return None
+    return nearest if (nearest > 1) == (ratio > 1) else 1 / nearest
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,12 +60,12 @@ class Evidence:
         if record_day == day:
             return _matching_factor(ratio, split, min(0.2, size(ratio) / 3))
         # A real fall can come close to a split, so a record on another day must fit better.
-        heavy_trading = self._relative_volume(day, day) > _HEAVY_VOLUME * max(1, 1 / ratio)
-        return _matching_factor(ratio, split, 0.08) if is_split_sized(ratio) and not heavy_trading else None
+        plausible = is_split_sized(ratio) and not self._heavily_traded(day, ratio)
+        return _matching_factor(ratio, split, 0.08) if plausible else None
 
     def earlier_split(self, day: int, ratio: float) -> float | None:
         """The factor, if a split recorded on `day` or shortly before explains the jump."""
-        record_days = range(day, max(day - MEMORY_DAYS, 0) - 1, -1)
+        record_days = () if self.splits is None else range(day, max(day - MEMORY_DAYS, 0) - 1, -1)
         return next(filter(None, (self.recorded_split(day, ratio, record) for record in record_days)), None)
 
     def split_by_volume(self, day: int, ratio: float, until: int) -> float | None:
@@ -69,7 +73,7 @@ class Evidence:
 
         A split leaves the value traded as it was. A crash multiplies it.
         """
-        factor = _matching_factor(ratio, _COMMON_SPLITS, 0.06)
+        factor = None if self.volume is None else _matching_factor(ratio, _COMMON_SPLITS, 0.06)
         if factor is None:
             return None
         relative_value = self._relative_volume(day, until) * factor
@@ -84,11 +88,26 @@ class Evidence:
         return None if rush else _matching_factor(ratio, _UNIT_FACTORS, 0.2)
 
     def stands_out(self, day: int, ratio: float) -> bool:
-        """Whether a move dwarfs the mean move of the days before, on ordinary volume: a panic's does not."""
-        prices = _positive(self.prices[max(day - BASELINE_DAYS, 0) : day])
-        if len(prices) < _FEWEST_BASELINE_DAYS or self._relative_volume(day, day) > _HEAVY_VOLUME:
+        """Whether a move dwarfs the mean move of the days before, and came on ordinary volume."""
+        moves = self._moves_before(day, BASELINE_DAYS)
+        if not moves or self._relative_volume(day, day) > _HEAVY_VOLUME:
             return False
-        return size(ratio) > _SPIKE_IN_TYPICAL_MOVES * float(np.abs(np.diff(np.log(prices))).mean())
+        return size(ratio) > _SPIKE_IN_MEAN_MOVES * fmean(moves)
+
+    def amid_turmoil(self, day: int, ratio: float) -> bool:
+        """Whether wide swings before a move, or heavy trading on it, make it real even if it reverses."""
+        moves = self._moves_before(day, MEMORY_DAYS)
+        swinging = bool(moves) and size(ratio) < _TURMOIL_IN_MEDIAN_MOVES * median(moves)
+        return swinging or self._heavily_traded(day, ratio)
+
+    def _heavily_traded(self, day: int, ratio: float) -> bool:
+        """Far more volume than usual, even allowing for the extra shares of a split of this size."""
+        return self._relative_volume(day, day) > _HEAVY_VOLUME * max(1, 1 / ratio)
+
+    def _moves_before(self, day: int, days: int) -> list[float]:
+        prices = _positive(self.prices[max(day - days, 0) : day])
+        enough = len(prices) >= _FEWEST_BASELINE_DAYS
+        return [size(later / earlier) for earlier, later in pairwise(prices)] if enough else []
 
     def _relative_volume(self, first: int, last: int) -> float:
         """Median volume from `first` to `last` over that of the days before; NaN where unknown."""
@@ -100,4 +119,4 @@ class Evidence:
 
 
 def _positive(values: Vector) -> list[float]:
-    return [value for value in values.tolist() if 0 < value < math.inf]
+    return values[is_price(values)].tolist()

@@ -15,6 +15,7 @@ from portfolio.units import Indices, Mask, Matrix
 
 # After this many days without a price a ticker counts as unlisted, and a later price starts it afresh.
 LONGEST_GAP_DAYS = 126
+_BLOCK_DAYS = 32
 
 
 class Status(IntEnum):
@@ -66,7 +67,7 @@ class History:
         """How many returns of each ticker in `window(end, length)` are not NaN."""
         start = _first_row(end, length)
         _, columns = self._not_yet_withdrawn(start, end)
-        settled = self._running_counts[end] - self._running_counts[start - 1]
+        settled = self._usable_before(end + 1) - self._usable_before(start)
         return settled + np.bincount(columns, minlength=len(self.tickers))
 
     def days_without_price(self, day_index: int) -> Indices:
@@ -99,9 +100,18 @@ class History:
         return read_only(np.where(self._usable, self.booked, np.nan))
 
     @cached_property
-    def _running_counts(self) -> NDArray[np.int32]:
-        counts = self._usable.astype(np.int32)
-        return np.cumsum(counts, axis=0, out=counts)
+    def _usable_before_block(self) -> Indices:
+        """Running counts at every few rows only: keeping one for each row costs a third of the screen."""
+        blocks, tickers = len(self.days) // _BLOCK_DAYS, len(self.tickers)
+        usable = self._usable[: blocks * _BLOCK_DAYS].view(np.uint8).reshape(blocks, _BLOCK_DAYS, tickers)
+        counts = np.zeros((blocks + 1, tickers), np.intp)
+        np.cumsum(usable.sum(axis=1, dtype=np.uint8), axis=0, dtype=np.intp, out=counts[1:])
+        return counts
+
+    def _usable_before(self, row: int) -> Indices:
+        block = row // _BLOCK_DAYS
+        rest = self._usable[block * _BLOCK_DAYS : row].view(np.uint8).sum(axis=0, dtype=np.uint8)
+        return self._usable_before_block[block] + rest
 
     def _not_yet_withdrawn(self, start: int, end: int) -> tuple[Indices, Indices]:
         withdrawals = self._withdrawals

@@ -14,7 +14,7 @@ from portfolio.market.ledger import HOLD_DAYS, Ledger
 # A move by this factor is more often an error than a crash, so it waits for later prices.
 HELD_FACTOR = 7.77
 # The share of a jump that may remain after the move that undoes it.
-NEXT_DAY_REMAINDER, _LATER_REMAINDER = 0.15, 0.08
+SMALL_SPIKE_REMAINDER, _NEXT_DAY_REMAINDER, _LATER_REMAINDER = 0.15, 0.22, 0.08
 
 
 @dataclass
@@ -79,13 +79,16 @@ class JumpJudge:
     def _undoes(self, jump: _Jump, day: int, previous_day: int) -> bool:
         start = jump.episode.day
         remainder = size(jump.ratio * self._ratio(day, previous_day)) / size(jump.ratio)
+        if not jump.reported:
+            undone = start == previous_day and remainder <= SMALL_SPIKE_REMAINDER
+            return undone and self._evidence.stands_out(start, jump.ratio)
+        if jump.unbooked == 1 and self._evidence.amid_turmoil(start, jump.ratio):
+            return False
         if start == previous_day:
-            return remainder <= NEXT_DAY_REMAINDER and (
-                jump.reported or self._evidence.stands_out(start, jump.ratio)
-            )
+            return remainder <= _NEXT_DAY_REMAINDER
         # Days apart, two real moves can match by chance, but the price between them rarely stays put.
         stayed_put = size(self._ratio(previous_day, start)) <= size(jump.ratio) / 3
-        return jump.reported and stayed_put and remainder <= _LATER_REMAINDER
+        return stayed_put and remainder <= _LATER_REMAINDER
 
     def _reverse(self, jump: _Jump, day: int, ratio: float) -> None:
         self._recent.remove(jump)

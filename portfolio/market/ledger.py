@@ -55,7 +55,7 @@ class Ledger:
 
 def open_ledger(prices: Matrix) -> Ledger:
     """Book all moves in `prices` (tickers by days), across gaps too, and mark the days that have no price."""
-    priced = (prices > 0) & (prices < np.inf)
+    priced = is_price(prices)
     usable = np.zeros(prices.shape, bool)
     np.logical_and(priced[:, 1:], priced[:, :-1], out=usable[:, 1:])
     booked = np.empty(prices.shape)
@@ -73,6 +73,11 @@ def open_ledger(prices: Matrix) -> Ledger:
     # A move over several days is no daily return, but a crash during a halt must still count as risk.
     usable.ravel()[arrivals] = is_notable(moves)
     return Ledger(prices, priced, booked, usable, status, arrivals, departures[bridged])
+
+
+def is_price(values: np.ndarray) -> Mask:
+    """Above zero, and within the range in which a ratio of two prices cannot overflow."""
+    return (values > 1e-100) & (values < 1e100)
 
 
 def is_notable(returns: np.ndarray) -> Mask:

@@ -72,7 +72,7 @@ def non_positive_episodes(ledger: Ledger) -> Iterator[Episode]:
     """One episode for all the prices of zero or less between two good ones."""
     non_positive = ledger.prices <= 0
     if len(ledger.prices) >= _WHOLE_MARKET_TICKERS:
-        holidays = ~ledger.priced.any(axis=0)
+        holidays = np.count_nonzero(ledger.priced, axis=0) == 0
         holidays[-1:] = False  # Today's zeros hold up trading, so the operator must see them.
         non_positive &= ~holidays
     for column in np.flatnonzero(non_positive.any(axis=1)).tolist():

@@ -12,7 +12,7 @@ import pandas as pd
 from portfolio.market.evidence import MEMORY_DAYS, SPLIT_SIZED_FACTOR, Evidence
 from portfolio.market.findings import OUTCOME_OF_ACTION, Episode, Finding, Kind, Outcome, Verdict
 from portfolio.market.history import History, Status, read_only
-from portfolio.market.jumps import NEXT_DAY_REMAINDER, JumpJudge
+from portfolio.market.jumps import SMALL_SPIKE_REMAINDER, JumpJudge
 from portfolio.market.ledger import Ledger, is_notable, open_ledger
 from portfolio.market.quotes import Quotes
 from portfolio.market.runs import find_stale_runs, mark_stale_runs, non_positive_episodes, stale_episodes
@@ -79,12 +79,13 @@ def _judge_jumps(ledger: Ledger, quotes: Quotes, rulings: Rulings) -> list[Episo
 def _moves_to_judge(ledger: Ledger, splits: Matrix | None) -> Indices:
     """Notable moves, less the many that no rule could object to, so that the slow loop stays short."""
     cells = np.flatnonzero(is_notable(ledger.booked))
-    moves = np.log(ledger.prices.ravel()[cells]) - np.log(ledger.prices.ravel()[ledger.previous(cells)])
+    before = ledger.previous(cells)
+    moves = np.log(ledger.prices.ravel()[cells]) - np.log(ledger.prices.ravel()[before])
     large = np.abs(moves) >= np.log(SPLIT_SIZED_FACTOR) - 1e-9
     if splits is not None:
         large |= splits[np.divmod(cells, ledger.length)] > 0
-    undoes_last = (ledger.previous(cells[1:]) == cells[:-1]) & (
-        np.abs(moves[1:] + moves[:-1]) <= (NEXT_DAY_REMAINDER + 1e-9) * np.abs(moves[:-1])
+    undoes_last = (before[1:] == cells[:-1]) & (
+        np.abs(moves[1:] + moves[:-1]) <= (SMALL_SPIKE_REMAINDER + 1e-9) * np.abs(moves[:-1])
     )
     last_large = np.maximum.accumulate(np.where(large, cells, -ledger.prices.size))
     keep = large | (cells - last_large <= 2 * MEMORY_DAYS)

@@ -101,7 +101,7 @@ def _draw_stock(seed: int, number: int, regime: Vector, factors: Matrix) -> tupl
     )
     above_limit = np.maximum.accumulate(log_price) - np.log(_SPLIT_ABOVE_PRICE)
     split_count = np.ceil(np.maximum(above_limit, 0) / np.log(split_ratio))
-    share_multiple = split_ratio**split_count
+    share_multiple = np.rint(np.exp(split_count * np.log(split_ratio)))
     adjusted = np.exp(log_price)
     splits = np.where(np.diff(split_count, prepend=0) > 0, split_ratio, np.nan)
     return adjusted, adjusted / share_multiple, np.rint(shares * share_multiple * activity * regime), splits

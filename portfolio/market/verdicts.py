@@ -9,7 +9,7 @@ import pandas as pd
 from portfolio.market.evidence import MEMORY_DAYS, size
 from portfolio.market.findings import Verdict
 from portfolio.market.history import LONGEST_GAP_DAYS
-from portfolio.market.ledger import NOTABLE_FACTOR
+from portfolio.market.ledger import NOTABLE_FACTOR, is_price
 from portfolio.market.quotes import Quotes
 from portfolio.market.runs import SAME_PRICE
 from portfolio.units import Indices, Vector
@@ -65,7 +65,7 @@ def _adjustment(quotes: Quotes, prices: Vector, column: int, day: int) -> float:
     closes = (quotes.adjusted if quotes.close is None else quotes.close).iloc[:, column].to_numpy(float)
     both = _priced_days(np.minimum(prices, closes), day - 1 - LONGEST_GAP_DAYS, day + 1)
     if not both.size:
-        return 1.0
+        return np.nan  # With nothing to scale it by, a price would only make a false jump.
     last = both[-1]
     splits = 1.0 if quotes.splits is None else quotes.splits.iloc[last + 1 : day + 1, column].prod()
     return float(prices[last] / closes[last] * splits)
@@ -84,4 +84,4 @@ def _move_to_level(prices: Vector, day: int, right_price: float) -> None:
 
 def _priced_days(prices: Vector, start: int, stop: int) -> Indices:
     start = max(start, 0)
-    return start + np.flatnonzero((prices[start:stop] > 0) & (prices[start:stop] < np.inf))
+    return start + np.flatnonzero(is_price(prices[start:stop]))

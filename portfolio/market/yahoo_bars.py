@@ -12,7 +12,7 @@ import yfinance
 from yfinance.data import YfData
 from yfinance.exceptions import YFPricesMissingError, YFTzMissingError
 
-from portfolio.market.currencies import whole_currency
+from portfolio.files.currencies import whole_unit
 from portfolio.market.quotes import Quotes
 
 # yfinance puts a symbol into the URL as it is.
@@ -42,7 +42,7 @@ def request_quotes(symbol: str, since: date | None, until: date, timeout_seconds
     YfData.cache_get.cache_clear()
     ticker = yfinance.Ticker(symbol)
     bars = _request_bars(ticker, since, timeout_seconds)
-    currency, units = whole_currency(ticker.history_metadata.get("currency") or "")
+    currency, units = whole_unit(ticker.history_metadata.get("currency") or "")
     quotes = _to_quotes(symbol, bars, units, {symbol: currency} if currency else {})
     return quotes.map(lambda frame: frame.loc[since and pd.Timestamp(since) : pd.Timestamp(until)])
 
@@ -65,7 +65,7 @@ def _request_bars(ticker: yfinance.Ticker, since: date | None, timeout_seconds: 
         raise
 
 
-def _to_quotes(symbol: str, bars: pd.DataFrame, units: int, currencies: dict[str, str]) -> Quotes:
+def _to_quotes(symbol: str, bars: pd.DataFrame, units: float, currencies: dict[str, str]) -> Quotes:
     days = pd.DatetimeIndex(bars.index).tz_localize(None).normalize().rename(None)
     close, adjusted, volume, dividends, splits = bars[_COLUMNS].to_numpy(float).T
     later_splits = _product_of_later(np.where(splits > 0, splits, 1.0))
