@@ -25,12 +25,12 @@ _LEAST_RESIDUAL = 0.01  # as a share of the asset's volatility, so that two copi
 
 
 def adaptive(window: Window) -> Estimate:
-    """A market factor and shrunk residual correlations, with betas and volatilities that follow recent data."""
+    """A market factor and shrunk residual correlations; betas and volatilities follow recent data."""
     window = _without_stale_prices(window)
     least_residual = _LEAST_RESIDUAL * window.volatilities
     slow = decaying_weights(window.days, _SLOW)
     market = window.centred.mean(axis=1)
-    slow_variance = max(slow @ market**2, 1e-30)
+    slow_variance = max(float(slow @ market**2), 1e-30)
     slow_betas = (slow * market) @ window.centred / slow_variance
     residuals = window.centred - np.outer(market, slow_betas)
     sizes = np.maximum(np.abs(residuals), least_residual)
@@ -48,7 +48,7 @@ def adaptive(window: Window) -> Estimate:
     volatility_per_size = np.mean(np.sqrt(slow @ sizes**2) / slow_sizes)
     volatilities = volatility_per_size * slow_sizes * (1 + _FAST_VOLATILITY_SHARE * (size_change - 1))
 
-    effective_days = 1 / (slow @ slow)
+    effective_days = 1 / float(slow @ slow)
     intensity = window.assets / (window.assets + effective_days / 2)
     loadings = betas * np.sqrt((decaying_weights(window.days, _MARKET) @ market**2 + slow_variance) / 2)
     matrix = rescaled(correlation, volatilities * np.sqrt(1 - intensity))
@@ -56,7 +56,7 @@ def adaptive(window: Window) -> Estimate:
     np.fill_diagonal(matrix, volatilities**2)
     add_to_diagonal(matrix, np.minimum(_BETA_DOUBT * loadings**2, volatilities**2 / 2))
     matrix += np.outer(loadings, loadings)
-    return Estimate(matrix, intensity, definite=True)
+    return Estimate(matrix, intensity, effective_days, definite=True)
 
 
 def _without_stale_prices(window: Window) -> Window:

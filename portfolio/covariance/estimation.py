@@ -76,6 +76,7 @@ def _blend(window: Window, parts: tuple[BlendPart, ...]) -> Estimate:
     return Estimate(
         mean("matrix"),
         mean("shrinkage"),
+        1 / sum(share / min(model.effective_days, window.days) for share, model in models),
         definite=not any(model.singular for _, model in models),
         covariance=None if all_covariances else mean("covariance"),
         notes=tuple(note for _, model in models for note in model.notes),

@@ -26,7 +26,7 @@ class UnusableAssetsError(DataError):
         return self.naming([f"column {column}" for column in range(max(self.columns) + 1)])
 
 
-def refuse_assets(unusable: Mask, problem: str) -> None:
+def refuse_assets(unusable: Mask | np.bool_, problem: str) -> None:
     if unusable.any():
         raise UnusableAssetsError(problem, np.flatnonzero(unusable).tolist())
 
@@ -109,7 +109,7 @@ def _closest_peers(residuals: Matrix, owners: Indices, returns: Matrix, counts: 
     market = equal_weighted_market(returns)
     market -= market.mean()
     own_squares = np.einsum("ti,ti->i", returns, returns)
-    unexplained = own_squares - (market @ returns) ** 2 / max(market @ market, 1e-30)
+    unexplained = own_squares - (market @ returns) ** 2 / max(float(market @ market), 1e-30)
     scores = np.abs(np.nan_to_num(residuals).T @ returns)
     scores *= counts / np.sqrt(np.maximum(unexplained, 1e-24))
     scores[np.arange(len(owners)), owners] = -1.0

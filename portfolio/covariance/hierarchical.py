@@ -6,15 +6,18 @@ from portfolio.covariance.model import Estimate
 from portfolio.covariance.window import Window, rescaled
 from portfolio.units import Matrix
 
+# A dendrogram keeps only N - 1 levels, but its shape is fitted too.
+_SHRINKAGE = 0.9
+
 
 def upgma(window: Window) -> Estimate:
     """Clusters are as similar as their members are on average."""
-    return _estimate(window, linkage_filter(window.correlation, "average"))
+    return _estimate(window, _linkage_filter(window.correlation, "average"))
 
 
 def wpgma(window: Window) -> Estimate:
     """A merged cluster's similarity is the plain mean of its two halves', whatever their sizes."""
-    return _estimate(window, linkage_filter(window.correlation, "weighted"))
+    return _estimate(window, _linkage_filter(window.correlation, "weighted"))
 
 
 def hausdorff(window: Window) -> Estimate:
@@ -22,7 +25,7 @@ def hausdorff(window: Window) -> Estimate:
     return _estimate(window, _hausdorff_filter(window.correlation))
 
 
-def linkage_filter(correlation: Matrix, method: str) -> Matrix:
+def _linkage_filter(correlation: Matrix, method: str) -> Matrix:
     """The correlations filtered by one of scipy's linkage methods, and floored at zero."""
     from scipy.cluster.hierarchy import cophenet, linkage
     from scipy.spatial.distance import squareform
@@ -69,4 +72,4 @@ def _hausdorff_filter(correlation: Matrix) -> Matrix:
 
 
 def _estimate(window: Window, correlation: Matrix) -> Estimate:
-    return Estimate(rescaled(correlation, window.volatilities), shrinkage=1.0)
+    return Estimate(rescaled(correlation, window.volatilities), shrinkage=_SHRINKAGE)

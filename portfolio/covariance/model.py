@@ -1,5 +1,6 @@
 """What an estimator returns, and the one check that turns it into a risk model."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,12 +20,14 @@ class Estimate:
 
     shrinkage: the share of the matrix that is structure, from 0 (it follows every sample
         covariance) to 1 (it follows none). The forecast's allowance for optimism rests on it.
+    effective_days: what the window is worth in equally weighted days, where it weighs them unequally.
     definite: the matrix is symmetric and positive definite by construction, so needs no factorisation.
     covariance: a real covariance, where `matrix` is none.
     """
 
     matrix: Matrix
     shrinkage: float
+    effective_days: float = math.inf
     definite: bool = False
     covariance: Matrix | None = None
     notes: tuple[str, ...] = ()
@@ -37,6 +40,7 @@ class RiskModel:
     matrix: what the optimiser minimises.
     covariance: a real covariance; `matrix` itself except for the graph estimators.
     singular: some portfolio has no risk under `matrix`.
+    shrinkage, effective_days: as in the estimate, for the forecast.
     filled_returns: the window as the estimator saw it, where it had gaps.
     """
 
@@ -45,6 +49,7 @@ class RiskModel:
     singular: bool = False
     notes: tuple[str, ...] = ()
     shrinkage: float = 0.0
+    effective_days: float = math.inf
     filled_returns: Matrix | None = None
 
 
@@ -57,7 +62,9 @@ def checked(estimate: Estimate, filled_returns: Matrix | None = None) -> RiskMod
         matrix, singular, repairs = _made_semidefinite((matrix + matrix.T) / 2)
         notes += repairs
     covariance = matrix if estimate.covariance is None else estimate.covariance
-    return RiskModel(matrix, covariance, singular, notes, estimate.shrinkage, filled_returns)
+    return RiskModel(
+        matrix, covariance, singular, notes, estimate.shrinkage, estimate.effective_days, filled_returns
+    )
 
 
 def _made_semidefinite(matrix: Matrix) -> tuple[Matrix, bool, tuple[str, ...]]:

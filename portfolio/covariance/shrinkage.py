@@ -56,7 +56,7 @@ def shrink_constant_correlation(window: Window) -> Estimate:
     return Estimate(rescaled(window.correlation - intensity * misfit, window.volatilities), intensity)
 
 
-def _intensity(noise: float, misfit: float) -> float:
+def _intensity(noise: float, misfit: float | np.floating) -> float:
     return float(min(max(noise / misfit, 0.0), 1.0)) if misfit > 0 else 0.0
 
 
@@ -74,4 +74,4 @@ def _entry_variances(centred: Matrix, covariance: Matrix) -> tuple[float, float]
     scale, to_sums = days / (days - 1) ** 3, (days - 1) ** 2 / days
     everywhere = (squares.sum(axis=1) ** 2).sum() - to_sums * np.vdot(covariance, covariance)
     on_diagonal = np.vdot(squares, squares) - to_sums * (variances @ variances)
-    return scale * everywhere, scale * on_diagonal
+    return scale * everywhere, scale * float(on_diagonal)

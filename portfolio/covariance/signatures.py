@@ -6,11 +6,15 @@ import numpy as np
 
 from portfolio.units import Matrix
 
+# iisignature takes one path at a time; from about this many assets, stepping all of them at once is faster.
+_MANY_ASSETS = 100
+
 
 def lead_lag_signatures(series: Matrix, level: int) -> Matrix:
     """One row an asset: levels 1 to `level` of the path whose lead, then lag, steps to each next value."""
-    compute = signatures_by_iisignature if find_spec("iisignature") else signatures_by_numpy
-    return compute(series, level)
+    if series.shape[1] < _MANY_ASSETS and find_spec("iisignature"):
+        return signatures_by_iisignature(series, level)
+    return signatures_by_numpy(series, level)
 
 
 def signatures_by_iisignature(series: Matrix, level: int) -> Matrix:

@@ -21,7 +21,9 @@ def rmt_zero(window: Window) -> Estimate:
     eigenvalues, vectors, signal = _spectrum(window)
     correlation = _composed(eigenvalues[signal], vectors[:, signal])
     np.fill_diagonal(correlation, 1.0)
-    return Estimate(rescaled(correlation, window.volatilities), shrinkage=1 - signal.mean())
+    return Estimate(
+        rescaled(correlation, window.volatilities), shrinkage=1 - eigenvalues[signal].sum() / window.assets
+    )
 
 
 def rmt_mean(window: Window) -> Estimate:
@@ -31,7 +33,7 @@ def rmt_mean(window: Window) -> Estimate:
     filtered = _composed(eigenvalues[signal] - noise_level, vectors[:, signal])
     filtered += noise_level * np.eye(window.assets)
     matrix = rescaled(filtered, window.volatilities / np.sqrt(filtered.diagonal()))
-    return Estimate(matrix, shrinkage=1 - signal.mean())
+    return Estimate(matrix, shrinkage=1 - eigenvalues[signal].sum() / window.assets)
 
 
 def qis(window: Window) -> Estimate:

@@ -1,0 +1,173 @@
+"""The default risk model against its peers, and the forecast against the risk that followed.
+
+    python -m benchmarks.risk_model DATA_FOLDER [--part NAME]
+
+Needs the `peers` dependency group. Every run offers 1,000 days, rebalances every 21 and has no lag or cost.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from skfolio.datasets import load_factors_dataset, load_sp500_dataset
+from skfolio.moments import EWCovariance, RegimeAdjustedEWCovariance
+
+from benchmarks.study import print_table, read_panel, run_study
+from portfolio.api import prepare
+from portfolio.covariance import ESTIMATORS
+from portfolio.covariance.model import Estimate
+from portfolio.covariance.registry import Entry
+from portfolio.covariance.window import Window
+from portfolio.evaluation.backtest import Backtest
+from portfolio.evaluation.significance import gaps_to_leader
+from portfolio.evaluation.walk import Walk, walk_together
+from portfolio.strategy import Strategy
+
+HISTORY_DAYS = 1000
+COMMON = {"window": HISTORY_DAYS, "schedule": 21, "execution_lag": 0, "cost_bps": 0}
+MINIMUM_VARIANCE: dict[str, dict[str, Any]] = {
+    "long only": {},
+    "short selling": {"mandate": "long_short", "max_gross": math.inf},
+}
+MANDATES = MINIMUM_VARIANCE | {
+    "long_short": {"mandate": "long_short"},
+    "beta_neutral": {"mandate": "beta_neutral", "max_gross": 8},
+    "market_neutral": {"mandate": "market_neutral"},
+    "max_sharpe": {"objective": "max_sharpe"},
+    "risk_parity": {"objective": "risk_parity"},
+    "equal_weight": {"objective": "equal_weight"},
+}
+RIVALS = {
+    "Ledoit-Wolf": {"estimator": "ledoit_wolf", "window": 500},
+    "EW": {"estimator": "skfolio_ew"},
+    "Regime": {"estimator": "skfolio_regime"},
+}
+OWN_ESTIMATORS = list(ESTIMATORS)
+
+
+def skfolio_ew(window: Window) -> Estimate:
+    return Estimate(EWCovariance(half_life=60).fit(window.returns).covariance_, shrinkage=0.0)
+
+
+def skfolio_regime(window: Window) -> Estimate:
+    peer = RegimeAdjustedEWCovariance(half_life=40, corr_half_life=250)
+    return Estimate(peer.fit(window.returns).covariance_, shrinkage=0.0)
+
+
+def complete(prices: pd.DataFrame) -> pd.DataFrame:
+    return prices.ffill(limit=3).dropna(axis="columns")
+
+
+def main_test(folder: Path, first_column: int = 0) -> pd.DataFrame:
+    return complete(read_panel(folder, "sp500_close").loc["2003":]).iloc[:, first_column::2]
+
+
+def other_markets(folder: Path) -> Iterator[tuple[str, pd.DataFrame]]:
+    """None of these names and dates was used for tuning. Gaps and bad prices are left to the product."""
+    yield "nyse90", read_panel(folder, "nyse90_close")
+    yield "cac40", read_panel(folder, "cac40_close").loc["2000":]
+    yield "india", read_panel(folder, "india_close")
+    yield "sp500 to 2006", complete(read_panel(folder, "sp500_close").loc[:"2006"]).iloc[:, ::3]
+    yield "2008 members", read_panel(folder, "sp500_2008members_close").iloc[:, ::5]
+    for size in (10, 20, 40):
+        yield "drawn from the main test", main_test(folder).sample(size, axis="columns", random_state=size)
+    yield "US shares to 2002", load_sp500_dataset().loc[:"2002"]
+    yield "factor ETFs", load_factors_dataset()
+
+
+def backtests(
+    prices: pd.DataFrame, runs: Mapping[Any, dict[str, Any]], delay: int = 0
+) -> dict[Any, Backtest]:
+    """What `portfolio.backtest` gives for each run, with every matrix estimated once."""
+    evidence, _ = prepare(prices)
+    rows = (HISTORY_DAYS + delay, len(evidence.history.days) - 1)
+    walks = {key: Walk(evidence, Strategy.parse(COMMON | settings), *rows) for key, settings in runs.items()}
+    walk_together(list(walks.values()))
+    return {key: Backtest(walk) for key, walk in walks.items()}
+
+
+def risk_and_turnover(result: Backtest) -> str:
+    return f"{result.summary['realized_risk']:.2%} / {result.summary['turnover']:.2f}"
+
+
+def against_rivals(market: str, prices: pd.DataFrame) -> Iterator[dict[str, str]]:
+    ESTIMATORS.update(skfolio_ew=Entry(skfolio_ew), skfolio_regime=Entry(skfolio_regime))
+    models = {"adaptive": {"estimator": "adaptive"}} | RIVALS
+    runs = {
+        (mandate, name): rules | models[name]
+        for mandate, rules in MINIMUM_VARIANCE.items()
+        for name in models
+    }
+    results = backtests(prices, runs)
+    for mandate in MINIMUM_VARIANCE:
+        best = min(RIVALS, key=lambda name: results[mandate, name].summary["realized_risk"])
+        pair = pd.concat([results[mandate, name].returns for name in ("adaptive", best)], axis=1).dropna()
+        gaps = gaps_to_leader(pair.to_numpy())
+        lead, margin = 100 * (gaps.gap[1] - gaps.gap[0]), 100 * (gaps.high - gaps.gap).max()
+        yield {
+            "Market": f"{market} ({prices.shape[1]})",
+            "Mandate": mandate,
+            **{name: risk_and_turnover(results[mandate, name]) for name in models},
+            "Lead": f"{lead:+.2f} ± {margin:.2f}",
+        }
+
+
+def print_rivals(markets: Iterable[tuple[str, pd.DataFrame]]) -> None:
+    rows = [row for market, prices in markets for row in against_rivals(market, prices)]
+    print_table("Risk / turnover, and the lead over the best rival", pd.DataFrame(rows).set_index("Market"))
+
+
+def sensitivity(folder: Path) -> None:
+    prices, rows = main_test(folder), {}
+    cases = [(f"rebalanced {delay} days later", HISTORY_DAYS, delay) for delay in (5, 10, 15)]
+    for label, window, delay in cases + [(f"window {window}", window, 0) for window in (60, 250, 500)]:
+        models = {"adaptive": {"estimator": "adaptive", "window": window}}
+        models["Ledoit-Wolf"] = RIVALS["Ledoit-Wolf"] | {"window": min(window, 500)}
+        runs = {
+            f"{name}, {mandate}": rules | model
+            for mandate, rules in MINIMUM_VARIANCE.items()
+            for name, model in models.items()
+        }
+        rows[label] = {key: risk_and_turnover(run) for key, run in backtests(prices, runs, delay).items()}
+    print_table("The main test, changed", pd.DataFrame(rows).T.rename_axis("Change"))
+
+
+def calibration(prices: pd.DataFrame, estimator: str) -> dict[str, str]:
+    """Mean realised over mean forecast risk / the standard deviation of returns over their forecast."""
+    runs = {name: rules | {"estimator": estimator} for name, rules in MANDATES.items()}
+    cells = {}
+    for name, result in backtests(prices, runs).items():
+        periods = result.periods.dropna(subset="realized_risk")
+        ratio = periods["realized_risk"].mean() / periods["forecast_risk"].mean()
+        in_force = result.periods["forecast_risk"].reindex(prices.index).ffill().shift()
+        cells[name] = f"{ratio:.2f} / {(result.returns / in_force).std() * math.sqrt(252):.2f}"
+    return cells
+
+
+def forecast_by_estimator(folder: Path) -> None:
+    prices = main_test(folder)
+    rows = {estimator: calibration(prices, estimator) for estimator in OWN_ESTIMATORS}
+    print_table("Forecasts in the main test", pd.DataFrame(rows).T.rename_axis("Estimator"))
+
+
+def forecast_by_market(folder: Path) -> None:
+    rows = {
+        f"{market} ({prices.shape[1]})": calibration(prices, "adaptive")
+        for market, prices in other_markets(folder)
+        if prices.shape[1] >= 20  # fewer names cannot always be made beta neutral
+    }
+    print_table("Forecasts of adaptive", pd.DataFrame(rows).T.rename_axis("Market"))
+
+
+PARTS = {
+    "main": lambda folder: print_rivals([("main test", main_test(folder)), ("tuning", main_test(folder, 1))]),
+    "markets": lambda folder: print_rivals(other_markets(folder)),
+    "sensitivity": sensitivity,
+    "forecast": forecast_by_estimator,
+    "forecast-markets": forecast_by_market,
+}
+
+if __name__ == "__main__":
+    run_study(__doc__, PARTS)

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import portfolio
+from portfolio.covariance import Estimator, estimate, forecast_risk
+from tests.support.factor_returns import factor_market, factor_returns, minimum_variance
+from tests.support.reference_data import shared_panel
+
+
+def forecast(weights, returns, name="ledoit_wolf", horizon_days=21, fitted=True):
+    model = estimate(returns, Estimator.parse(name))
+    return forecast_risk(weights, returns, model, horizon_days=horizon_days, fitted=fitted)
+
+
+def risk(weights, covariance):
+    return np.sqrt(252 * weights @ covariance @ weights)
+
+
+@pytest.mark.parametrize(
+    "name", ["sample", "ledoit_wolf", "qis", "single_index", "upgma", "network", "adaptive"]
+)
+def test_the_forecast_is_near_the_true_risk_of_optimised_weights(name):
+    ratios = []
+    for seed in range(10):
+        returns, truth = factor_market(250, 100, seed)
+        weights = minimum_variance(estimate(returns, Estimator.parse(name)).matrix)
+        ratios.append(forecast(weights, returns, name) / risk(weights, truth))
+    # The allowance is sized for real returns, whose tails and drift hide more than these normal ones do.
+    assert 0.95 < np.mean(ratios) < 1.35
+
+
+def test_weights_that_were_not_fitted_get_no_allowance():
+    ratios, weights = [], np.full(100, 0.01)
+    for seed in range(20):
+        returns, truth = factor_market(120, 100, seed)
+        ratios.append(forecast(weights, returns, fitted=False) / risk(weights, truth))
+    assert np.mean(ratios) == pytest.approx(1, abs=0.05)
+
+
+def test_a_portfolio_that_looks_riskless_under_a_singular_matrix_is_not_forecast_so():
+    returns, truth = factor_market(20, 60)
+    riskless = np.linalg.lstsq(np.vstack([returns - returns.mean(axis=0), np.ones(60)]), np.eye(21)[20])[0]
+    assert np.std(returns @ riskless) < 1e-12
+    assert 0.4 < forecast(riskless, returns, "sample") / risk(riskless, truth) < 2
+
+
+@given(st.floats(0, 10), st.booleans(), st.booleans(), st.integers(0, 100))
+def test_the_forecast_is_in_proportion_to_the_weights(scale, fitted, neutral, seed):
+    returns, weights = factor_returns(80, 10, seed), np.random.default_rng(seed).normal(0.1, 0.2, 10)
+    returns[:30, 0] = np.nan
+    weights -= neutral * weights.mean()
+    expected = scale * forecast(weights, returns, fitted=fitted)
+    assert forecast(scale * weights, returns, fitted=fitted) == pytest.approx(expected, abs=1e-12)
+
+
+def test_a_crash_counts_most_at_short_horizons_and_is_soon_forgotten():
+    returns, weights = factor_returns(1000, 10), np.full(10, 0.1)
+    calm = forecast(weights, returns)
+    just_now, two_years_ago = returns.copy(), returns.copy()
+    just_now[-20:] *= 4
+    two_years_ago[-520:-500] *= 4
+    week, month, quarter = (forecast(weights, just_now, horizon_days=days) for days in (5, 21, 63))
+    assert week > month > quarter > 1.8 * calm
+    assert forecast(weights, two_years_ago) < 1.08 * calm
+
+
+@pytest.mark.parametrize("mandate", ["long_only", "long_short", "beta_neutral", "market_neutral"])
+def test_on_real_prices_the_mean_forecast_is_within_a_tenth_of_the_risk_that_followed(mandate):
+    prices = shared_panel("sp500_close").loc["2003":].dropna(axis="columns").iloc[:, ::8]
+    periods = portfolio.backtest(prices, mandate=mandate, schedule=21, execution_lag=0, cost_bps=0).periods
+    assert periods["realized_risk"].mean() / periods["forecast_risk"].mean() == pytest.approx(1, abs=0.1)
