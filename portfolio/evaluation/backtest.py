@@ -15,10 +15,9 @@ from portfolio.evaluation import events
 from portfolio.evaluation.export import Exportable
 from portfolio.evaluation.periods import AVERAGED, period_table
 from portfolio.evaluation.reliability import absolute_reliability, mean_of_known, relative_reliability
-from portfolio.evaluation.summary import Summary, performance
+from portfolio.evaluation.summary import Summary, performance, trading
 from portfolio.evaluation.walk import Walk, walk_together
 from portfolio.strategy import Strategy
-from portfolio.units import TRADING_DAYS
 
 _log = logging.getLogger(__name__)
 
@@ -74,20 +73,15 @@ class Backtest(Exportable):
     def summary(self) -> Mapping[str, float]:
         ledger, decisions = self.walk.ledger, self.decisions
         returns = ledger.returns[self.rows]
-        turnovers = [decision.turnover for decision in decisions if not decision.first_purchase]
         rate = self.strategy.risk_free_rate
         return Summary(
             {
                 **performance(returns, lambda: self.daily["market_return"].to_numpy(), rate),
-                "forecast_risk": lambda: float(np.mean([decision.forecast_risk for decision in decisions])),
-                "turnover": lambda: float(np.mean(turnovers)) if turnovers else 0.0,
-                "annual_turnover": lambda: sum(turnovers) * TRADING_DAYS / len(returns),
-                "annual_cost": lambda: float(ledger.costs[self.rows].mean()) * TRADING_DAYS,
+                **trading(decisions, ledger.costs[self.rows]),
                 "forecast_error": partial(self._against_realized, relative_reliability, "forecast_risk"),
                 "absolute_reliability": partial(self._against_realized, absolute_reliability),
                 "relative_reliability": partial(self._against_realized, relative_reliability),
                 **{name: partial(self._average, name) for name in AVERAGED},
-                "decisions": lambda: len(decisions),
                 "waits": lambda: len(self.walk.waits),
                 "fallbacks": lambda: sum(bool(decision.allocation.fallbacks) for decision in decisions),
             }

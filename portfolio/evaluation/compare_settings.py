@@ -1,7 +1,9 @@
 """Which candidates a comparison runs, and when."""
 
+from datetime import datetime
 from typing import Annotated, Self
 
+from cronsim import CronSim, CronSimError
 from pydantic import Field, field_validator, model_validator
 
 from portfolio.allocation.settings import Mandate
@@ -25,15 +27,10 @@ class CompareSettings(Settings):
     @field_validator("cron")
     @classmethod
     def _valid_cron(cls, cron: str | None) -> str | None:
-        if cron is not None:
-            from datetime import datetime
-
-            from cronsim import CronSim, CronSimError
-
-            try:
-                next(CronSim(cron, datetime.now()))
-            except (CronSimError, StopIteration):
-                raise ValueError(f"{cron!r} is no cron schedule. Saturdays at 06:00 is '0 6 * * 6'") from None
+        if cron is not None and not _ever_fires(cron):
+            raise ValueError(
+                f"{cron!r} is no cron schedule of five fields. Saturdays at 06:00 is '0 6 * * 6'"
+            )
         return cron
 
     @model_validator(mode="after")
@@ -42,3 +39,10 @@ class CompareSettings(Settings):
         if count > MAX_CANDIDATES:
             raise ValueError(f"that is {count:,} candidates; the limit is {MAX_CANDIDATES:,}. List fewer")
         return self
+
+
+def _ever_fires(cron: str) -> bool:
+    try:
+        return len(cron.split()) == 5 and any(CronSim(cron, datetime.now()))
+    except CronSimError:
+        return False

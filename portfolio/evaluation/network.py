@@ -1,6 +1,5 @@
 """The market's structure: the graphs behind the estimators `network` and `signature`, measured."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -16,11 +15,12 @@ from portfolio.decision.selection import select
 from portfolio.errors import InputError
 from portfolio.evaluation.export import Exportable
 from portfolio.strategy import Strategy
-from portfolio.units import Matrix
+from portfolio.units import Matrix, Vector
 
 # networkx holds every edge as Python objects, and these graphs are often complete.
 MAX_NODES = 2000
 _SEED = 0
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,8 +103,10 @@ def measure_graph(
         "isolated": nx.number_of_isolates(graph),
         "modularity": nx.community.modularity(graph, communities) if edges else np.nan,
         "mean_clustering": nodes["clustering"].mean(),
-        **_assortativity(graph, nodes, None if groups is None else [groups.get(name) for name in tickers]),
+        **_assortativity(adjacency, nodes["clustering"].to_numpy()),
     }
+    if groups is not None:
+        summary["group_assortativity"] = _group_assortativity(graph, [groups.get(name) for name in tickers])
     return summary, nodes.set_axis(pd.Index(tickers, name="ticker"))
 
 
@@ -131,18 +133,22 @@ def _eigenvector_centrality(graph: nx.Graph) -> dict[int, float]:
     return dict.fromkeys(graph, 0.0) | scores
 
 
-def _assortativity(graph: nx.Graph, nodes: pd.DataFrame, groups: list[str | None] | None) -> dict[str, float]:
-    """Each is a correlation, and so NaN where one side does not vary."""
-    linked = graph.number_of_edges() > 0
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        measures = {
-            "assortativity": nx.degree_pearson_correlation_coefficient(graph, weight="weight")
-            if linked
-            else np.nan,
-            "strength_clustering": nodes["strength"].corr(nodes["clustering"]),
-        }
-        if groups is not None:
-            nx.set_node_attributes(graph, dict(enumerate(groups)), "group")
-            by_group = nx.attribute_assortativity_coefficient(graph, "group") if linked else np.nan
-            measures["group_assortativity"] = by_group
-    return measures
+def _assortativity(adjacency: Matrix, clustering: Vector) -> dict[str, float]:
+    """networkx sums a node's strength anew for each of its edges, which takes minutes on 500 assets."""
+    strength = adjacency.sum(axis=1)
+    return {
+        "assortativity": _correlation(*strength[np.array(np.nonzero(adjacency))]),
+        "strength_clustering": _correlation(strength, clustering),
+    }
+
+
+def _group_assortativity(graph: nx.Graph, groups: Sequence[str | None]) -> float:
+    nx.set_node_attributes(graph, dict(enumerate(groups)), "group")
+    if len({groups[node] for node, degree in graph.degree if degree}) < 2:
+        return np.nan
+    return nx.attribute_assortativity_coefficient(graph, "group")
+
+
+def _correlation(first: Vector, second: Vector) -> float:
+    varies = len(first) and min(np.ptp(first), np.ptp(second)) > _ROUNDING
+    return float(np.corrcoef(first, second)[0, 1]) if varies else np.nan

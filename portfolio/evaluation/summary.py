@@ -1,12 +1,25 @@
 """The headline measures of a track record, each computed when it is first read."""
 
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Protocol
+
+import numpy as np
 
 from portfolio.evaluation import measures, tails
-from portfolio.units import Vector
+from portfolio.units import TRADING_DAYS, Vector
 
 Formulas = dict[str, Callable[[], float]]
+
+
+class Decided(Protocol):
+    """A decision, in memory or in the database."""
+
+    @property
+    def forecast_risk(self) -> float: ...
+    @property
+    def turnover(self) -> float: ...
+    @property
+    def first_purchase(self) -> bool: ...
 
 
 class Summary(Mapping[str, float], dict):  # type: ignore[misc]
@@ -50,4 +63,17 @@ def performance(returns: Vector, market: Callable[[], Vector], risk_free_rate: f
         "beta": lambda: measures.beta(returns, market()),
         "active_return": lambda: measures.active_return(returns, market()),
         "tracking_error": lambda: measures.tracking_error(returns, market()),
+    }
+
+
+def trading(decisions: Sequence[Decided], daily_costs: Vector) -> Formulas:
+    """The measures of the decisions behind a track record. A first purchase is no turnover."""
+    turnovers = [decision.turnover for decision in decisions if not decision.first_purchase]
+    years = len(daily_costs) / TRADING_DAYS or np.nan
+    return {
+        "forecast_risk": lambda: float(np.mean([decision.forecast_risk for decision in decisions])),
+        "turnover": lambda: float(np.mean(turnovers)) if turnovers else 0.0,
+        "annual_turnover": lambda: sum(turnovers) / years,
+        "annual_cost": lambda: float(daily_costs.sum()) / years,
+        "decisions": lambda: len(decisions),
     }

@@ -15,8 +15,9 @@ MOST_NODES = 45
 
 @chart(4.8)
 def graph_chart(axes: Axes, returns: pd.DataFrame, weights: pd.Series) -> None:
-    """The largest positions, and unheld tickers while there is room, joined by their strongest correlations."""
-    weights = weights[weights[returns.columns].abs().nlargest(MOST_NODES).index]
+    """The largest positions, then unheld tickers, joined by their strongest correlations."""
+    weights = weights.reindex(returns.columns, fill_value=0.0)
+    weights = weights[weights.abs().nlargest(MOST_NODES).index]
     unfiltered = Estimator.parse({"name": "network", "theta": 0})
     graph = nx.from_numpy_array(asset_graph(returns[weights.index].to_numpy(), unfiltered))
     tree = nx.maximum_spanning_tree(graph)

@@ -22,14 +22,14 @@ _LEADERS_DRAWN = 4
 
 
 def backtest_page(backtest: Backtest, name: str, simulated: bool) -> str:
-    return portfolio_page(backtest_record(backtest), name, simulated)
+    return portfolio_page(backtest_record(backtest, simulated), name)
 
 
-def portfolio_page(record: PortfolioRecord, name: str, simulated: bool) -> str:
+def portfolio_page(record: PortfolioRecord, name: str) -> str:
     return _render(
         "portfolio.html",
         name=name,
-        simulated=simulated,
+        simulated=record.simulated,
         warnings=record.warnings,
         first_day=record.weights.index[0],
         last_day=record.last_day,
@@ -51,12 +51,14 @@ def comparison_page(ranking: Ranking, name: str, simulated: bool) -> str:
         last_day=ranking.returns.index[-1],
         settings={key: settings[key] for key in settings if key not in ("estimator", "window", "mandate")},
         ranking=ranking,
-        sections=[_mandate(ranking, rows) for _, rows in ranking.table.groupby("mandate", sort=False)],
+        sections=[
+            _mandate(ranking, rows, simulated) for _, rows in ranking.table.groupby("mandate", sort=False)
+        ],
     )
 
 
-def _mandate(ranking: Ranking, rows: pd.DataFrame) -> dict[str, Any]:
-    leader = backtest_record(ranking.backtest(rows.index[0]))
+def _mandate(ranking: Ranking, rows: pd.DataFrame, simulated: bool) -> dict[str, Any]:
+    leader = backtest_record(ranking.backtest(rows.index[0]), simulated)
     shown = rows[(rows["rank"] <= _LEADERS_DRAWN) | rows["current"]]
     names = list(map(label, shown.itertuples()))
     returns = ranking.returns.iloc[:, shown.index].set_axis(names, axis=1)

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from portfolio.covariance.gaps import MIN_RETURNS
 from portfolio.covariance.window import Window
-from portfolio.decision import Decision
 from portfolio.evaluation.backtest import Backtest
 from portfolio.strategy import Strategy
 
@@ -24,6 +24,7 @@ class PortfolioRecord:
     """
 
     live: bool
+    simulated: bool
     strategy: Strategy
     market_name: str | None
     summary: Mapping[str, float]
@@ -40,10 +41,11 @@ class PortfolioRecord:
         return self.daily.index.append(self.weights.index).max()
 
 
-def backtest_record(backtest: Backtest) -> PortfolioRecord:
+def backtest_record(backtest: Backtest, simulated: bool) -> PortfolioRecord:
     last, market = backtest.decisions[-1], backtest.walk.evidence.market
     return PortfolioRecord(
         live=False,
+        simulated=simulated,
         strategy=backtest.strategy,
         market_name=None if market is None else market.tickers[0],
         summary=backtest.summary,
@@ -51,7 +53,7 @@ def backtest_record(backtest: Backtest) -> PortfolioRecord:
         decisions=backtest.periods,
         weights=backtest.weights,
         risk_shares=last.risk_shares,
-        window_returns=gapless_window(last),
+        window_returns=gapless(pd.DataFrame(last.window_returns, columns=last.risk_shares.index)),
         warnings=backtest.warnings,
         events={
             "Days on which a due rebalance failed": backtest.waits,
@@ -63,8 +65,10 @@ def backtest_record(backtest: Backtest) -> PortfolioRecord:
     )
 
 
-def gapless_window(decision: Decision) -> pd.DataFrame:
-    return pd.DataFrame(Window.of(decision.window_returns).returns, columns=decision.risk_shares.index)
+def gapless(window: pd.DataFrame) -> pd.DataFrame:
+    """Gaps filled as for an estimate, without frozen positions whose prices hardly exist or never move."""
+    usable = window.loc[:, (window.count() >= MIN_RETURNS) & (window.std() > 0)]
+    return pd.DataFrame(Window.of(usable.to_numpy()).returns, columns=usable.columns)
 
 
 def shown_settings(strategy: Strategy) -> dict[str, Any]:

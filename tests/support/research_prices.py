@@ -1,0 +1,23 @@
+"""Small made-up price tables for backtests, comparisons and reports."""
+
+import numpy as np
+import pandas as pd
+
+
+def made_up_prices(days=420, assets=6, seed=0):
+    """One market factor, and noise that grows from the first asset to the last."""
+    random = np.random.default_rng(seed)
+    market = random.normal(0.0003, 0.008, (days, 1))
+    noise = random.standard_normal((days, assets)) * np.linspace(0.006, 0.016, assets)
+    returns = market * np.linspace(0.6, 1.4, assets) + noise
+    dates = pd.bdate_range("2021-01-04", periods=days, name="date")
+    return pd.DataFrame(
+        100 * np.cumprod(1 + returns, axis=0), dates, [f"S{number}" for number in range(assets)]
+    )
+
+
+def with_outage(prices, rows):
+    """Most tickers have no price on these rows, so a rebalance there has to wait."""
+    prices = prices.copy()
+    prices.iloc[rows, 1:] = np.nan
+    return prices
