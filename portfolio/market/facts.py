@@ -1,0 +1,79 @@
+"""Adjusted prices are rewritten by every dividend and split. These facts stay put, and rebuild them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from portfolio.market.quotes import Quotes
+from portfolio.units import Mask, Matrix
+
+# Vendors round adjusted prices anew with each dividend, which moves returns by about a millionth.
+RETURN_TOLERANCE = 1e-5
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Arrays of days by tickers, NaN where there is no bar. `total_return` runs from the last good bar."""
+
+    days: pd.DatetimeIndex
+    tickers: pd.Index
+    total_return: Matrix
+    close: Matrix
+    volume: Matrix
+    split: Matrix
+
+    @classmethod
+    def from_quotes(cls, quotes: Quotes) -> Self:
+        frame = quotes.adjusted
+        adjusted = frame.to_numpy(float)
+        good = np.where(adjusted > 0, adjusted, np.nan)
+        close, volume, split = (
+            np.full(adjusted.shape, np.nan) if part is None else part.to_numpy(float)
+            for part in (quotes.close, quotes.volume, quotes.splits)
+        )
+        # A bad adjusted price is kept as the close, so that the screen sees it again.
+        close = np.where((adjusted > 0) & (close > 0), close, adjusted)
+        return cls(frame.index, frame.columns, good / _previous(good) - 1, close, volume, split)
+
+    def to_quotes(self) -> Quotes:
+        """Adjusted prices start at each ticker's first close."""
+        good = self.close > 0
+        closes = np.where(good, self.close, np.nan)
+        # A bar with no return begins a fetch that did not overlap the last; closes bridge the gap.
+        bridge = closes * np.nan_to_num(self.split, nan=1.0) / _previous(closes)
+        growth = np.where(np.isnan(self.total_return), bridge, 1 + self.total_return)
+        growth = np.where(good, np.where(np.isnan(bridge), closes, growth), 1.0)
+        adjusted = np.where(good, np.cumprod(growth, axis=0), self.close)
+
+        def frame(values: Matrix) -> pd.DataFrame:
+            return pd.DataFrame(values, self.days, self.tickers, copy=False)
+
+        volume = None if np.isnan(self.volume).all() else frame(self.volume)
+        return Quotes(frame(adjusted), frame(self.close), volume, frame(self.split))
+
+
+def changes(stored: Facts, fetched: Facts) -> Mask:
+    """The bars that are new, withdrawn or really different. Both must have the same days and tickers."""
+    had, has = ~np.isnan(stored.close), ~np.isnan(fetched.close)
+    between_fetched_bars = _from_first(has) & _from_first(has[::-1])[::-1]
+    # The first bar of a fetch has no return, which contradicts nothing.
+    return_differs = ~np.isnan(fetched.total_return) & ~(
+        np.abs(fetched.total_return - stored.total_return) <= RETURN_TOLERANCE
+    )
+    learnt = (~np.isnan(fetched.split) & (fetched.split != stored.split)) | (
+        (fetched.volume > 0) & ~(stored.volume > 0)
+    )
+    differs = return_differs | ((fetched.close > 0) != (stored.close > 0))
+    differs |= learnt & ~np.isnan(fetched.total_return)
+    return np.where(has, ~had | differs, had & between_fetched_bars)
+
+
+def _previous(values: Matrix) -> Matrix:
+    """The latest value that is not NaN, on an earlier row."""
+    return pd.DataFrame(values, copy=False).ffill().shift().to_numpy()
+
+
+def _from_first(flags: Mask) -> Mask:
+    return np.logical_or.accumulate(flags, axis=0)

@@ -1,0 +1,105 @@
+"""Reading decisions, and moving them from proposed to published."""
+
+from collections.abc import Collection, Sequence
+from datetime import date
+from typing import Any
+
+from sqlmodel import Session, col, func, select, update
+
+from portfolio.store.tables import DecisionRecord, TargetWeight, now
+
+PROPOSED, PUBLISHED, SUPERSEDED, REJECTED, EXPIRED = STATUSES = (
+    "proposed",
+    "published",
+    "superseded",
+    "rejected",
+    "expired",
+)
+EVER_PUBLISHED = (PUBLISHED, SUPERSEDED)
+
+
+def latest_decision(
+    session: Session, portfolio: str, statuses: Collection[str] = (PUBLISHED,), up_to: date | None = None
+) -> DecisionRecord | None:
+    query = _decisions(portfolio, statuses).where(DecisionRecord.as_of <= (up_to or date.max))
+    return session.exec(query.order_by(col(DecisionRecord.id).desc()).limit(1)).first()
+
+
+def list_decisions(
+    session: Session, portfolio: str, statuses: Collection[str] = EVER_PUBLISHED, last: int | None = None
+) -> list[DecisionRecord]:
+    """Oldest first; `last` keeps only that many of the newest."""
+    query = _decisions(portfolio, statuses).order_by(col(DecisionRecord.id).desc()).limit(last)
+    return list(session.exec(query))[::-1]
+
+
+def has_scheduled_decision(session: Session, portfolio: str, day: date) -> bool:
+    query = _decisions(portfolio, STATUSES).where(DecisionRecord.as_of == day)
+    return session.exec(query.where(DecisionRecord.triggered_by != "manual")).first() is not None
+
+
+def taking_effect(
+    session: Session, portfolio: str, after: date, decided_by: date
+) -> Sequence[DecisionRecord]:
+    query = _decisions(portfolio, (PUBLISHED,)).where(
+        col(DecisionRecord.effective_on) > after, DecisionRecord.as_of <= decided_by
+    )
+    return session.exec(query.order_by(col(DecisionRecord.id))).all()
+
+
+def weight_rows(session: Session, decision_id: int) -> Sequence[Any]:
+    """Rows of ticker, weight, previous_weight and risk_share."""
+    table = TargetWeight
+    query = select(table.ticker, table.weight, table.previous_weight, table.risk_share)
+    return session.exec(query.where(table.decision_id == decision_id).order_by(table.ticker)).all()
+
+
+def targets(session: Session, decision_id: int) -> dict[str, float]:
+    """The positions that a decision holds."""
+    return {row.ticker: row.weight for row in weight_rows(session, decision_id) if row.weight}
+
+
+def turnover_since(session: Session, portfolio: str, after: date, up_to: date) -> float:
+    """Superseded decisions count too: someone may have traded on them."""
+    total = select(func.sum(DecisionRecord.turnover)).where(
+        DecisionRecord.portfolio == portfolio,
+        col(DecisionRecord.status).in_(EVER_PUBLISHED),
+        col(DecisionRecord.first_purchase).is_(False),
+        DecisionRecord.as_of > after,
+        DecisionRecord.as_of <= up_to,
+    )
+    return session.exec(total).one() or 0.0
+
+
+def publish(session: Session, decision: DecisionRecord, day: date, effective_on: date) -> None:
+    """Make `decision` the target on `day`, in place of any that has not yet taken effect."""
+    _set_status(session, decision.portfolio, PUBLISHED, SUPERSEDED, col(DecisionRecord.effective_on) > day)
+    decision.status, decision.published_at, decision.effective_on = PUBLISHED, now(), effective_on
+
+
+def expire_proposals(session: Session, portfolio: str, today: date = date.max) -> None:
+    """Expire the proposals that are stale on `today`; by default, all of them."""
+    _set_status(session, portfolio, PROPOSED, EXPIRED, col(DecisionRecord.expires_after) < today)
+
+
+def describe_decision(session: Session, decision: DecisionRecord) -> dict[str, Any]:
+    """The decision as commands print it in JSON."""
+    weights = {
+        row.ticker: row.weight
+        for row in weight_rows(session, decision.id)
+        if row.ticker not in decision.excluded
+    }
+    leading = {"portfolio": decision.portfolio, "as_of": decision.as_of.isoformat(), "weights": weights}
+    internal = {"inputs", "settings", "request_id", "frozen_at_execution", "triggered_by", "binding"}
+    labels = {"trigger": decision.triggered_by, "simulated": decision.inputs["source"] == "simulated"}
+    return leading | decision.model_dump(mode="json", exclude=internal) | labels
+
+
+def _decisions(portfolio: str, statuses: Collection[str]) -> Any:
+    wanted = (DecisionRecord.portfolio == portfolio, col(DecisionRecord.status).in_(statuses))
+    return select(DecisionRecord).where(*wanted)
+
+
+def _set_status(session: Session, portfolio: str, old: str, new: str, condition: Any) -> None:
+    wanted = (col(DecisionRecord.portfolio) == portfolio, col(DecisionRecord.status) == old, condition)
+    session.exec(update(DecisionRecord).where(*wanted).values(status=new))

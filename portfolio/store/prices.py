@@ -1,0 +1,136 @@
+"""Stored prices. Nothing is overwritten: a change is a new revision, so any past state can be read again."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+from sqlmodel import Session, col, func, select
+
+from portfolio.market.facts import Facts, changes
+from portfolio.market.findings import Verdict
+from portfolio.market.quotes import Quotes
+from portfolio.store.bars import FACTS, read_bars, write_bars
+from portfolio.store.tables import Instrument, Revision, Ruling
+from portfolio.units import Mask
+
+# Writers of revisions take turns, so that their numbers appear in order.
+PRICES_LOCK = "prices"
+BEGINNING = date(1900, 1, 1)
+
+
+def instruments(session: Session, source: str) -> dict[str, Instrument]:
+    return {row.ticker: row for row in session.exec(select(Instrument).where(Instrument.source == source))}
+
+
+def latest_revision(session: Session, source: str) -> int:
+    return session.exec(select(func.max(Revision.id)).where(Revision.source == source)).one() or 0
+
+
+def earliest_change(session: Session, source: str, after: int, up_to: int) -> date | None:
+    """The first day that the revisions in this range alter."""
+    wanted = (Revision.source == source, Revision.id > after, Revision.id <= up_to)
+    return session.exec(select(func.min(Revision.first_day)).where(*wanted)).one()
+
+
+def load_quotes(
+    session: Session, source: str, tickers: Sequence[str], first: date, last: date, revision: int
+) -> Quotes:
+    """Quotes as they stood at `revision`, with a column for every ticker asked for."""
+    known = instruments(session, source)
+    quotes = _load_facts(session, known, pd.Index(tickers), first, last, revision).to_quotes()
+    currencies = {ticker: code for ticker in tickers if ticker in known and (code := known[ticker].currency)}
+    return replace(quotes, currencies=currencies)
+
+
+def save_quotes(session: Session, source: str, quotes: Quotes, since: Mapping[str, date]) -> int:
+    """Store what is new or changed among the bars fetched from `since`, and return how many those were."""
+    known = _register(session, source, quotes, since)
+    if quotes.adjusted.empty:
+        return 0
+    days, tickers = quotes.adjusted.index, quotes.adjusted.columns
+    revision = latest_revision(session, source)
+    stored = _load_facts(session, known, tickers, days[0].date(), days[-1].date(), revision, days)
+    fetched = Facts.from_quotes(quotes.map(lambda frame: frame.reindex(stored.days)))
+    changed = changes(stored, fetched)
+    if changed.any():
+        _append(session, source, [known[ticker] for ticker in tickers], fetched, changed)
+    return int(changed.sum())
+
+
+def load_verdicts(session: Session, source: str, revision: int) -> list[Verdict]:
+    rulings = select(Ruling).join(Revision).where(Revision.source == source, Revision.id <= revision)
+    return [
+        Verdict(row.ticker, row.day, cast(Any, row.action), row.price)
+        for row in session.exec(rulings.order_by(col(Ruling.revision_id)))
+    ]
+
+
+def save_verdict(session: Session, source: str, verdict: Verdict) -> None:
+    revision = _new_revision(session, source, verdict.day)
+    session.add(Ruling(revision_id=revision, **vars(verdict)))
+
+
+def _new_revision(session: Session, source: str, first_day: date | None) -> int:
+    revision = Revision(source=source, first_day=first_day)
+    session.add(revision)
+    session.flush()
+    return revision.id
+
+
+def _register(
+    session: Session, source: str, quotes: Quotes, since: Mapping[str, date]
+) -> dict[str, Instrument]:
+    known = instruments(session, source)
+    for ticker in quotes.adjusted.columns:
+        if ticker not in known:
+            known[ticker] = Instrument(source=source, ticker=ticker, fetched_from=since[ticker])
+            session.add(known[ticker])
+        instrument = known[ticker]
+        instrument.fetched_from = min(instrument.fetched_from, since[ticker])
+        instrument.currency = quotes.currencies.get(ticker, instrument.currency)
+    session.flush()
+    return known
+
+
+def _append(session: Session, source: str, rows: list[Instrument], facts: Facts, changed: Mask) -> None:
+    days = facts.days.to_numpy().astype("datetime64[D]")
+    altered = []
+    for instrument, flags in zip(rows, changed.T, strict=True):
+        changed_days = days[flags]
+        if not changed_days.size:
+            continue
+        first, last = changed_days[0].item(), changed_days[-1].item()
+        # History added before a ticker's first stored bar alters no track record.
+        if instrument.first_day is not None:
+            altered += changed_days[changed_days > np.datetime64(instrument.first_day)][:1].tolist()
+        instrument.first_day = min(first, instrument.first_day or first)
+        instrument.last_day = max(last, instrument.last_day or last)
+    columns, positions = np.nonzero(changed.T)
+    bars = {name: getattr(facts, name)[positions, columns] for name in FACTS}
+    bars |= {"instrument_id": np.array([row.id for row in rows])[columns], "day": days[positions]}
+    write_bars(session, bars, _new_revision(session, source, min(altered, default=None)))
+
+
+def _load_facts(
+    session: Session,
+    known: Mapping[str, Instrument],
+    tickers: pd.Index,
+    first: date,
+    last: date,
+    revision: int,
+    also_days: pd.DatetimeIndex | None = None,
+) -> Facts:
+    column_of = {known[ticker].id: column for column, ticker in enumerate(tickers) if ticker in known}
+    bars = read_bars(session, column_of, first, last, revision)
+    days = pd.DatetimeIndex(np.unique(bars["day"]), name="date").as_unit("ns")
+    if also_days is not None:
+        days = days.union(also_days)
+    rows = days.to_numpy().astype("datetime64[D]").searchsorted(bars["day"])
+    columns = pd.Series(column_of, dtype=int).reindex(bars["instrument_id"]).to_numpy()
+    matrices = np.full((len(FACTS), len(days), len(tickers)), np.nan)
+    for matrix, name in zip(matrices, FACTS, strict=True):
+        matrix[rows, columns] = bars[name]
+    return Facts(days, tickers, *matrices)
