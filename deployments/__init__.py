@@ -1,0 +1,1 @@
+"""Running the flows: schedules, serving, the demo and example configuration."""

@@ -13,6 +13,7 @@ from portfolio.decision.assembly import assemble, check_references, read_referen
 from portfolio.errors import InputError
 from portfolio.evaluation.backtest import Backtest, run_backtest
 from portfolio.files import quotes_from_frame
+from portfolio.market.currencies import common_currency
 from portfolio.market.quotes import Quotes
 from portfolio.settings import suggest
 from portfolio.strategy import Strategy
@@ -57,23 +58,30 @@ def backtest(
 def prepare(
     prices: pd.DataFrame | Quotes,
     *,
-    market: pd.Series | None = None,
+    market: pd.Series | str | None = None,
     volume: pd.DataFrame | None = None,
     tickers: list[str] | None = None,
     **settings: Any,
 ) -> tuple[Evidence, Strategy]:
     """Screen the prices, whose own dates are the calendar, and validate the settings.
 
-    `market` is an index's prices. `groups`, `membership` and `signals` take a path or the table itself.
+    `market` is an index's prices, or the name of their column. `groups`, `membership` and `signals` take
+    a path or the table itself.
     """
     tables = {
         key: settings.pop(key) for key in ("groups", "membership", "signals") if _is_table(settings.get(key))
     }
     strategy = Strategy.parse(settings)
     quotes = prices if isinstance(prices, Quotes) else quotes_from_frame(prices, volume)
+    if isinstance(market, str):
+        _require_known("market", pd.Index([market]), tuple(quotes.adjusted.columns))
+        tickers = tickers or quotes.adjusted.columns.drop(market).tolist()
+        market = quotes.adjusted[market]
     if tickers is not None:
         _require_known("tickers", pd.Index(tickers), tuple(quotes.adjusted.columns))
         quotes = quotes.map(lambda frame: frame[list(dict.fromkeys(tickers))])
+    common_currency({ticker: code for ticker, code in quotes.currencies.items() if ticker in quotes.adjusted})
+    _require_daily(quotes.adjusted.index)
     references = replace(read_references(strategy), **{key: _tidy(key, tables[key]) for key in tables})
     evidence = assemble(quotes, _market_quotes(market), references)
     check_references(strategy, evidence)
@@ -102,6 +110,14 @@ def parse_span(start: Day | None, end: Day | None) -> tuple[pd.Timestamp | None,
     return None if start is None else parse_day(start, "start"), None if end is None else parse_day(
         end, "end"
     )
+
+
+def _require_daily(days: pd.DatetimeIndex) -> None:
+    spacing = np.median(np.diff(days.to_numpy()[:100]) / np.timedelta64(1, "D")) if len(days) > 5 else 1
+    if spacing > 4:
+        raise InputError(
+            f"The prices are about {spacing:.0f} days apart. Risk is estimated from daily prices."
+        )
 
 
 def _market_quotes(market: object) -> Quotes | None:

@@ -1,0 +1,8 @@
+"""Prefect tasks: one retryable step each, a few lines over the library."""
+
+import os
+
+# Prefect reads these when it is first imported, and every flow imports this package.
+os.environ.setdefault("PREFECT_SERVER_ANALYTICS_ENABLED", "false")
+os.environ.setdefault("PREFECT_CLOUD_ENABLE_ORCHESTRATION_TELEMETRY", "false")
+os.environ.setdefault("DO_NOT_TRACK", "1")

@@ -1,0 +1,56 @@
+"""The demo: two years of the real job on a simulated market, kept apart from any real state."""
+
+import os
+from collections.abc import Callable
+from datetime import date
+from importlib.resources import files
+
+import pandas as pd
+
+from deployments.launching import run_daily_flow
+from deployments.prefect_server import API_VARIABLE
+from portfolio.home import home_folder
+from portfolio.job.job import daily_jobs
+from portfolio.job.outcomes import SUCCESSES, Report
+from portfolio.job.workspace import Workspace
+from portfolio.store.portfolios import all_portfolios
+
+_MONTHS = 25
+
+
+def demo_workspace() -> Workspace:
+    """The demo's configuration is written once, so that a user's edits to it last."""
+    path = home_folder() / "demo" / "rebalancer.toml"
+    if not path.exists():
+        home_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes((files("deployments") / "examples" / "demo.toml").read_bytes())
+    return Workspace.open(path)
+
+
+def run_past_months(workspace: Workspace, on_progress: Callable[[float], None]) -> list[Report]:
+    """Run the job at each month's end of the last two years that it has not yet seen. Returns any failures."""
+    with workspace.database.read() as session:
+        seen = max((state.tracked_on or date.min for state in all_portfolios(session)), default=date.min)
+    today = workspace.desk(next(iter(workspace.config.portfolios))).as_of
+    month_ends = pd.date_range(
+        end=pd.Timestamp(today) - pd.Timedelta(days=1), periods=_MONTHS, freq="ME"
+    ).date
+    days = month_ends[month_ends > seen]
+    for done, day in enumerate(days):
+        on_progress(done / len(days))
+        reports = [job.run() for job in daily_jobs(workspace, as_of=day)]
+        if failures := [report for report in reports if report.outcome not in SUCCESSES]:
+            return failures
+    return []
+
+
+def run_today(workspace: Workspace) -> list[Report]:
+    """Through Prefect, on a temporary server of the demo's own: never on the user's real one."""
+    os.environ.pop(API_VARIABLE, None)
+    os.environ.update(
+        PREFECT_HOME=str(workspace.config_path.parent / "prefect"),
+        PREFECT_SERVER_EPHEMERAL_ENABLED="true",
+        PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS="120",
+    )
+    return run_daily_flow(workspace, None, None)

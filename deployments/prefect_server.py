@@ -1,0 +1,51 @@
+"""Finding a Prefect server, and the environment that points Prefect at it. Prefect is not imported here."""
+
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import httpx
+
+from portfolio.errors import BlockedError
+from portfolio.home import home_folder
+
+API_VARIABLE = "PREFECT_API_URL"
+
+
+def prefect_folder() -> Path:
+    return home_folder() / "prefect"
+
+
+def address_file() -> Path:
+    """Holds the address of the server that `serve` started, for as long as it runs."""
+    return prefect_folder() / "api-url"
+
+
+def is_up(api_url: str, timeout_seconds: float = 5) -> bool:
+    try:
+        # Any answer short of an error will do: a login page or a 401 is for Prefect's own client to judge.
+        return httpx.get(f"{api_url.rstrip('/')}/health", timeout=timeout_seconds).status_code < 500
+    except (httpx.HTTPError, httpx.InvalidURL):
+        return False
+
+
+def configured_server() -> str | None:
+    """The server that the environment names, which must then be up."""
+    api_url = os.environ.get(API_VARIABLE)
+    if api_url and not is_up(api_url):
+        place = urlsplit(api_url).netloc.rpartition("@")[2]
+        raise BlockedError(
+            f"Prefect at {place} cannot be reached, so nothing was run. Start it, or unset {API_VARIABLE} "
+            "to run without it."
+        )
+    return api_url or None
+
+
+def connect() -> bool:
+    """Point Prefect at the configured server or at that of `serve`. False if there is neither."""
+    if configured_server() is not None:
+        return True
+    if not address_file().exists() or not is_up(api_url := address_file().read_text()):
+        return False
+    os.environ.update({API_VARIABLE: api_url, "PREFECT_HOME": str(prefect_folder())})
+    return True

@@ -1,0 +1,58 @@
+"""The deployments that a configuration calls for."""
+
+from datetime import date, datetime, timedelta
+
+from prefect import Flow
+from prefect.deployments.runner import RunnerDeployment
+from prefect.schedules import Cron, Schedule
+from prefect.types.entrypoint import EntrypointType
+
+from flows.daily import daily_job
+from flows.manual import manual_rebalance
+from portfolio.job.workspace import Workspace
+from portfolio.market.calendars import trading_calendar
+
+# The second attempt helps when the vendor was late, and changes nothing when it was not.
+SECOND_ATTEMPT = timedelta(hours=3)
+
+
+def build_deployments(workspace: Workspace, cron: str | None = None) -> list[RunnerDeployment]:
+    """One daily job for each exchange, and one manual form for each portfolio. `cron` replaces the times."""
+    config, path = workspace.config, str(workspace.config_path)
+    calendars = sorted({settings.calendar for settings in config.portfolios.values()})
+    daily = [
+        _deployment(
+            daily_job,
+            calendar.replace("/", "-"),
+            {"config": path, "calendar": calendar},
+            after_the_close(calendar, timedelta(minutes=config.run_delay_minutes), cron),
+        )
+        for calendar in calendars
+    ]
+    manual = [
+        _deployment(manual_rebalance, name, {"config": path, "portfolio": name}) for name in config.portfolios
+    ]
+    return daily + manual
+
+
+def after_the_close(calendar_name: str, delay: timedelta, cron: str | None = None) -> list[Schedule]:
+    """Every day, in the exchange's time zone: the calendar, not cron, knows which days it trades."""
+    calendar = trading_calendar(calendar_name)
+    first = datetime.combine(date(2000, 1, 1), calendar.regular_close) + delay
+    crons = (
+        [cron] if cron else [f"{time.minute} {time.hour} * * *" for time in (first, first + SECOND_ATTEMPT)]
+    )
+    return [Cron(times, timezone=calendar.timezone) for times in crons]
+
+
+def _deployment(
+    flow: Flow, name: str, parameters: dict[str, str], schedules: list[Schedule] | None = None
+) -> RunnerDeployment:
+    return RunnerDeployment.from_flow(
+        flow,
+        name=name,
+        parameters=parameters,
+        schedules=list(schedules) if schedules else None,
+        tags=["rebalancer"],
+        entrypoint_type=EntrypointType.MODULE_PATH,
+    )

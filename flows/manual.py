@@ -1,0 +1,44 @@
+"""A manual rebalance. Its parameters are the form in the Prefect UI."""
+
+from datetime import date
+from pathlib import Path
+
+from prefect import flow
+from prefect.runtime import flow_run
+from prefect.states import Completed, State
+
+from flows.running import final_state, run_portfolio
+from portfolio.job.job import Job
+from portfolio.job.rebalancing import ManualRequest
+from portfolio.job.workspace import Workspace
+from portfolio.store.controls import sign
+from tasks.artifacts import show_decision
+from tasks.steps import preview
+
+
+@flow(name="manual-rebalance", persist_result=False)
+def manual_rebalance(
+    portfolio: str,
+    reason: str = "",
+    requested_by: str = "Prefect",
+    dry_run: bool = False,
+    as_of: date | None = None,
+    config: str | None = None,
+) -> State:
+    """Rebalance one portfolio now, whether or not it is due. Guards and freezes still apply.
+
+    Args:
+        portfolio: The portfolio's name in the configuration.
+        reason: Why. It is stored with the decision.
+        requested_by: Your name. It is stored with the decision.
+        dry_run: Show the decision as an artifact, and store nothing.
+        as_of: The day to decide on. Leave it empty for the last close.
+        config: The configuration file.
+    """
+    # Prefect may run a flow twice; its id lets the database notice.
+    request = ManualRequest(sign(reason, requested_by), request_id=str(flow_run.id))
+    job = Job(Workspace.open(Path(config) if config else None), portfolio, as_of, request)
+    if dry_run:
+        show_decision(preview(job))
+        return Completed(message="A dry run: see the artifact. Nothing was stored.")
+    return final_state([run_portfolio(job)])

@@ -1,0 +1,92 @@
+"""The configuration file: one source of prices and any number of named portfolios."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from portfolio.config_file import find_config, read_toml
+from portfolio.errors import InputError
+from portfolio.evaluation.compare_settings import CompareSettings
+from portfolio.files import FileSetting, read_tickers
+from portfolio.market.calendars import CalendarName
+from portfolio.market.sources import PriceSettings, available_tickers
+from portfolio.settings import Settings, SettingsPath, suggest
+from portfolio.strategy import Strategy
+from portfolio.trading.guards import Guards
+from portfolio.trading.orders import OrderSettings
+
+MAX_PORTFOLIOS = 500
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+
+
+class PortfolioConfig(Strategy):
+    """A strategy, and how it is run with real money."""
+
+    tickers: tuple[str, ...] | FileSetting | None = None
+    calendar: CalendarName = "XNYS"
+    guards: Guards = Guards()
+    require_approval: bool = False
+    proposal_days: int = Field(3, ge=1, le=60)
+    orders: OrderSettings = OrderSettings()
+    compare: CompareSettings | None = None
+
+    @field_validator("tickers", mode="before")
+    @classmethod
+    def _list_or_file(cls, tickers: Any, info: ValidationInfo) -> Any:
+        if not isinstance(tickers, list | tuple):
+            return tickers and FileSetting.model_validate(tickers, context=info.context)
+        if not tickers or not all(isinstance(ticker, str) and ticker.strip() for ticker in tickers):
+            raise ValueError('give at least one ticker, each in quotes: ["AAPL", "7203.T"]')
+        if len(set(tickers)) < len(tickers):
+            raise ValueError(f"{next(name for name in tickers if tickers.count(name) > 1)} is listed twice")
+        return tickers
+
+    def strategy_settings(self) -> dict[str, Any]:
+        """The strategy's keys as JSON, defaults too, so that a later release's defaults cannot alter it."""
+        return self.model_dump(mode="json", include=set(Strategy.model_fields))
+
+
+class Config(Settings):
+    """`sqlite` gives this configuration a database of its own, whatever the environment names."""
+
+    sqlite: SettingsPath | None = None
+    run_delay_minutes: int = Field(60, ge=1, le=600)
+    prices: PriceSettings = PriceSettings()
+    portfolios: dict[str, PortfolioConfig]
+
+    @field_validator("portfolios", mode="before")
+    @classmethod
+    def _usable_names(cls, portfolios: Any) -> Any:
+        if isinstance(portfolios, dict):
+            if not 1 <= len(portfolios) <= MAX_PORTFOLIOS:
+                raise ValueError(f"give 1 to {MAX_PORTFOLIOS} portfolios, each as a [portfolios.NAME] table")
+            for name in portfolios:
+                if not _NAME.fullmatch(name):
+                    raise ValueError(f"the name {name!r} must be up to 64 letters, digits, '_', '.' and '-'")
+        return portfolios
+
+    def portfolio(self, name: str) -> PortfolioConfig:
+        if name not in self.portfolios:
+            raise InputError(f"The configuration has no portfolio '{name}'. {suggest(name, self.portfolios)}")
+        return self.portfolios[name]
+
+    def universe(self, name: str) -> list[str]:
+        tickers = self.portfolio(name).tickers
+        if tickers is None:
+            return available_tickers(self.prices)
+        return read_tickers(tickers.path, tickers) if isinstance(tickers, FileSetting) else list(tickers)
+
+
+def load_config(path: Path | None = None) -> Config:
+    path = find_config(path)
+    values = read_toml(path)
+    try:
+        config = Config.parse(values, folder=path.parent)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    for name, portfolio in config.portfolios.items():
+        if portfolio.tickers is None and config.prices.source == "yahoo":
+            raise InputError(f"{path}: portfolios.{name}.tickers: Yahoo needs a list, or a file's path.")
+    return config

@@ -1,0 +1,36 @@
+"""Finding and reading the TOML file, without the cost of importing what validates it."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from portfolio.errors import InputError
+
+DEFAULT_CONFIG = Path("rebalancer.toml")
+_MAX_BYTES = 5_000_000
+
+
+def find_config(path: Path | None) -> Path:
+    return (path or DEFAULT_CONFIG).expanduser().absolute()
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > _MAX_BYTES:
+            raise InputError(f"{path} is over {_MAX_BYTES // 10**6} MB, the limit for a configuration.")
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        raise InputError(f"There is no {path}. Write one with `rebalancer init`, or pass --config.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{path} cannot be read as TOML: {error}") from None
+
+
+def own_database(path: Path | None) -> Path | None:
+    """The SQLite file that the configuration names, if any. Reading the database needs no configuration."""
+    found = find_config(path)
+    if path is None and not found.exists():
+        return None
+    sqlite = read_toml(found).get("sqlite")
+    return None if sqlite is None else found.parent / Path(str(sqlite)).expanduser()

@@ -1,0 +1,54 @@
+"""Bringing the stored prices up to date. No transaction is open while a vendor is asked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from portfolio.errors import DataError
+from portfolio.job.scope import Scope
+from portfolio.market.eligibility import Outages
+from portfolio.market.sources import Fetched, PriceSettings, fetch_quotes
+from portfolio.store.database import Database
+from portfolio.store.prices import BEGINNING, PRICES_LOCK, instruments, save_quotes
+from portfolio.store.tables import Instrument
+
+# Long enough to catch a dividend or a correction that Yahoo posts late.
+YAHOO_OVERLAP = timedelta(days=30)
+
+
+@dataclass(frozen=True)
+class Download:
+    source: str
+    since: Mapping[str, date]
+    fetched: Fetched
+
+    @property
+    def outages(self) -> Outages:
+        return Outages(self.fetched.failed, self.fetched.unknown)
+
+    def require_answers(self) -> None:
+        if failed := self.fetched.failed:
+            ticker, cause = next(iter(failed.items()))
+            raise DataError(f"{len(failed)} tickers could not be fetched; for example {ticker}: {cause}.")
+
+    def store(self, database: Database) -> int:
+        with database.write(PRICES_LOCK) as session:
+            return save_quotes(session, self.source, self.fetched.quotes, self.since)
+
+
+def download(database: Database, prices: PriceSettings, scope: Scope, *, afresh: bool = False) -> Download:
+    """Ask Yahoo only for what is missing, unless `afresh`. Files cost little, so all of the scope is compared."""
+    with database.read() as session:
+        known = instruments(session, prices.source)
+    since = dict.fromkeys(scope.tickers_and_market, scope.first_day)
+    if prices.source == "yahoo" and not afresh:
+        since = {ticker: _first_day_to_ask(known.get(ticker), scope) for ticker in since}
+        since = {ticker: day for ticker, day in since.items() if day <= scope.as_of}
+    wanted = {ticker: None if day == BEGINNING else day for ticker, day in since.items()}
+    return Download(prices.source, since, fetch_quotes(prices, wanted, scope.as_of))
+
+
+def _first_day_to_ask(instrument: Instrument | None, scope: Scope) -> date:
+    if instrument is None or instrument.last_day is None or scope.first_day < instrument.fetched_from:
+        return scope.first_day
+    return max(instrument.last_day - YAHOO_OVERLAP, instrument.fetched_from)

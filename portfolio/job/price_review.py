@@ -1,0 +1,67 @@
+"""What an operator does about suspect prices."""
+
+from datetime import date, timedelta
+
+import pandas as pd
+
+from portfolio.errors import InputError
+from portfolio.job.fetching import download
+from portfolio.job.scope import load_evidence
+from portfolio.job.workspace import Workspace
+from portfolio.market.findings import Finding, Verdict
+from portfolio.settings import suggest
+from portfolio.store.controls import Signature, log_action
+from portfolio.store.prices import (
+    BEGINNING,
+    PRICES_LOCK,
+    instruments,
+    latest_revision,
+    load_quotes,
+    save_verdict,
+)
+
+_RECENT = timedelta(days=7)
+
+
+def list_findings(workspace: Workspace, name: str, settled_too: bool = False) -> list[Finding]:
+    """What the screen makes of the stored prices that the portfolio's next decision would use."""
+    source = workspace.config.prices.source
+    universe = workspace.config.universe(name)
+    with workspace.database.read() as session:
+        known = instruments(session, source)
+        last_days = [day for ticker in universe if ticker in known and (day := known[ticker].last_day)]
+        if not last_days:
+            return []
+        evidence = load_evidence(session, workspace.desk(name, max(last_days)).scope(session))
+    findings = [*evidence.history.findings, *(evidence.market.findings if evidence.market else ())]
+    since = date.min if settled_too else max(last_days) - _RECENT
+    return [finding for finding in findings if (finding.settled_on or date.max) >= since]
+
+
+def rule(workspace: Workspace, verdict: Verdict, by: Signature) -> None:
+    """Record a ruling. The next run restates the track records that it touches."""
+    source, ticker = workspace.config.prices.source, verdict.ticker
+    with workspace.database.write(PRICES_LOCK) as session:
+        known = instruments(session, source)
+        if ticker not in known:
+            raise InputError(f"No prices of '{ticker}' are stored. {suggest(ticker, known)}")
+        revision = latest_revision(session, source)
+        closes = load_quotes(session, source, [ticker], verdict.day, verdict.day, revision).adjusted[ticker]
+        if pd.isna(closes.get(pd.Timestamp(verdict.day))):
+            raise InputError(
+                f"{ticker} has no stored price on {verdict.day}. See `rebalancer prices list --all`."
+            )
+        save_verdict(session, source, verdict)
+        corrected = "" if verdict.price is None else f" to {verdict.price:g}"
+        log_action(session, f"{verdict.action} price", None, f"{ticker} on {verdict.day}{corrected}", by)
+
+
+def refetch(workspace: Workspace, name: str, as_of: date | None = None) -> int:
+    """Fetch the portfolio's whole history again, and return how many bars were new or changed."""
+    desk = workspace.desk(name, as_of)
+    with workspace.database.read() as session:
+        scope = desk.scope(session).model_copy(update={"first_day": BEGINNING})
+    fetched = download(workspace.database, workspace.config.prices, scope, afresh=True)
+    changed = fetched.store(workspace.database)
+    fetched.require_answers()
+    return changed

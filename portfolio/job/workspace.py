@@ -1,0 +1,49 @@
+"""A configuration with its database: where every job and operator's action starts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Self
+
+from sqlmodel import Session
+
+from portfolio.config import Config, load_config
+from portfolio.config_file import find_config
+from portfolio.errors import InputError
+from portfolio.job.desk import Desk
+from portfolio.job.registry import register
+from portfolio.market.calendars import trading_calendar
+from portfolio.store.database import Database, open_database
+from portfolio.store.portfolios import portfolio_lock
+from portfolio.store.tables import PortfolioState, now
+
+
+@dataclass(frozen=True)
+class Workspace:
+    config: Config
+    config_path: Path
+    database: Database
+
+    @classmethod
+    def open(cls, config_path: Path | None = None) -> Self:
+        config = load_config(config_path)
+        return cls(config, find_config(config_path), open_database(config.sqlite))
+
+    def desk(self, name: str, as_of: date | None = None) -> Desk:
+        """The portfolio on the last session up to `as_of`; by default, the last that has closed."""
+        calendar = trading_calendar(self.config.portfolio(name).calendar)
+        last_closed = calendar.last_closed_session(now())
+        day = last_closed if as_of is None else calendar.session_on_or_before(as_of)
+        if day > last_closed:
+            raise InputError(
+                f"{day} has not closed yet on {calendar.name}. The last close was on {last_closed}."
+            )
+        return Desk(self.config, name, day)
+
+    @contextmanager
+    def locked(self, name: str) -> Iterator[tuple[Session, PortfolioState]]:
+        """One transaction in which nobody else changes the portfolio."""
+        with self.database.write(portfolio_lock(name)) as session:
+            yield session, register(session, self.config, self.config_path, name)

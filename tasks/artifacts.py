@@ -1,0 +1,54 @@
+"""Showing a decision in the Prefect UI."""
+
+import re
+from typing import Any
+
+from prefect import task
+from prefect.artifacts import create_markdown_artifact
+from prefect.cache_policies import NO_CACHE
+
+_MOST_ROWS = 500
+
+
+@task(cache_policy=NO_CACHE, persist_result=False, retries=1)
+def show_decision(decision: dict[str, Any]) -> None:
+    name = re.sub(r"[^a-z0-9]", "-", decision["portfolio"].lower())
+    create_markdown_artifact(
+        decision_markdown(decision), key=f"decision-{name}", description=f"Decision of {decision['as_of']}"
+    )
+
+
+def decision_markdown(decision: dict[str, Any]) -> str:
+    positions = sorted(decision["weights"].items(), key=lambda item: -abs(item[1]))
+    figures = {
+        "Status": decision["status"],
+        "Effective at the close of": decision["effective_on"] or "not yet set",
+        "Trigger": f"{decision['trigger']}, by {decision['actor']}",
+        "Reason": decision["reason"],
+        "Forecast risk": f"{decision['forecast_risk']:.2%}",
+        "Turnover": f"{decision['turnover']:.2%}",
+    }
+    sections = [
+        f"# {as_text(decision['portfolio'])} on {decision['as_of']}",
+        "**Simulated prices.**" if decision["simulated"] else "",
+        *map(as_text, [*decision["breaches"], *decision["notes"]]),
+        _table("Decision", "", figures),
+        _table("Ticker", "Weight", {ticker: f"{weight:.2%}" for ticker, weight in positions if weight}),
+        _table("Kept", "Reason", decision["kept"]),
+        _table("Excluded", "Reason", decision["excluded"]),
+    ]
+    return "\n\n".join(filter(None, sections))
+
+
+def as_text(text: str) -> str:
+    """Character references are shown as written, and never read as Markdown or HTML."""
+    return re.sub(
+        r"[^\w ,.%'-]|_|(?<=\D)\.(?=\S)", lambda match: f"&#{ord(match[0])};", " ".join(text.split())
+    )
+
+
+def _table(left: str, right: str, rows: dict[str, str]) -> str:
+    lines = [f"| {as_text(key)} | {as_text(value)} |" for key, value in list(rows.items())[:_MOST_ROWS]]
+    if len(rows) > _MOST_ROWS:
+        lines.append(f"| and {len(rows) - _MOST_ROWS} more | |")
+    return "\n".join([f"| {left} | {right} |", "|---|---|", *lines]) if rows else ""
