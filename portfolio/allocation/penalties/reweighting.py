@@ -8,21 +8,19 @@ whenever it descends too. Every iterate solves a convex problem, so every iterat
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import lapack
 
-from portfolio.allocation.limits import SLACK
+from portfolio.allocation.penalties.face import second_order_sizes
 from portfolio.allocation.penalties.shapes import Shape
 from portfolio.allocation.result import Record
 from portfolio.allocation.solvers import solve
 from portfolio.allocation.solvers.problem import Problem
 from portfolio.errors import SolverError
-from portfolio.units import Indices, Matrix, Vector
+from portfolio.units import Vector
 
-_MOST_ROUNDS = 1000
+_MOST_ROUNDS = 2000
 _SLOPE_TOLERANCE = 1e-7
-_STIFFNESS = 1e5
+_MOMENTUM = 6
 _LEAST_GROWTH, _MOST_GROWTH = 0.01, 1.35
-_MOST_MOMENTUM = 64.0
 
 
 @dataclass(frozen=True)
@@ -40,62 +38,34 @@ class ConcaveProblem:
         """From feasible `weights` to a point with no downhill slope and no downhill curvature."""
         tangent_at = np.abs(weights)
         weights = self._solve_tangent(tangent_at, weights, record)
-        value, momentum = self.value(weights), 1.0
+        value = self.value(weights)
         for _ in range(_MOST_ROUNDS):
             sizes = np.abs(weights)
-            # The weights are optimal for the tangent, so they are stationary if it has their own slopes.
-            stationary = np.abs(self._slope_ratio(sizes, tangent_at) - 1).max() <= _SLOPE_TOLERANCE
-            if stationary:
-                guess = self._leave_saddle(weights)
-                if guess is None:
+            stationary = self._slope_error(sizes, tangent_at) <= _SLOPE_TOLERANCE
+            if stationary or np.count_nonzero(sizes) == np.count_nonzero(tangent_at):
+                guess, uphill = second_order_sizes(self.convex, self.shape, self.weight, weights, tangent_at)
+                if stationary and uphill:
                     return weights
             else:
-                guess = self._predict(weights, tangent_at, momentum)
+                guess = _carry_on(sizes, tangent_at)
             trial = self._solve_tangent(guess, weights, record)
-            trial_value, noise = self.value(trial), 1e-13 * abs(value)
+            trial_value, noise = self.value(trial), 1e-11 * abs(value)
             if stationary and trial_value >= value - noise:
                 return weights
-            momentum = min(2 * momentum, _MOST_MOMENTUM)
             if trial_value > value + noise:
-                guess, momentum = sizes, 1.0
-                trial = self._solve_tangent(guess, weights, record)
+                guess, trial = sizes, self._solve_tangent(sizes, weights, record)
                 trial_value = self.value(trial)
             weights, value, tangent_at = trial, trial_value, guess
         raise SolverError("The penalty did not settle on a local minimum. Try another strength.")
 
-    def _slope_ratio(self, sizes: Vector, tangent_at: Vector) -> Vector:
-        """The slope that was used over the true one; 1 for a closed position, where it was no steeper."""
-        ratio, held = np.ones(len(sizes)), sizes > 0
-        ratio[held] = self.shape.slope(tangent_at[held]) / self.shape.slope(sizes[held])
-        return ratio
+    def _slope_error(self, sizes: Vector, tangent_at: Vector) -> float:
+        """The weights are optimal for the tangent, so they are stationary if it has their own slopes.
 
-    def _predict(self, weights: Vector, tangent_at: Vector, momentum: float) -> Vector:
-        """Sizes nearer the minimum: by Newton's method once it is in sight, else by carrying on as before."""
-        sizes = np.abs(weights)
-        growth = np.divide(sizes, tangent_at, out=np.ones(len(sizes)), where=tangent_at > 0)
-        if np.count_nonzero(sizes) == np.count_nonzero(tangent_at):
-            free, hessian = self._face(weights)
-            if not len(free):
-                return sizes
-            side = np.sign(weights[free])
-            excess = self.shape.slope(sizes[free]) - self.shape.slope(tangent_at[free])
-            _, step, indefinite = lapack.dposv(
-                hessian.T, self.weight * side * excess, lower=True, overwrite_a=True
-            )
-            if not indefinite:
-                sizes[free] = np.maximum(sizes[free] - side * step, _LEAST_GROWTH * sizes[free])
-                return sizes
-        return sizes * np.clip(np.minimum(growth, _MOST_GROWTH) ** momentum, _LEAST_GROWTH, _MOST_GROWTH)
-
-    def _leave_saddle(self, weights: Vector) -> Vector | None:
-        """Sizes moved by up to a tenth along a downhill curve, or None where there is none."""
-        free, hessian = self._face(weights)
-        if not len(free) or not lapack.dpotrf(hessian.T, lower=True)[1]:
-            return None
-        sizes = np.abs(weights)
-        direction = np.linalg.eigh(hessian)[1][:, 0] * np.sign(weights[free])
-        sizes[free] += 0.1 * direction / np.abs(direction / sizes[free]).max()
-        return sizes
+        A closed position needs no test: the penalty is steepest at zero.
+        """
+        held = sizes > 0
+        ratios = self.shape.slope(tangent_at[held]) / self.shape.slope(sizes[held])
+        return float(np.abs(ratios - 1).max(initial=0.0))
 
     def _solve_tangent(self, sizes: Vector, start: Vector, record: Record) -> Vector:
         cost, limits = self.weight * self.shape.slope(sizes), self.convex.limits
@@ -105,21 +75,8 @@ class ConcaveProblem:
             cost[closed] = 0.0
         return solve(replace(self.convex, limits=limits, holding_cost=cost), start, record)
 
-    def _face(self, weights: Vector) -> tuple[Indices, Matrix]:
-        """The weights that are free to move, and the Hessian among them, stiffened along binding rows."""
-        convex, limits = self.convex, self.convex.limits
-        trades = weights - limits.current
-        movable = (limits.lower < weights) & (weights < limits.upper) & (weights != 0)
-        if convex.trading_cost or limits.max_traded < np.inf:
-            movable &= trades != 0
-        free = movable.nonzero()[0]
-        exposures = limits.rows @ weights
-        binding = [*limits.rows[np.minimum(exposures - limits.row_low, limits.row_high - exposures) <= SLACK]]
-        for distances, cap in ((weights, limits.max_gross), (trades, limits.max_traded)):
-            if np.abs(distances).sum() >= cap - SLACK:
-                binding.append(np.sign(distances))
-        rows = np.reshape(binding, (-1, len(weights)))[:, free]
-        hessian = convex.matrix.take(free, axis=0).take(free, axis=1)
-        hessian += _STIFFNESS * convex.average_variance * rows.T @ rows
-        hessian.flat[:: len(free) + 1] += self.weight * self.shape.curvature(np.abs(weights[free]))
-        return free, hessian
+
+def _carry_on(sizes: Vector, earlier: Vector) -> Vector:
+    """While positions are still closing, expect each to go on growing or shrinking as it has."""
+    growth = np.divide(sizes, earlier, out=np.ones(len(sizes)), where=earlier > 0)
+    return sizes * np.clip(growth**_MOMENTUM, _LEAST_GROWTH, _MOST_GROWTH)

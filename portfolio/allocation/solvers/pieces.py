@@ -34,6 +34,7 @@ class Pieces:
             )
         self._capped = [(centre, cap) for centre, _, cap in kinks if cap < math.inf]
         self.slope, self.loadings, self.low, self.high = 0.0, limits.rows, limits.row_low, limits.row_high
+        self.has_kinks = bool(kinks)
         if not kinks:
             self.asset, self.start, self.end = np.arange(len(limits.lower)), limits.lower, limits.upper
             return
