@@ -3,8 +3,54 @@ import os
 # Before any test imports Prefect, which reads these once.
 os.environ["PREFECT_SERVER_ANALYTICS_ENABLED"] = "false"
 os.environ["DO_NOT_TRACK"] = "1"
+# Tests run side by side, on matrices too small to gain from threads.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+import pytest
 from hypothesis import settings
+
+import tests.support.yahoo  # noqa: F401  Once imported, yfinance can reach nothing but a stand-in.
+from tests.support.servers import Postgres, prefect_server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_real_state(tmp_path_factory):
+    """Nothing that a test or a wider fixture does may reach the developer's own state or servers."""
+    with pytest.MonkeyPatch.context() as environment:
+        for name in ("REBALANCER_DATABASE_URL", "REBALANCER_CONFIG", "PREFECT_API_URL", "PREFECT_API_KEY"):
+            environment.delenv(name, raising=False)
+        for name in ("REBALANCER_HOME", "PREFECT_HOME"):
+            environment.setenv(name, str(tmp_path_factory.mktemp(name.lower())))
+        yield
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """An empty working folder, with a state folder of its own."""
+    monkeypatch.setenv("REBALANCER_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def backend(request, home, monkeypatch):
+    """Runs the test once on each kind of database, empty."""
+    if request.param == "postgres":
+        monkeypatch.setenv("REBALANCER_DATABASE_URL", request.getfixturevalue("postgres").new_database())
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def prefect_api(tmp_path_factory):
+    """The address of a real Prefect server, started once."""
+    with prefect_server(tmp_path_factory.mktemp("prefect")) as api_url:
+        yield api_url
