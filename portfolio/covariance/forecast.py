@@ -17,6 +17,8 @@ _RECENT_HALF_LIFE = 10
 _USUAL_HALF_LIFE = 250
 # Even the most rigid estimator lets the optimiser favour the assets that happened to be quiet.
 _LEAST_FREEDOM = 5
+# Rare storms lift a mean square, so the typical period's risk lies a little below its root.
+_TYPICAL_SHARE = 0.98
 
 
 def forecast_risk(
@@ -31,20 +33,16 @@ def forecast_risk(
         return 0.0
     weights = weights / gross
     history = returns if model.filled_returns is None else model.filled_returns
-    effective_days = min(model.effective_days, len(history))
-    # Days that the estimator has all but forgotten were not fitted, and must not get the allowance.
-    remembered = history[-math.ceil(1.5 * effective_days) :] if fitted else history
-    variance = _variance_ahead(remembered @ weights, horizon_days)
-    if not fitted:
-        return gross * annual_risk(variance)
-
-    freedom = _free_weights(weights) * (1 - model.shrinkage**2)
-    # With no net exposure, expected returns set the weights. They lean less on the covariance's errors,
-    # but crowd into recent winners and losers, whose spread goes on to be wider than it was.
-    neutral = abs(weights.sum()) < 0.01
-    fitted_share = (_LEAST_FREEDOM + (freedom / 2 if neutral else freedom)) / effective_days
-    hidden = _hidden_variance(variance, fitted_share, float(weights**2 @ model.covariance.diagonal()))
-    return gross * annual_risk(variance + hidden) * (1.1 if neutral else 1.0)
+    variance = _variance_ahead(history @ weights, horizon_days)
+    if fitted:
+        # With no net exposure, expected returns set the weights. They lean less on the covariance's errors,
+        # but crowd into recent winners and losers, whose spread goes on to be wider than it was.
+        leaning, crowding = (2 / 3, 1.1) if abs(weights.sum()) < 0.01 else (1.0, 1.0)
+        freedom = _LEAST_FREEDOM + leaning * _free_weights(weights) * (1 - model.shrinkage**2)
+        excess = _excess_risk(freedom, min(model.effective_days, len(history)), len(history))
+        standalone_variance = float(weights**2 @ model.covariance.diagonal())
+        variance = crowding * (variance + _hidden_variance(variance, excess, standalone_variance))
+    return gross * _TYPICAL_SHARE * annual_risk(variance)
 
 
 def _variance_ahead(portfolio_returns: Vector, horizon_days: int) -> float:
@@ -63,16 +61,22 @@ def _free_weights(weights: Vector) -> float:
     return unequal * (1 + math.log(len(weights) / held))
 
 
-def _hidden_variance(variance: float, fitted_share: float, standalone_variance: float) -> float:
-    """The variance that the fit hides, when its free weights number `fitted_share` of its days.
+def _excess_risk(freedom: float, effective_days: float, days: int) -> float:
+    """Risk out of sample over risk in sample, less 1.
 
-    For normal returns a share q hides a factor 1 + q/(1 - q) of the risk; fat tails and change double the
-    excess. That explodes as q nears 1, but hedges can do no worse than fail, which sets a ceiling near the
-    variance of the positions taken alone.
+    With normal returns and q free weights a day it is q / (1 - q); fat tails and change double that.
+    Days of little weight add little precision, but do put off the point where the fit is perfect.
     """
-    hedged_share = max(variance / standalone_variance, 0.01) if standalone_variance > 0 else 0.0
-    ceiling = 1.25 * standalone_variance * hedged_share**0.2
-    if fitted_share >= 1 or ceiling == 0:
+    slack = 1 - freedom / math.sqrt(effective_days * days)
+    return 2 * freedom / effective_days / slack if slack > 0 else math.inf
+
+
+def _hidden_variance(variance: float, excess_risk: float, standalone_variance: float) -> float:
+    """What the fit hides. Hedges can at worst fail, which caps it near the positions' own variance."""
+    if standalone_variance <= 0:
+        return 0.0
+    ceiling = 1.25 * standalone_variance * max(variance / standalone_variance, 0.01) ** 0.2
+    if math.isinf(excess_risk):
         return ceiling
-    by_theory = variance * ((1 + 2 * fitted_share / (1 - fitted_share)) ** 2 - 1)
+    by_theory = variance * ((1 + excess_risk) ** 2 - 1)
     return by_theory * ceiling / (by_theory + ceiling)
