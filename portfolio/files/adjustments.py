@@ -51,10 +51,10 @@ def _later_splits(close: Matrix, splits: Matrix, *, applied_by_custom: bool) -> 
 
 
 def _shows_split(close: Vector, day: int, split: float) -> bool | None:
-    """Whether the close falls by the split on its day; None where that cannot be seen."""
+    """Whether the close falls by the split on its day or near it; None where that cannot be seen."""
     before, after = close[:day], close[day:]
-    before, after = before[before > 0], after[after > 0]
+    before, after = before[before > 0][-3:], after[after > 0][:3]
     if not len(before) or not len(after) or abs(np.log(split)) < _VISIBLE_SPLIT:
         return None
-    fall = np.log(before[-1] / after[0])
+    fall = np.log(before[0] / after[-1])
     return bool(abs(fall - np.log(split)) < abs(fall))

@@ -10,9 +10,9 @@ _CODES = (
     "HUF", "TRY", "RUB", "THB", "IDR", "MYR", "PHP", "SAR", "AED", "VND",
 )  # fmt: skip
 _SIGNS = {
-    "€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "₪": "ILS", "₺": "TRY", "₽": "RUB", "zł": "PLN", "円": "JPY",
-    "US$": "USD", "R$": "BRL", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "HK$": "HKD", "NZ$": "NZD",
-    "S$": "SGD", "NT$": "TWD", "Fr.": "CHF",
+    "€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "₪": "ILS", "₺": "TRY", "₽": "RUB", "zł": "PLN",
+    "円": "JPY", "US$": "USD", "R$": "BRL", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD",
+    "HK$": "HKD", "NZ$": "NZD", "S$": "SGD", "NT$": "TWD", "Fr.": "CHF",
 }  # fmt: skip
 _SHARED_SIGNS = {"$": _DOLLARS, "¥": ("JPY", "CNY"), "kr": _CROWNS}
 _HUNDREDTHS = {"GBp": "GBP", "GBX": "GBP", "GBx": "GBP", "p": "GBP", "ZAc": "ZAR", "ZAC": "ZAR", "ILA": "ILS"}

@@ -21,7 +21,7 @@ _SPREADSHEET_DAY = date(1899, 12, 30).toordinal() - _UNIX_DAY
 
 
 class Readings(NamedTuple):
-    """Seconds since 1970 on the clock as written, for each order of the fields; None where that is no date."""
+    """Seconds since 1970 on the clock as written, in each order of the fields; None if that is no date."""
 
     day_first: int | None
     month_first: int | None

@@ -1,17 +1,14 @@
 """Finding the header and the dated rows of a table among titles, notes and totals."""
 
-import logging
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from portfolio.files.date_spellings import is_date
-from portfolio.files.dates import NOT_A_DATE, Stamps, read_stamps, readings_in_format
-from portfolio.files.names import fits, is_named, is_total, missing_column, plain, rank
-from portfolio.files.numbers import is_absent, is_number
-from portfolio.files.table import Table, is_text, listing
-
-logger = logging.getLogger(__name__)
+from portfolio.files.dates import readings_in_format
+from portfolio.files.names import fits, is_named, missing_column, rank
+from portfolio.files.numbers import is_number
+from portfolio.files.table import Table, listing
 
 # Polygon names its columns by single letters, each of which is also a ticker.
 _LETTERS = {"o": "open", "h": "high", "l": "low", "c": "close", "v": "volume", "t": "date", "T": "ticker"}
@@ -19,10 +16,14 @@ _LETTERS = {"o": "open", "h": "high", "l": "low", "c": "close", "v": "volume", "
 
 @dataclass(frozen=True)
 class Dated:
-    """A table from its first data row on, and the position of its dates."""
+    """A table from its first data row on, and the position of its dates.
+
+    title: what stands over it, where it is one of several side by side.
+    """
 
     table: Table
     date_column: int
+    title: str = ""
 
 
 def locate_dated(table: Table) -> list[Dated]:
@@ -36,14 +37,19 @@ def locate_dated(table: Table) -> list[Dated]:
         header = top[at]
     else:
         at, header = -1, [""] * len(table.columns)
-    # Rows under the header that hold numbers are data, even where their date is faulty.
-    numeric = [
-        row for row in above if row > at and any("." in c or "," in c for c in top[row] if is_number(c))
-    ]
+    numeric = [row for row in above if row > at and _holds_data(top[row], date_column)]
     start = start if table.labels else min([start, *numeric, *(row for row in dated_rows if row > at)])
     labels = [top[row] for row in above if row != at and row < start]
     body = replace(table.under(header, start), labels=labels)
     return _side_by_side(body, date_column)
+
+
+def _holds_data(row: list[str], date_column: int) -> bool:
+    """Numbers beside a faulty date, or with decimals, which a row of numeric tickers lacks."""
+    numbers = list(filter(is_number, row))
+    return bool(numbers) and (
+        row[date_column][:1].isdigit() or any(set(".,") & set(cell) for cell in numbers)
+    )
 
 
 def _spell_out(row: list[str]) -> list[str]:
@@ -56,31 +62,44 @@ def _find_dates(table: Table, top: list[list[str]]) -> tuple[int, list[int]]:
     """The column of dates and the rows, among the first, where it holds one."""
     wanted = table.file_format.date_column
     width = len(table.columns)
-    candidates = {}
-    for column in sorted({*range(min(width, 20)), *range(max(width - 5, 0), width)}):
-        cells = [row[column] for row in top]
-        names = [cell for cell in cells if cell[:1] and not cell[0].isdigit()]
-        if wanted is not None and not any(is_named(name, wanted) for name in cells):
-            continue
-        tier = min((tier for name in names if (tier := rank(name, "date")) is not None), default=9)
-        if rows := _rows_with_dates(table, column, cells, named=tier < 9 or wanted is not None):
-            candidates[column] = (tier, rows)
+    near_edges = [column for column in range(width) if not 100 <= column < width - 5]
+    cells = {column: [row[column] for row in top] for column in near_edges}
+    tiers = {column: _name_tier(cells[column], wanted) for column in cells}
+    candidates: dict[int, tuple[int, list[int]]] = {}
+    for named in (True, False) if wanted is None else (True,):
+        candidates = candidates or {
+            column: (tier or 0, rows)
+            for column, tier in tiers.items()
+            if (tier is not None) == named and (rows := _rows_with_dates(table, column, cells[column], named))
+        }
     if not candidates:
         fullest = max(top, key=lambda row: sum(map(bool, row)))
+        if sum(map(any, top)) == 1 and not any(map(is_number, fullest)):
+            raise table.error("has a header but no rows. Export it again.")
         raise table.error(
-            f"found no {f'column {wanted!r} with' if wanted else 'column of'} dates under {listing(fullest)}. "
-            "Give one row a date; set date_column and date_format if they are there."
+            f"found no {f'column {wanted!r} with' if wanted else 'column of'} dates under "
+            f"{listing(fullest)}. Give one row a date; set date_column and date_format if they are there."
         )
     most = max(len(rows) for _, rows in candidates.values())
     full = {column: found for column, found in candidates.items() if 2 * len(found[1]) > most}
     best, *rivals = sorted(full, key=lambda column: (full[column][0], column))
     header = top[max(full[best][1][0] - 1, 0)]
+    if rivals and is_date(header[best]):
+        raise table.error("has its dates across the top. Transpose it, so that each row is a date.")
     if any(full[rival][0] == full[best][0] and header[rival] != header[best] for rival in rivals):
         raise missing_column(replace(table, header=[header[column] for column in full]), "date_column")
     return best, full[best][1]
 
 
-def _rows_with_dates(table: Table, column: int, cells: list[str], *, named: bool) -> list[int]:
+def _name_tier(cells: list[str], wanted: str | None) -> int | None:
+    """How surely any of these cells names a column of dates: 0 is surest, None not at all."""
+    if wanted is not None:
+        return 0 if any(is_named(cell, wanted) for cell in cells) else None
+    tiers = (rank(cell, "date") for cell in cells if cell[:1] > "9")
+    return min((tier for tier in tiers if tier is not None), default=None)
+
+
+def _rows_with_dates(table: Table, column: int, cells: list[str], named: bool) -> list[int]:
     date_format = table.file_format.date_format
     if date_format:
         rows = [row for row, cell in enumerate(cells) if readings_in_format(cell, date_format)[0] is not None]
@@ -122,61 +141,12 @@ def _side_by_side(table: Table, date_column: int) -> list[Dated]:
     starts = [column for column, other in enumerate(table.header) if name and other == name]
     if len(starts) < 2 or starts[0] != date_column or min(np.diff(starts)) < 2:
         return [Dated(table, date_column)]
-    parts = map(slice, starts, [*starts[1:], None])
-    return [
-        Dated(
-            replace(
-                table,
-                columns=table.columns[part],
-                header=table.header[part],
-                labels=[row[part] for row in table.labels],
-                widths=None,
-            ),
-            0,
+    tables = []
+    for part in map(slice, starts, [*starts[1:], None]):
+        labels = [row[part] for row in table.labels]
+        title = next((cell for row in labels[::-1] for cell in row if cell and not fits(cell, "close")), "")
+        alone = replace(
+            table, columns=table.columns[part], header=table.header[part], labels=labels, widths=None
         )
-        for part in parts
-    ]
-
-
-def dated_rows(dated: Dated) -> tuple[Table, Stamps]:
-    """The rows that have a date, and their times. Any other row must be a note, a total or empty."""
-    table = dated.table
-    stamps = read_stamps(table, dated.date_column)
-    has_date = ~np.isnat(stamps)
-    if not has_date.any():
-        raise table.cell_error(0, dated.date_column, NOT_A_DATE)
-    if not has_date.all():
-        _check_undated(dated, has_date)
-        table, stamps = table.take(has_date), stamps[has_date]
-    if (far := (stamps < np.datetime64("1800")) | (stamps > np.datetime64("2201"))).any():
-        raise table.cell_error(int(far.argmax()), dated.date_column, NOT_A_DATE)
-    if any(table.header):
-        table.refuse_overflow()
-        _refuse_short_lines(table)
-    return table, stamps
-
-
-def _check_undated(dated: Dated, has_date: np.ndarray) -> None:
-    table = dated.table
-    first, last = np.flatnonzero(has_date)[[0, -1]]
-    undated = table.take(~has_date)
-    cells = zip(*map(undated.text, range(len(table.columns))), strict=True)
-    for row, texts in zip(np.flatnonzero(~has_date), cells, strict=True):
-        label = texts[dated.date_column]
-        if not any(map(is_number, texts)) or any(map(is_total, texts[:3])) or list(texts) == table.header:
-            continue
-        at_edge = not first < row < last and is_text(table.columns[dated.date_column])
-        if not (at_edge and (is_absent(label) or plain(label).isalpha())):
-            raise table.cell_error(row, dated.date_column, NOT_A_DATE)
-        logger.warning("%s", table.error("left out, as it has numbers but no date.", row))
-
-
-def _refuse_short_lines(table: Table) -> None:
-    named = max(position + 1 for position, name in enumerate(table.header) if name)
-    if table.widths is not None and (short := (table.widths > 1) & (table.widths < named)).any():
-        row = int(short.argmax())
-        raise table.error(
-            f"has {table.widths[row]} cells where the header has {named}, so it is cut short or shifted. "
-            "Give every cell, even an empty one.",
-            row,
-        )
+        tables.append(Dated(alone, 0, title))
+    return tables

@@ -6,11 +6,10 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from portfolio.files.date_spellings import DAY_SECONDS, Readings, readings
-from portfolio.files.table import Table, as_text, is_text
+from portfolio.files.table import Table, distinct_texts, is_text
 from portfolio.units import Matrix, Vector
 
 Stamps = NDArray[np.datetime64]
@@ -34,9 +33,9 @@ def read_stamps(table: Table, *columns: int) -> Stamps:
     cells = table.columns[columns[0]]
     if len(columns) == 1 and (stamps := _read_plain(table, cells)) is not None:
         return stamps
-    joined = pa.concat_arrays([as_text(table.columns[column]).combine_chunks() for column in columns])
-    encoded = pc.dictionary_encode(joined)
-    texts, codes = encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+    if len(columns) > 1:
+        cells = pa.chunked_array([table.text(column) for column in columns], pa.string())
+    texts, codes = distinct_texts(cells)
     date_format = table.file_format.date_format if is_text(cells) or pa.types.is_integer(cells.type) else None
     read = [readings_in_format(text, date_format) if date_format else readings(text) for text in texts]
     options = np.array(read, dtype=float).reshape(-1, 4)
@@ -47,17 +46,14 @@ def read_stamps(table: Table, *columns: int) -> Stamps:
 
     orders = _possible_orders(options[:, :3], texts, table.file_format.day_first)
     seconds = options[:, orders[0]]
-    if len(orders) > 1:
-        differing = int(np.argmax(np.abs(seconds - options[:, orders[1]]) > 0))
+    if (differs := np.abs(seconds - options[:, orders[-1]]) > 0).any():
+        differing = int(differs.argmax())
         fix = 'date_format, such as "%y/%m/%d"' if _YEAR_FIRST in orders else "day_first = true or false"
-        days = " or ".join(
-            f"{pd.Timestamp(options[differing, order], unit='s'):%d %B %Y}" for order in orders
-        )
+        both = pd.to_datetime(options[differing, [orders[0], orders[-1]]], unit="s")
+        days = " or ".join(both.strftime("%d %B %Y"))
         raise refusal(differing, f"could be {days}. Set {fix}.")
     if (misfit := np.isnan(seconds) & ~np.isnan(options[:, :3]).all(axis=1)).any():
-        problem = (
-            "has day and month in another order than the other dates or the day_first setting. Correct it."
-        )
+        problem = "has day and month in another order than the other dates, or than day_first. Correct it."
         raise refusal(int(misfit.argmax()), problem)
     if (swapped := _swapped_by_spreadsheet(options[:, :3], seconds)) is not None:
         raise refusal(
@@ -83,7 +79,7 @@ def _read_plain(table: Table, cells: pa.ChunkedArray) -> Stamps | None:
 
 
 def _possible_orders(options: Matrix, texts: list[str], day_first: bool | None) -> list[int]:
-    """The orders of the fields that read most dates, less those that give the same dates as another."""
+    """The orders of the fields that read most dates, without any that repeats another."""
     if day_first is not None:
         return [_DAY_FIRST if day_first else _MONTH_FIRST]
     counts = (~np.isnan(options)).sum(axis=0)
@@ -93,7 +89,7 @@ def _possible_orders(options: Matrix, texts: list[str], day_first: bool | None) 
             orders.append(order)
     if len(orders) > 1 and _YEAR_FIRST in orders:
         # Days taken for two-digit years scatter a series over decades.
-        spans = np.nanmax(options, axis=0) - np.nanmin(options, axis=0)
+        spans = np.fmax.reduce(options) - np.fmin.reduce(options)
         if 4 * spans[_YEAR_FIRST] < spans[orders[:-1]].min():
             return [_YEAR_FIRST]
         if spans[_YEAR_FIRST] > spans[orders[:-1]].min():
@@ -105,7 +101,7 @@ def _possible_orders(options: Matrix, texts: list[str], day_first: bool | None) 
 
 
 def _swapped_by_spreadsheet(options: Matrix, seconds: Vector) -> int | None:
-    """A spreadsheet in the wrong locale converts days up to the 12th, swapped, and leaves the rest as text."""
+    """A spreadsheet in another locale converts days up to the 12th, swapped, and leaves the rest as text."""
     converted = options[:, _DAY_FIRST] == options[:, _YEAR_FIRST]
     as_written = ~converted & ~np.isnan(seconds)
     if not converted.any() or not as_written.any():

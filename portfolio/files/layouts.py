@@ -1,24 +1,33 @@
 """Which columns of a dated table hold what: wide, long, one ticker, or fields and tickers on two levels."""
 
-import itertools
 import logging
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pyarrow.compute as pc
 
 from portfolio.errors import InputError
+from portfolio.files.bars import move_like_bars, named_like_bars
+from portfolio.files.date_spellings import is_date
 from portfolio.files.levels import FIELDS, ticker_in_title, two_levels
-from portfolio.files.names import find_column, fits, looks_like_ticker, missing_column, plain, rank
-from portfolio.files.numbers import holds_words, read_numbers
+from portfolio.files.names import (
+    find_column,
+    fits,
+    is_short_ticker,
+    looks_like_ticker,
+    missing_column,
+    plain,
+    rank,
+)
+from portfolio.files.numbers import holds_words
 from portfolio.files.table import Table, as_text, listing
 
 logger = logging.getLogger(__name__)
 
 # More columns than any vendor's export of one ticker has.
 _MOST_FIELDS = 30
+_FIELD_WORD = re.compile(r"(?i)(\b|_)(close|volume)(\b|_)")
 
 
 @dataclass(frozen=True)
@@ -75,7 +84,7 @@ def _headless(table: Table, columns: list[int], subject: Subject, name: str) -> 
 def _ticker_column(table: Table, columns: list[int], subject: Subject, repeats: bool) -> int | None:
     if table.file_format.ticker_column is not None:
         return find_column(table, "ticker", "ticker_column")
-    has_subject = any(fits(name, *subject.roles) and not _short_ticker(name) for name in table.header)
+    has_subject = any(fits(name, *subject.roles) and not is_short_ticker(name) for name in table.header)
 
     def is_credible(column: int) -> bool:
         tier = rank(table.header[column], "ticker")
@@ -98,19 +107,14 @@ def _ticker_column(table: Table, columns: list[int], subject: Subject, repeats: 
     return varying[0] if varying else None
 
 
-def _short_ticker(name: str) -> bool:
-    """NAV, PX, LOW and OPEN are tickers as well as fields."""
-    return len(name) < 5 and looks_like_ticker(name)
-
-
 def _is_one_ticker(table: Table, columns: list[int], subject: Subject) -> bool:
     if getattr(table.file_format, subject.setting) is not None:
         return True
     names = [table.header[column] for column in columns if not holds_words(table, column)]
     few = len(names) <= _MOST_FIELDS
-    if few and all(any(fits(name, role) for name in names) for role in ("high", "low")):
+    if few and named_like_bars(names):
         return True
-    fields = [name for name in names if fits(name, *FIELDS) and not _short_ticker(name)]
+    fields = [name for name in names if fits(name, *FIELDS) and not is_short_ticker(name)]
     if any(rank(name, "close") in (0, 1) or fits(name, "adjusted") for name in fields):
         return True
     if not few:
@@ -118,11 +122,13 @@ def _is_one_ticker(table: Table, columns: list[int], subject: Subject) -> bool:
     tickers = [name for name in names if looks_like_ticker(name) and name not in fields]
     if tickers and any(fits(name, *subject.roles, "volume") and not name.isupper() for name in fields):
         raise _neither_layout(table, subject)
-    if tickers:
-        return len(names) == 1 and names[0] in ("NAV", "LAST") and fits(names[0], *subject.roles)
-    if any(fits(name, *subject.roles, "volume") for name in fields) or fields == names != []:
+    if names in (["NAV"], ["LAST"]) and subject is PRICES:
         return True
-    if subject is PRICES and _has_high_and_low(table, columns):
+    if not tickers and (
+        any(fits(name, *subject.roles, "volume") for name in fields) or fields == names != []
+    ):
+        return True
+    if subject is PRICES and (any(map(_FIELD_WORD.search, names)) or move_like_bars(table, columns)):
         raise _neither_layout(table, subject)
     return False
 
@@ -130,23 +136,6 @@ def _is_one_ticker(table: Table, columns: list[int], subject: Subject) -> bool:
 def _neither_layout(table: Table, subject: Subject) -> InputError:
     problem = str(missing_column(table, subject.setting))
     return InputError(f'{problem} If each column is a ticker, set layout = "wide".')
-
-
-def _has_high_and_low(table: Table, columns: list[int]) -> bool:
-    """Whether two columns closely enclose two others, as in one ticker's bars under names in any language."""
-    head, series = table.take(slice(0, 60)), []
-    for column in columns:
-        try:
-            series.append(read_numbers(head, [column])[0].values)
-        except InputError:
-            continue
-    for high, low in itertools.permutations(series, 2):
-        known = (low > 0) & (high > 0)
-        if known.any() and np.median(high[known] / low[known]) < 1.2:
-            inside = [np.mean(((low <= other) & (other <= high))[known]) >= 0.9 for other in series]
-            if sum(inside) >= 4:
-                return True
-    return False
 
 
 def _roles(table: Table, fields: dict[int, str], subject: Subject) -> dict[str, int]:
@@ -179,7 +168,7 @@ def _wide(table: Table, columns: list[int], subject: Subject) -> Layout:
     tickers, shared = [], {}
     for column in columns:
         name = table.header[column]
-        if holds_words(table, column) and not _short_ticker(name) and not _has_digits(table, column):
+        if _is_remark(table, column):
             if fits(name, "currency") and "currency" in subject.companions:
                 shared["currency"] = column
             else:
@@ -194,6 +183,14 @@ def _wide(table: Table, columns: list[int], subject: Subject) -> Layout:
     if not tickers:
         raise table.error("has dates but no column of numbers.")
     return Layout({table.header[column]: {subject.roles[0]: column, **shared} for column in tickers})
+
+
+def _is_remark(table: Table, column: int) -> bool:
+    """A column of words, or of dates other than those that the settings chose."""
+    if table.file_format.date_column and is_date(table.sample[column][0]):
+        return True
+    is_ticker = is_short_ticker(table.header[column]) and not table.sample[column][0].isalpha()
+    return holds_words(table, column) and not is_ticker and not _has_digits(table, column)
 
 
 def _has_digits(table: Table, column: int) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from portfolio.files.names import fits, is_named, looks_like_ticker, plain, rank
+from portfolio.files.numbers import holds_words
 from portfolio.files.table import Table
 
 FIELDS = ("adjusted", "close", "volume", "splits", "open", "high", "low", "other", "signal")
@@ -20,6 +21,7 @@ def two_levels(
 ) -> dict[str, Fields] | None:
     """For each ticker, the field in each of its columns; None where the header has one level."""
     columns = [column for column in columns if table.header[column] or any(table.sample[column])]
+    columns = [c for c in columns if not holds_words(table, c) or fits(table.header[c], "currency")]
 
     def has_subject(fields: Sequence[str]) -> bool:
         return any(fits(field, *roles) or is_named(field, wanted) for field in set(fields))
@@ -45,7 +47,10 @@ def two_levels(
 
 def _spread(row: list[str], columns: Sequence[int]) -> list[str]:
     """A merged cell names the columns to its right too."""
-    return list(itertools.accumulate((row[column] for column in columns), lambda left, cell: cell or left))
+    spread = [""]
+    for column in columns:
+        spread.append(row[column] or spread[-1])
+    return spread[1:]
 
 
 def _names_tickers(table: Table, row: list[str], tickers: list[str], fields: list[str]) -> bool:

@@ -1,5 +1,6 @@
 """Tables of one row a ticker: the universe, groups, and spells of membership."""
 
+import logging
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -25,6 +26,9 @@ from portfolio.files.numbers import is_absent
 from portfolio.files.table import SAMPLE_ROWS, Table
 from portfolio.limits import check_shape
 
+logger = logging.getLogger(__name__)
+
+_COMMENT = ("#", "```")
 _STILL_OPEN = re.compile(r"(?i)present|current|now|open|active|ongoing|today")
 
 
@@ -106,10 +110,14 @@ def _locate(table: Table) -> tuple[Table, int]:
     column = find_column(body, "ticker", "ticker_column")
     if column is None:
         filled = [position for position, cells in enumerate(body.sample) if any(cells)]
-        if at >= 0 and len(filled) > 2:
-            raise missing_column(body, "ticker_column")
         column = filled[0] if filled else 0
-    body = body.take(np.array([_is_entry(row, column, body.header) for row in rows[at + 1 :]], dtype=bool))
+        if at >= 0 and (len(filled) > 2 or fits(body.header[column], "group", "start", "date")):
+            raise missing_column(body, "ticker_column")
+    is_entry = [_is_entry(row, column, body.header) for row in rows[at + 1 :]]
+    for row, cells in enumerate(rows[at + 1 :]):
+        if not is_entry[row] and _is_note(cells[column]) and not cells[column].startswith(_COMMENT):
+            logger.warning("%s", body.error(f"{cells[column]!r:.60} is left out as a note.", row))
+    body = body.take(np.array(is_entry, dtype=bool))
     if not len(body.lines):
         raise table.error("lists no tickers.")
     if "" in (tickers := body.text(column)):
@@ -137,17 +145,14 @@ def _header_row(table: Table, rows: list[list[str]]) -> int:
     entries = [(at, first) for at, first in entries if not _is_note(first)]
     if len(entries) > 1 and all(looks_like_ticker(first) for _, first in entries[1:]):
         at, first = entries[0]
-        if (
-            first.replace(" ", "").isalpha()
-            and not first.isupper()
-            and (len(first) > 4 or not first.isascii())
-        ):
+        is_word = first.replace(" ", "").isalpha() and first == first.capitalize()
+        if is_word and (len(first) > 4 or not first.isascii()):
             return at
     return -1
 
 
 def _is_note(text: str) -> bool:
-    return text.startswith(("#", "```")) or ": " in text or len(text.split()) > 2 and not _is_symbols(text)
+    return text.startswith(_COMMENT) or ": " in text or (len(text.split()) > 2 and not _is_symbols(text))
 
 
 def _is_symbols(text: str) -> bool:
@@ -158,8 +163,10 @@ def _is_symbols(text: str) -> bool:
 
 def _is_entry(row: list[str], column: int, header: list[str]) -> bool:
     filled = [cell for cell in row if cell]
-    if not filled or row == header or filled[0].startswith(("#", "```")):
+    if not filled or row == header or filled[0].startswith(_COMMENT):
         return False
-    if is_total(row[column] or filled[0]) and row[column] not in ("SUM", "MEAN"):
+    is_described = any(cell[:1].isalpha() for cell in filled[1:])
+    is_ticker = looks_like_ticker(row[column]) and (row[column] != "TOTAL" or is_described)
+    if is_total(row[column] or filled[0]) and not is_ticker:
         return False
     return not (_is_note(filled[0]) and (len(filled) == 1 or (filled[0] == row[column] and not any(header))))

@@ -77,7 +77,7 @@ def _read_workbook(path: Path, file_format: FileFormat) -> dict[str, Table]:
     decimal = file_format.decimal or "."
     tables = {}
     for name in names if wanted is None else [wanted]:
-        rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
         columns = [
             pa.chunked_array([[_cell_text(cell, decimal) for cell in column]], pa.string())
             for column in zip(*rows, strict=True)

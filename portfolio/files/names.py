@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
+from portfolio.errors import InputError
 from portfolio.files.currencies import CURRENCY, currency_in_name
 from portfolio.files.table import Table, listing
 from portfolio.settings import suggest
@@ -41,7 +42,7 @@ _ROLES = {
         "(dly)?vol|volumen|acvoluns|wolumen|成交量|出来高",
     ),
     "splits": ("stocksplits", "splits?(factor|ratio|coefficient)?"),
-    "factor": ("cfacpr|ajexdi",),
+    "factor": ("cfacpr|dlycumfacpr|ajexdi",),
     "currency": ("currency(code|primary)?|ccy|crncy|curcdd|wahrung|devise",),
     "open": ("(px|adj)?open(ing)?(price)?",),
     "high": ("(px|adj)?high(price)?",),
@@ -57,16 +58,16 @@ _ROLES = {
     ),
     "price": (
         "(last|current|market|mark|close|closing|share|unit)price|mark|last|close",
-        "price(pershare)?|kurs",
+        "price(pershare)?|(schluss)?kurs",
     ),
     "worth": ("(mktval)?(market|mkt|current|position|total)val(ue)?", "value|amount|balance|wert"),
     "side": ("side|longshort|ls|direction|position(type|side)|buysell", "type|position"),
-    "description": ("(security)?description|(investment|security|company|fund)?name|investment|product",),
+    "description": ("(security)?description|(investment|security|company|fund)?name|investment|produ[ck]t",),
     "detail": ("datadiscriminator|levelofdetail",),
     "transaction": ("transactiontype|action|tprice|tradeprice|settlementdate|rundate",),
 }
 _PATTERNS = {role: [re.compile(pattern) for pattern in patterns] for role, patterns in _ROLES.items()}
-_UNIT = re.compile(rf"[(\[]\s*(in )?(?i:{CURRENCY})\s*[)\]]|[ _](?i:{CURRENCY})$|^\d\. |^TR\.")
+_UNIT = re.compile(rf"[(\[]\s*(in )?(?i:{CURRENCY})\s*[)\]]|( in)?[ _](?i:{CURRENCY})$|^\d\. |^TR\.")
 _TICKER = re.compile(r"\^?[A-Z0-9&]{1,5}([.\-=/:][A-Z0-9]{1,4}){0,2}|[A-Z0-9&-]+\.[A-Z]{1,2}")
 _TOTAL = re.compile(r"(?i)((\w+ ){0,2}(sub-?)?totals?|sum|summe|gesamt|average|mean)([ :(].*)?")
 
@@ -102,6 +103,11 @@ def looks_like_ticker(text: str) -> bool:
     return bool(_TICKER.fullmatch(text))
 
 
+def is_short_ticker(name: str) -> bool:
+    """NAV, PX, LOW and OPEN are tickers as well as fields."""
+    return len(name) < 5 and looks_like_ticker(name)
+
+
 def is_total(text: str) -> bool:
     return bool(_TOTAL.fullmatch(text))
 
@@ -134,10 +140,10 @@ def require_column(table: Table, role: str, setting: str) -> int:
     return position
 
 
-def missing_column(table: Table, setting: str) -> Exception:
-    return table.error(
-        f"cannot tell which column is the {_subject(setting)}. Set {setting} to one of {listing(table.header)}."
-    )
+def missing_column(table: Table, setting: str) -> InputError:
+    choices = listing(table.header)
+    fix = f"Set {setting} to one of {choices}." if choices else "Add one, under a header that names it."
+    return table.error(f"cannot tell which column is the {_subject(setting)}. {fix}")
 
 
 def _subject(setting: str) -> str:

@@ -52,7 +52,7 @@ def holds_words(table: Table, column: int) -> bool:
     if not is_text(table.columns[column]):
         return False
     cells = table.sample[column]
-    return not any(map(is_number, cells)) and not all(map(is_absent, cells))
+    return not any(map(is_number, cells)) and not all(is_absent(cell) or cell == "inf" for cell in cells)
 
 
 def read_numbers(table: Table, columns: Sequence[int], *, scales: str = "") -> list[Numbers]:

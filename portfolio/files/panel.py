@@ -36,7 +36,7 @@ def _differ(one: Matrix, other: Matrix) -> Mask:
 def arrange(
     table: Table, stamps: Stamps, tickers: list[str], codes: Indices | None, values: dict[str, Matrix]
 ) -> tuple[Stamps, dict[str, Matrix]]:
-    """Rows into days by tickers. A long table has one column a role, and the ticker of each row in `codes`."""
+    """Rows into days by tickers. A long table has one column a role, and each row's ticker in `codes`."""
     row_days = stamps.astype("datetime64[D]")
     if codes is None and (row_days[1:] > row_days[:-1]).all():
         return row_days, values
@@ -68,8 +68,8 @@ def _refuse_conflicts(
         ticker = tickers[column if codes is None else codes[row]]
         hint = ", or set ticker_column if the rows are of different tickers" if codes is None else ""
         raise table.error(
-            f"{ticker} has {values[row, column]:.10g} on {stamps[row].astype('datetime64[D]')}, but an earlier "
-            f"row has {first[row, column]:.10g} for the same time. Remove one{hint}.",
+            f"{ticker} has {values[row, column]:.10g} on {stamps[row].astype('datetime64[D]')}, but an "
+            f"earlier row has {first[row, column]:.10g} for the same time. Remove one{hint}.",
             row,
         )
 
@@ -99,13 +99,14 @@ def merge(panels: Sequence[Panel], source: str) -> Panel:
     values = {role: np.full((len(days), len(tickers)), np.nan, order="F") for role in roles}
     currencies: dict[str, str] = {}
     for panel in panels:
-        cells = np.ix_(np.searchsorted(days, panel.days), [position[ticker] for ticker in panel.tickers])
+        cells = np.searchsorted(days, panel.days)[:, None], [position[ticker] for ticker in panel.tickers]
         if (conflicts := _differ(values[roles[0]][cells], panel.values[roles[0]])).any():
             row, column = np.argwhere(conflicts)[0]
             ticker = panel.tickers[column]
             other = next(other.source for other in panels if ticker in other.tickers)
             raise InputError(
-                f"{other} and {panel.source} give different values for {ticker} on {panel.days[row]}. Remove one."
+                f"{other} and {panel.source} give different values for {ticker} on {panel.days[row]}. "
+                "Remove one, or set price_column if each file is a ticker of its own."
             )
         for role, matrix in panel.values.items():
             values[role][cells] = np.where(np.isnan(matrix), values[role][cells], matrix)

@@ -1,5 +1,6 @@
 """Prices, volumes and signals, from files and from the frames that Python users pass."""
 
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -79,13 +80,19 @@ def _is_clean(frame: pd.DataFrame, name: str) -> bool:
     if not (index.is_monotonic_increasing and index.is_unique and index.is_normalized and columns.is_unique):
         return False
     check_shape(frame.shape, name)
-    if columns.hasnans or "Close" in columns or set(frame.dtypes.to_numpy()) != {np.dtype(np.float64)}:
+    if columns.hasnans or _has_closes(columns) or set(frame.dtypes.to_numpy()) != {np.dtype(np.float64)}:
         return False
     return not np.isinf(frame.to_numpy()).any()
 
 
+def _has_closes(labels: Container[str]) -> bool:
+    return any(name in labels for name in ("Close", "close", "Adj Close"))
+
+
 def _panel_of_frame(frame: pd.DataFrame, subject: Subject, name: str) -> Panel:
     labels = [str(label) for label in (*frame.index.names, *frame.columns)]
-    has_fields = frame.columns.nlevels > 1 or "Close" in labels or any(rank(x, "ticker") == 0 for x in labels)
+    has_fields = (
+        frame.columns.nlevels > 1 or _has_closes(labels) or any(rank(x, "ticker") == 0 for x in labels)
+    )
     table = table_of_frame(frame, name, FileFormat(layout=None if has_fields else "wide"))
     return panel_of(locate_dated(table)[0], subject, name)

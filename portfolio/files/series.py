@@ -12,13 +12,15 @@ import pyarrow.compute as pc
 from portfolio.errors import InputError
 from portfolio.files.adjustments import settle_prices
 from portfolio.files.currencies import currency_in_name, whole_unit
-from portfolio.files.dated import Dated, dated_rows, locate_dated
+from portfolio.files.date_spellings import DAY_SECONDS
+from portfolio.files.dated import Dated, locate_dated
+from portfolio.files.dated_rows import dated_rows
 from portfolio.files.file_format import FileFormat
 from portfolio.files.layouts import PRICES, VOLUMES, Layout, Subject, find_layout
 from portfolio.files.loading import SUFFIXES, open_table
 from portfolio.files.numbers import Numbers, is_absent, read_numbers
 from portfolio.files.panel import Panel, arrange, merge
-from portfolio.files.table import Table, as_text, is_text
+from portfolio.files.table import Table, as_text, distinct_texts, is_text
 from portfolio.limits import MAX_FILES, check_shape
 from portfolio.units import Indices, Matrix, Vector
 
@@ -28,7 +30,7 @@ _NOT_DATA = re.compile(r"(?i)[._]|~\$|(readme|licen[cs]e|manifest)\.")
 def read_panel(path: Path, file_format: FileFormat | None, subject: Subject) -> Panel:
     path = Path(path)
     panels = [
-        panel_of(dated, subject, file.stem)
+        panel_of(dated, subject, dated.title or file.stem)
         for file in (_files_in(path) if path.is_dir() else [path])
         for dated in open_table(file, file_format, locate_dated)
     ]
@@ -60,12 +62,12 @@ def _files_in(folder: Path) -> list[Path]:
 def panel_of(dated: Dated, subject: Subject, name: str) -> Panel:
     """One table's values; `name` is the ticker where the table gives none."""
     table, stamps = dated_rows(dated)
-    times = len(pd.unique(stamps.view(np.int64)))
-    layout = find_layout(table, dated.date_column, subject, name=name, repeats=times < len(stamps))
+    times = pd.unique(stamps.view(np.int64))
+    layout = find_layout(table, dated.date_column, subject, name=name, repeats=len(times) < len(stamps))
     tickers, codes = list(layout.series), None
     if layout.ticker_column is not None:
         tickers, codes = _tickers_of_rows(table, layout.ticker_column)
-    check_shape((len(pd.unique(stamps.astype("datetime64[D]").view(np.int64))), len(tickers)), table.source)
+    check_shape((len(pd.unique(times // DAY_SECONDS)), len(tickers)), table.source)
     series = list(layout.series.values())
     values: dict[str, Matrix] = {}
     currencies: dict[str, str] = {}
@@ -93,13 +95,8 @@ def _field_names(table: Table, layout: Layout) -> list[str]:
     return [row[column] for row in (table.header, *table.labels) for column in columns]
 
 
-def _encode(cells: pa.ChunkedArray) -> tuple[list[str], Indices]:
-    encoded = pc.dictionary_encode(as_text(cells).combine_chunks())
-    return encoded.dictionary.to_pylist(), encoded.indices.to_numpy().astype(np.intp)
-
-
 def _tickers_of_rows(table: Table, column: int) -> tuple[list[str], Indices]:
-    tickers, codes = _encode(table.columns[column])
+    tickers, codes = distinct_texts(table.columns[column])
     if "" in tickers:
         row = int(np.argmax(codes == tickers.index("")))
         raise table.cell_error(row, column, "is no ticker. Fill it in, or set ticker_column.")
@@ -143,7 +140,7 @@ def _to_whole_units(
     """Turn pence into pounds in place, and give each ticker's currency."""
     if written is None:
         return {}
-    spellings, which = _encode(written)
+    spellings, which = distinct_texts(written)
     owners = np.zeros(len(which), dtype=np.intp) if codes is None else codes
     stated = np.array([not is_absent(spelling) for spelling in spellings])[which]
     if not stated.all():

@@ -11,7 +11,7 @@ from portfolio.files.table import Table
 
 @dataclass(frozen=True)
 class Statement:
-    """positions: a table for each account or kind of asset. cash: one-cell tables of balances outside them."""
+    """A table of positions for each account or kind of asset, and rows of cash that stand outside them."""
 
     positions: list[Table]
     cash: list[Table]

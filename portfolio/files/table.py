@@ -25,6 +25,13 @@ def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return text.fill_null("") if text.null_count else text
 
 
+def distinct_texts(column: pa.ChunkedArray) -> tuple[list[str], Indices]:
+    """The different texts in order of appearance, and which of them each cell has."""
+    encoded = pc.dictionary_encode(column, null_encoding="encode").combine_chunks()
+    trimmed = pc.dictionary_encode(as_text(encoded.dictionary))
+    return trimmed.dictionary.to_pylist(), trimmed.indices.take(encoded.indices).to_numpy().astype(np.intp)
+
+
 @dataclass(frozen=True)
 class Table:
     """Columns of text, or of numbers and times where the file has types.

@@ -1,5 +1,7 @@
 """Made-up positions in the layouts of real brokers."""
 
+# ruff: noqa: E501
+
 import pytest
 
 from portfolio.errors import InputError
@@ -76,6 +78,16 @@ def test_a_position_without_a_ticker_keeps_its_description(write):
     assert holdings == Holdings({"Total Bond Trust": 1000}, None, {"Total Bond Trust": 0.995})
 
 
+def test_a_fund_with_total_in_its_name_is_not_a_total(write):
+    holdings = read_holdings(write("Fund,Units\nVanguard Total Stock,4\nTotal Bond,6\nTotal,10"))
+    assert holdings.shares == {"Vanguard Total Stock": 4, "Total Bond": 6}
+
+
+def test_only_a_column_of_sides_makes_a_short(write):
+    assert read_holdings(write("ticker,type,shares\nA,S,4\nB,Short,6")).shares == {"A": 4, "B": -6}
+    assert read_holdings(write("ticker,side,shares\nA,S,4\nB,L,6")).shares == {"A": -4, "B": 6}
+
+
 def test_other_names_are_given_by_settings(write):
     file_format = FileFormat(ticker_column="Titre", shares_column="Nombre")
     assert read_holdings(write("Titre;Nombre;Compte\nAI.PA;3;PEA"), file_format).shares == {"AI.PA": 3}
@@ -88,6 +100,7 @@ def test_other_names_are_given_by_settings(write):
         ("ticker,shares\nA,1\nbrk.b,ten", "line 3: 'ten'"),
         ("ticker,shares\nA,1\n,5\nC,2", "line 3: has a position but no ticker"),
         ("ticker,shares\nA,1,000", "line 2: '000' stands past"),
+        ("ticker,side,shares\nA,shrt,5", "neither long nor short"),
         ("ticker,weight\nA,0.5", "shares_column"),
         ("ticker,shares\n", "no positions"),
         ("ticker,shares\nUSD,5\nEUR,5", "cash in 'EUR', 'USD'"),

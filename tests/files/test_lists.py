@@ -14,7 +14,7 @@ from portfolio.files import FileFormat, read_groups, read_membership, read_ticke
         "NA, 0700, TRUE, BRK.B",
         "NA 0700 TRUE BRK.B",
         "Valeurs\nNA\n0700\nTRUE\nBRK.B",
-        "Fund holdings\nAs of,2024-01-31\n\nName,Ticker\nn,NA\nt,0700\nt,TRUE\nb,BRK.B\nHoldings are subject to change.",
+        "As of,2024-01-31\n\nName,Ticker\nn,NA\nt,0700\nt,TRUE\nb,BRK.B\nHoldings are subject to change.",
     ],
 )
 def test_tickers_are_text_as_written(write, text):

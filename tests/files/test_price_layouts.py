@@ -1,5 +1,7 @@
 """Made-up prices in the layouts of real vendors."""
 
+# ruff: noqa: E501
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -19,12 +21,12 @@ def closes(path, **keys):
 ONE_TICKER = {
     "yahoo": "Date,Open,High,Low,Close,Adj Close,Volume\n2024-01-30,1,2,1,20,10.5,7\n2024-01-31,1,2,1,22,11.25,8",
     "yahoo page": "Date\tOpen\tHigh\tLow\tClose*\tAdj Close**\tVolume\nJan 31, 2024\t1\t2\t1\t22\t11.25\t1,000,000\n"
-    "Jan 30, 2024\t1\t2\t1\t20\t10.5\t7",
+    "Jan 30, 2024\t0.24 Dividend\nJan 30, 2024\t1\t2\t1\t20\t10.5\t7",
     "tiingo": "date,close,high,low,volume,adjClose,adjHigh,adjVolume,divCash,splitFactor\n"
     "2024-01-30T00:00:00.000Z,20,1,1,7,10.5,1,9,0.0,1.0\n2024-01-31T00:00:00.000Z,22,1,1,7,11.25,1,9,0.0,1.0",
     "alpha vantage": "date,1. open,4. close,5. adjusted close\n2024-01-31,1,22,11.25\n2024-01-30,1,20,10.5",
     "polygon": "v,vw,o,c,h,l,t,n\n7,1,1,10.5,12,1,1706590800000,3\n7,1,1,11.25,12,1,1706677200000,3",
-    "eodhd": "Date,Close,Adjusted_close,Volume\n2024-01-30,20,10.5,7\n2024-01-31,22,11.25,7",
+    "eodhd": "Date,Close,Adjusted_close,Volume\n2024-01-30,20,10.5,7\n2024-01-31,22,11.25,7\n1234",
     "marketwatch": 'Date,Open,Close,Volume\n01/31/2024,"1.00","11.25","1,234"\n01/30/2024,"1.00","10.50","2,345"',
     "wsj": "Date, Open, High, Low, Close\n01/31/24, 1, 2, 1, 11.25\n01/30/24, 1, 2, 1, 10.5",
     "google sheets": "Date,Close\n1/30/2024 16:00:00,10.5\n1/31/2024 16:00:00,11.25",
@@ -80,6 +82,13 @@ def test_several_tickers_a_file(write, text):
 def test_tickers_that_look_like_something_else_stay_tickers(write, tickers):
     row = ",10" * len(tickers.split(","))
     assert list(closes(write(f"Date,{tickers}\n2024-01-30{row}\n2024-01-31{row}"))) == tickers.split(",")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_few_assets_that_start_together_are_not_taken_for_bars(write, seed):
+    walks = 100 * np.exp(np.random.default_rng(seed).normal(0, 0.01, (40, 8)).cumsum(axis=0))
+    prices = pd.DataFrame(walks, pd.bdate_range("2024-01-01", periods=40)).add_prefix("asset_")
+    assert read_prices(write(prices.to_csv())).to_dict() == prices.to_dict()
 
 
 @pytest.mark.parametrize("suffix", [".parquet", ".xlsx"])
