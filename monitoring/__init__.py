@@ -1,0 +1,1 @@
+"""The exporter, and the configuration of Prometheus, Alertmanager and Grafana."""
