@@ -20,6 +20,7 @@ _SPELLING = (
     rf" ?(?P<scale>[%KkMB])? ?\)? ?(?P<suffix>{CURRENCY})?(?P<after>[-) ]*)$"
 )
 _NUMBER = re.compile(_SPELLING)
+_BLANKS = pa.array(["", "null", "NA"])
 _SCALES = {"": 1.0, "%": 0.01, "K": 1e3, "k": 1e3, "M": 1e6, "B": 1e9}
 
 
@@ -115,11 +116,12 @@ def _read_plain(table: Table, column: int, decimal: str) -> Numbers | None:
     if pa.types.is_boolean(cells.type):
         return None
     if is_text(cells):
+        cells = pc.ascii_trim_whitespace(cells)
         if decimal == ",":
             if pc.any(pc.match_substring(cells, ".")).as_py():
                 return None
             cells = pc.replace_substring(cells, ",", ".")
-        blank = pc.is_in(cells, pa.array(["", "null", "NA"]))
+        blank = pc.is_in(cells, _BLANKS)
         cells = pc.if_else(blank, None, cells) if pc.any(blank).as_py() else cells
     with contextlib.suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
         # A cast that fails is slow, so a few cells are tried first.
