@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from cli import auditing, controlling, options, prices, reading, running, setting_up, trading
+from cli import auditing, controlling, options, prices, reading, research, running, setting_up, trading
 from cli.output import say, warn
 from portfolio.errors import InputError, RebalancerError
 
@@ -24,6 +24,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
     "Start": [setting_up.demo, setting_up.init, running.optimize],
     "Run": [running.run, running.rebalance, setting_up.serve, setting_up.migrate],
     "Look": [reading.status, reading.weights, reading.history, reading.metrics],
+    "Research": [research.backtest, research.compare, research.network, research.report],
     "Control": [controlling.approve, controlling.reject, controlling.freeze, controlling.unfreeze],
     "Trade": [trading.holdings, trading.orders],
     "Audit": [auditing.explain, auditing.replay, reading.actions],

@@ -27,32 +27,32 @@ def run_daily(workspace: Workspace, name: str | None, as_of: date | None) -> lis
 
 
 def run_daily_flow(workspace: Workspace, name: str | None, as_of: date | None) -> list[Report]:
-    _quieten_prefect()
+    quieten_prefect()
     from flows.daily import daily_job
 
-    return _reports(daily_job, config=str(workspace.config_path), portfolio=name, as_of=as_of)
+    return flow_result(daily_job, config=str(workspace.config_path), portfolio=name, as_of=as_of)
 
 
 def run_manual(workspace: Workspace, name: str, as_of: date | None, by: Signature) -> Report:
     job = Job(workspace, name, as_of, ManualRequest(by))
     if not connect():
         return job.run()
-    _quieten_prefect()
+    quieten_prefect()
     from flows.manual import manual_rebalance
 
     signed = {"reason": by.reason, "requested_by": by.actor}
-    return _reports(
+    return flow_result(
         manual_rebalance, portfolio=name, as_of=as_of, config=str(workspace.config_path), **signed
     )[0]
 
 
-def _quieten_prefect() -> None:
+def quieten_prefect() -> None:
     """The command prints its own report; Prefect's log still goes to its UI."""
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     os.environ.setdefault("PREFECT_CLIENT_MAX_RETRIES", "2")
 
 
-def _reports(flow: Any, **parameters: Any) -> list[Report]:
+def flow_result(flow: Any, **parameters: Any) -> Any:
     try:
         result = flow(**parameters, return_state=True).result(raise_on_failure=False)
     except (httpx.HTTPError, RuntimeError) as error:
@@ -68,4 +68,4 @@ def _reports(flow: Any, **parameters: Any) -> list[Report]:
         ) from None
     if isinstance(result, BaseException):
         raise result
-    return list(result)
+    return result

@@ -7,8 +7,10 @@ from prefect.deployments.runner import RunnerDeployment
 from prefect.schedules import Cron, Schedule
 from prefect.types.entrypoint import EntrypointType
 
+from flows.compare import compare
 from flows.daily import daily_job
 from flows.manual import manual_rebalance
+from portfolio.evaluation.compare_settings import CompareSettings
 from portfolio.job.workspace import Workspace
 from portfolio.market.calendars import trading_calendar
 
@@ -17,7 +19,10 @@ SECOND_ATTEMPT = timedelta(hours=3)
 
 
 def build_deployments(workspace: Workspace, cron: str | None = None) -> list[RunnerDeployment]:
-    """One daily job for each exchange, and one manual form for each portfolio. `cron` replaces the times."""
+    """One daily job for each exchange, and a manual form and a comparison for each portfolio.
+
+    `cron` replaces the daily job's times.
+    """
     config, path = workspace.config, str(workspace.config_path)
     calendars = sorted({settings.calendar for settings in config.portfolios.values()})
     daily = [
@@ -32,7 +37,11 @@ def build_deployments(workspace: Workspace, cron: str | None = None) -> list[Run
     manual = [
         _deployment(manual_rebalance, name, {"config": path, "portfolio": name}) for name in config.portfolios
     ]
-    return daily + manual
+    comparisons = [
+        _deployment(compare, name, {"config": path, "portfolio": name}, _when_to_compare(settings.compare))
+        for name, settings in config.portfolios.items()
+    ]
+    return daily + manual + comparisons
 
 
 def after_the_close(calendar_name: str, delay: timedelta, cron: str | None = None) -> list[Schedule]:
@@ -43,6 +52,10 @@ def after_the_close(calendar_name: str, delay: timedelta, cron: str | None = Non
         [cron] if cron else [f"{time.minute} {time.hour} * * *" for time in (first, first + SECOND_ATTEMPT)]
     )
     return [Cron(times, timezone=calendar.timezone) for times in crons]
+
+
+def _when_to_compare(settings: CompareSettings | None) -> list[Schedule]:
+    return [Cron(settings.cron, timezone="UTC")] if settings and settings.cron else []
 
 
 def _deployment(

@@ -1,5 +1,6 @@
 """Optimising and backtesting from Python: pandas in and out, with a portfolio's TOML keys as keywords."""
 
+import logging
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import date
@@ -50,9 +51,12 @@ def backtest(
     on_progress: Callable[[float], None] | None = None,
     **settings: Any,
 ) -> Backtest:
-    """Walk forward from a first decision on `start`, as the job would have. See `prepare` for the keywords."""
+    """Walk forward from a first decision on `start`, as the job would. See `prepare` for the keywords."""
     evidence, strategy = prepare(prices, **settings)
-    return run_backtest(evidence, strategy, *parse_span(start, end), on_progress)
+    result = run_backtest(evidence, strategy, *parse_span(start, end), on_progress)
+    for warning in result.warnings:
+        logging.getLogger(__name__).warning(warning)
+    return result
 
 
 def prepare(
@@ -107,9 +111,8 @@ def row_as_of(days: pd.DatetimeIndex, as_of: Day | None) -> int:
 
 
 def parse_span(start: Day | None, end: Day | None) -> tuple[pd.Timestamp | None, pd.Timestamp | None]:
-    return None if start is None else parse_day(start, "start"), None if end is None else parse_day(
-        end, "end"
-    )
+    first = None if start is None else parse_day(start, "start")
+    return first, None if end is None else parse_day(end, "end")
 
 
 def _require_daily(days: pd.DatetimeIndex) -> None:

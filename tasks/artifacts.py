@@ -12,10 +12,14 @@ _MOST_ROWS = 500
 
 @task(cache_policy=NO_CACHE, persist_result=False, retries=1)
 def show_decision(decision: dict[str, Any]) -> None:
-    name = re.sub(r"[^a-z0-9]", "-", decision["portfolio"].lower())
+    key = artifact_key("decision", decision["portfolio"])
     create_markdown_artifact(
-        decision_markdown(decision), key=f"decision-{name}", description=f"Decision of {decision['as_of']}"
+        decision_markdown(decision), key=key, description=f"Decision of {decision['as_of']}"
     )
+
+
+def artifact_key(kind: str, portfolio: str) -> str:
+    return f"{kind}-{re.sub(r'[^a-z0-9]', '-', portfolio.lower())}"
 
 
 def decision_markdown(decision: dict[str, Any]) -> str:
@@ -32,10 +36,12 @@ def decision_markdown(decision: dict[str, Any]) -> str:
         f"# {as_text(decision['portfolio'])} on {decision['as_of']}",
         "**Simulated prices.**" if decision["simulated"] else "",
         *map(as_text, [*decision["breaches"], *decision["notes"]]),
-        _table("Decision", "", figures),
-        _table("Ticker", "Weight", {ticker: f"{weight:.2%}" for ticker, weight in positions if weight}),
-        _table("Kept", "Reason", decision["kept"]),
-        _table("Excluded", "Reason", decision["excluded"]),
+        markdown_table("Decision", "", figures),
+        markdown_table(
+            "Ticker", "Weight", {ticker: f"{weight:.2%}" for ticker, weight in positions if weight}
+        ),
+        markdown_table("Kept", "Reason", decision["kept"]),
+        markdown_table("Excluded", "Reason", decision["excluded"]),
     ]
     return "\n\n".join(filter(None, sections))
 
@@ -47,7 +53,7 @@ def as_text(text: str) -> str:
     )
 
 
-def _table(left: str, right: str, rows: dict[str, str]) -> str:
+def markdown_table(left: str, right: str, rows: dict[str, str]) -> str:
     lines = [f"| {as_text(key)} | {as_text(value)} |" for key, value in list(rows.items())[:_MOST_ROWS]]
     if len(rows) > _MOST_ROWS:
         lines.append(f"| and {len(rows) - _MOST_ROWS} more | |")

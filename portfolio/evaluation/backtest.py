@@ -1,6 +1,5 @@
 """A backtest and its result."""
 
-import logging
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cached_property, partial
@@ -18,8 +17,6 @@ from portfolio.evaluation.reliability import absolute_reliability, mean_of_known
 from portfolio.evaluation.summary import Summary, performance, trading
 from portfolio.evaluation.walk import Walk, walk_together
 from portfolio.strategy import Strategy
-
-_log = logging.getLogger(__name__)
 
 
 class Backtest(Exportable):
@@ -166,10 +163,7 @@ def run_backtest(
 ) -> Backtest:
     walk = Walk(evidence, strategy, *backtest_rows(evidence, strategy, start, end))
     walk_together([walk], on_progress)
-    result = Backtest(walk)
-    for warning in result.warnings:
-        _log.warning(warning)
-    return result
+    return Backtest(walk)
 
 
 def backtest_rows(

@@ -38,7 +38,7 @@ MEASURES = {
     "waits": ("Days a rebalance failed", "d"),
     "fallbacks": ("Decisions with a fallback", "d"),
 }
-UNDEFINED = "–"
+UNDEFINED = "-"
 
 
 def written(value: Any, spec: str = "") -> str:

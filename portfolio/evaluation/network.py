@@ -1,6 +1,6 @@
 """The market's structure: the graphs behind the estimators `network` and `signature`, measured."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -43,7 +43,12 @@ class MarketNetwork(Exportable):
 
 
 def market_network(
-    evidence: Evidence, strategy: Strategy, day: int, *, theta: float | None = None, level: int | None = None
+    evidence: Evidence,
+    strategy: Strategy,
+    day: int,
+    theta: float | None = None,
+    level: int | None = None,
+    on_progress: Callable[[float], None] | None = None,
 ) -> MarketNetwork:
     """The graphs of the tickers that a decision on row `day` could buy, over its window.
 
@@ -69,6 +74,8 @@ def market_network(
         summaries[similarity], nodes[similarity] = measure_graph(
             adjacency, tickers, evidence.references.groups
         )
+        if on_progress is not None:
+            on_progress(len(nodes) / len(estimators))
     return MarketNetwork(
         history.days[day].date(),
         window,

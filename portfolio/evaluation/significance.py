@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -88,5 +89,5 @@ def _resampled_risks(returns: Matrix) -> Matrix:
     block_sums = running[length:] - running[:-length]
     starts = np.random.default_rng(_SEED).integers(days, size=(days // length, _RESAMPLES))
     count = len(starts) * length
-    sums, squares = np.moveaxis(sum(block_sums[rows] for rows in starts), 1, 0)
+    sums, squares = np.moveaxis(reduce(np.add, (block_sums[rows] for rows in starts)), 1, 0)
     return np.sqrt(TRADING_DAYS * np.maximum(squares - sums**2 / count, 0) / (count - 1))

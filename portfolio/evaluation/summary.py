@@ -1,7 +1,7 @@
 """The headline measures of a track record, each computed when it is first read."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
@@ -9,6 +9,11 @@ from portfolio.evaluation import measures, tails
 from portfolio.units import TRADING_DAYS, Vector
 
 Formulas = dict[str, Callable[[], float]]
+# json accepts no mapping but a dict, and mypy rejects a class that derives from both.
+if TYPE_CHECKING:
+    _JsonObject = object
+else:
+    _JsonObject = dict
 
 
 class Decided(Protocol):
@@ -22,18 +27,20 @@ class Decided(Protocol):
     def first_purchase(self) -> bool: ...
 
 
-class Summary(Mapping[str, float], dict):  # type: ignore[misc]
-    """A read-only mapping. It derives from dict, which holds the values so far, so that `json` accepts it."""
+class Summary(Mapping[str, float], _JsonObject):
+    """A read-only mapping that computes each value once."""
 
     def __init__(self, formulas: Formulas) -> None:
         self._formulas = formulas
-        # json writes "{}" for a dict whose storage is empty, without asking for its items.
-        self.get(next(iter(formulas)))
+        self._known: dict[str, float] = {}
+        # json writes "{}" for a dict whose own storage is empty, without asking for its items.
+        first = next(iter(formulas))
+        _JsonObject.__init__(self, {first: self[first]})  # type: ignore[call-arg]
 
     def __getitem__(self, name: str) -> float:
-        if not dict.__contains__(self, name):
-            dict.__setitem__(self, name, self._formulas[name]())
-        return dict.__getitem__(self, name)
+        if name not in self._known:
+            self._known[name] = self._formulas[name]()
+        return self._known[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._formulas)

@@ -34,7 +34,7 @@ def graph_chart(axes: Axes, returns: pd.DataFrame, weights: pd.Series) -> None:
         weights.index, weights, places, areas, colours, strict=True
     ):
         fill, marker = colour if weight else "white", "v" if weight < 0 else "o"
-        axes.scatter(*place, s=area, marker=marker, facecolors=fill, edgecolors=colour, zorder=2)
+        axes.scatter(place[0], place[1], s=area, marker=marker, facecolors=fill, edgecolors=colour, zorder=2)
         above = (0, np.sqrt(area) / 2 + 2)
         axes.annotate(short(ticker), place, xytext=above, textcoords="offset points", ha="center", size=7.5)
     axes.margins(0.05, 0.08)

@@ -1,0 +1,110 @@
+"""Backtests, rankings and networks as tables in the terminal."""
+
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any
+
+from cli.output import print_table, say
+from portfolio.evaluation.labels import MEASURES, gap_text, measure_text, p_value_text, written
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from portfolio.evaluation.backtest import Backtest
+    from portfolio.evaluation.comparison import Ranking
+    from portfolio.evaluation.network import MarketNetwork
+
+_MOST_ROWS = 10
+_MOST_NAMED = 8
+_RANKING_KEY = """
+* is the portfolio as configured. Gaps are in points of risk, and p is of a paired t-test against the leader.
+Reliability is the error of in-sample risk: lower is better."""
+_RANKED_MEASURES = {
+    "turnover": "Turnover",
+    "annual_return": "Net return",
+    "relative_reliability": "Reliability",
+    "effective_positions": "N_eff",
+}
+
+
+def show_backtest(result: "Backtest") -> None:
+    cells = [(label, measure_text(name, result.summary[name])) for name, (label, _) in MEASURES.items()]
+    half = (len(cells) + 1) // 2
+    rows = [(*left, *right) for left, right in zip_longest(cells[:half], cells[half:], fillvalue=("", ""))]
+    print_table(["Measure", "Value"] * 2, rows, f"Backtest, {_span(result.facts())}")
+    _show_first("Days on which a due rebalance failed", result.waits)
+    _show_first("Positions sold at their last good price", result.exits)
+    excluded = [
+        [reason, len(tickers), _some(tickers)]
+        for reason, tickers in result.exclusions.groupby("reason")["ticker"]
+    ]
+    if excluded:
+        print_table(["Reason", "Count", "Tickers"], excluded, "Left out of at least one decision")
+    if faults := result.findings.value_counts("kind").to_dict():
+        say(f"\nFaults in the prices: {', '.join(f'{count} {kind}' for kind, count in faults.items())}.")
+    _show_first("Notes", result.notes)
+
+
+def show_ranking(ranking: "Ranking") -> None:
+    columns = ["", "Estimator", "Days", "Risk", "Gap (95% interval)", "p", *_RANKED_MEASURES.values()]
+    verdicts = ranking.verdicts
+    for mandate, rows in ranking.table.groupby("mandate", sort=False):
+        print_table(columns, map(_ranked_row, rows.itertuples()), f"{mandate}, {_span(ranking.facts())}")
+        say(f"\n{verdicts[str(mandate)]}")
+    say(_RANKING_KEY, "dim")
+    if len(ranking.failures):
+        print_table(
+            _headings(ranking.failures), ranking.failures.to_numpy().tolist(), "Candidates that failed"
+        )
+
+
+def show_network(network: "MarketNetwork") -> None:
+    rows = [
+        [
+            name.replace("_", " ").capitalize(),
+            *(written(value, ".3f" if values.dtype.kind == "f" else "d") for value in values),
+        ]
+        for name, values in network.summary.items()
+    ]
+    title = f"The {network.window} days to {network.as_of}"
+    print_table(["Measure", *network.summary.index.str.capitalize()], rows, title)
+    central_first = network.nodes.sort_values("eigenvector_centrality", ascending=False, kind="stable")
+    for similarity, nodes in central_first.groupby("similarity"):
+        members = nodes.groupby("community")["ticker"]
+        communities = [
+            [number, len(tickers), _some(tickers)] for number, tickers in members if len(tickers) > 1
+        ]
+        if communities:
+            columns = ["Community", "Size", "Tickers, most central first"]
+            print_table(columns, communities, f"Communities by {similarity}")
+
+
+def _ranked_row(row: Any) -> list[Any]:
+    return [
+        row.rank,
+        f"{row.estimator}{' *' * row.current}",
+        row.window,
+        measure_text("realized_risk", row.realized_risk),
+        gap_text(row),
+        p_value_text(row.p_vs_leader),
+        *(measure_text(name, getattr(row, name)) for name in _RANKED_MEASURES),
+    ]
+
+
+def _show_first(title: str, table: "pd.DataFrame") -> None:
+    if len(table):
+        rows = table.head(_MOST_ROWS).itertuples(index=False)
+        cells = [[written(cell, ".2%" if isinstance(cell, float) else "") for cell in row] for row in rows]
+        more = f", the first {_MOST_ROWS} of {len(table)} (--csv writes all)" * (len(table) > _MOST_ROWS)
+        print_table(_headings(table), cells, title + more)
+
+
+def _headings(table: "pd.DataFrame") -> list[str]:
+    return list(table.columns.str.capitalize())
+
+
+def _some(tickers: "pd.Series") -> str:
+    return ", ".join(tickers.head(_MOST_NAMED)) + ", ..." * (len(tickers) > _MOST_NAMED)
+
+
+def _span(facts: dict[str, Any]) -> str:
+    return f"{written(facts['start'])} to {written(facts['end'])}"

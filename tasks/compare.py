@@ -1,0 +1,47 @@
+"""A comparison's steps as tasks."""
+
+from collections.abc import Callable
+
+from prefect import task
+from prefect.artifacts import create_markdown_artifact
+from prefect.cache_policies import NO_CACHE
+
+from portfolio.decision import Evidence
+from portfolio.evaluation.comparison import Batch, Outcome, Plan, Ranking, run_batch, run_comparison
+from portfolio.evaluation.labels import measure_text
+from portfolio.job.comparing import CompareJob
+from tasks.artifacts import artifact_key, as_text, markdown_table
+from tasks.steps import step
+
+computation = task(cache_policy=NO_CACHE, persist_result=False)
+
+
+@step
+def plan_candidates(job: CompareJob) -> Plan:
+    return job.plan()
+
+
+@computation
+def backtest_here(plan: Plan, workers: int | None, on_progress: Callable[[float], None]) -> Ranking:
+    return run_comparison(plan, workers, on_progress)
+
+
+@computation
+def backtest_batch(evidence: Evidence, batch: Batch) -> list[Outcome]:
+    return run_batch(evidence, batch)
+
+
+@step
+def store_ranking(job: CompareJob, ranking: Ranking) -> None:
+    job.store(ranking)
+
+
+@computation
+def show_ranking(name: str, ranking: Ranking, simulated: bool) -> None:
+    risks = map(measure_text, ["realized_risk"] * len(ranking.table), ranking.table["realized_risk"])
+    sections = [
+        "**Simulated prices.**" if simulated else "",
+        *map(as_text, [*ranking.warnings, *ranking.verdicts.values()]),
+        markdown_table("Candidate", "Realised risk", dict(zip(ranking.returns.columns, risks, strict=True))),
+    ]
+    create_markdown_artifact("\n\n".join(filter(None, sections)), key=artifact_key("ranking", name))
