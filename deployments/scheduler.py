@@ -11,12 +11,17 @@ from portfolio.job.workspace import Workspace
 
 
 def run_scheduler(config_path: Path, cron: str | None) -> None:
-    deployments = build_deployments(Workspace.open(config_path), cron)
+    workspace = Workspace.open(config_path)
+    deployments = build_deployments(workspace, cron)
     with get_client(sync_client=True) as client:
         for deployment in deployments:
             # Runs missed while this was down are dropped by Prefect. One run now makes up for all of them.
             if deployment.flow_name == "daily-job":
                 client.create_flow_run_from_deployment(deployment.apply())
+            elif deployment.flow_name == "manual-rebalance":
+                deployment_id = str(deployment.apply())
+                with workspace.locked(deployment.name) as (_, state):
+                    state.manual_deployment_id = deployment_id
     serve(*deployments, print_starting_message=False, limit=4)
 
 

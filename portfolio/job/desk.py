@@ -9,6 +9,7 @@ from sqlmodel import Session
 from portfolio.config import Config
 from portfolio.decision import Evidence
 from portfolio.decision.assembly import read_references
+from portfolio.job.compliance import limit_excess
 from portfolio.job.scope import Scope, load_evidence
 from portfolio.job.timeline import Replayed, Timeline, as_vector
 from portfolio.job.tracking import note_beta, note_data_quality, write_track_record
@@ -91,6 +92,7 @@ class Desk:
         earlier_days = situation.timeline.earlier_days
         write_track_record(session, state, evidence, replayed, earlier_days, situation.first_unsettled)
         note_beta(state, evidence, replayed, self.settings.window_on(row))
+        state.limit_excess = limit_excess(self.settings, state.weights, state.beta, self.references.groups)
         state.revision_id = situation.scope.revision
 
     def require_prices(self, situation: Situation, state: PortfolioState, row: int) -> None:

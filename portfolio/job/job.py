@@ -13,6 +13,7 @@ from sqlmodel import Session
 
 from portfolio.errors import BlockedError, InputError, RebalancerError, StorageError
 from portfolio.job import rebalancing
+from portfolio.job.deadlines import note_deadlines
 from portfolio.job.desk import Desk
 from portfolio.job.fetching import download
 from portfolio.job.outcomes import Outcome, Report
@@ -80,8 +81,10 @@ class Job:
             step_seconds=self._step_seconds,
         )
         # With the database down the report still names the cause, and the exporter raises the alert.
-        with suppress(RebalancerError), self.workspace.locked(self.name) as (session, _):
+        with suppress(RebalancerError), self.workspace.locked(self.name) as (session, state):
             session.add(run)
+            if "desk" in vars(self):
+                note_deadlines(state, self.desk.calendar, self.desk.as_of)
         return report
 
     def preview(self) -> dict[str, Any]:
@@ -109,8 +112,8 @@ class Job:
         latest = decisions.latest_decision(session, self.name, decisions.STATUSES)
         if latest is not None and self.desk.as_of < latest.as_of:
             raise BlockedError(
-                f"{self.desk.as_of} is before the latest decision, of {latest.as_of}, and nothing is backdated. "
-                f"To look at that day, use `rebalancer rebalance {self.name} --dry-run --as-of {self.desk.as_of}`."
+                f"{self.desk.as_of} is before the latest decision, of {latest.as_of}, and nothing is "
+                f"backdated. To look at that day, use `rebalancer rebalance {self.name} --dry-run --as-of`."
             )
 
     def _too_late(self, state: PortfolioState) -> Report:

@@ -40,7 +40,7 @@ class Instrument(SQLModel, table=True):
 
 
 class Bar(SQLModel, table=True):
-    """A day's facts as of a revision. `total_return` runs from the previous good bar; no `close` withdraws one.
+    """A day's facts as of a revision. `total_return` runs from the last good bar; no `close` withdraws one.
 
     There are no foreign keys, because checking them would triple the time of a first load.
     """
@@ -86,6 +86,13 @@ class PortfolioState(SQLModel, table=True):
     suspect_tickers: int = 0
     weights: dict[str, float] = _json(default_factory=dict)
     beta: float | None = None
+    limit_excess: dict[str, float] = _json(default_factory=dict)
+    # The closes of `priced_on`, of the session after it, and of the first session that no run has covered.
+    priced_close: datetime | None = None
+    next_price_close: datetime | None = None
+    next_run_close: datetime | None = None
+    # The Prefect deployment whose form rebalances this portfolio, for the dashboard's link.
+    manual_deployment_id: str | None = None
 
 
 class Run(SQLModel, table=True):

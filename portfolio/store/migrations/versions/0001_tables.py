@@ -71,6 +71,11 @@ def upgrade() -> None:
         sa.Column("suspect_tickers", sa.Integer(), nullable=False),
         sa.Column("weights", sa.JSON(), nullable=False),
         sa.Column("beta", sa.Float()),
+        sa.Column("limit_excess", sa.JSON(), nullable=False),
+        sa.Column("priced_close", sa.DateTime(timezone=True)),
+        sa.Column("next_price_close", sa.DateTime(timezone=True)),
+        sa.Column("next_run_close", sa.DateTime(timezone=True)),
+        sa.Column("manual_deployment_id", sa.String()),
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
