@@ -7,6 +7,7 @@ from portfolio.covariance.gaps import UnusableAssetsError, equal_weighted_market
 from portfolio.covariance.graph import clustering_coefficients
 from portfolio.covariance.model import RiskModel
 from portfolio.covariance.registry import DEFAULT_ESTIMATOR, DEFAULT_WINDOW, ESTIMATORS
+from portfolio.covariance.rolling import RollingProducts
 
 __all__ = [
     "DEFAULT_ESTIMATOR",
@@ -14,6 +15,7 @@ __all__ = [
     "ESTIMATORS",
     "Estimator",
     "RiskModel",
+    "RollingProducts",
     "UnusableAssetsError",
     "asset_graph",
     "clustering_coefficients",

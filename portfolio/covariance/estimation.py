@@ -10,14 +10,23 @@ from portfolio.covariance.estimator import BLEND, BlendPart, Estimator
 from portfolio.covariance.gaps import UnusableAssetsError
 from portfolio.covariance.model import Estimate, RiskModel, checked
 from portfolio.covariance.registry import DEFAULT_ESTIMATOR, ESTIMATORS
+from portfolio.covariance.rolling import RollingProducts
 from portfolio.covariance.window import Window
 from portfolio.errors import DataError, InputError
 from portfolio.units import Matrix, Vector
 
 
-def estimate(returns: Matrix, estimator: Estimator, market: Vector | None = None) -> RiskModel:
-    """The daily risk model of simple returns: days by assets, oldest first, NaN where there is none."""
-    window = Window.of(returns, market)
+def estimate(
+    returns: Matrix,
+    estimator: Estimator,
+    market: Vector | None = None,
+    rolling: RollingProducts | None = None,
+) -> RiskModel:
+    """The daily risk model of simple returns: days by assets, oldest first, NaN where there is none.
+
+    `rolling`, kept from one date to the next, only saves time.
+    """
+    window = Window.of(returns, market, rolling)
     return checked(_run(window, estimator), None if window.returns is returns else window.returns)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from portfolio.covariance.gaps import refuse_assets
-from portfolio.covariance.model import Estimate
+from portfolio.covariance.model import ONE_FACTOR_SHRINKAGE, Estimate
 from portfolio.covariance.signatures import lead_lag_signatures
 from portfolio.covariance.window import Window, gram
 from portfolio.units import Matrix, Vector
@@ -59,4 +59,4 @@ def _estimate(window: Window, adjacency: Matrix) -> Estimate:
     np.fill_diagonal(matrix, window.volatilities**2)
     density = np.count_nonzero(adjacency) / max(window.assets * (window.assets - 1), 1)
     note = f"The asset graph keeps {density:.1%} of its possible edges."
-    return Estimate(matrix, shrinkage=1.0, covariance=window.covariance, notes=(note,))
+    return Estimate(matrix, ONE_FACTOR_SHRINKAGE, covariance=window.covariance, notes=(note,))

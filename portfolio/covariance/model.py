@@ -12,6 +12,8 @@ from portfolio.units import Matrix
 # An asset with less than this share of variance unexplained by the others is a copy of them.
 _ROUNDING = 1e-10
 _REPAIRED_EIGENVALUE = 0.01
+# The shrinkage of a model that fits one loading to each asset, and no covariance of its own to any pair.
+ONE_FACTOR_SHRINKAGE = 0.97
 
 
 @dataclass(frozen=True)

@@ -13,14 +13,13 @@ _SAFE_INTENSITY = 1e-6
 
 def ledoit_wolf(window: Window) -> Estimate:
     """Shrinkage towards a multiple of the identity (Ledoit and Wolf, 2004); variances divide by T."""
-    days, centred = window.days, window.centred
-    matrix = centred.T @ centred
-    mean_variance = matrix.trace() / (days * window.assets)
-    squared_norm = np.vdot(matrix, matrix) / days**2
-    day_norms = np.vecdot(centred, centred)
+    days, returns, means, products = window.days, window.returns, window.means, window.products
+    mean_variance = products.trace() / (days * window.assets)
+    squared_norm = np.vdot(products, products) / days**2
+    day_norms = np.vecdot(returns, returns) - 2 * (returns @ means) + means @ means
     noise = (day_norms @ day_norms / days - squared_norm) / days
     intensity = _intensity(noise, squared_norm - window.assets * mean_variance**2)
-    matrix *= (1 - intensity) / days
+    matrix = products * ((1 - intensity) / days)
     add_to_diagonal(matrix, intensity * mean_variance)
     return Estimate(matrix, intensity, definite=intensity > _SAFE_INTENSITY)
 

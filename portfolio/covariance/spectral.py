@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from portfolio.covariance.model import Estimate
+from portfolio.covariance.model import ONE_FACTOR_SHRINKAGE, Estimate
 from portfolio.covariance.window import Window, gram, rescaled
 from portfolio.units import Mask, Matrix, Vector
 
@@ -13,7 +13,7 @@ def single_index(window: Window) -> Estimate:
     loadings = window.betas * np.sqrt(market @ market / (window.days - 1))
     matrix = np.outer(loadings, loadings)
     np.fill_diagonal(matrix, window.volatilities**2)
-    return Estimate(matrix, shrinkage=1.0)
+    return Estimate(matrix, ONE_FACTOR_SHRINKAGE)
 
 
 def rmt_zero(window: Window) -> Estimate:

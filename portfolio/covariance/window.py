@@ -13,6 +13,7 @@ from portfolio.covariance.gaps import (
     market_betas,
     refuse_assets,
 )
+from portfolio.covariance.rolling import RollingProducts
 from portfolio.errors import DataError
 from portfolio.units import Matrix, Vector
 
@@ -27,9 +28,12 @@ class Window:
     returns: Matrix
     means: Vector
     given_market: Vector | None
+    rolling: RollingProducts
 
     @classmethod
-    def of(cls, returns: Matrix, market: Vector | None = None) -> "Window":
+    def of(
+        cls, returns: Matrix, market: Vector | None = None, rolling: RollingProducts | None = None
+    ) -> "Window":
         if len(returns) < MIN_RETURNS or returns.shape[1] == 0:
             raise DataError(f"A risk estimate needs an asset with at least {MIN_RETURNS} daily returns.")
         with np.errstate(invalid="ignore"):
@@ -39,7 +43,7 @@ class Window:
             traded = ~np.isnan(returns).all(axis=1)
             returns, market = fill_gaps(returns[traded]), None if market is None else market[traded]
             totals = returns.sum(axis=0)
-        return cls(returns, totals / len(returns), market)
+        return cls(returns, totals / len(returns), market, rolling or RollingProducts())
 
     @property
     def days(self) -> int:
@@ -71,8 +75,12 @@ class Window:
         return volatilities
 
     @cached_property
+    def products(self) -> Matrix:
+        return self.rolling.of(self.returns, self.means)
+
+    @cached_property
     def covariance(self) -> Matrix:
-        return gram(self.centred, 1 / (self.days - 1))
+        return self.products / (self.days - 1)
 
     @cached_property
     def correlation(self) -> Matrix:

@@ -23,7 +23,7 @@ def risk(weights, covariance):
 )
 def test_the_forecast_is_near_the_true_risk_of_optimised_weights(name):
     ratios = []
-    for seed in range(10):
+    for seed in range(30):
         returns, truth = factor_market(250, 100, seed)
         weights = minimum_variance(estimate(returns, Estimator.parse(name)).matrix)
         ratios.append(forecast(weights, returns, name) / risk(weights, truth))
