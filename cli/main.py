@@ -7,7 +7,18 @@ from typing import Annotated
 
 import typer
 
-from cli import auditing, controlling, options, prices, reading, research, running, setting_up, trading
+from cli import (
+    auditing,
+    controlling,
+    monitoring,
+    options,
+    prices,
+    reading,
+    research,
+    running,
+    setting_up,
+    trading,
+)
 from cli.output import say, warn
 from portfolio.errors import InputError, RebalancerError
 
@@ -27,6 +38,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
     "Research": [research.backtest, research.compare, research.network, research.report],
     "Control": [controlling.approve, controlling.reject, controlling.freeze, controlling.unfreeze],
     "Trade": [trading.holdings, trading.orders],
+    "Monitor": [monitoring.exporter, monitoring.grant_reader],
     "Audit": [auditing.explain, auditing.replay, reading.actions],
 }
 for panel, commands in _PANELS.items():

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import datetime
 from typing import Any
 
 from prometheus_client.core import Metric
 
 from monitoring.snapshot import WINDOWS, Snapshot
+from portfolio.job.outcomes import FAILURES, SUCCESSES, Outcome
+from portfolio.store.controls import EVERY, whole_freeze
+from portfolio.store.tables import now
 
 
 @dataclass(frozen=True)
@@ -27,10 +30,6 @@ def _column(row: str, column: str, convert: Callable[[Any], Any] = float) -> Cal
         return None if value is None else convert(value)
 
     return read
-
-
-def _timestamp(moment: date) -> float:
-    return (moment if isinstance(moment, datetime) else datetime.combine(moment, time(), UTC)).timestamp()
 
 
 def _realized_risk(snapshot: Snapshot) -> dict[int, float | None]:
@@ -57,32 +56,121 @@ def _returns(snapshot: Snapshot) -> dict[int, float]:
     return {1: snapshot.day.daily_return, **longer}
 
 
-MEASURES = (
+def _costs(snapshot: Snapshot) -> dict[int, float]:
+    return {days: window.costs for days, window in snapshot.windows.items()}
+
+
+def _due(close: str) -> Callable[[Snapshot], float]:
+    """The scheduled run after that close. A portfolio that has none yet is due from its creation."""
+
+    def read(snapshot: Snapshot) -> float:
+        state = snapshot.state
+        return (getattr(state, close) or state.created_at).timestamp() + 60 * state.run_delay_minutes
+
+    return read
+
+
+def _age_seconds(moment: datetime) -> float:
+    return (now() - moment).total_seconds()
+
+
+def _largest(weights: dict[str, float]) -> float:
+    return max(map(abs, weights.values()), default=0.0)
+
+
+def _flags(codes: list[str]) -> dict[str, int]:
+    return dict.fromkeys(codes, 1)
+
+
+def _last_outcome(snapshot: Snapshot) -> dict[Outcome, bool]:
+    last = snapshot.last_run and snapshot.last_run.outcome
+    return {outcome: outcome == last for outcome in (*SUCCESSES, *FAILURES)}
+
+
+def _run_counts(snapshot: Snapshot) -> dict[Outcome, int]:
+    return {outcome: snapshot.run_counts.get(outcome, 0) for outcome in Outcome}
+
+
+def _frozen_tickers(snapshot: Snapshot) -> int:
+    return len({freeze.ticker for freeze in snapshot.freezes} - {EVERY})
+
+
+_PERFORMANCE = (
     Measure("realized_risk", "Annualised risk of the last daily returns.", _realized_risk, "window"),
-    Measure(
-        "forecast_risk",
-        "Annualised risk forecast for the latest targets.",
-        _column("targets", "forecast_risk"),
-    ),
-    Measure(
-        "forecast_error",
-        "Realised risk over the forecasts in effect meanwhile, less 1.",
-        _forecast_error,
-        "window",
-    ),
+    Measure("forecast_error", "Realised risk over its forecast, less 1.", _forecast_error, "window"),
     Measure("return", "Return after costs over the last trading days.", _returns, "window"),
+    Measure("costs", "Costs of the last trading days, as a fraction of value.", _costs, "window"),
     Measure("value", "What 1 invested at the start is worth.", _column("day", "value")),
     Measure("drawdown", "Loss from the highest value so far.", _column("day", "drawdown")),
+)
+_POSITIONS = (
+    Measure("drift", "One-way turnover that would restore the targets.", _column("day", "drift")),
+    Measure("net_exposure", "Longs less shorts.", _column("day", "net")),
+    Measure("gross_exposure", "Longs plus shorts.", _column("day", "gross")),
+    Measure("beta", "Beta of the drifted weights.", _column("state", "beta")),
+    Measure("positions", "Tickers held.", _column("state", "weights", len)),
+    Measure("largest_weight", "The largest position, long or short.", _column("state", "weights", _largest)),
+    Measure("limit_excess", "How far a limit is exceeded.", _column("state", "limit_excess", dict), "limit"),
+)
+_TARGETS = (
+    Measure("decision_id", "The id of the latest targets.", _column("targets", "id")),
+    Measure("forecast_risk", "Annualised risk forecast for them.", _column("targets", "forecast_risk")),
     Measure("turnover", "One-way turnover of the latest targets.", _column("targets", "turnover")),
+    Measure("usual_turnover", "Mean turnover of the 12 before.", _column("targets", "usual_turnover")),
+    Measure(
+        "first_purchase", "1 if the targets were bought from cash.", _column("targets", "first_purchase")
+    ),
+    Measure(
+        "effective_positions", "1 over the sum of squared targets.", _column("targets", "effective_positions")
+    ),
+    Measure("excluded_tickers", "Tickers left out of the targets.", _column("targets", "excluded", len)),
+    Measure("fallbacks", "Fallbacks that the targets needed.", _column("targets", "fallbacks", len)),
+    Measure("fallback_used", "1 for each of those.", _column("targets", "fallbacks", _flags), "fallback"),
+    Measure(
+        "published_timestamp_seconds",
+        "When the targets were published.",
+        _column("targets", "published_at", datetime.timestamp),
+    ),
+)
+_CONTROLS = (
+    Measure("proposal_waiting", "1 if a decision awaits approval.", lambda each: each.proposal is not None),
+    Measure("proposal_breaches", "Guards that it breaches.", _column("proposal", "breaches", len)),
+    Measure("frozen", "1 if the portfolio is frozen.", lambda each: whole_freeze(each.freezes) is not None),
+    Measure("frozen_tickers", "Tickers frozen in it.", _frozen_tickers),
+)
+_PRICES = (
+    Measure(
+        "data_age_seconds",
+        "Time since the last priced close.",
+        _column("state", "priced_close", _age_seconds),
+    ),
+    Measure("next_prices_timestamp_seconds", "When the next prices are due.", _due("next_price_close")),
+    Measure("suspect_tickers", "Tickers whose price is held back.", _column("state", "suspect_tickers")),
+    Measure("unpriced_tickers", "Tickers with no price that day.", _column("state", "unpriced_tickers")),
+)
+_RUNS = (
+    Measure("runs", "Runs that have ended.", _run_counts, "outcome", "counter"),
+    Measure("last_run_outcome", "1 for how the last run ended.", _last_outcome, "outcome"),
+    Measure(
+        "step_duration_seconds", "The last run's steps.", _column("last_run", "step_seconds", dict), "step"
+    ),
+    Measure(
+        "last_run_timestamp_seconds",
+        "When a run last ended.",
+        _column("last_run", "finished_at", datetime.timestamp),
+    ),
     Measure(
         "last_success_timestamp_seconds",
         "When a run last succeeded.",
-        _column("last_success", "finished_at", _timestamp),
+        _column("last_success", "finished_at", datetime.timestamp),
     ),
+    Measure("next_run_timestamp_seconds", "When the next trading day's run is due.", _due("next_run_close")),
 )
+MEASURES = (*_PERFORMANCE, *_POSITIONS, *_TARGETS, *_CONTROLS, *_PRICES, *_RUNS)
 
 
 def portfolio_metrics(snapshots: Sequence[Snapshot]) -> Iterator[Metric]:
+    yield _info(snapshots)
     for measure in MEASURES:
         family = Metric(f"rebalancer_{measure.name}", measure.meaning, measure.kind)
         sample_name = family.name + ("_total" if measure.kind == "counter" else "")
@@ -91,6 +179,22 @@ def portfolio_metrics(snapshots: Sequence[Snapshot]) -> Iterator[Metric]:
                 if value is not None:
                     family.add_sample(sample_name, {"portfolio": snapshot.state.name, **labels}, value)
         yield family
+
+
+def _info(snapshots: Sequence[Snapshot]) -> Metric:
+    family = Metric("rebalancer_portfolio_info", "What the portfolio is, in labels.", "gauge")
+    for state in (snapshot.state for snapshot in snapshots):
+        labels = {
+            "portfolio": state.name,
+            "simulated": str(state.source == "simulated").lower(),
+            "source": state.source,
+            "calendar": state.calendar,
+            "mandate": state.settings["mandate"],
+            "objective": state.settings["objective"],
+            "estimator": state.settings["estimator"]["name"],
+        }
+        family.add_sample(family.name, labels, 1)
+    return family
 
 
 def _samples(measure: Measure, snapshot: Snapshot) -> list[tuple[dict[str, str], Any]]:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Row, Select, func, select
+from sqlalchemy import Label, Row, Select, func, select
 from sqlmodel import Session, SQLModel
 
 from portfolio.job.outcomes import FAILURES, SUCCESSES
@@ -13,6 +13,7 @@ from portfolio.store.decisions import PROPOSED, PUBLISHED
 from portfolio.store.tables import Freeze
 
 WINDOWS = (21, 63, 252)
+_USUAL_DECISIONS = 12
 
 _PORTFOLIO, _RUN, _DECISION, _TRACK = (
     SQLModel.metadata.tables[name] for name in ("portfolio", "run", "decision", "track_day")
@@ -43,7 +44,8 @@ def read_snapshots(session: Session) -> list[Snapshot]:
     states = by_portfolio(select(_PORTFOLIO, _PORTFOLIO.c.name.label("portfolio")))
     days = by_portfolio(_last_day())
     windows = {days: by_portfolio(_window(days)) for days in WINDOWS}
-    targets, proposals = (by_portfolio(_latest_decision(status)) for status in (PUBLISHED, PROPOSED))
+    targets = by_portfolio(_latest_decision(PUBLISHED).add_columns(_usual_turnover()))
+    proposals = by_portfolio(_latest_decision(PROPOSED))
     runs = _latest_runs(session)
     counts = _run_counts(session)
     freezes = session.scalars(select(Freeze)).all()
@@ -102,6 +104,19 @@ def _latest_decision(status: str) -> Select[Any]:
     return select(*_DECISION_COLUMNS).join_from(
         _PORTFOLIO, _DECISION, _DECISION.c.id == latest.scalar_subquery()
     )
+
+
+def _usual_turnover() -> Label[float]:
+    """The mean over the last published decisions before the one selected."""
+    other = _DECISION.alias()
+    earlier = select(other.c.id).correlate(_DECISION)
+    earlier = earlier.where(
+        other.c.portfolio == _DECISION.c.portfolio, other.c.status == PUBLISHED, other.c.id < _DECISION.c.id
+    )
+    too_old = earlier.order_by(other.c.id.desc()).offset(_USUAL_DECISIONS).limit(1).scalar_subquery()
+    mean = earlier.with_only_columns(func.avg(other.c.turnover))
+    mean = mean.where(other.c.id > func.coalesce(too_old, 0), ~other.c.first_purchase)
+    return mean.label("usual_turnover")
 
 
 def _latest_runs(session: Session) -> dict[str, list[Row[Any]]]:
