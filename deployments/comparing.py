@@ -1,11 +1,15 @@
 """Starting a stored comparison: as a flow if there is a Prefect server or Dask is wanted, else directly."""
 
 import os
-from collections.abc import Callable
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from deployments.launching import flow_result, quieten_prefect
-from deployments.prefect_server import connect, prefect_folder
+from deployments.own_server import own_server
+from deployments.prefect_server import connect
 from portfolio.evaluation.comparison import Ranking, run_comparison
 from portfolio.job.comparing import CompareJob
 
@@ -17,32 +21,26 @@ def run_compare(
     dask_address: str | None,
     on_progress: Callable[[float], None],
 ) -> Ranking:
-    if not connect():
-        if dask_address is None:
-            ranking = run_comparison(job.plan(), workers, on_progress)
-            job.store(ranking)
-            return ranking
-        _use_a_temporary_server()
-    quieten_prefect()
-    from flows.compare import compare, progress_listener
+    has_server = connect()
+    if not has_server and dask_address is None:
+        ranking = run_comparison(job.plan(), workers, on_progress)
+        job.store(ranking)
+        return ranking
+    with nullcontext() if has_server else _temporary_server():
+        quieten_prefect()
+        from flows.compare import compare, progress_listener
 
-    progress_listener.set(on_progress)
-    where = {"workers": workers, "dask_address": dask_address}
-    return flow_result(
-        compare,
-        portfolio=job.name,
-        config=str(config_path),
-        start=job.start,
-        end=job.end,
-        **job.lists,
-        **where,
-    )
+        progress_listener.set(on_progress)
+        what = {"portfolio": job.name, "config": str(config_path), "start": job.start, "end": job.end}
+        return flow_result(compare, **what, **job.lists, workers=workers, dask_address=dask_address)
 
 
-def _use_a_temporary_server() -> None:
-    prefect_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    os.environ.update(
-        PREFECT_HOME=str(prefect_folder()),
-        PREFECT_SERVER_EPHEMERAL_ENABLED="true",
-        PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS="120",
-    )
+@contextmanager
+def _temporary_server() -> Iterator[None]:
+    """Dask's workers report each task to Prefect. Only those on this machine can reach this server."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with TemporaryDirectory() as folder, own_server(Path(folder), "127.0.0.1", port, headless=True) as server:
+        server.wait_until_up()
+        os.environ.update(server.client_environment)
+        yield

@@ -73,7 +73,7 @@ def _on_dask(plan: Plan, address: str) -> list[Outcome]:
             raise InputError(f"{address!r} is no Dask address ({error}). Write tcp://HOST:PORT.") from None
         except OSError as error:
             raise BlockedError(f"No Dask scheduler with a worker answers at {address}: {error}") from None
-        (evidence,) = runner.client.scatter([quote(plan.evidence)], hash=False)
+        (evidence,) = runner.client.scatter([plan.evidence], hash=False)
         futures = [
             runner.submit(backtest_batch, {"evidence": evidence, "batch": each}) for each in plan.batches
         ]

@@ -12,6 +12,7 @@ from portfolio.decision import Decision, Evidence
 from portfolio.errors import InputError
 from portfolio.evaluation import events
 from portfolio.evaluation.export import Exportable
+from portfolio.evaluation.measures import market_bought_on
 from portfolio.evaluation.periods import AVERAGED, period_table
 from portfolio.evaluation.reliability import absolute_reliability, mean_of_known, relative_reliability
 from portfolio.evaluation.summary import Summary, performance, trading
@@ -32,6 +33,7 @@ class Backtest(Exportable):
         opened = walk.ledger.opened
         if opened is None or opened >= walk.end:
             raise InputError(f"No decision took effect before the end. {walk.waits[-1].error}")
+        self._opened = opened
         # The day of the first purchase is in the track record only if it cost something.
         self.rows = slice(opened + int(walk.ledger.costs[opened] == 0), walk.end + 1)
 
@@ -54,7 +56,7 @@ class Backtest(Exportable):
         ledger = self.walk.ledger
         columns = {
             "return": ledger.returns,
-            "market_return": self.walk.evidence.market_returns(),
+            "market_return": market_bought_on(self.walk.evidence.market_returns(), self._opened),
             "cost": ledger.costs,
             "gross_exposure": ledger.gross,
             "net_exposure": ledger.net,

@@ -52,6 +52,11 @@ def sharpe_ratio(returns: Vector, risk_free_rate: float = 0.0) -> float:
     return (TRADING_DAYS * float(np.mean(returns)) - risk_free_rate) / risk if risk > 0 else math.nan
 
 
+def market_bought_on(market: Vector, day: int) -> Vector:
+    """A portfolio first bought at the close of row `day` missed that day's move; so must the market."""
+    return np.where(np.arange(len(market)) == day, 0.0, market)
+
+
 def beta(returns: Vector, market: Vector) -> float:
     """The least-squares slope on the market."""
     if not realized_risk(market) > 0:

@@ -10,7 +10,7 @@ from sqlmodel import Session, col, delete
 
 from portfolio.covariance import market_betas
 from portfolio.decision import Evidence
-from portfolio.evaluation.measures import drawdowns, rolling_risk
+from portfolio.evaluation.measures import drawdowns, market_bought_on, rolling_risk
 from portfolio.job.timeline import Replayed, as_positions
 from portfolio.market.eligibility import Standing
 from portfolio.market.history import Status
@@ -43,7 +43,7 @@ def write_track_record(
             "portfolio": state.name,
             "day": history.days[rows].date,
             "decision_id": _in_effect(replayed, rows),
-            "market_return": evidence.market_returns()[rows],
+            "market_return": market_bought_on(evidence.market_returns(), ledger.opened)[rows],
             "cost": ledger.costs[rows],
             "turnover": ledger.traded[rows],
             "gross": ledger.gross[rows],
@@ -53,7 +53,7 @@ def write_track_record(
         }
     )
     records = days.astype(object).where(days.notna(), None).to_dict("records")
-    for row, record in zip(rows, records, strict=True):
+    for row, record in zip(rows.tolist(), records, strict=True):
         weights = replayed.checkpoints.get(row)
         record["weights"] = None if weights is None else as_positions(history, weights)
     session.exec(

@@ -39,6 +39,7 @@ def test_a_periods_measures_follow_from_its_weights_and_window():
 def test_measures_against_the_market_use_the_index_given():
     result = portfolio.backtest(PRICES.iloc[:, 1:], market=PRICES["S0"], **SETTINGS)
     market = PRICES["S0"].pct_change().loc[result.returns.index]
+    market.iloc[0] = 0.0  # The portfolio was bought only at that close.
     assert result.summary["beta"] == pytest.approx(result.returns.cov(market) / market.var())
     assert result.summary["tracking_error"] == pytest.approx((result.returns - market).std() * np.sqrt(252))
 

@@ -1,7 +1,11 @@
 """Small made-up price tables for backtests, comparisons and reports."""
 
+from datetime import date
+
 import numpy as np
 import pandas as pd
+
+from portfolio.market.calendars import trading_calendar
 
 
 def made_up_prices(days=420, assets=6, seed=0):
@@ -20,4 +24,16 @@ def with_outage(prices, rows):
     """Most tickers have no price on these rows, so a rebalance there has to wait."""
     prices = prices.copy()
     prices.iloc[rows, 1:] = np.nan
+    return prices
+
+
+def configure(folder, prices, portfolio=""):
+    """Write the prices, on the exchange's own days, and a configuration of one portfolio, `core`."""
+    days = trading_calendar("XNYS").sessions(date(2021, 1, 4), date(2024, 1, 1))[: len(prices)]
+    prices = prices.set_axis(days.rename("date"))
+    prices.to_csv(folder / "prices.csv")
+    (folder / "rebalancer.toml").write_text(
+        '[prices]\nsource = "files"\npath = "prices.csv"\n'
+        f'[portfolios.core]\nestimator = "sample"\nwindow = 100\nschedule = 20\n{portfolio}'
+    )
     return prices
