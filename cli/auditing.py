@@ -80,8 +80,8 @@ def replay(
     for result in () if json else replays:
         verdict = f"differs in {len(result.differences)} places" if result.differences else "is reproduced"
         say(
-            f"Decision {result.decision_id} of {result.as_of} {verdict}; the largest difference in a weight is "
-            f"{result.largest_weight_difference:.1e} (made by {result.stored_version}, replayed by "
+            f"Decision {result.decision_id} of {result.as_of} {verdict}; the largest difference in a weight "
+            f"is {result.largest_weight_difference:.1e} (made by {result.stored_version}, replayed by "
             f"{result.replayed_version})."
         )
         for difference in result.differences[:_MOST_DIFFERENCES]:

@@ -10,6 +10,7 @@ import typer
 from cli import (
     auditing,
     controlling,
+    database,
     monitoring,
     options,
     prices,
@@ -33,12 +34,12 @@ app = typer.Typer(
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Start": [setting_up.demo, setting_up.init, running.optimize],
-    "Run": [running.run, running.rebalance, setting_up.serve, setting_up.migrate],
+    "Run": [running.run, running.rebalance, setting_up.serve, database.migrate, database.backup],
     "Look": [reading.status, reading.weights, reading.history, reading.metrics],
     "Research": [research.backtest, research.compare, research.network, research.report],
     "Control": [controlling.approve, controlling.reject, controlling.freeze, controlling.unfreeze],
     "Trade": [trading.holdings, trading.orders],
-    "Monitor": [monitoring.exporter, monitoring.grant_reader],
+    "Monitor": [monitoring.exporter, monitoring.grant_reader, monitoring.seed],
     "Audit": [auditing.explain, auditing.replay, reading.actions],
 }
 for panel, commands in _PANELS.items():

@@ -15,7 +15,7 @@ DEFAULT_METRICS_PORT = 9108
 
 def demo(json: options.Json = False) -> None:
     """Run two portfolios for two years on a simulated market, offline, and show the result."""
-    from deployments.demo import demo_workspace, run_past_months, run_today
+    from deployments.demo import demo_workspace, run_demo
     from portfolio.home import home_folder
     from portfolio.store.portfolios import all_portfolios
     from portfolio.store.status import portfolio_status
@@ -24,10 +24,7 @@ def demo(json: options.Json = False) -> None:
         workspace = demo_workspace()
     warn("Running the job at each month's end of the last two years, on simulated prices.", "")
     with progress_bar("Month ends") as on_progress:
-        reports = run_past_months(workspace, on_progress)
-    if not reports:
-        warn("Running the last close as a Prefect flow, on a temporary server.", "")
-        reports = run_today(workspace)
+        reports = run_demo(workspace, on_progress)
     if failures := [report for report in reports if report.exit_status]:
         views.show_messages(failures)
         raise typer.Exit(1)
@@ -84,13 +81,3 @@ def serve(
         cron=cron,
         announce=lambda line: warn(line, ""),
     )
-
-
-def migrate(config: options.Config = None) -> None:
-    """Create the database's tables, or bring them up to this release. Other commands also do so."""
-    from portfolio.store.address import describe
-    from portfolio.store.schema import known_versions
-
-    database = options.stored_state(config)
-    with database.read():
-        say(f"Schema {known_versions()[-1]} is in place in {describe(database.url)}.")

@@ -103,9 +103,9 @@ def orders(
         ]
         print_table(["Ticker", "Side", "Shares", "Price", "Value", "Of daily volume", "Note"], rows)
     warn(
-        f"{len(records)} orders for decision {result.decision_id}, at the closes of {result.as_of}, from the holdings "
-        f"of {result.holdings_of}. Fees {result.fees:,.2f}; cash after {result.cash_after:,.2f}; tracking error "
-        f"to the targets {percent(result.tracking_error, 3)} a year.",
+        f"{len(records)} orders for decision {result.decision_id}, at the closes of {result.as_of}, from "
+        f"the holdings of {result.holdings_of}. Fees {result.fees:,.2f}; cash after "
+        f"{result.cash_after:,.2f}; tracking error {percent(result.tracking_error, 3)} a year.",
         "",
     )
     for ticker, why in result.not_traded.items():

@@ -1,6 +1,7 @@
 """The demo: two years of the real job on a simulated market, kept apart from any real state."""
 
 import os
+import socket
 from collections.abc import Callable
 from datetime import date
 from importlib.resources import files
@@ -8,7 +9,7 @@ from importlib.resources import files
 import pandas as pd
 
 from deployments.launching import run_daily_flow
-from deployments.prefect_server import API_VARIABLE
+from deployments.own_server import own_server
 from portfolio.home import home_folder
 from portfolio.job.job import daily_jobs
 from portfolio.job.outcomes import SUCCESSES, Report
@@ -29,7 +30,7 @@ def demo_workspace() -> Workspace:
 
 
 def run_past_months(workspace: Workspace, on_progress: Callable[[float], None]) -> list[Report]:
-    """Run the job at each month's end of the last two years that it has not yet seen. Returns any failures."""
+    """Run the job at each month's end that it has not yet seen, and return any failures."""
     with workspace.database.read() as session:
         seen = max((state.tracked_on or date.min for state in all_portfolios(session)), default=date.min)
     today = workspace.desk(next(iter(workspace.config.portfolios))).as_of
@@ -45,12 +46,13 @@ def run_past_months(workspace: Workspace, on_progress: Callable[[float], None]) 
     return []
 
 
-def run_today(workspace: Workspace) -> list[Report]:
-    """Through Prefect, on a temporary server of the demo's own: never on the user's real one."""
-    os.environ.pop(API_VARIABLE, None)
-    os.environ.update(
-        PREFECT_HOME=str(workspace.config_path.parent / "prefect"),
-        PREFECT_SERVER_EPHEMERAL_ENABLED="true",
-        PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS="120",
-    )
-    return run_daily_flow(workspace, None, None)
+def run_demo(workspace: Workspace, on_progress: Callable[[float], None]) -> list[Report]:
+    """The last close runs as a flow, on a server of the demo's own that starts while the past is run."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with own_server(workspace.config_path.parent / "prefect", "127.0.0.1", port, headless=True) as server:
+        if failures := run_past_months(workspace, on_progress):
+            return failures
+        server.wait_until_up()
+        os.environ.update(server.client_environment)
+        return run_daily_flow(workspace, None, None)

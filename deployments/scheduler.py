@@ -2,6 +2,8 @@
 
 import sys
 from pathlib import Path
+from typing import cast
+from uuid import UUID
 
 import tasks  # noqa: F401  # isort: skip  It switches telemetry off before Prefect is imported.
 from prefect import get_client, serve
@@ -17,9 +19,9 @@ def run_scheduler(config_path: Path, cron: str | None) -> None:
         for deployment in deployments:
             # Runs missed while this was down are dropped by Prefect. One run now makes up for all of them.
             if deployment.flow_name == "daily-job":
-                client.create_flow_run_from_deployment(deployment.apply())
+                client.create_flow_run_from_deployment(cast(UUID, deployment.apply()))
             elif deployment.flow_name == "manual-rebalance":
-                deployment_id = str(deployment.apply())
+                deployment_id = str(cast(UUID, deployment.apply()))
                 with workspace.locked(deployment.name) as (_, state):
                     state.manual_deployment_id = deployment_id
     serve(*deployments, print_starting_message=False, limit=4)

@@ -3,23 +3,18 @@
 import os
 import signal
 import socket
-import subprocess
-import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from deployments.own_server import LOGIN_VARIABLE, OwnServer, own_server, python_child
+from deployments.prefect_server import address_file, configured_server, prefect_folder
 from monitoring.exporter import serving_metrics
-
-from deployments.prefect_server import API_VARIABLE, address_file, configured_server, is_up, prefect_folder
 from portfolio.errors import BlockedError, InputError
 from portfolio.job.registry import register_all
 from portfolio.job.workspace import Workspace
 
 _LOOPBACK = ("127.0.0.1", "localhost")
-_SERVER_START_SECONDS = 180
-_LOGIN_VARIABLE = "PREFECT_SERVER_API_AUTH_STRING"
 
 
 def serve(
@@ -37,12 +32,6 @@ def serve(
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stop.set())
     register_all(workspace.database, workspace.config, workspace.config_path)
-    environment = os.environ | {
-        "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
-        "DO_NOT_TRACK": "1",
-        # A user's own flows.py or tasks.py in the working folder must not shadow ours.
-        "PYTHONSAFEPATH": "1",
-    }
     with ExitStack() as stack:
         children = {}
         if metrics_port is not None:
@@ -50,10 +39,12 @@ def serve(
             stack.enter_context(serving_metrics(workspace.database, host, metrics_port))
             announce(f"Metrics:    http://{host}:{metrics_port}/metrics")
         if configured_server() is None:
-            children["The Prefect server"] = stack.enter_context(_own_server(environment, host, port, stop))
+            server = stack.enter_context(_own_server(host, port, stop))
+            os.environ.update(server.client_environment)
+            children["The Prefect server"] = server.process
             announce(f"Prefect UI: http://{host}:{port}")
         scheduler = ["-m", "deployments.scheduler", str(workspace.config_path), cron or ""]
-        children["The scheduler"] = stack.enter_context(_child(scheduler, environment))
+        children["The scheduler"] = stack.enter_context(python_child(scheduler))
         announce("The scheduler is starting, and first runs whatever is due. Press Ctrl+C to stop.")
         while not stop.wait(0.5):
             for name, child in children.items():
@@ -62,49 +53,19 @@ def serve(
 
 
 @contextmanager
-def _own_server(
-    environment: dict[str, str], host: str, port: int, stop: threading.Event
-) -> Iterator[subprocess.Popen[bytes]]:
-    """Start a server, and point `environment` at it."""
-    if host not in _LOOPBACK and not environment.get(_LOGIN_VARIABLE):
+def _own_server(host: str, port: int, stop: threading.Event) -> Iterator[OwnServer]:
+    if host not in _LOOPBACK and not os.environ.get(LOGIN_VARIABLE):
         raise InputError(
-            f"On {host}, anyone could rebalance through Prefect. Set {_LOGIN_VARIABLE}=USER:PASSWORD."
+            f"On {host}, anyone could rebalance through Prefect. Set {LOGIN_VARIABLE}=USER:PASSWORD."
         )
     _require_free(host, port, "--port")
-    api_url = f"http://{'127.0.0.1' if host == '0.0.0.0' else host}:{port}/api"
-    prefect_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    environment |= {
-        API_VARIABLE: api_url,
-        "PREFECT_HOME": str(prefect_folder()),
-        "PREFECT_SERVER_UI_API_URL": "/api",
-    }
-    environment.setdefault("PREFECT_SERVER_UI_STATIC_DIRECTORY", str(prefect_folder() / "ui"))
-    environment.setdefault("PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT", "false")
-    # Prefect's default lets any web page that the operator visits call its API.
-    environment.setdefault("PREFECT_SERVER_CORS_ALLOWED_ORIGINS", api_url.removesuffix("/api"))
-    if _LOGIN_VARIABLE in environment:
-        environment.setdefault("PREFECT_API_AUTH_STRING", environment[_LOGIN_VARIABLE])
-    command = ["-m", "prefect", "--no-prompt", "server", "start", "--host", host, "--port", str(port)]
-    with _child(command, environment) as server:
-        deadline = time.monotonic() + _SERVER_START_SECONDS
-        while not is_up(api_url) and not stop.wait(0.25):
-            if server.poll() is not None or time.monotonic() > deadline:
-                raise BlockedError("The Prefect server did not start; its own message is above.")
-        address_file().write_text(api_url)
+    with own_server(prefect_folder(), host, port) as server:
+        server.wait_until_up(stop)
+        address_file().write_text(server.api_url)
         try:
             yield server
         finally:
             address_file().unlink(missing_ok=True)
-
-
-@contextmanager
-def _child(python_arguments: list[str], environment: dict[str, str]) -> Iterator[subprocess.Popen[bytes]]:
-    """Leaving the block closes the child's standard input, which its tether takes as the word to stop."""
-    command = [sys.executable, "-m", "deployments.tether", sys.executable, *python_arguments]
-    with subprocess.Popen(
-        command, env=environment, stdin=subprocess.PIPE, stdout=sys.stderr, start_new_session=True
-    ) as child:
-        yield child
 
 
 def _require_free(host: str, port: int, option: str) -> None:

@@ -7,6 +7,7 @@ import os
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 
 import psutil
@@ -17,8 +18,13 @@ _GRACE_SECONDS = 10
 def run_tethered(command: list[str]) -> int:
     child = subprocess.Popen(command, stdin=subprocess.DEVNULL)
     ended = threading.Event()
+
+    def end_after(wait: Callable[[], object]) -> None:
+        wait()
+        ended.set()
+
     for wait in (child.wait, lambda: os.read(sys.stdin.fileno(), 1)):
-        threading.Thread(target=lambda wait=wait: (wait(), ended.set()), daemon=True).start()
+        threading.Thread(target=end_after, args=[wait], daemon=True).start()
     family: set[psutil.Process] = set()
     # Noted as they appear, because the orphans of a crashed child can no longer be found through it.
     while not ended.wait(1):

@@ -36,6 +36,8 @@ class PortfolioConfig(Strategy):
     @classmethod
     def _list_or_file(cls, tickers: Any, info: ValidationInfo) -> Any:
         if not isinstance(tickers, list | tuple):
+            if tickers == "":
+                raise ValueError("give a list of tickers, or the path of a file of them")
             return tickers and FileSetting.model_validate(tickers, context=info.context)
         if not tickers or not all(isinstance(ticker, str) and ticker.strip() for ticker in tickers):
             raise ValueError('give at least one ticker, each in quotes: ["AAPL", "7203.T"]')

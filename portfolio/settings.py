@@ -1,4 +1,4 @@
-"""The base of all settings: frozen, strict about keys, with errors that name the key and the nearest value."""
+"""The base of all settings: frozen, strict about keys, with errors that name the nearest valid value."""
 
 import difflib
 import re

@@ -1,10 +1,13 @@
 import os
+from pathlib import Path
 
 # Before any test imports Prefect, which reads these once.
 os.environ["PREFECT_SERVER_ANALYTICS_ENABLED"] = "false"
 os.environ["DO_NOT_TRACK"] = "1"
 # Tests run side by side, on matrices too small to gain from threads.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Child processes import the tests' helpers too, and one of the peers installs a `tests` package of its own.
+os.environ["PYTHONPATH"] = str(Path(__file__).parents[1])
 
 import pytest
 from hypothesis import settings

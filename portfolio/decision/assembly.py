@@ -18,7 +18,7 @@ from portfolio.strategy import Strategy
 def read_references(strategy: Strategy) -> References:
     groups, membership, signals = strategy.groups, strategy.membership, strategy.signals
     return References(
-        groups and read_groups(groups.path, groups),
+        None if groups is None else read_groups(groups.path, groups),
         None if membership is None else read_membership(membership.path, membership),
         None if signals is None else read_signals(signals.path, signals),
     )
@@ -33,7 +33,7 @@ def assemble(
     next_day: pd.Timestamp | None = None,
     verdicts: Sequence[Verdict] = (),
 ) -> Evidence:
-    """Screen `quotes`, whose rows are the calendar. Without `next_day`, the next weekday is assumed to trade."""
+    """Screen `quotes`, whose rows are the calendar. `next_day` defaults to the next weekday."""
     days, tickers = quotes.adjusted.index, quotes.adjusted.columns
     if market is not None:
         market = market.map(lambda frame: frame.reindex(days))

@@ -17,7 +17,7 @@ from portfolio.units import Indices, Mask, Matrix, Vector, annual_risk
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Decision:
-    """`current`, `targets` and `kept_mask` span the history's columns; `columns` are those in the risk model."""
+    """`current`, `targets` and `kept_mask` span the history's columns; the risk model has `columns`."""
 
     evidence: Evidence
     day: int
@@ -96,7 +96,8 @@ class Decision:
     def __repr__(self) -> str:
         return (
             f"Decision(as_of={self.as_of}, positions={np.count_nonzero(self.targets)}, "
-            f"forecast_risk={self.forecast_risk:.4f}, turnover={self.turnover:.4f}, excluded={len(self.excluded)})"
+            f"excluded={len(self.excluded)}, forecast_risk={self.forecast_risk:.4f}, "
+            f"turnover={self.turnover:.4f})"
         )
 
     @property

@@ -37,7 +37,7 @@ class Download:
 
 
 def download(database: Database, prices: PriceSettings, scope: Scope, *, afresh: bool = False) -> Download:
-    """Ask Yahoo only for what is missing, unless `afresh`. Files cost little, so all of the scope is compared."""
+    """Ask Yahoo only for what is missing, unless `afresh`. Files are compared over the whole scope."""
     with database.read() as session:
         known = instruments(session, prices.source)
     since = dict.fromkeys(scope.tickers_and_market, scope.first_day)

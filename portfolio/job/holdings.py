@@ -113,7 +113,8 @@ def holdings_against_targets(session: Session, desk: Desk) -> dict[str, Any]:
 
 def _differences(book: Book, targets: Mapping[str, float]) -> list[dict[str, Any]]:
     """One row a ticker, largest difference first; then the positions that have no price."""
-    value, rows = book.value, []
+    value = book.value
+    rows: list[dict[str, Any]] = []
     for ticker in {**book.shares, **targets}:
         shares = book.shares.get(ticker, 0.0)
         weight, target = shares * book.prices.get(ticker, 0.0) / value, targets.get(ticker, 0.0)

@@ -75,7 +75,7 @@ def record_decision(
         triggered_by=trigger,
         reason=by.reason,
         actor=by.actor,
-        request_id=manual and manual.request_id,
+        request_id=None if manual is None else manual.request_id,
         code_version=version("portfolio-rebalancer"),
         breaches=guard_breaches(session, desk, decision),
         settings=desk.settings.strategy_settings(),

@@ -1,6 +1,7 @@
 """Keeping the database's list of portfolios in step with the configuration."""
 
 from pathlib import Path
+from typing import Any
 
 from sqlmodel import Session, col, update
 
@@ -14,7 +15,7 @@ from portfolio.store.tables import PortfolioState
 def register(session: Session, config: Config, config_path: Path, name: str) -> PortfolioState:
     """The portfolio's row, with today's settings. The caller holds the portfolio's lock."""
     settings, source = config.portfolio(name), config.prices.source
-    current = {
+    current: dict[str, Any] = {
         "config_path": str(config_path),
         "active": True,
         "source": source,
@@ -28,8 +29,8 @@ def register(session: Session, config: Config, config_path: Path, name: str) -> 
         session.add(state)
     elif (state.source == "simulated") != (source == "simulated"):
         raise InputError(
-            f"The stored portfolio '{name}' has {state.source} prices, and a track record never mixes simulated "
-            f"prices with real ones. Give the {source} portfolio another name."
+            f"The stored portfolio '{name}' has {state.source} prices, and a track record never mixes "
+            f"simulated prices with real ones. Give the {source} portfolio another name."
         )
     state.sqlmodel_update(current)
     session.flush()

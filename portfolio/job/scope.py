@@ -52,7 +52,7 @@ def load_evidence(session: Session, scope: Scope) -> Evidence:
 
 
 def evidence_from(session: Session | None, scope: Scope, quotes: Quotes) -> Evidence:
-    """Put quotes on the exchange's calendar and screen them, with the operators' rulings if there is a database."""
+    """Put quotes on the exchange's calendar and screen them, with any rulings in the database."""
     common_currency({ticker: code for ticker, code in quotes.currencies.items() if ticker in scope.universe})
     calendar = trading_calendar(scope.calendar)
     first_priced = quotes.adjusted.reindex(columns=scope.tickers).first_valid_index()

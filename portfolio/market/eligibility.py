@@ -137,7 +137,7 @@ class Eligibility:
         return f"{reason} ({cause})" if cause else reason
 
     def require_prices(self, weights: Vector, max_unpriced: float) -> None:
-        """Wait if over `max_unpriced` of the names or of the positions lack a good price. One name never blocks."""
+        """Wait if over `max_unpriced` of the names or positions lack a good price, unless only one does."""
         priced = self._members & (self._history.status[self._day] == Status.GOOD)
         doubtful_names = self._doubtful & self._members
         doubtful_sizes = np.abs(weights[self._doubtful])

@@ -14,7 +14,7 @@ SIGNAL_LIFETIME = pd.Timedelta(days=366)
 
 @dataclass(frozen=True)
 class References:
-    """membership has the columns ticker, start and end. signals is yearly expected returns, dates by tickers."""
+    """membership has the columns ticker, start and end. signals is yearly returns, dates by tickers."""
 
     groups: Mapping[str, str] | None = None
     membership: pd.DataFrame | None = None

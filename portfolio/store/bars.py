@@ -1,7 +1,7 @@
 """Moving bars in bulk. Each driver's own route is five to ten times faster than rows through the ORM."""
 
 import io
-from collections.abc import Collection
+from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
@@ -11,34 +11,71 @@ import pyarrow.csv
 from numpy.typing import NDArray
 from sqlmodel import Session
 
+from portfolio.units import Mask, Matrix
+
 FACTS = ("total_return", "close", "volume", "split")
 _KEYS = ("instrument_id", "day", "revision_id")
 _COLUMNS = ", ".join(_KEYS + FACTS)
-_SQLITE_BATCH = 100_000
+_SQLITE_BATCH = 20_000
+_EPOCH = date(1970, 1, 1)
 
 # One array for each column. Days are datetime64[D], and a missing fact is NaN.
 Bars = dict[str, NDArray[Any]]
 
 
-def read_bars(
-    session: Session, instrument_ids: Collection[int], first: date, last: date, revision: int
-) -> Bars:
-    """Each day's newest bar as of `revision`."""
-    on_sqlite = _on_sqlite(session)
-    day_number = "julianday(day) - 2440587.5" if on_sqlite else "day - DATE '1970-01-01'"
-    # COPY takes no parameters. Every value here is an integer or a date.
-    query = (
-        f"SELECT instrument_id, {day_number}, revision_id, {', '.join(FACTS)} FROM bar "
-        f"WHERE instrument_id IN ({', '.join(f'{id_:d}' for id_ in [-1, *instrument_ids])}) "
-        f"AND day BETWEEN '{first.isoformat()}' AND '{last.isoformat()}' AND revision_id <= {revision:d}"
-    )
-    table = (_select_from_sqlite if on_sqlite else _copy_from_postgres)(_cursor(session), query)
+@dataclass(frozen=True)
+class BarRange:
+    instrument_ids: frozenset[int]
+    first: date
+    last: date
+    revision: int
+
+    def condition(self) -> str:
+        """COPY takes no parameters. Every value here is an integer or a date."""
+        ids = ", ".join(f"{number:d}" for number in [-1, *sorted(self.instrument_ids)])
+        days = f"day BETWEEN '{self.first.isoformat()}' AND '{self.last.isoformat()}'"
+        return f"instrument_id IN ({ids}) AND {days} AND revision_id <= {self.revision:d}"
+
+    def within(self, table: Matrix) -> Mask:
+        instruments, days, revisions = table[:, :3].T
+        first, last = ((day - _EPOCH).days for day in (self.first, self.last))
+        in_time = (first <= days) & (days <= last) & (revisions <= self.revision)
+        return in_time & np.isin(instruments.astype(np.int64), list(self.instrument_ids))
+
+
+def read_bars(session: Session, wanted: BarRange) -> Bars:
+    """Each day's newest bar as of the range's revision."""
+    table = _read_table(session, wanted)
     instruments, days, revisions = table[:, :3].astype(np.int64).T
     order = np.lexsort((revisions, days, instruments))
     is_newest = (np.diff(instruments[order], append=-1) != 0) | (np.diff(days[order], append=0) != 0)
     newest = order[is_newest]
     facts = dict(zip(FACTS, table[newest, 3:].T, strict=True))
     return {"instrument_id": instruments[newest], "day": days[newest].astype("datetime64[D]"), **facts}
+
+
+def _read_table(session: Session, wanted: BarRange) -> Matrix:
+    """Bars are never changed, so what the last read brought need not be read again."""
+    memory = session.info["memory"]
+    seen, table = memory.get("bars", (None, None))
+    if seen is None or wanted.first < seen.first or not wanted.instrument_ids <= seen.instrument_ids:
+        table = _select(session, wanted.condition())
+    elif wanted.last <= seen.last and wanted.revision <= seen.revision:
+        return table[wanted.within(table)]
+    else:
+        unseen = f"(day > '{seen.last.isoformat()}' OR revision_id > {seen.revision:d})"
+        table = np.concatenate(
+            [table[wanted.within(table)], _select(session, f"{wanted.condition()} AND {unseen}")]
+        )
+    memory["bars"] = wanted, table
+    return table
+
+
+def _select(session: Session, condition: str) -> Matrix:
+    on_sqlite = _on_sqlite(session)
+    day_number = "julianday(day) - 2440587.5" if on_sqlite else "day - DATE '1970-01-01'"
+    query = f"SELECT instrument_id, {day_number}, revision_id, {', '.join(FACTS)} FROM bar WHERE {condition}"
+    return (_select_from_sqlite if on_sqlite else _copy_from_postgres)(_cursor(session), query)
 
 
 def write_bars(session: Session, bars: Bars, revision: int) -> None:
@@ -62,7 +99,7 @@ def _cursor(session: Session) -> Any:
     return session.connection().connection.cursor()
 
 
-def _select_from_sqlite(cursor: Any, query: str) -> NDArray[np.float64]:
+def _select_from_sqlite(cursor: Any, query: str) -> Matrix:
     cursor.execute(query)
     batches = [np.empty((0, len(_KEYS + FACTS)))]
     while rows := cursor.fetchmany(_SQLITE_BATCH):
@@ -79,7 +116,7 @@ def _insert_into_sqlite(cursor: Any, bars: Bars) -> None:
         cursor.executemany(f"INSERT INTO bar ({_COLUMNS}) VALUES (?,?,?,?,?,?,?)", zip(*columns, strict=True))
 
 
-def _copy_from_postgres(cursor: Any, query: str) -> NDArray[np.float64]:
+def _copy_from_postgres(cursor: Any, query: str) -> Matrix:
     text = io.BytesIO()
     with cursor.copy(f"COPY ({query}) TO STDOUT (FORMAT csv)") as copy:
         text.writelines(copy)

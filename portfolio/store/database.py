@@ -31,6 +31,8 @@ class Database:
         self._engine = _sqlite_engine(url) if self._is_sqlite else _postgres_engine(url)
         self._schema_checked = False
         self._rehearsal: Connection | None = None
+        # For readers of rows that never change. Sessions carry it as `info["memory"]`.
+        self._memory: dict[str, Any] = {}
 
     @property
     def exists(self) -> bool:
@@ -43,7 +45,7 @@ class Database:
 
     @contextmanager
     def write(self, *locks: str) -> Iterator[Session]:
-        """One transaction, which waits for any other that holds one of `locks` (on SQLite, for any writer)."""
+        """One transaction, which waits for any that holds one of `locks` (on SQLite, for any writer)."""
         with self._transaction(writing=True) as session:
             connection = session.connection()
             for lock in locks:
@@ -55,7 +57,7 @@ class Database:
         """A view of the database whose writes are all undone at the end."""
         with self._connection(writing=True) as connection, connection.begin() as transaction:
             rehearsal = copy(self)
-            rehearsal._rehearsal = connection
+            rehearsal._rehearsal, rehearsal._memory = connection, dict(self._memory)
             yield rehearsal
             transaction.rollback()
 
@@ -69,6 +71,7 @@ class Database:
             Session(connection, expire_on_commit=False, join_transaction_mode="create_savepoint") as session,
             session.begin(),
         ):
+            session.info["memory"] = self._memory
             yield session
 
     @contextmanager

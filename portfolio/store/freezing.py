@@ -1,4 +1,4 @@
-"""Freezing and unfreezing. These need only the database, so that a broken configuration cannot get in the way."""
+"""Freezing and unfreezing. They need only the database, so a wrong setting cannot get in the way."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

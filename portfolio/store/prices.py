@@ -12,7 +12,7 @@ from sqlmodel import Session, col, func, select
 from portfolio.market.facts import Facts, changes
 from portfolio.market.findings import Verdict
 from portfolio.market.quotes import Quotes
-from portfolio.store.bars import FACTS, read_bars, write_bars
+from portfolio.store.bars import FACTS, BarRange, read_bars, write_bars
 from portfolio.store.tables import Instrument, Revision, Ruling
 from portfolio.units import Mask
 
@@ -52,7 +52,7 @@ def save_quotes(session: Session, source: str, quotes: Quotes, since: Mapping[st
         return 0
     days, tickers = quotes.adjusted.index, quotes.adjusted.columns
     revision = latest_revision(session, source)
-    stored = _load_facts(session, known, tickers, days[0].date(), days[-1].date(), revision, days)
+    stored = _load_facts(session, known, tickers, min(since.values()), days[-1].date(), revision, days)
     fetched = Facts.from_quotes(quotes.map(lambda frame: frame.reindex(stored.days)))
     changed = changes(stored, fetched)
     if changed.any():
@@ -124,7 +124,7 @@ def _load_facts(
     also_days: pd.DatetimeIndex | None = None,
 ) -> Facts:
     column_of = {known[ticker].id: column for column, ticker in enumerate(tickers) if ticker in known}
-    bars = read_bars(session, column_of, first, last, revision)
+    bars = read_bars(session, BarRange(frozenset(column_of), first, last, revision))
     days = pd.DatetimeIndex(np.unique(bars["day"]), name="date").as_unit("ns")
     if also_days is not None:
         days = days.union(also_days)

@@ -44,8 +44,8 @@ class Timing(Settings):
         gap = self.schedule if isinstance(self.schedule, int) else _SHORTEST_PERIOD_DAYS[self.schedule]
         if self.execution_lag > gap:
             raise ValueError(
-                f"with execution_lag = {self.execution_lag}, decisions on the schedule {self.schedule!r} would "
-                f"be superseded before they take effect. Use a lag of at most {gap}, or a slower schedule."
+                f"with execution_lag = {self.execution_lag}, decisions on the schedule {self.schedule!r} "
+                f"would be superseded before they take effect. Use a lag of at most {gap}."
             )
         return self
 

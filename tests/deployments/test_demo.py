@@ -1,0 +1,23 @@
+import shlex
+
+from tests.support.commands import rebalancer, rebalancer_process
+from tests.support.servers import free_port
+
+
+def test_the_demo_builds_two_years_apart_from_real_state_and_its_next_steps_work(home, monkeypatch):
+    nowhere = f"127.0.0.1:{free_port()}"
+    monkeypatch.setenv("REBALANCER_DATABASE_URL", f"postgresql://user@{nowhere}/real")
+    demo = rebalancer_process("demo", "--json", PREFECT_API_URL=f"http://{nowhere}/api")
+    assert {(each["mandate"], each["simulated"]) for each in demo.json} == {
+        ("long_only", True),
+        ("market_neutral", True),
+    }
+    assert all(each["realized_risk"]["252"] > 0 for each in demo.json)
+    assert [path.name for path in home.iterdir()] == ["demo"]
+
+    export, *commands = [shlex.split(line) for line in demo.err.splitlines() if line.startswith("  ")]
+    monkeypatch.setenv(*export[1].split("=", 1))
+    assert len(rebalancer("history", "neutral", "--json").json) >= 25
+    for _, *arguments in commands:
+        if arguments != ["serve"]:
+            rebalancer(*arguments)

@@ -1,0 +1,109 @@
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text
+
+from portfolio.store.database import open_database
+from portfolio.store.tables import SQLModel
+from tests.support.commands import rebalancer
+from tests.support.portfolios import all_rows, configure, made_up_prices, write_prices
+from tests.support.servers import POSTGRES_PASSWORD, free_port, postgres_program
+
+
+@pytest.fixture
+def used(backend):
+    configure()
+    write_prices(made_up_prices())
+    rebalancer("run", "--as-of", "2023-01-31")
+    rebalancer("run", "--as-of", "2023-02-28")
+
+
+def test_the_migrations_build_exactly_the_tables_in_the_code(backend):
+    with open_database().read() as session:
+        assert compare_metadata(MigrationContext.configure(session.connection()), SQLModel.metadata) == []
+
+
+def test_a_database_from_a_newer_release_is_refused_untouched(used):
+    already_open = open_database()
+    before = all_rows()
+    with already_open.write() as session:
+        version = session.connection().scalar(text("SELECT version_num FROM alembic_version"))
+        session.connection().execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    for command in (
+        ["run", "--as-of", "2023-03-31"],
+        ["status"],
+        ["migrate"],
+        ["freeze", "--all", "--reason", "x"],
+    ):
+        assert "newer release" in rebalancer(*command, status=1).err
+    with already_open.write() as session:
+        assert session.connection().scalar(text("SELECT version_num FROM alembic_version")) == "9999"
+        session.connection().execute(text("UPDATE alembic_version SET version_num = :old"), {"old": version})
+    assert all_rows() == before
+
+
+def test_a_backup_restores_whole_and_the_job_carries_on(used, backend, home, request, monkeypatch):
+    before = all_rows()
+    if backend == "sqlite":
+        rebalancer("backup", "backup.db")
+        assert "already exists" in rebalancer("backup", "backup.db", status=2).err
+        monkeypatch.setenv("REBALANCER_HOME", str(Path.cwd()))
+        Path("backup.db").rename("rebalancer.db")
+    else:
+        assert "pg_dump" in rebalancer("backup", "backup.db", status=2).err
+        source, target = (
+            os.environ["REBALANCER_DATABASE_URL"],
+            request.getfixturevalue("postgres").new_database(),
+        )
+        subprocess.run(
+            [postgres_program("pg_dump"), "--format=custom", "--file=backup.dump", source], check=True
+        )
+        restore = [postgres_program("pg_restore"), "--no-owner", "--single-transaction", f"--dbname={target}"]
+        subprocess.run([*restore, "backup.dump"], check=True)
+        monkeypatch.setenv("REBALANCER_DATABASE_URL", target)
+    assert all_rows() == before
+    rebalancer("replay", "core", "--all")
+    assert rebalancer("run", "--as-of", "2023-03-31", "--json").json[0]["decision"]["id"] == 3
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "postgresql://user:{password}@127.0.0.1:{port}/db",
+        "postgresql://user@127.0.0.1:{port}/db?password={password}",
+        "postgresql://user:{password}@127.0.0.1:port/db",
+        "postgresql://user:x@{password}@127.0.0.1:{port}/db",
+        "postgresql://user:x/{password}@127.0.0.1:{port}/db",
+        "mysql://user:{password}@127.0.0.1:{port}/db",
+        "host=127.0.0.1 password={password}",
+    ],
+)
+def test_no_error_shows_the_password(home, monkeypatch, caplog, address):
+    configure()
+    write_prices(made_up_prices())
+    monkeypatch.setenv("REBALANCER_DATABASE_URL", address.format(password="hunter2", port=free_port()))
+    for command in (["run", "--as-of", "2023-01-31"], ["status"], ["metrics"]):
+        result = rebalancer(*command, status=None)
+        assert result.status or command == ["metrics"]
+        assert "hunter2" not in result.out + result.err + caplog.text
+
+
+def test_nothing_stored_holds_the_password(used):
+    assert POSTGRES_PASSWORD not in str(all_rows())
+
+
+def test_a_file_that_is_no_database_is_named_and_left_alone(home):
+    home.mkdir()
+    (home / "rebalancer.db").write_text("notes " * 100)
+    assert "not a database" in rebalancer("status", status=1).err
+    assert (home / "rebalancer.db").read_text() == "notes " * 100
+
+
+def test_reading_does_not_wait_for_a_writer(used, backend, home):
+    with open_database().write("portfolio core") as session:
+        session.connection().execute(text("DELETE FROM track_day"))
+        assert rebalancer("status", "--json").json[0]["value"] is not None

@@ -1,0 +1,40 @@
+"""What the processes in the fault tests do. They fork from a server that has imported this module."""
+
+import os
+import signal
+from itertools import count
+
+import alembic.command  # noqa: F401  Imported once here, not in each process.
+from sqlalchemy import Engine, event
+
+from portfolio.job.job import Job
+from portfolio.job.workspace import Workspace
+from portfolio.market.calendars import trading_calendar
+
+trading_calendar("XNYS")
+
+
+def run_and_die(environment, days, fatal_point, points_passed):
+    """kill -9 this process at the given point: before or after a statement, or at a commit."""
+    os.environ.clear()
+    os.environ.update(environment)
+    points = count()
+
+    def pass_a_point(*_):
+        points_passed.value = next(points)
+        if points_passed.value == fatal_point:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    for moment in ("before_cursor_execute", "after_cursor_execute", "commit"):
+        event.listen(Engine, moment, pass_a_point)
+    for day in days:
+        Job(Workspace.open(), "core", day).run()
+
+
+def run_together(environment, day, barrier, outcomes):
+    os.environ.clear()
+    os.environ.update(environment)
+    job = Job(Workspace.open(), "core", day)
+    barrier.wait()
+    report = job.run()
+    outcomes.put(report.message if report.exit_status else report.outcome.value)

@@ -1,0 +1,74 @@
+"""A made-up market, and a configuration in the working folder that reads it."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sqlalchemy import text
+
+from portfolio.market.calendars import trading_calendar
+from portfolio.store.database import open_database
+
+TICKERS = list("ABCDEFGH")
+BASE = 'estimator = "ledoit_wolf"\nwindow = 100\n'
+
+
+@cache
+def _prices(tickers, seed):
+    days = trading_calendar("XNYS").sessions(pd.Timestamp("2022-01-03"), pd.Timestamp("2023-12-29"))
+    generator = np.random.default_rng(seed)
+    market = generator.normal(3e-4, 0.009, (len(days), 1))
+    own = generator.normal(size=(len(days), len(tickers))) * generator.uniform(0.007, 0.016, len(tickers))
+    returns = market * np.linspace(0.3, 1.7, len(tickers)) + own
+    return pd.DataFrame(100 * np.cumprod(1 + returns, axis=0), days.rename("date"), list(tickers))
+
+
+def made_up_prices(tickers=TICKERS, seed=1):
+    return _prices(tuple(tickers), seed).copy()
+
+
+def write_prices(prices):
+    prices.to_parquet("prices.parquet")
+    return prices
+
+
+def configure(core="", *, source='source = "files"\npath = "prices.parquet"', **others):
+    """Each argument is the TOML of one portfolio, on top of a quick estimator."""
+    tables = [f"[portfolios.{name}]\n{BASE}{keys}" for name, keys in {"core": core, **others}.items()]
+    Path("rebalancer.toml").write_text("\n".join([f"[prices]\n{source}", *tables]))
+
+
+def query(sql):
+    database = open_database()
+    with database.read() as session:
+        rows = session.connection().execute(text(sql))
+        frame = pd.DataFrame(rows.all(), columns=list(rows.keys()))
+    database.close()
+    return frame
+
+
+def track(portfolio="core"):
+    days = query(f"SELECT * FROM track_day WHERE portfolio = '{portfolio}' ORDER BY day")
+    return days.set_index(pd.to_datetime(days.pop("day")))
+
+
+def all_rows(*, without=()):
+    from portfolio.store.tables import SQLModel
+
+    tables = [name for name in SQLModel.metadata.tables if name not in without]
+    return {name: sorted(map(repr, query(f"SELECT * FROM {name}").to_numpy().tolist())) for name in tables}
+
+
+def returns_by_shares(prices, trades, cost_bps=0.0):
+    """Daily returns of an account that holds shares and cash. `trades` maps a day to target weights."""
+    shares, cash, worth = pd.Series(0.0, prices.columns), 1.0, {}
+    for day, close in prices.loc[min(trades) :].iterrows():
+        value = cash + shares @ close
+        if day in trades:
+            targets = pd.Series(trades[day]).reindex(prices.columns, fill_value=0.0)
+            value -= (targets * value - shares * close).abs().sum() * cost_bps / 1e4
+            shares, cash = targets * value / close, value * (1 - targets.sum())
+        worth[day] = value
+    values = pd.Series(worth)
+    return values / values.shift(fill_value=1.0) - 1
