@@ -17,7 +17,7 @@ from portfolio.allocation.settings import AllocationSettings
 from portfolio.allocation.solvers.linear import nearest_feasible
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError
 from portfolio.allocation.universe import Universe
-from portfolio.errors import InfeasibleError, SolverError
+from portfolio.errors import InfeasibleError
 from portfolio.units import Vector
 
 
@@ -60,14 +60,11 @@ def _allocate_within(
     record = Record(idle_limit_notes(settings, universe), penalty_strength=strength)
     try:
         weights = optimise(settings, universe, limits, warm, record)
-    except NoFeasibleWeightsError:
+    except NoFeasibleWeightsError as conflict:
         record = Record(idle_limit_notes(settings, universe), penalty_strength=strength)
-        limits = _raise_turnover_cap(settings, universe, limits, record)
-        try:
-            weights = optimise(settings, universe, limits, warm, record)
-        except NoFeasibleWeightsError:
-            raise SolverError("The limits leave so little room that no solver could meet them.") from None
-    if not weights.any():
+        limits = _raise_turnover_cap(settings, universe, limits, conflict.least_traded, record)
+        weights = optimise(settings, universe, limits, warm, record)
+    if not np.count_nonzero(weights):
         raise InfeasibleError(
             "The best portfolio within the limits holds nothing: no position is expected to earn its risk "
             "and penalties. Add tickers, weaken the penalties or change expected_returns."
@@ -78,15 +75,16 @@ def _allocate_within(
 
 
 def _raise_turnover_cap(
-    settings: AllocationSettings, universe: Universe, limits: Limits, record: Record
+    settings: AllocationSettings, universe: Universe, limits: Limits, traded: float, record: Record
 ) -> Limits:
     """Hard limits win: the cap becomes the least turnover that meets them, if any does."""
-    if limits.max_traded == math.inf:
-        raise NoFeasibleWeightsError(limits)
-    nearest = nearest_feasible(replace(limits, max_traded=math.inf), limits.current, settings.max_holdings)
-    if nearest is None:
-        raise NoFeasibleWeightsError(limits)
-    traded = float(np.abs(nearest - limits.current).sum())
+    if settings.max_holdings and limits.max_traded < math.inf and traded < math.inf:
+        nearest = nearest_feasible(
+            replace(limits, max_traded=math.inf), limits.current, settings.max_holdings
+        )
+        traded = math.inf if nearest is None else float(np.abs(nearest - limits.current).sum())
+    if math.inf in (traded, limits.max_traded):
+        raise NoFeasibleWeightsError(math.inf)
     if traded > limits.max_traded + SLACK:
         turnover = traded * limits.invested / 2 + universe.forced_turnover
         record.fall_back(

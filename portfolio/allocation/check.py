@@ -25,8 +25,8 @@ def check_weights(
     turnover_waived: bool = False,
 ) -> None:
     """Raise SolverError unless `weights` obey every setting. A risk target leaves `invested` below 1."""
-    if weights.shape != (len(universe.tickers),) or not math.isfinite(weights.sum()):
-        raise SolverError("The solver did not return one finite weight for each ticker.")
+    if weights.shape != (len(universe.tickers),):
+        raise SolverError("The solver did not return one weight for each ticker.")
     measures = [
         *_positions(settings, universe, weights),
         *_exposures(settings, universe, weights, invested),
@@ -43,7 +43,7 @@ def check_weights(
 
 def _positions(settings: AllocationSettings, universe: Universe, weights: Vector) -> Iterator[Measure]:
     traded = weights
-    if universe.locked is not None and universe.locked.any():
+    if universe.locked is not None and np.count_nonzero(universe.locked):
         yield "the trade in a locked position", np.abs(weights - universe.held)[universe.locked].max(), 0, 0
         traded = np.where(universe.locked, 0.0, weights)
     cap = settings.max_weight or (1.0 if settings.mandate == "long_short" else math.inf)

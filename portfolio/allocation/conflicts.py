@@ -27,7 +27,9 @@ def explain_conflict(
 ) -> InfeasibleError:
     """Drops each limit in turn and keeps it out if the rest still conflict: all that remain are to blame."""
     limits = core = replace(limits, max_traded=math.inf)
-    if max_holdings is not None and is_feasible(limits):
+    if is_feasible(limits):
+        if max_holdings is None:
+            return InfeasibleError("The limits leave too little room to be met to 1e-8. Loosen one of them.")
         return _explain_holdings(limits, max_holdings)
     for band in reversed(limits.bands):
         core = _if_infeasible(replace(core, bands=tuple(b for b in core.bands if b is not band)), core)

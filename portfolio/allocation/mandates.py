@@ -21,7 +21,7 @@ def build_limits(settings: AllocationSettings, universe: Universe) -> Limits:
         boxes=tuple(_boxes(settings, universe.tickers)),
         bands=tuple(_bands(settings, universe)),
         current=universe.held,
-        locked=universe.locked if universe.locked is not None and universe.locked.any() else None,
+        locked=universe.locked if universe.locked is not None and np.count_nonzero(universe.locked) else None,
         max_gross=settings.gross_cap - universe.outside_gross,
         max_traded=max_traded,
     )

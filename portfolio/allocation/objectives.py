@@ -9,6 +9,7 @@ from portfolio.allocation.sharpe import max_sharpe
 from portfolio.allocation.solvers import solve
 from portfolio.allocation.solvers.problem import Problem
 from portfolio.allocation.universe import Universe
+from portfolio.errors import InfeasibleError
 from portfolio.units import TRADING_DAYS, Vector
 
 
@@ -29,6 +30,10 @@ def optimise(
         net = limits.bands[0]
         budget = min(max(1 - universe.outside_net / limits.invested, net.low), net.high, limits.max_gross)
         budget = max(min(budget, float(limits.upper.sum())), net.low)
+        if budget <= 0:
+            raise InfeasibleError(
+                "Locked positions and limits leave nothing to spread over the other tickers."
+            )
         if settings.objective == "equal_weight":
             return equal_weight(limits, budget, record)
         return risk_parity(universe.matrix, limits, budget, warm, record)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from portfolio.allocation.conflicts import explain_conflict
-from portfolio.allocation.limits import SLACK, Limits
+from portfolio.allocation.limits import SLACK, Band, Limits
 from portfolio.allocation.result import Allocation
 from portfolio.allocation.roots import find_root
 from portfolio.allocation.settings import AllocationSettings
@@ -40,8 +40,7 @@ def hold_cash(
     if best is None:
         cause = "Locked positions and floors carry too much risk."
         if search.conflict is not None:
-            conflict = explain_conflict(search.conflict, universe.outside_gross, settings.max_holdings)
-            cause = f"With only {search.conflict.invested:.0%} invested: {conflict}"
+            cause = str(explain_conflict(search.conflict, universe.outside_gross, settings.max_holdings))
         raise InfeasibleError(
             f"Holding cash cannot bring risk down to the risk_target of {target:g}. {cause}"
         )
@@ -66,13 +65,17 @@ class _Search:
     full: Allocation
     best: Allocation | None = field(default=None, init=False)
     conflict: Limits | None = field(default=None, init=False)
+    least: float = field(default=_LEAST_INVESTED, init=False)
 
     def gap(self, invested: float) -> float:
-        if invested < _LEAST_INVESTED:
-            return 0.0
+        if invested < self.least:
+            # Nothing lower can be tried, so the search ends unless the least share is within the target.
+            return min(self.gap(self.least), 0.0)
         allocation = self.full if invested == 1 else self._allocate(invested)
         if allocation is None:
-            return -0.1  # Too little is invested to meet the floors, so look higher.
+            if self.least == _LEAST_INVESTED:
+                self.least = _least_for_floors(self.limits, self.universe)
+            return self.gap(invested) if invested < self.least else -0.1
         excess = self.universe.risk(allocation.weights) / self.target - 1
         if excess <= SLACK and (self.best is None or invested > self.best.limits.invested):
             self.best = allocation
@@ -96,15 +99,24 @@ class _Search:
 
 def _most_within_turnover(limits: Limits, universe: Universe) -> float:
     """Cash may be held, so putting it back to work is no reason to break the turnover cap."""
+    share = _extreme_share(limits, universe, direction=1)
+    return share if _LEAST_INVESTED <= share < 1 - SLACK else 1.0
+
+
+def _least_for_floors(limits: Limits, universe: Universe) -> float:
+    share = _extreme_share(replace(limits, max_traded=math.inf), universe, direction=-1)
+    return share if _LEAST_INVESTED <= share <= 1 else _LEAST_INVESTED
+
+
+def _extreme_share(limits: Limits, universe: Universe, direction: int) -> float:
+    """The most or the least of its net exposure that the portfolio can hold, or else what it holds now."""
     net, *others = limits.bands
     wanted = net.low + universe.outside_net
     if wanted <= 0:
-        return 1.0
-    reachable = highest_return(replace(limits, bands=(net._replace(low=0.0), *others)), net.loadings)
-    if reachable == -math.inf:
-        reachable = float(limits.current.sum())
-    share = (reachable + universe.outside_net) / wanted
-    return share if _LEAST_INVESTED <= share < 1 - SLACK else 1.0
+        return math.nan
+    best = highest_return(replace(limits, bands=(net._replace(low=0.0), *others)), direction * net.loadings)
+    reachable = direction * best if math.isfinite(best) else float(limits.current.sum())
+    return (reachable + universe.outside_net) / wanted
 
 
 def _shrink(limits: Limits, universe: Universe, invested: float, cap_scale: float) -> Limits:
@@ -123,7 +135,12 @@ def _shrink(limits: Limits, universe: Universe, invested: float, cap_scale: floa
         limits,
         boxes=tuple(box._replace(**rescale(box.low, box.high)) for box in limits.boxes),
         bands=(
-            net._replace(low=net.low - crowded_out, high=net.high - crowded_out),
+            Band(
+                f"{net.name}, scaled to {invested:.0%}",
+                net.loadings,
+                net.low - crowded_out,
+                net.high - crowded_out,
+            ),
             *(band._replace(**rescale(band.low, band.high)) for band in others),
         ),
         current=limits.current / invested,

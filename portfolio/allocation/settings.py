@@ -47,6 +47,13 @@ class Penalty(Settings):
             raise ValueError(f'give "auto" or a number of at least 0, not {strength!r}')
         return strength
 
+    @model_validator(mode="after")
+    def _refuse_stray_shape(self) -> Self:
+        for key, owner in (("q", "lq"), ("phi", "log")):
+            if self.name != owner and getattr(self, key) != Penalty.model_fields[key].default:
+                raise ValueError(f"{key} belongs to penalty {owner}, not {self.name}")
+        return self
+
 
 class AllocationSettings(Settings):
     """Weights, exposures and turnover are fractions of the portfolio's value."""

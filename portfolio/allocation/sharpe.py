@@ -31,6 +31,7 @@ def max_sharpe(least_risk: Problem, excess: Vector, start: Vector | None, record
 def _tangency(least_risk: Problem, excess: Vector, start: Vector | None, record: Record) -> Vector:
     matrix, limits = least_risk.matrix, least_risk.limits
     weights = solve(least_risk, None, record) if start is None else start
+    start_variance = float(weights @ matrix @ weights) or least_risk.average_variance
     rewarded = False
 
     def gap(tolerance: float) -> float:
@@ -39,14 +40,15 @@ def _tangency(least_risk: Problem, excess: Vector, start: Vector | None, record:
         rewarded = rewarded or float(excess @ weights) > 0 or highest_return(limits, excess) > 0
         if not rewarded:
             raise _NoMaximumError("No portfolio within the limits is expected to beat the risk-free rate")
-        error = float(tolerance * (excess @ weights) / (weights @ matrix @ weights or np.inf) - 1)
+        # The numerator is linear in the tolerance until another limit binds, so the search is short.
+        variance = float(weights @ matrix @ weights)
+        error = (tolerance * float(excess @ weights) - variance) / min(start_variance, variance or np.inf)
         if error <= 0 and np.abs(weights).sum() > _ENDLESS_GROSS:
             raise _NoMaximumError(_ENDLESS)
         return error
 
-    variance = float(weights @ matrix @ weights) or least_risk.average_variance
     typical_return = max(float(excess @ weights), 0.1 * float(np.abs(excess).mean())) or 1.0
-    if find_root(gap, variance / typical_return) is None:
+    if find_root(gap, start_variance / typical_return) is None:
         raise _NoMaximumError("The best expected return is too close to the risk-free rate")
     if np.abs(weights).sum() > _ENDLESS_GROSS:
         raise _NoMaximumError(_ENDLESS)

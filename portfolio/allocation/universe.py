@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from portfolio.errors import DataError
 from portfolio.units import Mask, Matrix, Vector, annual_risk
 
 
@@ -35,6 +36,14 @@ class Universe:
     outside_net: float = 0.0
     outside_gross: float = 0.0
     """Exposure of locked positions that are not among `tickers`."""
+
+    def __post_init__(self) -> None:
+        for name, values in (("expected return", self.expected), ("beta", self.betas)):
+            if values is not None and not np.isfinite(values).all():
+                ticker = self.tickers[int(np.isfinite(values).argmin())]
+                raise DataError(
+                    f"The {name} of {ticker} is not a finite number. Check its prices and signals."
+                )
 
     @property
     def held(self) -> Vector:

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from portfolio.allocation import AllocationSettings, allocate
+from portfolio.allocation import AllocationSettings, allocate, penalty_ladder
 from portfolio.errors import InputError
 from tests.support.allocation_cases import make_universe, worst_violation
 
@@ -41,8 +41,11 @@ def limits_for(objective, mandate, penalty):
     if objective in ("min_variance", "mean_variance"):
         limits["turnover_penalty"] = 0.002
         if penalty != "l2" and (penalty, mandate) != ("l1", "long_only"):
-            limits["max_holdings"] = 8
-    return [{}, *({key: value} for key, value in limits.items()), limits]
+            limits["max_holdings"] = 10
+    # Searches nest, so strengths are chosen with no limit or with all, and counts meet all limits only once.
+    fixed = {"penalty": {"name": penalty, "strength": 2 * penalty_ladder(penalty)[0]}} if penalty else {}
+    together = {key: value for key, value in limits.items() if key != "max_holdings" or penalty is None}
+    return [{}, *({key: value, **fixed} for key, value in limits.items()), together]
 
 
 COMBINATIONS = list(product(OBJECTIVES, MANDATES, PENALTIES))

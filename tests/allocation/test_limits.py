@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pytest
 
-from portfolio.errors import InfeasibleError, InputError
+from portfolio.errors import DataError, InfeasibleError, InputError
 from tests.support.allocation_cases import allocate_with, make_universe, universe_of
 
 
@@ -82,6 +82,11 @@ def test_limits_that_name_nothing_are_pointed_out():
     allocation = allocate_with(make_universe(), group_bounds={"g1": [0, 0.1]}, bounds={"GONE": [0.1, 0.2]})
     assert "GONE" in allocation.notes[0]
     assert "Did you mean 'G1'" in allocation.notes[1]
+
+
+def test_a_view_that_is_not_a_number_is_refused_by_name():
+    with pytest.raises(DataError, match="expected return of B"):
+        universe_of(np.eye(2), expected=[0.0, np.nan])
 
 
 def test_group_bounds_need_groups():

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.linalg import null_space
 
+import portfolio
 from portfolio.allocation import AllocationSettings, allocate, penalty_ladder, penalty_path
 from portfolio.errors import DataError, InfeasibleError, InputError
 from tests.support.allocation_cases import (
@@ -16,6 +17,7 @@ from tests.support.allocation_cases import (
     tight_minimum,
     universe_of,
 )
+from tests.support.reference_data import shared_panel
 
 FREE = {"mandate": "long_short", "max_gross": math.inf}
 
@@ -130,3 +132,11 @@ def test_the_path_is_what_allocate_gives_at_each_strength(name):
 def test_a_path_needs_a_penalty():
     with pytest.raises(InputError, match="needs a penalty"):
         penalty_path(AllocationSettings(), make_universe(), [0.1])
+
+
+def test_lq_chooses_less_risk_than_minimum_variance_through_2008_with_few_names():
+    prices = shared_panel("sp500_close").loc["2005-01":"2010-03"].dropna(axis=1)
+    keys = {"estimator": "ledoit_wolf", "window": 500, "schedule": 42, "execution_lag": 0, **FREE}
+    dense, sparse = portfolio.backtest(prices, **keys), portfolio.backtest(prices, penalty="lq", **keys)
+    assert sparse.summary["realized_risk"] < dense.summary["realized_risk"]
+    assert (sparse.weights != 0).to_numpy().mean() < 0.4

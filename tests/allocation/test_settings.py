@@ -45,6 +45,7 @@ def test_each_mandate_has_its_defaults(mandate, objective, gross):
         ({"risk_target": 10}, "risk_target"),
         ({"penalty": {"name": "lq", "strength": -1}}, 'penalty.strength: give "auto"'),
         ({"penalty": {"name": "lq", "q": 1}}, r"penalty\.q"),
+        ({"penalty": {"name": "l1", "q": 0.3}}, "q belongs to penalty lq"),
         ({"objective": "min_varience"}, "Did you mean 'min_variance'"),
     ],
 )

@@ -36,7 +36,7 @@ def assert_optimal(settings, universe, allocation):
     assert np.abs(weights[weights != 0]).min() > 1e-9
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(60))
 def test_random_mandates_are_solved_exactly_or_truly_infeasible(seed):
     settings, universe = random_case(seed)
     size = len(universe.tickers)

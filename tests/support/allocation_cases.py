@@ -108,11 +108,13 @@ def constraints_of(settings, universe, weights, scale=1.0):
     cap = settings.max_weight or (1 if mandate == "long_short" else math.inf)
     locked = np.zeros(size, bool) if universe.locked is None else universe.locked
     ranges = [(cp.sum(weights), *(settings.net_band or [float(mandate != "market_neutral")] * 2))]
-    for index, ticker in enumerate(universe.tickers):
-        low, high = settings.bounds.get(ticker, (-math.inf, math.inf))
-        low = max(low, 0 if mandate == "long_only" or ticker in settings.no_short else -cap)
-        ends = [universe.current[index]] * 2 if locked[index] else (low, min(high, cap))
-        ranges.append((weights[index], *ends))
+    low, high = np.array(
+        [settings.bounds.get(ticker, (-math.inf, math.inf)) for ticker in universe.tickers]
+    ).T
+    floor = np.where(np.isin(universe.tickers, settings.no_short) | (mandate == "long_only"), 0, -cap)
+    low, high = np.where(locked, universe.current, [np.maximum(low, floor), np.minimum(high, cap)])
+    for ends in sorted(set(zip(low, high, strict=True))):
+        ranges.append((weights[(low == ends[0]) & (high == ends[1])], *ends))
     if settings.beta_band or "neutral" in mandate:
         ranges.append((universe.betas @ weights, *(settings.beta_band or (0, 0))))
     for group, ends in settings.group_bounds.items():

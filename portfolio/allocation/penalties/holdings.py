@@ -54,7 +54,7 @@ def _choose_names(path: PenaltyPath, strength: float, most: int, record: Record)
         target = limits.current if limits.max_traded < math.inf else crowded
         nearest = nearest_feasible(replace(limits, max_traded=math.inf), target, most)
         if nearest is None:
-            raise NoFeasibleWeightsError(limits)
+            raise NoFeasibleWeightsError(math.inf)
         closed = nearest == 0
     record.notes.append(
         f"No strength of the penalty left {most} positions or fewer, so the rest were closed."

@@ -16,16 +16,18 @@ from portfolio.units import Vector
 def solve(problem: Problem, start: Vector | None, record: Record) -> Vector:
     """The optimum, which is unique: `start` changes only how soon it is found."""
     limits = problem.limits
-    if min(limits.max_traded, limits.max_gross) < 0 or (limits.lower > limits.upper).any():
-        raise NoFeasibleWeightsError(limits)
+    if limits.max_gross < 0 or np.count_nonzero(limits.lower > limits.upper):
+        raise NoFeasibleWeightsError(math.inf)
     if start is None:
         start = np.full(len(limits.current), 1 / len(limits.current))
-    weights = _solve_fast(problem, start)
+    weights = _solve_fast(problem, start) if limits.max_traded >= 0 else None
     if weights is not None:
         return weights
-    feasible = nearest_feasible(limits, start)
+    feasible = nearest_feasible(replace(limits, max_traded=math.inf), limits.current)
     if feasible is None:
-        raise NoFeasibleWeightsError(limits)
+        raise NoFeasibleWeightsError(math.inf)
+    if (traded := float(np.abs(feasible - limits.current).sum())) > limits.max_traded + 1e-12:
+        raise NoFeasibleWeightsError(traded)
     weights = solve_by_working_set(problem, feasible)
     if weights is not None:
         return weights
@@ -37,7 +39,7 @@ def _solve_fast(problem: Problem, start: Vector) -> Vector | None:
     """A gross cap that looks slack is left out at first, which spares every weight a stop at zero."""
     limits = problem.limits
     kinked = problem.holding_cost is not None or limits.max_traded < math.inf
-    if not kinked and np.abs(start).sum() < 0.9 * limits.max_gross < math.inf:
+    if limits.max_gross < math.inf and not kinked and np.abs(start).sum() < 0.9 * limits.max_gross:
         uncapped = solve_by_working_set(replace(problem, limits=replace(limits, max_gross=math.inf)), start)
         if uncapped is not None:
             gross = np.abs(uncapped).sum()

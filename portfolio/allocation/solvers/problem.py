@@ -11,8 +11,9 @@ from portfolio.units import Matrix, Vector
 class NoFeasibleWeightsError(Exception):
     """The limits conflict. The allocator finds out which, or lets the turnover cap give way."""
 
-    def __init__(self, limits: Limits) -> None:
-        self.limits = limits
+    def __init__(self, least_traded: float) -> None:
+        self.least_traded = least_traded
+        """The least Σ|w - current| that meets the other limits; infinite if none does."""
 
 
 @dataclass(frozen=True, eq=False)

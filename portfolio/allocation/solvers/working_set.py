@@ -22,8 +22,8 @@ _PATIENCE = 8
 _SNAP = 2e-11
 _ROW_TOLERANCE = 5e-10
 _PRICE_TOLERANCE = 1e-9
-# A ridge only shortens a step, so it cannot move the optimum. It rescues a Hessian that is nearly singular, or
-# exactly so because both pieces around one breakpoint are in the set.
+# A ridge only shortens a step, so it cannot move the optimum. It rescues a Hessian that is nearly
+# singular, or exactly so because both pieces around one breakpoint are in the set.
 _RIDGES, _STALLED_RIDGES = (0.0, 1e-7, 1e-4, 1e-1), (1e-3, 1.0)
 
 
@@ -150,6 +150,7 @@ class _Search:
         reached = position + step.change
         reached[np.abs(reached) < _SNAP] = 0.0
         settled = np.where(reached < start + _SNAP, start, np.where(reached > end - _SNAP, end, reached))
+        # Of two pieces around one breakpoint, the one that stayed must not undo the other.
         moved = settled != position
         self.weights[assets[moved]] = settled[moved]
         point, overshot = (
