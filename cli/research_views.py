@@ -40,7 +40,7 @@ def show_backtest(result: "Backtest") -> None:
     if excluded:
         print_table(["Reason", "Count", "Tickers"], excluded, "Left out of at least one decision")
     if faults := result.findings.value_counts("kind").to_dict():
-        say(f"\nFaults in the prices: {', '.join(f'{count} {kind}' for kind, count in faults.items())}.")
+        say(f"\nThe price screen found: {', '.join(f'{count} {kind}' for kind, count in faults.items())}.")
     _show_first("Notes", result.notes)
 
 

@@ -46,7 +46,7 @@ def notes(decisions: Sequence[Decision]) -> pd.DataFrame:
 
 
 def findings(walk: Walk) -> pd.DataFrame:
-    """The faults that the screen found in the prices, up to the backtest's last day."""
+    """The faults and large moves that the screen found, up to the backtest's last day."""
     history = walk.evidence.history
     last_day = history.days[walk.end].date()
     rows = (

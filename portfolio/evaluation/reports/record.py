@@ -59,7 +59,7 @@ def backtest_record(backtest: Backtest, simulated: bool) -> PortfolioRecord:
             "Days on which a due rebalance failed": backtest.waits,
             "Positions sold at their last good price": backtest.exits,
             "Exclusions, by ticker and reason": backtest.exclusions,
-            "Faults found in the prices": backtest.findings,
+            "Faults and large moves in the prices": backtest.findings,
             "Notes from the estimator and the optimiser": backtest.notes,
         },
     )
