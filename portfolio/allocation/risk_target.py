@@ -66,8 +66,14 @@ class _Search:
     best: Allocation | None = field(default=None, init=False)
     conflict: Limits | None = field(default=None, init=False)
     least: float = field(default=_LEAST_INVESTED, init=False)
+    gaps: dict[float, float] = field(default_factory=dict, init=False)
 
     def gap(self, invested: float) -> float:
+        if invested not in self.gaps:
+            self.gaps[invested] = self._measure(invested)
+        return self.gaps[invested]
+
+    def _measure(self, invested: float) -> float:
         if invested < self.least:
             # Nothing lower can be tried, so the search ends unless the least share is within the target.
             return min(self.gap(self.least), 0.0)
