@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from cli import options
-from cli.output import say, warn
+from cli import options, views
+from cli.output import progress_bar, say, warn
 from cli.setting_up import DEFAULT_METRICS_PORT, Host
 from portfolio.errors import InputError
 
@@ -39,3 +39,14 @@ def grant_reader(config: options.Config = None) -> None:
         raise InputError(f"Set {PASSWORD_VARIABLE} to the password that {reader.READER} is to have.")
     reader.grant_reader(options.stored_state(config), password)
     say(f"{reader.READER} may read {', '.join(reader.VIEWS)}.")
+
+
+def seed(config: options.Config = None) -> None:
+    """Fill the database with two years of a simulated configuration, to try the dashboards."""
+    from deployments import seeding
+    from portfolio.job.workspace import Workspace
+
+    with progress_bar("Month ends") as on_progress:
+        reports = seeding.seed(Workspace.open(config), on_progress)
+    views.show_messages(reports)
+    raise typer.Exit(max(report.exit_status for report in reports))

@@ -1,0 +1,147 @@
+# docs/monitoring.md gives the evidence for the thresholds, and docs/runbook.md says what to do.
+#
+# A portfolio's alerts keep firing for five minutes without metrics. By then an outage has raised its own
+# alert, which stops Alertmanager from sending them as resolved.
+groups:
+  - name: rebalancer-monitoring
+    rules:
+      - alert: RebalancerExporterDown
+        expr: up{job="rebalancer"} == 0 or absent(up{job="rebalancer"})
+        for: 2m
+        keep_firing_for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: The exporter does not answer, so no portfolio is being watched.
+          runbook: docs/runbook.md#rebalancerexporterdown
+
+      - alert: RebalancerDatabaseDown
+        expr: rebalancer_database_up == 0
+        for: 2m
+        keep_firing_for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: The exporter cannot read the database, so no portfolio is being watched.
+          runbook: docs/runbook.md#rebalancerdatabasedown
+
+      - alert: RebalancerNoPortfolios
+        expr: rebalancer_portfolios == 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The exporter's database holds no active portfolio.
+          runbook: docs/runbook.md#rebalancernoportfolios
+
+  - name: rebalancer-job
+    rules:
+      # Four hours: the second attempt starts after three, and has one to finish.
+      - alert: RebalancerRunMissed
+        expr: time() - rebalancer_next_run_timestamp_seconds > 4 * 3600
+        keep_firing_for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.portfolio }}: a trading day's run is {{ $value | humanizeDuration }} late."
+          runbook: docs/runbook.md#rebalancerrunmissed
+
+      - alert: RebalancerRunFailed
+        expr: rebalancer_last_run_outcome{outcome="failed"} == 1
+        keep_firing_for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.portfolio }}: the last run failed, and the old targets stand."
+          runbook: docs/runbook.md#rebalancerrunfailed
+
+      - alert: RebalancerPricesStale
+        expr: time() - rebalancer_next_prices_timestamp_seconds > 4 * 3600
+        keep_firing_for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.portfolio }}: a trading day's prices are {{ $value | humanizeDuration }} late."
+          runbook: docs/runbook.md#rebalancerpricesstale
+
+      - alert: RebalancerTickersUnpriced
+        expr: rebalancer_unpriced_tickers > 0
+        for: 4h
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.portfolio }}: {{ $value }} of its tickers had no price at the last close."
+          runbook: docs/runbook.md#rebalancertickersunpriced
+
+      - alert: RebalancerPricesSuspect
+        expr: rebalancer_suspect_tickers > 0
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.portfolio }}: the price of {{ $value }} of its tickers is held back as suspect."
+          runbook: docs/runbook.md#rebalancerpricessuspect
+
+      - alert: RebalancerProposalWaiting
+        expr: rebalancer_proposal_waiting == 1
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.portfolio }}: a decision awaits approval."
+          runbook: docs/runbook.md#rebalancerproposalwaiting
+
+      - alert: RebalancerFrozenWhileDue
+        expr: rebalancer_last_run_outcome{outcome="frozen"} == 1
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.portfolio }}: a rebalance is due, and a freeze stops it."
+          runbook: docs/runbook.md#rebalancerfrozenwhiledue
+
+      # The decision becomes a label, so that each one gets a notice of its own.
+      - alert: RebalancerTargetsPublished
+        expr: |
+          count_values by (portfolio) ("decision", rebalancer_decision_id)
+          and on (portfolio) time() - rebalancer_published_timestamp_seconds < 6 * 3600
+        keep_firing_for: 5m
+        labels: {severity: info}
+        annotations:
+          summary: "{{ $labels.portfolio }}: decision {{ $labels.decision }} published new targets."
+          runbook: docs/runbook.md#rebalancertargetspublished
+
+  - name: rebalancer-risk
+    rules:
+      - alert: RebalancerRiskAboveForecast
+        expr: rebalancer_forecast_error{window="21"} > 1
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.portfolio }}: risk over 21 days is {{ $value | humanizePercentage }} above forecast."
+          runbook: docs/runbook.md#rebalancerriskaboveforecast
+
+      # With nothing to call usual, the second decision is held to half the portfolio.
+      - alert: RebalancerTurnoverSpike
+        expr: |
+          rebalancer_turnover > 0.1 > (2.5 * rebalancer_usual_turnover or 0 * rebalancer_turnover + 0.5)
+          and rebalancer_first_purchase == 0
+          and time() - rebalancer_published_timestamp_seconds < 86400
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.portfolio }}: the new targets turn over {{ $value | humanizePercentage }}, far more than usual."
+          runbook: docs/runbook.md#rebalancerturnoverspike
+
+      # A weight that sits on its limit passes it on any good day, so each limit has a tolerance.
+      - alert: RebalancerMandateBreached
+        expr: |
+          rebalancer_limit_excess{limit="position"} > 0.02
+          or rebalancer_limit_excess{limit="group"} > 0.05
+          or rebalancer_limit_excess{limit="net"} > 0.1
+          or rebalancer_limit_excess{limit="beta"} > 0.15
+          or rebalancer_limit_excess{limit="gross"} > 0.25
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.portfolio }}: the {{ $labels.limit }} limit is exceeded by {{ printf "%.3f" $value }}.'
+          runbook: docs/runbook.md#rebalancermandatebreached
+
+      - alert: RebalancerDrawdown
+        expr: rebalancer_drawdown > 0.2
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.portfolio }}: its value is {{ $value | humanizePercentage }} below its peak."
+          runbook: docs/runbook.md#rebalancerdrawdown
