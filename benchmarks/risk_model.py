@@ -60,15 +60,22 @@ def complete(prices: pd.DataFrame) -> pd.DataFrame:
     return prices.ffill(limit=3).dropna(axis="columns")
 
 
+def without_spikes(prices: pd.DataFrame) -> pd.DataFrame:
+    """With hindsight, drop each price that is off its week's median by a factor of 1.5."""
+    ratio = prices / prices.rolling(5, center=True, min_periods=1).median()
+    return prices.where((ratio < 3 / 2) & (ratio > 2 / 3))
+
+
 def main_test(folder: Path, first_column: int = 0) -> pd.DataFrame:
     return complete(read_panel(folder, "sp500_close").loc["2003":]).iloc[:, first_column::2]
 
 
 def other_markets(folder: Path) -> Iterator[tuple[str, pd.DataFrame]]:
-    """None of these names and dates was used for tuning. Gaps and bad prices are left to the product."""
+    """No prices here were used for tuning. Unless dropped, gaps and bad prices are left to the product."""
     yield "nyse90", read_panel(folder, "nyse90_close")
     yield "cac40", read_panel(folder, "cac40_close").loc["2000":]
     yield "india", read_panel(folder, "india_close")
+    yield "india without spikes", without_spikes(read_panel(folder, "india_close")).iloc[:, ::2]
     yield "sp500 to 2006", complete(read_panel(folder, "sp500_close").loc[:"2006"]).iloc[:, ::3]
     yield "2008 members", read_panel(folder, "sp500_2008members_close").iloc[:, ::5]
     for size in (10, 20, 40):
