@@ -16,12 +16,14 @@ if TYPE_CHECKING:
 _MOST_ROWS = 10
 _MOST_NAMED = 8
 _RANKING_KEY = """
-* is the portfolio as configured. Gaps are in points of risk, and p is of a paired t-test against the leader.
-Reliability is the error of in-sample risk: lower is better."""
+* is the portfolio as configured. Error is the relative reliability of in-sample risk: lower is better.
+Return is net of costs. Gaps are in points, and each p is of a paired t-test."""
+_CANDIDATE = ("", "Estimator", "Days")
 _RANKED_MEASURES = {
+    "realized_risk": "Risk",
     "turnover": "Turnover",
-    "annual_return": "Net return",
-    "relative_reliability": "Reliability",
+    "annual_return": "Return",
+    "relative_reliability": "Error",
     "effective_positions": "N_eff",
 }
 
@@ -45,10 +47,24 @@ def show_backtest(result: "Backtest") -> None:
 
 
 def show_ranking(ranking: "Ranking") -> None:
-    columns = ["", "Estimator", "Days", "Risk", "Gap (95% interval)", "p", *_RANKED_MEASURES.values()]
+    """Two tables a mandate, so that each fits 80 columns."""
     verdicts = ranking.verdicts
-    for mandate, rows in ranking.table.groupby("mandate", sort=False):
-        print_table(columns, map(_ranked_row, rows.itertuples()), f"{mandate}, {_span(ranking.facts())}")
+    for mandate, table in ranking.table.groupby("mandate", sort=False):
+        rows = list(table.itertuples())
+        measures = [
+            [*_candidate(row), *(measure_text(name, getattr(row, name)) for name in _RANKED_MEASURES)]
+            for row in rows
+        ]
+        tests = [
+            [*_candidate(row), gap_text(row), p_value_text(row.p_vs_leader), p_value_text(row.p_vs_sample)]
+            for row in rows
+        ]
+        print_table(
+            [*_CANDIDATE, *_RANKED_MEASURES.values()], measures, f"{mandate}, {_span(ranking.facts())}"
+        )
+        print_table(
+            [*_CANDIDATE, "Gap (95% interval)", "p\nleader", "p\nsample"], tests, "Risk above the leader"
+        )
         say(f"\n{verdicts[str(mandate)]}")
     say(_RANKING_KEY, "dim")
     if len(ranking.failures):
@@ -78,16 +94,8 @@ def show_network(network: "MarketNetwork") -> None:
             print_table(columns, communities, f"Communities by {similarity}")
 
 
-def _ranked_row(row: Any) -> list[Any]:
-    return [
-        row.rank,
-        f"{row.estimator}{' *' * row.current}",
-        row.window,
-        measure_text("realized_risk", row.realized_risk),
-        gap_text(row),
-        p_value_text(row.p_vs_leader),
-        *(measure_text(name, getattr(row, name)) for name in _RANKED_MEASURES),
-    ]
+def _candidate(row: Any) -> list[Any]:
+    return [row.rank, f"{row.estimator}{' *' * row.current}", row.window]
 
 
 def _show_first(title: str, table: "pd.DataFrame") -> None:

@@ -1,6 +1,7 @@
 """The comparison of estimators, on this machine's cores or on a Dask cluster."""
 
 import os
+import socket
 from collections.abc import Callable
 from contextvars import ContextVar
 from datetime import date
@@ -54,25 +55,22 @@ def compare(
         ranking = Ranking.of(plan, _on_dask(plan, address))
     else:
         # quote() keeps Prefect from searching years of prices for futures.
-        ranking = backtest_here(quote(plan), workers, _report_progress)
-    store_ranking(job, quote(ranking))
+        ranking = backtest_here(quote(plan), workers, _report_progress, return_state=False)
+    store_ranking(job, quote(ranking), return_state=False)
     show_ranking(portfolio, quote(ranking), job.config.prices.source == "simulated", return_state=True)
     return ranking
 
 
 def _on_dask(plan: Plan, address: str) -> list[Outcome]:
-    if find_spec("prefect_dask") is None:
-        raise InputError("A Dask cluster needs the extra: install portfolio-rebalancer[dask].")
+    _require_scheduler(address)
     from prefect_dask import DaskTaskRunner
 
     outcomes: list[Outcome] = []
     with DaskTaskRunner(address=address, client_kwargs={"timeout": _DASK_WAIT_SECONDS}) as runner:
         try:
             runner.client.wait_for_workers(1, timeout=_DASK_WAIT_SECONDS)
-        except ValueError as error:
-            raise InputError(f"{address!r} is no Dask address ({error}). Write tcp://HOST:PORT.") from None
-        except OSError as error:
-            raise BlockedError(f"No Dask scheduler with a worker answers at {address}: {error}") from None
+        except TimeoutError:
+            raise BlockedError(f"The Dask scheduler at {address} has no worker.") from None
         (evidence,) = runner.client.scatter([plan.evidence], hash=False)
         futures = [
             runner.submit(backtest_batch, {"evidence": evidence, "batch": each}) for each in plan.batches
@@ -81,6 +79,20 @@ def _on_dask(plan: Plan, address: str) -> list[Outcome]:
             outcomes += future.result()
             _report_progress(done / len(futures))
     return outcomes
+
+
+def _require_scheduler(address: str) -> None:
+    """Dask's own client takes long to give up, and then leaves a traceback behind."""
+    if find_spec("prefect_dask") is None:
+        raise InputError("A Dask cluster needs the extra: install portfolio-rebalancer[dask].")
+    from distributed.comm import get_address_host_port
+
+    try:
+        socket.create_connection(get_address_host_port(address), _DASK_WAIT_SECONDS).close()
+    except (ValueError, OverflowError):
+        raise InputError(f"{address!r} is no Dask address. Write it as tcp://HOST:PORT.") from None
+    except OSError as error:
+        raise BlockedError(f"No Dask scheduler answers at {address}: {error.strerror or error}.") from None
 
 
 def _report_progress(share: float) -> None:

@@ -1,3 +1,5 @@
+import socket
+
 import httpx
 import pandas as pd
 import pytest
@@ -43,6 +45,15 @@ def test_a_dask_cluster_gives_the_same_ranking(expected, prefect_api):
         finished = cluster.scheduler.task_prefixes["backtest_batch"].state_counts["memory"]
     assert finished == 4
     assert_stored(expected)
+
+
+def test_a_dask_scheduler_that_is_down_is_named(expected, prefect_api):
+    pytest.importorskip("distributed", reason="the dask extra is not installed")
+    with socket.socket() as not_listening:
+        not_listening.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{not_listening.getsockname()[1]}"
+        result = rebalancer_process("compare", "--dask", address, status=1, PREFECT_API_URL=prefect_api)
+    assert f"No Dask scheduler answers at {address}" in result.err
 
 
 def test_a_comparison_is_scheduled_only_where_a_cron_is_set(home):
