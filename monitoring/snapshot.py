@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Label, Row, Select, func, select
 from sqlmodel import Session, SQLModel
 
-from portfolio.job.outcomes import FAILURES, SUCCESSES
+from portfolio.job.outcomes import FAILURES, SUCCESSES, Outcome
 from portfolio.store.controls import EVERY
 from portfolio.store.decisions import PROPOSED, PUBLISHED
 from portfolio.store.tables import Freeze
@@ -39,15 +39,19 @@ class Snapshot:
 
 def read_snapshots(session: Session) -> list[Snapshot]:
     def by_portfolio(query: Select[Any]) -> dict[str, Row[Any]]:
-        return {row.portfolio: row for row in session.connection().execute(query.where(_PORTFOLIO.c.active))}
+        return {row.portfolio: row for row in session.connection().execute(query)}
 
-    states = by_portfolio(select(_PORTFOLIO, _PORTFOLIO.c.name.label("portfolio")))
+    if session.connection().dialect.name == "postgresql":
+        # One view of the data for all the queries, as SQLite gives. Compiling them costs more than it saves.
+        session.connection().exec_driver_sql(
+            "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SET LOCAL jit = off"
+        )
+    states = by_portfolio(select(_PORTFOLIO, _PORTFOLIO.c.name.label("portfolio")).where(_PORTFOLIO.c.active))
     days = by_portfolio(_last_day())
     windows = {days: by_portfolio(_window(days)) for days in WINDOWS}
     targets = by_portfolio(_latest_decision(PUBLISHED).add_columns(_usual_turnover()))
     proposals = by_portfolio(_latest_decision(PROPOSED))
     runs = _latest_runs(session)
-    counts = _run_counts(session)
     freezes = session.scalars(select(Freeze)).all()
     return [
         Snapshot(
@@ -59,7 +63,7 @@ def read_snapshots(session: Session) -> list[Snapshot]:
             # A run refused for its date says nothing of the job's health.
             last_run=_newest(runs[name], (*SUCCESSES, *FAILURES)),
             last_success=_newest(runs[name], SUCCESSES),
-            run_counts=counts[name],
+            run_counts={run.outcome: run.ordinal for run in runs[name]},
             freezes=[freeze for freeze in freezes if freeze.portfolio in (name, EVERY)],
         )
         for name, state in sorted(states.items())
@@ -73,27 +77,24 @@ def _last_day() -> Select[Any]:
 
 def _window(days: int) -> Select[Any]:
     """The value before the last `days` days, their costs, and the mean square of the forecasts in effect."""
-    before = _TRACK.alias("before_window")
-    eve = select(_TRACK.c.day).where(_TRACK.c.portfolio == _PORTFOLIO.c.name).correlate(_PORTFOLIO)
-    eve = eve.order_by(_TRACK.c.day.desc()).offset(days).limit(1)
-    own_days = _TRACK.c.portfolio == before.c.portfolio
-    costs = select(func.sum(_TRACK.c.cost)).where(own_days, _TRACK.c.day > before.c.day)
+    first = select(_TRACK.c.day).where(_TRACK.c.portfolio == _PORTFOLIO.c.name)
+    first = first.order_by(_TRACK.c.day.desc()).offset(days).limit(1)
+    # The offset keeps planners from repeating the search for the eve, or scanning all history to join it.
+    spans = select(_PORTFOLIO.c.name, _PORTFOLIO.c.tracked_on, first.label("eve")).offset(0).subquery()
+    own_days = _TRACK.c.portfolio == spans.c.name
+    value = select(_TRACK.c.value).where(own_days, _TRACK.c.day == spans.c.eve)
+    costs = select(func.sum(_TRACK.c.cost)).where(own_days, _TRACK.c.day > spans.c.eve)
     # A day's return is earned by the decision in effect at the close before it.
-    variance = (
-        select(func.avg(_DECISION.c.forecast_risk * _DECISION.c.forecast_risk))
-        .join_from(_TRACK, _DECISION, _DECISION.c.id == _TRACK.c.decision_id)
-        .where(own_days, _TRACK.c.day >= before.c.day, _TRACK.c.day < _PORTFOLIO.c.tracked_on)
-    )
+    forecast = select(_DECISION.c.forecast_risk * _DECISION.c.forecast_risk)
+    forecast = forecast.where(_DECISION.c.id == _TRACK.c.decision_id)
+    variance = select(func.avg(forecast.scalar_subquery())).select_from(_TRACK)
+    variance = variance.where(own_days, _TRACK.c.day >= spans.c.eve, _TRACK.c.day < spans.c.tracked_on)
     return select(
-        before.c.portfolio,
-        before.c.value.label("first_value"),
-        costs.correlate(before).scalar_subquery().label("costs"),
-        variance.correlate(before, _PORTFOLIO).scalar_subquery().label("forecast_variance"),
-    ).join_from(
-        _PORTFOLIO,
-        before,
-        (before.c.portfolio == _PORTFOLIO.c.name) & (before.c.day == eve.scalar_subquery()),
-    )
+        spans.c.name.label("portfolio"),
+        value.label("first_value"),
+        costs.label("costs"),
+        variance.label("forecast_variance"),
+    ).where(spans.c.eve.is_not(None))
 
 
 def _latest_decision(status: str) -> Select[Any]:
@@ -120,19 +121,18 @@ def _usual_turnover() -> Label[float]:
 
 
 def _latest_runs(session: Session) -> dict[str, list[Row[Any]]]:
-    latest = select(func.max(_RUN.c.id)).group_by(_RUN.c.portfolio, _RUN.c.outcome)
+    """Each portfolio's last run of each outcome."""
+    other = _RUN.alias()
+    own = select(other.c.id).where(other.c.portfolio == _PORTFOLIO.c.name).limit(1)
+    # A range in the index's order: given an equality, Postgres may walk back through every run by id. An
+    # outcome that never occurred finds its neighbour's run again, which is harmless.
+    own = own.order_by(other.c.outcome.desc(), other.c.id.desc())
+    latest = [own.where(other.c.outcome <= outcome.value).scalar_subquery() for outcome in Outcome]
+    query = select(_RUN).join_from(_PORTFOLIO, _RUN, _RUN.c.id.in_(latest))
     runs = defaultdict(list)
-    for run in session.connection().execute(select(_RUN).where(_RUN.c.id.in_(latest))):
+    for run in session.connection().execute(query):
         runs[run.portfolio].append(run)
     return runs
-
-
-def _run_counts(session: Session) -> dict[str, dict[str, int]]:
-    query = select(_RUN.c.portfolio, _RUN.c.outcome, func.count()).group_by(_RUN.c.portfolio, _RUN.c.outcome)
-    counts: dict[str, dict[str, int]] = defaultdict(dict)
-    for portfolio, outcome, count in session.connection().execute(query):
-        counts[portfolio][outcome] = count
-    return counts
 
 
 def _newest(runs: list[Row[Any]], outcomes: tuple[str, ...]) -> Row[Any] | None:

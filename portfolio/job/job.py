@@ -23,6 +23,7 @@ from portfolio.job.workspace import Workspace
 from portfolio.market.eligibility import WaitingForPricesError
 from portfolio.store import decisions
 from portfolio.store.address import redact
+from portfolio.store.portfolios import record_run
 from portfolio.store.tables import PortfolioState, Run, now
 
 logger = logging.getLogger(__name__)
@@ -82,7 +83,7 @@ class Job:
         )
         # With the database down the report still names the cause, and the exporter raises the alert.
         with suppress(RebalancerError), self.workspace.locked(self.name) as (session, state):
-            session.add(run)
+            record_run(session, run)
             if "desk" in vars(self):
                 note_deadlines(state, self.desk.calendar, self.desk.as_of)
         return report

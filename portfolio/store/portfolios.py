@@ -41,6 +41,13 @@ def checkpoint_before(session: Session, portfolio: str, day: date) -> TrackDay |
     return session.exec(select(TrackDay).where(*wanted).order_by(col(TrackDay.day).desc()).limit(1)).first()
 
 
+def record_run(session: Session, run: Run) -> None:
+    """The caller holds the portfolio's lock."""
+    alike = select(Run.ordinal).where(Run.portfolio == run.portfolio, Run.outcome == run.outcome)
+    run.ordinal = 1 + (session.exec(alike.order_by(col(Run.id).desc()).limit(1)).first() or 0)
+    session.add(run)
+
+
 def latest_run(session: Session, portfolio: str) -> Run | None:
     query = select(Run).where(Run.portfolio == portfolio)
     return session.exec(query.order_by(col(Run.id).desc()).limit(1)).first()

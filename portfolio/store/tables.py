@@ -109,6 +109,8 @@ class Run(SQLModel, table=True):
     started_at: datetime
     finished_at: datetime = Field(default_factory=now)
     step_seconds: dict[str, float] = _json()
+    # Its number among the portfolio's runs with this outcome, so that a scrape need not count them.
+    ordinal: int = 1
 
 
 _SCHEDULED = text("triggered_by <> 'manual'")
