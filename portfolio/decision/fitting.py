@@ -1,10 +1,11 @@
 """Fitting the risk model, once for all the strategies that need the same one."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
-from portfolio.covariance import Estimator, RiskModel, estimate
+from portfolio.covariance import Estimator, RiskModel, RollingProducts, UnusableAssetsError, estimate
 from portfolio.decision.evidence import Evidence
-from portfolio.errors import InputError
+from portfolio.errors import DataError, InputError
 from portfolio.units import Indices, Matrix, Vector
 
 
@@ -16,11 +17,11 @@ class Fit:
 
 
 class Fitter:
-    """Remembers one day's fits. `allow_singular` is for research: live portfolios refuse such a matrix."""
+    """Remembers one day's fits. A singular matrix is refused."""
 
-    def __init__(self, evidence: Evidence, *, allow_singular: bool = False) -> None:
+    def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
-        self._allow_singular = allow_singular
+        self._rolling: defaultdict[int, RollingProducts] = defaultdict(RollingProducts)
         self._day = -1
         self._fits: dict[tuple[int, bytes, Estimator], Fit] = {}
 
@@ -38,11 +39,20 @@ class Fitter:
         if len(columns) < returns.shape[1]:
             returns = returns.take(columns, axis=1)
         market = self._evidence.market_window(day, window)
-        model = estimate(returns, estimator, market)
-        if model.singular and not self._allow_singular:
+        try:
+            model = estimate(returns, estimator, market, self._rolling_for(day, window))
+        except UnusableAssetsError as error:
+            raise DataError(
+                error.naming([self._evidence.history.tickers[column] for column in columns])
+            ) from None
+        if model.singular:
             raise InputError(
                 f"The estimator {estimator} gives a singular matrix for {len(columns)} tickers on {window} "
                 "days, so some portfolios would look riskless. Use adaptive, ledoit_wolf or qis, or a longer "
                 "window, and check that no two tickers have the same prices."
             )
         return Fit(returns, market, model)
+
+    def _rolling_for(self, day: int, window: int) -> RollingProducts:
+        """One for each length of window, and one for all the windows that start on the first row."""
+        return self._rolling[0 if window == day else window]
