@@ -1,6 +1,5 @@
 """Fitting the risk model, once for all the strategies that need the same one."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 from portfolio.covariance import Estimator, RiskModel, RollingProducts, UnusableAssetsError, estimate
@@ -21,7 +20,7 @@ class Fitter:
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
-        self._rolling: defaultdict[int, RollingProducts] = defaultdict(RollingProducts)
+        self._rolling = RollingProducts()
         self._day = -1
         self._fits: dict[tuple[int, bytes, Estimator], Fit] = {}
 
@@ -40,7 +39,7 @@ class Fitter:
             returns = returns.take(columns, axis=1)
         market = self._evidence.market_window(day, window)
         try:
-            model = estimate(returns, estimator, market, self._rolling_for(day, window))
+            model = estimate(returns, estimator, market, self._rolling)
         except UnusableAssetsError as error:
             raise DataError(
                 error.naming([self._evidence.history.tickers[column] for column in columns])
@@ -52,7 +51,3 @@ class Fitter:
                 "window, and check that no two tickers have the same prices."
             )
         return Fit(returns, market, model)
-
-    def _rolling_for(self, day: int, window: int) -> RollingProducts:
-        """One for each length of window, and one for all the windows that start on the first row."""
-        return self._rolling[0 if window == day else window]
