@@ -66,17 +66,19 @@ def fill_gaps(returns: Matrix) -> Matrix:
     noise is the asset's own residuals, reused in order. So variance and correlations keep their size,
     which zeros or means would dilute. Every day must have at least one return.
     """
-    missing = np.isnan(returns)
-    counts = len(returns) - missing.sum(axis=0)
+    days, assets = returns.shape
+    gappy = np.flatnonzero(np.isnan(np.ones(days) @ returns))
+    partial = returns[:, gappy]
+    absent = np.isnan(partial)
+    counts = np.full(assets, days)
+    counts[gappy] -= absent.sum(axis=0)
     refuse_assets(counts < MIN_RETURNS, f"fewer than {MIN_RETURNS} returns")
-    gappy = np.flatnonzero(counts < len(returns))
-    partial, absent = returns[:, gappy], missing[:, gappy]
     filled = returns.copy()
-    filled[missing] = 0.0
+    filled[:, gappy] = np.where(absent, 0.0, partial)
 
     # An asset's own return is left out of the mean, or it would explain itself in a small universe.
-    others = returns.shape[1] - absent.sum(axis=1, keepdims=True) - ~absent
-    mean_of_others = (filled.sum(axis=1, keepdims=True) - filled[:, gappy]) / np.maximum(others, 1)
+    others = assets - absent.sum(axis=1, keepdims=True) - ~absent
+    mean_of_others = ((filled @ np.ones(assets))[:, None] - filled[:, gappy]) / np.maximum(others, 1)
     implied = _fitted(partial, mean_of_others)
     residuals, donors = partial - implied, _donor_days(absent)
     filled[:, gappy] = np.where(absent, implied + np.take_along_axis(residuals, donors, axis=0), partial)
@@ -110,7 +112,7 @@ def _closest_peers(residuals: Matrix, owners: Indices, returns: Matrix, counts: 
     market -= market.mean()
     own_squares = np.einsum("ti,ti->i", returns, returns)
     unexplained = own_squares - (market @ returns) ** 2 / max(float(market @ market), 1e-30)
-    scores = np.abs(np.nan_to_num(residuals).T @ returns)
+    scores = np.abs(np.where(np.isnan(residuals), 0.0, residuals).T @ returns)
     scores *= counts / np.sqrt(np.maximum(unexplained, 1e-24))
     scores[np.arange(len(owners)), owners] = -1.0
     return scores.argmax(axis=1)
@@ -129,7 +131,8 @@ def _fitted(targets: Matrix, regressors: Matrix) -> Matrix:
 
 def _regress(targets: Matrix, regressors: Matrix) -> tuple[Vector, Vector]:
     """Intercept and slope of each column on its regressor, over the days on which the column is known."""
-    present, known = ~np.isnan(targets), np.nan_to_num(targets)
+    present = ~np.isnan(targets)
+    known = np.where(present, targets, 0.0)
     counts = np.maximum(present.sum(axis=0), 1)
     means = (regressors * present).sum(axis=0) / counts
     centred = (regressors - means) * present

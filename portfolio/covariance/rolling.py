@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg.blas import dgemm
 
 from portfolio.units import Matrix, Vector
 
 # With fewer assets, a fresh product is as quick as checking that an update applies.
 _FEWEST_ASSETS = 150
 _MOST_WINDOWS = 4
+_PROBED = 32  # columns compared to guess how far the window has moved
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class RollingProducts:
         self._last: dict[tuple[int, ...], _Remembered] = {}
 
     def of(self, returns: Matrix, means: Vector) -> Matrix:
-        """X'X for the centred returns X. The caller must not write to it."""
+        """X'X for the centred returns X. The caller must neither write to it nor keep it past the next call."""
         last = self._last.pop(returns.shape, None)
         products = None if last is None else _updated(last, returns, means)
         if products is None:
@@ -42,17 +44,27 @@ class RollingProducts:
 
 
 def _updated(last: _Remembered, returns: Matrix, means: Vector) -> Matrix | None:
-    days = len(returns)
+    days, assets = returns.shape
     # Beyond a fifth of the window, adding and removing days costs as much as starting afresh.
-    shifts = np.flatnonzero((last.returns[: days // 5] == returns[0]).all(axis=1))
-    if not len(shifts) or not np.array_equal(last.returns[shifts[0] :], returns[: days - shifts[0]]):
+    shift = int((last.returns[: days // 5 + 1, :_PROBED] == returns[0, :_PROBED]).sum(axis=1).argmax())
+    # Filled gaps are filled anew in each window, so a few columns may differ where the windows overlap.
+    differs = last.returns[shift:] != returns[: days - shift]
+    redo = differs.any(axis=0) if differs.any() else np.zeros(assets, dtype=bool)
+    if np.count_nonzero(redo) > assets // 5:
         return None
-    shift = int(shifts[0])
-    if shift == 0:
+    if shift == 0 and not redo.any():
         return last.products
     entering, leaving = returns[days - shift :] - last.means, last.returns[:shift] - last.means
     recentring = np.sqrt(days) * (means - last.means)
-    products = np.vstack([entering, leaving, recentring]).T @ np.vstack([entering, -leaving, -recentring])
-    products += last.products
+    added, signed = np.vstack([entering, leaving, recentring]), np.vstack([entering, -leaving, -recentring])
+    variances = last.products.diagonal().copy()
+    # In place, which spares two passes over the matrix. BLAS wants column order, hence the transposes.
+    products = dgemm(1.0, added.T, signed.T, beta=1.0, c=last.products.T, trans_b=True, overwrite_c=True).T
     # Once days that held nearly all of a variance have left, what remains of it is rounding error.
-    return products if (products.diagonal() > 0.01 * last.products.diagonal()).all() else None
+    redo |= products.diagonal() <= 0.01 * variances
+    if redo.any():
+        centred = returns[:, redo] - means[redo]
+        fresh = centred.T @ returns - np.outer(centred.sum(axis=0), means)
+        products[redo], products[:, redo] = fresh, fresh.T
+        products[np.ix_(redo, redo)] = centred.T @ centred
+    return products

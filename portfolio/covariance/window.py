@@ -38,11 +38,15 @@ class Window:
             raise DataError(f"A risk estimate needs an asset with at least {MIN_RETURNS} daily returns.")
         with np.errstate(invalid="ignore"):
             totals = np.ones(len(returns)) @ returns
-        if not np.isfinite(totals).all():
-            refuse_assets(np.isinf(returns).any(axis=0), "an infinite return")
-            traded = ~np.isnan(returns).all(axis=1)
-            returns, market = fill_gaps(returns[traded]), None if market is None else market[traded]
-            totals = returns.sum(axis=0)
+        flawed = ~np.isfinite(totals)
+        if flawed.any():
+            if np.isinf(returns[:, flawed]).any():
+                refuse_assets(np.isinf(returns).any(axis=0), "an infinite return")
+            if flawed.all():
+                traded = ~np.isnan(returns).all(axis=1)
+                returns, market = returns[traded], None if market is None else market[traded]
+            returns = fill_gaps(returns)
+            totals = np.ones(len(returns)) @ returns
         return cls(returns, totals / len(returns), market, rolling or RollingProducts())
 
     @property

@@ -1,6 +1,7 @@
 """History up to a day, a strategy and the drifted weights go in; a decision comes out."""
 
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from portfolio.decision.evidence import Evidence
 from portfolio.decision.fitting import Fit, Fitter
 from portfolio.decision.result import Decision
 from portfolio.decision.selection import select
+from portfolio.decision.threads import threads_for
 from portfolio.strategy import Strategy
 from portfolio.trading.ledger import turnover
 from portfolio.units import TRADING_DAYS, Indices, Matrix, Vector
@@ -27,7 +29,10 @@ def decide(
     fitter: Fitter | None = None,
     warm: Vector | None = None,
 ) -> Decision:
-    """Decide on row `day`. `fitter` and `warm`, the previous targets, only save time."""
+    """Decide on row `day`. `fitter` and `warm`, the previous targets, only save time over many days."""
+    if fitter is None:
+        with threads_for(len(current)):
+            return decide(evidence, day, strategy, current, fitter=Fitter(evidence), warm=warm)
     history = evidence.history
     window = strategy.window_on(day)
     eligibility = select(evidence, day, strategy, current)
@@ -36,7 +41,7 @@ def decide(
     if kept.any():
         modelled |= kept & (history.counts(day, window) >= _FEWEST_RETURNS_TO_MODEL)
     columns = np.flatnonzero(modelled)
-    fit = (fitter or Fitter(evidence)).fit(day, window, columns, strategy.estimator)
+    fit = fitter.fit(day, window, columns, strategy.estimator)
 
     targets = np.where(kept, current, 0.0)
     unmodelled = targets[~modelled]
@@ -48,7 +53,7 @@ def decide(
         fitted=strategy.objective != "equal_weight",
     )
     everyone = len(columns) == len(history.tickers)
-    tickers = history.tickers if everyone else [history.tickers[column] for column in columns.tolist()]
+    tickers = history.tickers if everyone else list(compress(history.tickers, modelled.tolist()))
     groups = evidence.references.groups
     first_purchase = not current.any()
     universe = Universe(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from portfolio.decision import Decision, Evidence, Fitter, decide
+from portfolio.decision.threads import threads_for
 from portfolio.errors import DataError, RebalancerError
 from portfolio.strategy import Strategy
 from portfolio.trading.ledger import Ledger, Trade
@@ -84,11 +85,12 @@ def walk_together(walks: Sequence[Walk], on_progress: Callable[[float], None] | 
     A walk that cannot go on keeps its `failure`, and the others continue.
     """
     fitter = Fitter(walks[0].evidence)
-    while unfinished := [walk for walk in walks if not walk.finished]:
-        walk = min(unfinished, key=lambda walk: walk.day)
-        if on_progress is not None:
-            on_progress((walk.day - walk.start) / max(walk.end - walk.start, 1))
-        try:
-            walk.step(fitter)
-        except RebalancerError as error:
-            walk.failure = error
+    with threads_for(len(walks[0].evidence.universe)):
+        while unfinished := [walk for walk in walks if not walk.finished]:
+            walk = min(unfinished, key=lambda walk: walk.day)
+            if on_progress is not None:
+                on_progress((walk.day - walk.start) / max(walk.end - walk.start, 1))
+            try:
+                walk.step(fitter)
+            except RebalancerError as error:
+                walk.failure = error

@@ -111,6 +111,8 @@ class Ledger:
         daily_rate = self.rates.borrow_bps * BASIS_POINT / TRADING_DAYS
         return daily_rate * np.concatenate(([opening], short_values[:-1]))
 
-    def _cash(self, fees: Vector) -> Vector:
+    def _cash(self, fees: Vector) -> Vector | float:
+        if not (self.rates.risk_free_rate or self.rates.borrow_bps):
+            return 1 - float(self.weights.sum())
         interest = (1 + self.rates.risk_free_rate / TRADING_DAYS) ** np.arange(1, len(fees) + 1)
         return interest * (1 - self.weights.sum() - np.cumsum(fees / interest))

@@ -29,12 +29,13 @@ def with_other_tickers(returns):
 
 
 @pytest.mark.parametrize("change", [revised, with_a_gap, with_other_tickers])
-def test_changed_history_is_estimated_afresh(change):
+def test_changed_history_gives_what_a_fresh_estimate_gives(change):
     returns, rolling, sample = factor_returns(210, 160), RollingProducts(), Estimator.parse("sample")
     estimate(returns[:200], sample, rolling=rolling)
     later = returns[10:].copy()
     change(later)
-    assert np.array_equal(estimate(later, sample, rolling=rolling).matrix, estimate(later, sample).matrix)
+    matrix = estimate(later, sample, rolling=rolling).matrix
+    np.testing.assert_allclose(matrix, estimate(later, sample).matrix, rtol=0, atol=1e-17)
 
 
 def test_a_huge_return_leaves_no_rounding_error_behind():

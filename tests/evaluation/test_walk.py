@@ -103,3 +103,11 @@ def test_realised_risk_triggers_a_rebalance():
     prices.loc["2023-05-10":] *= 0.85
     result = portfolio.backtest(prices, schedule=1000, risk_trigger=0.4, cooldown_days=10, **QUICK)
     assert [str(day.date()) for day in result.weights.index[1:]] == ["2023-05-10", "2023-05-24", "2023-06-08"]
+
+
+def test_carrying_estimates_forward_changes_no_answer_on_a_wide_panel_with_gaps():
+    prices = made_up_prices([f"T{number}" for number in range(170)])
+    prices.iloc[[250, 300, 301], [3, 40]] = np.nan
+    for decision in portfolio.backtest(prices, schedule=7, end="2023-06-30", **QUICK).decisions[::5]:
+        alone = portfolio.optimize(prices, as_of=decision.as_of, **QUICK)
+        assert decision.targets == pytest.approx(alone.targets, abs=1e-9)
