@@ -16,7 +16,6 @@ from portfolio.evaluation.measures import rolling_risk
 
 RULES = Path(__file__).parents[1] / "monitoring" / "prometheus" / "rules.yml"
 WINDOW_DAYS = 21
-# The days on which the alert must fire, and the longer spells in which firing is no false alarm.
 CRISES = {"autumn 2008": ("2008-09-01", "2008-11-30"), "March 2020": ("2020-03-01", "2020-03-31")}
 PORTFOLIOS = {
     "defaults": {},

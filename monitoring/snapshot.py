@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from sqlalchemy import Label, Row, Select, func, select
@@ -70,11 +71,13 @@ def read_snapshots(session: Session) -> list[Snapshot]:
     ]
 
 
+@cache
 def _last_day() -> Select[Any]:
     on_that_day = (_TRACK.c.portfolio == _PORTFOLIO.c.name) & (_TRACK.c.day == _PORTFOLIO.c.tracked_on)
     return select(*_TRACK_COLUMNS).join_from(_PORTFOLIO, _TRACK, on_that_day)
 
 
+@cache
 def _window(days: int) -> Select[Any]:
     """The value before the last `days` days, their costs, and the mean square of the forecasts in effect."""
     first = select(_TRACK.c.day).where(_TRACK.c.portfolio == _PORTFOLIO.c.name)
@@ -97,6 +100,7 @@ def _window(days: int) -> Select[Any]:
     ).where(spans.c.eve.is_not(None))
 
 
+@cache
 def _latest_decision(status: str) -> Select[Any]:
     other = _DECISION.alias()
     latest = select(func.max(other.c.id)).where(
@@ -107,6 +111,7 @@ def _latest_decision(status: str) -> Select[Any]:
     )
 
 
+@cache
 def _usual_turnover() -> Label[float]:
     """The mean over the last published decisions before the one selected."""
     other = _DECISION.alias()

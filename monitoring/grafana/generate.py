@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from grafana_foundation_sdk.builders.dashboard import Dashboard
 from grafana_foundation_sdk.cog.encoder import JSONEncoder
 
 from monitoring.grafana.estimators import estimators
@@ -13,8 +14,11 @@ FOLDER = Path(__file__).parent / "dashboards"
 
 
 def dashboard_files() -> dict[str, str]:
-    return {
-        f"{build.__name__}.json": json.dumps(build().build(), cls=JSONEncoder, indent=2, sort_keys=True)
-        + "\n"
-        for build in (overview, portfolio, estimators)
-    }
+    return {f"{build.__name__}.json": _as_json(build()) for build in (overview, portfolio, estimators)}
+
+
+def _as_json(dashboard: Dashboard) -> str:
+    model = json.loads(JSONEncoder().encode(dashboard.build()))
+    for link in model["links"]:
+        del link["placement"]  # The SDK always sets it, which hides the link in a menu.
+    return json.dumps(model, indent=2, sort_keys=True) + "\n"

@@ -22,19 +22,13 @@ _CHART_HEIGHT = 8
 
 def page(name: str, description: str, since: str, panels: list[Any]) -> dashboard.Dashboard:
     """Panels fill rows of 24 columns, in order."""
-    siblings = link("Rebalancer", DashboardLinkType.DASHBOARDS).tags([_TAG])
+    siblings = dashboard.DashboardLink("Rebalancer").type(DashboardLinkType.DASHBOARDS).tags([_TAG])
     built = dashboard.Dashboard(f"Rebalancer: {name}").uid(f"rebalancer-{name.lower()}").tags([_TAG])
     built.description(description).link(siblings.include_vars(True)).tooltip(DashboardCursorSync.CROSSHAIR)
     # Trading days are dates, which a browser's time zone could move to the day before.
     built.timezone("utc").time(since, "now").refresh("1m").readonly()
     for number, panel in enumerate(panels, 1):
         built.with_panel(panel.id(number))
-    return built
-
-
-def link(title: str, kind: DashboardLinkType) -> dashboard.DashboardLink:
-    built = dashboard.DashboardLink(title).type(kind)
-    built.build().placement = None  # The SDK's default hides a link in a menu.
     return built
 
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from grafana_foundation_sdk.builders.dashboard import Dashboard, TextBoxVariable
+from grafana_foundation_sdk.builders.dashboard import Dashboard, DashboardLink, TextBoxVariable
 from grafana_foundation_sdk.models.dashboard import DashboardLinkType, VariableHide, VariableOption
 
 from monitoring.grafana import scales
 from monitoring.grafana.overview import health
-from monitoring.grafana.panels import bars, columns, figure, gauges, lines, link, listing, page
+from monitoring.grafana.panels import bars, columns, figure, gauges, lines, listing, page
 from monitoring.grafana.sources import (
     CHOSEN_ROWS,
     CHOSEN_SERIES,
@@ -35,7 +35,7 @@ def _with_manual_link(built: Dashboard) -> Dashboard:
                         'deployments?flowOrDeploymentName=manual-rebalance')
         FROM portfolio_overview WHERE {CHOSEN_ROWS}
     """
-    form = link("Rebalance now", DashboardLinkType.LINK).url("${prefect:raw}/${form:raw}")
+    form = DashboardLink("Rebalance now").type(DashboardLinkType.LINK).url("${prefect:raw}/${form:raw}")
     form.icon("bolt").tooltip("The manual rebalance form, in Prefect").target_blank(True)
     address = TextBoxVariable("prefect").label("Prefect").default_value(_PREFECT)
     built.with_variable(address.current(VariableOption(text=_PREFECT, value=_PREFECT)))

@@ -1,0 +1,72 @@
+from contextlib import closing
+
+import psycopg
+import pytest
+from sqlalchemy import inspect, make_url
+
+from monitoring.reader import READER, VIEWS
+from portfolio.store.database import open_database
+from portfolio.store.tables import SQLModel
+from tests.support.commands import rebalancer
+from tests.support.monitoring import ROOT
+from tests.support.portfolios import configure, made_up_prices, query, write_prices
+
+
+def test_views_give_what_the_commands_printed_and_are_documented(backend):
+    write_prices(made_up_prices())
+    configure("guards = { max_turnover = 0.001 }")
+    first = rebalancer("rebalance", "core", "--as-of", "2023-05-31", "--json").json
+    held = rebalancer("run", "--as-of", "2023-06-30", "--json", status=1).json[0]["decision"]
+    for estimators in (["sample"], ["ledoit_wolf", "upgma"]):
+        options = [word for name in estimators for word in ("--estimator", name)]
+        rebalancer("compare", "core", *options, "--store", "--start", "2023-03-01", "--end", "2023-06-30")
+
+    overview = query("SELECT * FROM portfolio_overview").iloc[0]
+    assert list(overview[["mandate", "estimator", "window_days", "simulated"]]) == [
+        "long_only",
+        "ledoit_wolf",
+        100,
+        False,
+    ]
+    decisions = query("SELECT * FROM decision_history ORDER BY decision_id")
+    assert list(decisions["status"]) == ["published", "proposed"]
+    assert list(decisions["breaches"].fillna("")) == ["", held["breaches"][0]]
+    assert dict(query("SELECT ticker, weight FROM weight_history").to_numpy()) == first["weights"]
+    track = query("SELECT * FROM track_history")
+    assert len(track) == len(made_up_prices().loc["2023-06"])
+    assert set(track["forecast_risk"]) == {first["forecast_risk"]}
+    assert list(query("SELECT outcome FROM run_history ORDER BY run_id")["outcome"]) == ["published", "held"]
+    assert set(query("SELECT estimator FROM latest_comparison")["estimator"]) == {"ledoit_wolf", "upgma"}
+
+    manual = (ROOT / "docs" / "monitoring.md").read_text()
+    with closing(open_database()) as database, database.read() as session:
+        assert sorted(inspect(session.connection()).get_view_names()) == sorted(VIEWS)
+    for view in set(VIEWS) - {"current_target_weights"}:
+        row = next(line for line in manual.splitlines() if line.startswith(f"| `{view}`"))
+        assert all(f"`{column}`" in row for column in query(f"SELECT * FROM {view}").columns), view
+
+
+def test_the_reader_sees_the_views_and_can_do_nothing_else(home, postgres, monkeypatch):
+    url = make_url(postgres.new_database())
+    monkeypatch.setenv("REBALANCER_DATABASE_URL", url.render_as_string(hide_password=False))
+    for password in ("first", "it's 100% {odd}"):
+        monkeypatch.setenv("REBALANCER_READER_PASSWORD", password)
+        assert password not in rebalancer("grant-reader").out
+    place = {"host": url.host, "port": url.port, "dbname": url.database, "user": READER}
+
+    with pytest.raises(psycopg.OperationalError):
+        psycopg.connect(**place, password="first")
+    with psycopg.connect(**place, password=password, autocommit=True) as reader:
+        for view in VIEWS:
+            assert reader.execute(f"SELECT * FROM {view}").fetchall() == []
+        reader.execute("SET default_transaction_read_only = off")
+        tables = [f"SELECT * FROM {table}" for table in SQLModel.metadata.tables]
+        for statement in [*tables, "DELETE FROM run_history"]:
+            with pytest.raises(psycopg.errors.InsufficientPrivilege):
+                reader.execute(statement)
+
+
+def test_a_reader_needs_a_password_and_postgres(home, monkeypatch):
+    assert "Set REBALANCER_READER_PASSWORD" in rebalancer("grant-reader", status=2).err
+    monkeypatch.setenv("REBALANCER_READER_PASSWORD", "secret")
+    assert "SQLite has no roles" in rebalancer("grant-reader", status=2).err
