@@ -82,12 +82,77 @@ def test_a_unit_error_is_never_booked_however_long_it_lasts(factor, days):
     assert history.status[AT + 5, 0] == GOOD
 
 
-@pytest.mark.parametrize("factor", [0.4, 0.65, 2.0])
-def test_a_lasting_split_sized_move_is_booked_at_once_and_pauses_one_day(factor):
+@pytest.mark.parametrize("factor", [0.2, 0.4, 0.65])
+def test_a_lasting_split_sized_fall_is_booked_at_once_and_pauses_one_day(factor):
     history = screened(scaled(TRUE, factor))
     move = (1 + RETURNS[AT]) * factor - 1
     assert statuses(history, 2) == [PAUSED, GOOD]
     assert history.booked[AT, 0] == estimate(history, AT) == pytest.approx(move)
+
+
+@pytest.mark.parametrize("factor", [1.5, 2, 5])
+@pytest.mark.parametrize("gap", [0, 3])
+def test_a_lasting_leap_is_booked_when_the_next_price_confirms_it(factor, gap):
+    history = screened(scaled(scaled(TRUE, factor), np.nan if gap else 1, gap, start=AT + 1))
+    day = AT + gap + 1
+    assert statuses(history, gap + 2) == [*[SUSPECT] * (gap + 1), GOOD]
+    assert history.booked[day, 0] == estimate(history, day)
+    assert history.booked[day, 0] == pytest.approx(factor * TRUE[day] / TRUE[AT - 1] - 1)
+    assert verdict_of_screen(history) == [("large_move", "booked")]
+
+
+@pytest.mark.parametrize("factor", [1.5, 2, 5])
+def test_a_leap_that_the_next_price_undoes_never_reaches_the_books_or_an_estimate(factor):
+    history = screened(scaled(TRUE, factor, 1))
+    assert np.abs(history.booked).max() < 0.05
+    assert np.isnan(estimate(history, AT, known_on=AT))
+    assert growth(history) == pytest.approx(1)
+    assert verdict_of_screen(history) == [("spike", "reversed")]
+
+
+def test_a_leap_on_heavy_volume_is_booked_at_once():
+    history = screened(scaled(TRUE, 2), volume=scaled(np.full(200, 1e6), 8, 2))
+    assert statuses(history, 2) == [PAUSED, GOOD]
+
+
+def test_a_leap_is_booked_even_if_no_price_follows_it():
+    history = screened(scaled(scaled(TRUE, 2), np.nan, start=AT + 1))
+    assert history.booked[AT + 5, 0] == pytest.approx(2 * TRUE[AT] / TRUE[AT - 1] - 1)
+
+
+@pytest.mark.parametrize(
+    ("second", "split", "kept"), [(2, np.nan, 4), (0.2, np.nan, 0.4), (100, np.nan, 2), (0.8, 1.25, 2)]
+)
+def test_a_jump_on_the_day_after_a_leap_is_judged_on_its_own(second, split, kept):
+    history = screened(scaled(scaled(TRUE, 2), second, start=AT + 1), splits=split_on(AT + 1, split))
+    assert growth(history) == pytest.approx(kept)
+
+
+def market(factors, days=None):
+    """Twelve tickers, each scaled by its factor from the same day."""
+    columns = {str(column): scaled(TRUE, factor, days) for column, factor in enumerate(factors)}
+    return pd.DataFrame(columns, DAYS)
+
+
+@pytest.mark.parametrize("factors", [[0.5, 1.25, 0.8, 1, *[np.nan] * 8], [0.5, 0.5, 0.25, *[1] * 9]])
+def test_ticks_on_a_day_when_the_whole_panel_looks_wrong_are_never_booked(factors):
+    history = screen(Quotes(market(factors, days=1)))
+    assert np.abs(history.booked).max() < 0.05
+    assert verdict_of_screen(history) == [("spike", "reversed")] * 3
+
+
+def test_a_real_fall_on_a_day_when_most_prices_are_missing_is_booked_the_next_day():
+    prices = market([0.7, *[1] * 11])
+    prices.iloc[AT, 4:] = np.nan
+    history = screen(Quotes(prices))
+    assert history.booked[AT : AT + 2, 0] == pytest.approx([0, 0.7 * TRUE[AT + 1] / TRUE[AT - 1] - 1])
+    accepted = screen(Quotes(prices), [Verdict("0", DAYS[AT].date(), "accept")])
+    assert verdict_of_screen(accepted) == [("large_move", "accepted")]
+
+
+def test_several_halvings_in_a_falling_market_are_booked_at_once():
+    history = screen(Quotes(market([*[0.5] * 3, *[0.92] * 9])))
+    assert history.booked[AT, :3] == pytest.approx(0.5 * (1 + RETURNS[AT]) - 1)
 
 
 def test_a_collapse_is_held_for_five_days_and_then_counts_in_full():
@@ -108,7 +173,7 @@ def test_a_fall_of_99_percent_on_a_rush_of_volume_is_real():
     assert growth(history) == pytest.approx(0.01)
 
 
-@pytest.mark.parametrize(("factor", "days"), [(2, 1), (0.5, 1), (0.5, 4), (1.3, 1)])
+@pytest.mark.parametrize(("factor", "days"), [(0.5, 1), (0.5, 4), (1.3, 1)])
 def test_a_spike_leaves_the_estimate_on_the_day_it_reverses(factor, days):
     history = screened(scaled(TRUE, factor, days))
     assert estimate(history, AT, known_on=AT + days - 1) == pytest.approx((1 + RETURNS[AT]) * factor - 1)

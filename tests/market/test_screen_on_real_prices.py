@@ -66,7 +66,7 @@ def test_the_collapses_of_2008_reach_the_books_and_the_estimate():
     assert np.all(np.nanmin(history.window(len(prices) - 1, 100), axis=0) < [-0.9, -0.85, -0.38])
 
 
-def test_a_false_jump_with_no_evidence_against_it_is_paused_until_an_operator_rejects_it():
+def test_a_false_jump_with_no_evidence_against_it_is_booked_until_an_operator_rejects_it():
     quotes = Quotes(shared_panel("nyse90_close").loc["1997", ["VLO"]])
     assert [(f.day, f.outcome) for f in screen(quotes).findings] == [(date(1997, 8, 1), "booked")]
     assert screen(quotes, [Verdict("VLO", date(1997, 8, 1), "reject")]).booked.max() < 0.15
@@ -83,13 +83,22 @@ def test_no_price_of_zero_or_less_is_traded_on_or_booked(name):
     assert len(history.findings) < 200
 
 
-def test_indias_holiday_bars_leave_the_estimate():
+def test_indias_holiday_bars_reach_neither_the_books_nor_the_estimate():
     prices = shared_panel("india_close")
     history = screen(Quotes(prices))
     for day in ("2008-11-27", "2009-04-30", "2009-10-13"):
         false_moves = prices.pct_change().loc[day].to_numpy() > 0.47
         assert false_moves.sum() >= 10
-        assert np.isnan(history.window(prices.index.get_loc(day) + 1, 2)[:, false_moves]).all()
+        row = prices.index.get_loc(day)
+        assert np.isnan(history.window(row + 1, 2)[:, false_moves]).all()
+        assert np.abs(history.booked[row : row + 2, false_moves]).max() < 0.2
+
+
+def test_the_false_halvings_of_april_and_may_2001_are_never_booked():
+    prices = shared_panel("sp500_2008members_close").loc["2001-03":"2001-05"]
+    booked = pd.DataFrame(screen(Quotes(prices)).booked, prices.index, prices.columns)
+    assert prices["STT"].pct_change()["2001-04-30"] < -0.49
+    assert booked["2001-04-30":"2001-05-08"].abs().max().max() < 0.4
 
 
 @pytest.mark.parametrize("ratio", [2, 4, 10, 0.1])

@@ -1,5 +1,7 @@
 """What must hold on any prices, checked on seeded panels that are full of every kind of fault."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -38,6 +40,17 @@ def dirty_quotes(seed, faults=70):
     return Quotes(*frames)
 
 
+def with_odd_days(quotes, seed):
+    """Adds days on which most tickers have no price, and days on which several halve."""
+    random = np.random.default_rng(seed)
+    prices = quotes.adjusted.copy()
+    for day in random.integers(1, DAYS, 30):
+        columns = random.permutation(TICKERS)
+        prices.iloc[day, columns[:5]] *= random.choice([np.nan, np.nan, 0.5])
+        prices.iloc[day : day + random.choice([1, 2, DAYS]), columns[5]] *= random.choice([0.75, 1.3, 2])
+    return replace(quotes, adjusted=prices)
+
+
 def some_verdicts(quotes, seed):
     random = np.random.default_rng(seed)
     actions = [("accept", None), ("reject", None), ("correct", 40.0)]
@@ -60,18 +73,18 @@ def assert_same_view(part, whole, day, length):
     np.testing.assert_array_equal(part.days_without_price(end), whole.days_without_price(day))
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(8))
 def test_later_prices_change_nothing_that_was_visible_earlier(seed):
-    quotes = dirty_quotes(seed)
+    quotes = dirty_quotes(seed) if seed < 6 else with_odd_days(dirty_quotes(seed), seed)
     verdicts = some_verdicts(quotes, seed) if seed % 2 else []
     whole = screen(quotes, verdicts)
     for day in range(seed, DAYS, 13):
         assert_same_view(screen(rows(quotes, 0, day + 1), verdicts), whole, day, DAYS)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(8))
 def test_a_window_and_the_look_back_are_all_the_rows_needed(seed):
-    quotes = dirty_quotes(seed)
+    quotes = dirty_quotes(seed) if seed < 6 else with_odd_days(dirty_quotes(seed), seed)
     verdicts = some_verdicts(quotes, seed) if seed % 2 else []
     whole = screen(quotes, verdicts)
     for day in range(WINDOW + LOOKBACK_DAYS, DAYS, 7):
@@ -90,7 +103,7 @@ def test_real_dirty_panels_need_only_the_look_back_whatever_their_scale(name):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_counts_match_the_window_and_tickers_do_not_affect_each_other(seed):
+def test_counts_match_the_window_and_tickers_do_not_affect_each_other_on_ordinary_days(seed):
     quotes = dirty_quotes(seed)
     history = screen(quotes)
     for day in range(0, DAYS, 3):
@@ -102,9 +115,10 @@ def test_counts_match_the_window_and_tickers_do_not_affect_each_other(seed):
     np.testing.assert_array_equal(alone.window(DAYS - 1, DAYS)[:, 0], history.window(DAYS - 1, DAYS)[:, 2])
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(30))
 def test_every_move_is_booked_unless_a_finding_names_a_unit_error_or_a_split(seed):
     quotes = dirty_quotes(seed, faults=25)
+    quotes = quotes if seed < 20 else with_odd_days(quotes, seed)
     history = screen(quotes)
     rebased = {f.ticker for f in history.findings if f.kind in ("unit_error", "missed_split")}
     assert not history.booked[history.status == Status.SUSPECT].any()

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from portfolio.market.evidence import MEMORY_DAYS, Evidence, is_split_sized, size
 from portfolio.market.findings import Episode, Kind, Outcome
 from portfolio.market.history import Status
-from portfolio.market.ledger import HOLD_DAYS, Ledger
+from portfolio.market.screen.clues import MEMORY_DAYS, Clues, is_split_sized, size
+from portfolio.market.screen.worksheet import HOLD_DAYS, Worksheet, is_notable
+from portfolio.units import Mask
 
 # A move by this factor is more often an error than a crash, so it waits for later prices.
 HELD_FACTOR = 7.77
@@ -33,13 +34,18 @@ class _Jump:
 
 
 class JumpJudge:
-    """Rewrites one ticker's row of the ledger, and collects its episodes."""
+    """Rewrites one ticker's row of the worksheet, and collects its episodes."""
 
-    def __init__(self, ledger: Ledger, column: int, evidence: Evidence, accepted: Collection[int]) -> None:
+    def __init__(
+        self, sheet: Worksheet, column: int, clues: Clues, accepted: Collection[int], odd_days: Mask
+    ) -> None:
         self.episodes: list[Episode] = []
-        self._ledger, self._column, self._evidence, self._accepted = ledger, column, evidence, accepted
+        self._sheet, self._column, self._clues, self._accepted = sheet, column, clues, accepted
         self._recent: list[_Jump] = []
+        self._odd_days = odd_days
         self._judged_until = -1
+        # A confirmed move that goes into the books together with the jump that followed it.
+        self._owed = 1.0
 
     def judge_move(self, day: int, previous_day: int) -> None:
         if day <= self._judged_until or day in self._accepted:
@@ -51,10 +57,12 @@ class JumpJudge:
             return
         episode = Episode(self._column, day, Kind.LARGE_MOVE, f"the price moved by {ratio - 1:+.1%}")
         jump = _Jump(episode, ratio, day)
-        if factor := self._evidence.earlier_split(day, ratio):
+        if factor := self._clues.earlier_split(day, ratio):
             self._rebase(jump, day, ratio, factor, Kind.MISSED_SPLIT)
-        elif size(ratio) >= math.log(HELD_FACTOR) or self._evidence.split_by_volume(day, ratio, day):
+        elif size(ratio) >= math.log(HELD_FACTOR) or self._clues.split_by_volume(day, ratio, day):
             self._hold(jump, previous_day)
+        elif self._needs_confirming(day, ratio) and previous_day not in self._accepted:
+            self._hold(jump, previous_day, until_next_price=True)
         elif is_split_sized(ratio):
             self._book_as_real(jump, day, ratio)
         else:
@@ -70,19 +78,24 @@ class JumpJudge:
             return
         self._forget_old_jumps(day)
         for jump in self._recent:
-            factor = self._evidence.recorded_split(jump.episode.day, jump.ratio, day)
+            factor = self._clues.recorded_split(jump.episode.day, jump.ratio, day)
             if factor and jump.episode.outcome == Outcome.BOOKED:
                 self._withdraw(jump, day)
-                self._rebase(jump, day, 1 + self._ledger.booked[self._column, day], factor, Kind.MISSED_SPLIT)
+                self._rebase(jump, day, 1 + self._sheet.booked[self._column, day], factor, Kind.MISSED_SPLIT)
                 return
+
+    def _needs_confirming(self, day: int, ratio: float) -> bool:
+        """Out of a calm, shares crash far more often than they leap, so only the leap waits."""
+        leap = ratio > 1 and is_split_sized(ratio) and not self._clues.amid_turmoil(day, ratio)
+        return self._owed == 1 and (leap or bool(self._odd_days[day]))
 
     def _undoes(self, jump: _Jump, day: int, previous_day: int) -> bool:
         start = jump.episode.day
         remainder = size(jump.ratio * self._ratio(day, previous_day)) / size(jump.ratio)
         if not jump.reported:
             undone = start == previous_day and remainder <= SMALL_SPIKE_REMAINDER
-            return undone and self._evidence.stands_out(start, jump.ratio)
-        if jump.unbooked == 1 and self._evidence.amid_turmoil(start, jump.ratio):
+            return undone and self._clues.stands_out(start, jump.ratio)
+        if jump.unbooked == 1 and self._clues.amid_turmoil(start, jump.ratio):
             return False
         if start == previous_day:
             return remainder <= _NEXT_DAY_REMAINDER
@@ -98,36 +111,48 @@ class JumpJudge:
         if not jump.reported:
             self.episodes.append(jump.episode)
 
-    def _hold(self, jump: _Jump, last_good_day: int) -> None:
+    def _hold(self, jump: _Jump, last_good_day: int, *, until_next_price: bool = False) -> None:
         """Book nothing until the price comes back, a split is recorded, or HOLD_DAYS have passed."""
         start, ratio = jump.episode.day, jump.ratio
-        unit = self._evidence.unit_change(start, jump.ratio)
+        unit = self._clues.unit_change(start, jump.ratio)
         if unit:
             jump.episode.kind = Kind.UNIT_ERROR
-        elif self._evidence.split_by_volume(start, jump.ratio, start):
+        elif self._clues.split_by_volume(start, jump.ratio, start):
             jump.episode.kind = Kind.MISSED_SPLIT
-        for day in range(start, min(start + HOLD_DAYS + 1, self._ledger.length)):
+        for day in range(start, min(start + HOLD_DAYS + 1, self._sheet.length)):
             self._judged_until = day
-            if self._ledger.priced[self._column, day]:
+            if self._sheet.priced[self._column, day]:
                 ratio = self._ratio(day, last_good_day)
             if size(ratio) <= size(jump.ratio) / 3:
                 self._book_remainder(day, ratio)
                 self._settle(jump, day, Kind.UNIT_ERROR if unit else Kind.SPIKE, Outcome.REVERSED)
                 return
-            if factor := self._evidence.recorded_split(start, jump.ratio, day):
+            if factor := self._clues.recorded_split(start, jump.ratio, day):
                 self._rebase(jump, day, ratio, factor, Kind.MISSED_SPLIT)
+                return
+            if until_next_price and day > start and self._sheet.priced[self._column, day]:
+                self._confirm(jump, day, ratio)
                 return
             if day < start + HOLD_DAYS:
                 self._book(day, 1.0, Status.SUSPECT)
             else:
                 self._settle_lasting(jump, day, ratio, unit)
 
+    def _confirm(self, jump: _Jump, day: int, ratio: float) -> None:
+        """Book a move that the next price bore out. That price may be a jump in need of judging itself."""
+        step = self._ratio(day, jump.episode.day)
+        jumps_again = is_split_sized(step) or self._clues.recorded_split(day, step, day)
+        if jumps_again and is_notable(self._sheet.booked[self._column, day]) and day not in self._accepted:
+            self._owed, self._judged_until = jump.ratio, day - 1
+        else:
+            self._book(day, ratio, Status.GOOD, usable=True)
+        jump.booked_on = day
+        self._settle(jump, day, Kind.LARGE_MOVE, Outcome.BOOKED)
+
     def _settle_lasting(self, jump: _Jump, day: int, ratio: float, unit: float | None) -> None:
         start = jump.episode.day
         # The first day's volume must fit too: in the week after a crash it falls to what a split's would be.
-        split = jump.episode.kind == Kind.MISSED_SPLIT and self._evidence.split_by_volume(
-            start, jump.ratio, day
-        )
+        split = jump.episode.kind == Kind.MISSED_SPLIT and self._clues.split_by_volume(start, jump.ratio, day)
         if factor := unit or split:
             self._rebase(jump, day, ratio, factor, jump.episode.kind)
         else:
@@ -150,19 +175,21 @@ class JumpJudge:
 
     def _book(self, day: int, ratio: float, status: Status, *, usable: bool = False) -> None:
         cell = self._column, day
-        self._ledger.booked[cell], self._ledger.usable[cell] = ratio - 1, usable
-        has_price = self._ledger.priced[cell] or status == Status.SUSPECT
-        self._ledger.status[cell] = status if has_price else Status.MISSING
+        if self._owed != 1 and status != Status.SUSPECT:
+            ratio, usable, self._owed = ratio * self._owed, True, 1.0
+        self._sheet.booked[cell], self._sheet.usable[cell] = ratio - 1, usable
+        has_price = self._sheet.priced[cell] or status == Status.SUSPECT
+        self._sheet.status[cell] = status if has_price else Status.MISSING
 
     def _settle(self, jump: _Jump, day: int, kind: Kind, outcome: Outcome) -> None:
         jump.episode.kind, jump.episode.settled_on, jump.episode.outcome = kind, day, outcome
 
     def _withdraw(self, jump: _Jump, day: int) -> None:
-        cell = self._column * self._ledger.length + jump.booked_on
-        self._ledger.withdraw(np.array([cell]), np.array([day]))
+        cell = self._column * self._sheet.length + jump.booked_on
+        self._sheet.withdraw(np.array([cell]), np.array([day]))
 
     def _forget_old_jumps(self, day: int) -> None:
         self._recent = [jump for jump in self._recent if day - jump.booked_on <= MEMORY_DAYS]
 
     def _ratio(self, day: int, earlier_day: int) -> float:
-        return float(self._evidence.prices[day] / self._evidence.prices[earlier_day])
+        return float(self._clues.prices[day] / self._clues.prices[earlier_day])

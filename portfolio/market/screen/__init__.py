@@ -9,15 +9,21 @@ from operator import attrgetter, itemgetter
 import numpy as np
 import pandas as pd
 
-from portfolio.market.evidence import MEMORY_DAYS, SPLIT_SIZED_FACTOR, Evidence
 from portfolio.market.findings import OUTCOME_OF_ACTION, Episode, Finding, Kind, Outcome, Verdict
 from portfolio.market.history import History, Status, read_only
-from portfolio.market.jumps import SMALL_SPIKE_REMAINDER, JumpJudge
-from portfolio.market.ledger import Ledger, is_notable, open_ledger
 from portfolio.market.quotes import Quotes
-from portfolio.market.runs import find_stale_runs, mark_stale_runs, non_positive_episodes, stale_episodes
-from portfolio.market.verdicts import Rulings, apply_rulings, locate
-from portfolio.units import Indices, Matrix
+from portfolio.market.screen.clues import MEMORY_DAYS, SPLIT_SIZED_FACTOR, Clues
+from portfolio.market.screen.jumps import SMALL_SPIKE_REMAINDER, JumpJudge
+from portfolio.market.screen.odd_days import odd_days
+from portfolio.market.screen.runs import (
+    find_stale_runs,
+    mark_stale_runs,
+    non_positive_episodes,
+    stale_episodes,
+)
+from portfolio.market.screen.verdicts import Rulings, apply_rulings, locate
+from portfolio.market.screen.worksheet import Worksheet, is_notable, open_worksheet
+from portfolio.units import Indices, Mask, Matrix
 
 __all__ = ["LOOKBACK_DAYS", "Verdict", "screen"]
 
@@ -30,41 +36,39 @@ def screen(quotes: Quotes, verdicts: Sequence[Verdict] = ()) -> History:
     """Screen quotes whose rows are the trading calendar. `adjusted` may have any scale for each ticker."""
     rulings = locate(quotes, verdicts)
     ruled = apply_rulings(quotes, rulings)
-    ledger = open_ledger(np.ascontiguousarray(ruled.adjusted.to_numpy(float).T))
-    stale_runs = find_stale_runs(ledger)
-    jumps = _judge_jumps(ledger, ruled, rulings)
-    mark_stale_runs(ledger, stale_runs)
-    _write_off_accepted_zeros(ledger, rulings)
+    sheet = open_worksheet(np.ascontiguousarray(ruled.adjusted.to_numpy(float).T))
+    stale_runs = find_stale_runs(sheet)
+    jumps = _judge_jumps(sheet, ruled, rulings)
+    mark_stale_runs(sheet, stale_runs)
+    _write_off_accepted_zeros(sheet, rulings)
     return History(
         quotes=ruled,
         days=pd.DatetimeIndex(quotes.adjusted.index),
         tickers=tuple(quotes.adjusted.columns.tolist()),
-        booked=_days_by_tickers(ledger.booked),
-        status=_days_by_tickers(ledger.status),
-        _usable=_days_by_tickers(ledger.usable),
-        _withdrawals=ledger.withdrawals(),
+        booked=_days_by_tickers(sheet.booked),
+        status=_days_by_tickers(sheet.status),
+        _usable=_days_by_tickers(sheet.usable),
+        _withdrawals=sheet.withdrawals(),
         _list_findings=partial(_list_findings, quotes, ruled, rulings, jumps),
     )
 
 
-def _judge_jumps(ledger: Ledger, quotes: Quotes, rulings: Rulings) -> list[Episode]:
+def _judge_jumps(sheet: Worksheet, quotes: Quotes, rulings: Rulings) -> list[Episode]:
     volume, splits = _tickers_by_days(quotes.volume), _tickers_by_days(quotes.splits)
-    cells = _moves_to_judge(ledger, splits)
-    columns, days = np.divmod(cells, ledger.length)
-    moves = zip(
-        columns.tolist(), days.tolist(), (ledger.previous(cells) % ledger.length).tolist(), strict=True
-    )
+    cells, odd = _moves_to_judge(sheet, splits)
+    columns, days = np.divmod(cells, sheet.length)
+    moves = zip(columns.tolist(), days.tolist(), (sheet.previous(cells) % sheet.length).tolist(), strict=True)
     episodes = []
     for column, own_moves in groupby(moves, key=itemgetter(0)):
-        evidence = Evidence(
-            ledger.prices[column],
+        clues = Clues(
+            sheet.prices[column],
             None if volume is None else volume[column],
             None if splits is None else splits[column],
         )
         accepted = {
             day for (own, day), ruling in rulings.items() if own == column and ruling.action == "accept"
         }
-        judge = JumpJudge(ledger, column, evidence, accepted)
+        judge = JumpJudge(sheet, column, clues, accepted, odd)
         previous_day = {day: previous for _, day, previous in own_moves}
         records = set() if splits is None else set(np.flatnonzero(splits[column] > 0).tolist())
         for day in sorted(records.union(previous_day)):
@@ -76,34 +80,36 @@ def _judge_jumps(ledger: Ledger, quotes: Quotes, rulings: Rulings) -> list[Episo
     return episodes
 
 
-def _moves_to_judge(ledger: Ledger, splits: Matrix | None) -> Indices:
-    """Notable moves, less the many that no rule could object to, so that the slow loop stays short."""
-    cells = np.flatnonzero(is_notable(ledger.booked))
-    before = ledger.previous(cells)
-    moves = np.log(ledger.prices.ravel()[cells]) - np.log(ledger.prices.ravel()[before])
-    large = np.abs(moves) >= np.log(SPLIT_SIZED_FACTOR) - 1e-9
+def _moves_to_judge(sheet: Worksheet, splits: Matrix | None) -> tuple[Indices, Mask]:
+    """Notable moves, less the many that no rule could object to, and the odd days among all days."""
+    cells = np.flatnonzero(is_notable(sheet.booked))
+    before = sheet.previous(cells)
+    moves = np.log(sheet.prices.ravel()[cells]) - np.log(sheet.prices.ravel()[before])
+    columns, days = np.divmod(cells, sheet.length)
+    odd = odd_days(sheet, days, moves)
+    large = (np.abs(moves) >= np.log(SPLIT_SIZED_FACTOR) - 1e-9) | odd[days]
     if splits is not None:
-        large |= splits[np.divmod(cells, ledger.length)] > 0
+        large |= splits[columns, days] > 0
     undoes_last = (before[1:] == cells[:-1]) & (
         np.abs(moves[1:] + moves[:-1]) <= (SMALL_SPIKE_REMAINDER + 1e-9) * np.abs(moves[:-1])
     )
-    last_large = np.maximum.accumulate(np.where(large, cells, -ledger.prices.size))
+    last_large = np.maximum.accumulate(np.where(large, cells, -sheet.prices.size))
     keep = large | (cells - last_large <= 2 * MEMORY_DAYS)
     keep[1:] |= undoes_last
     keep[:-1] |= undoes_last
-    return cells[keep]
+    return cells[keep], odd
 
 
-def _write_off_accepted_zeros(ledger: Ledger, rulings: Rulings) -> None:
+def _write_off_accepted_zeros(sheet: Worksheet, rulings: Rulings) -> None:
     for cell, ruling in rulings.items():
-        if ruling.action == "accept" and ledger.prices[cell] <= 0 and ledger.status[cell] != Status.UNLISTED:
-            ledger.booked[cell], ledger.usable[cell], ledger.status[cell] = -1.0, True, Status.MISSING
+        if ruling.action == "accept" and sheet.prices[cell] <= 0 and sheet.status[cell] != Status.UNLISTED:
+            sheet.booked[cell], sheet.usable[cell], sheet.status[cell] = -1.0, True, Status.MISSING
 
 
 def _list_findings(quotes: Quotes, ruled: Quotes, rulings: Rulings, jumps: list[Episode]) -> list[Finding]:
-    # Opened afresh, so that a history whose findings nobody reads does not keep a ledger in memory.
-    ledger = open_ledger(np.ascontiguousarray(ruled.adjusted.to_numpy(float).T))
-    episodes = [*jumps, *stale_episodes(ledger, find_stale_runs(ledger)), *non_positive_episodes(ledger)]
+    # Opened afresh, so that a history whose findings nobody reads does not keep a worksheet in memory.
+    sheet = open_worksheet(np.ascontiguousarray(ruled.adjusted.to_numpy(float).T))
+    episodes = [*jumps, *stale_episodes(sheet, find_stale_runs(sheet)), *non_positive_episodes(sheet)]
     days, tickers = pd.DatetimeIndex(quotes.adjusted.index).date, quotes.adjusted.columns
     findings = [
         Finding(
@@ -124,8 +130,7 @@ def _ruled_findings(quotes: Quotes, verdicts: list[Verdict]) -> list[Finding]:
     """What the screen would have said without the operator, closed with the operator's ruling."""
     if not verdicts:
         return []
-    tickers = sorted({verdict.ticker for verdict in verdicts})
-    unruled = {(f.ticker, f.day): f for f in screen(quotes.map(itemgetter(tickers))).findings}
+    unruled = {(f.ticker, f.day): f for f in screen(quotes).findings}
     findings = []
     for verdict in verdicts:
         manual = Finding(verdict.ticker, verdict.day, Kind.MANUAL, "passed by the screen", None, Outcome.OPEN)

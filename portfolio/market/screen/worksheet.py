@@ -12,10 +12,12 @@ from portfolio.units import Indices, Mask, Matrix
 # that penny stocks hit exactly, where a rounding error would decide.
 NOTABLE_FACTOR = 1.19
 HOLD_DAYS = 5
+# Fewer tickers than this say nothing about the market as a whole.
+MARKET_TICKERS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class Ledger:
+class Worksheet:
     """Arrays of tickers by days. A "cell" is a position in one of them when flattened.
 
     usable: whether the booked return may go into an estimate, with hindsight.
@@ -53,7 +55,7 @@ class Ledger:
         return Withdrawals(cells % self.length, cells // self.length, known_on)
 
 
-def open_ledger(prices: Matrix) -> Ledger:
+def open_worksheet(prices: Matrix) -> Worksheet:
     """Book all moves in `prices` (tickers by days), across gaps too, and mark the days that have no price."""
     priced = is_price(prices)
     usable = np.zeros(prices.shape, bool)
@@ -72,7 +74,7 @@ def open_ledger(prices: Matrix) -> Ledger:
     booked.ravel()[arrivals] = moves
     # A move over several days is no daily return, but a crash during a halt must still count as risk.
     usable.ravel()[arrivals] = is_notable(moves)
-    return Ledger(prices, priced, booked, usable, status, arrivals, departures[bridged])
+    return Worksheet(prices, priced, booked, usable, status, arrivals, departures[bridged])
 
 
 def is_price(values: np.ndarray) -> Mask:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean, median
 
-from portfolio.market.ledger import is_price
+from portfolio.market.screen.worksheet import is_price
 from portfolio.units import Vector
 
 # How far apart in time two legs of a spike, or a jump and its split record, may lie.
@@ -16,9 +16,10 @@ MEMORY_DAYS = 10
 BASELINE_DAYS = 20
 # Just short of a 3-for-2 split.
 SPLIT_SIZED_FACTOR = 1.47
+COMMON_SPLITS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50)
+SPLIT_TOLERANCE = 0.06
 
 _UNIT_FACTORS = (100, 1000)
-_COMMON_SPLITS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50)
 _FEWEST_BASELINE_DAYS = 5
 _SPIKE_IN_MEAN_MOVES = 14
 _TURMOIL_IN_MEDIAN_MOVES = 7
@@ -45,7 +46,7 @@ def _matching_factor(ratio: float, candidates: tuple[float, ...], tolerance: flo
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Clues:
     """One ticker's series. Each method reads nothing after the latest day it is given."""
 
     prices: Vector
@@ -73,7 +74,7 @@ class Evidence:
 
         A split leaves the value traded as it was. A crash multiplies it.
         """
-        factor = None if self.volume is None else _matching_factor(ratio, _COMMON_SPLITS, 0.06)
+        factor = None if self.volume is None else _matching_factor(ratio, COMMON_SPLITS, SPLIT_TOLERANCE)
         if factor is None:
             return None
         relative_value = self._relative_volume(day, until) * factor

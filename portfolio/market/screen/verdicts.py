@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from portfolio.market.evidence import MEMORY_DAYS, size
 from portfolio.market.findings import Verdict
 from portfolio.market.history import LONGEST_GAP_DAYS
-from portfolio.market.ledger import NOTABLE_FACTOR, is_price
 from portfolio.market.quotes import Quotes
-from portfolio.market.runs import SAME_PRICE
+from portfolio.market.screen.clues import MEMORY_DAYS, size
+from portfolio.market.screen.runs import SAME_PRICE
+from portfolio.market.screen.worksheet import NOTABLE_FACTOR, is_price
 from portfolio.units import Indices, Vector
 
 Rulings = dict[tuple[int, int], Verdict]
