@@ -30,7 +30,7 @@ class RollingProducts:
         self._last: dict[tuple[int, ...], _Remembered] = {}
 
     def of(self, returns: Matrix, means: Vector) -> Matrix:
-        """X'X for the centred returns X. The caller must neither write to it nor keep it past the next call."""
+        """X'X for the centred returns X. Do not write to it, or keep it past the next call."""
         last = self._last.pop(returns.shape, None)
         products = None if last is None else _updated(last, returns, means)
         if products is None:
