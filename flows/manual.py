@@ -9,7 +9,7 @@ from prefect.states import Completed, State
 
 from flows.running import final_state, run_portfolio
 from portfolio.job.job import Job
-from portfolio.job.rebalancing import ManualRequest
+from portfolio.job.recording import ManualRequest
 from portfolio.job.workspace import Workspace
 from portfolio.store.controls import sign
 from tasks.artifacts import show_decision

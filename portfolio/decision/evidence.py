@@ -1,6 +1,6 @@
 """What is known about the market, apart from any one portfolio's positions."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from portfolio.errors import DataError
 from portfolio.market.eligibility import Eligibility, Outages
 from portfolio.market.history import History, Status
 from portfolio.market.references import References
+from portfolio.trading.ledger import Trade
 from portfolio.units import Mask, Vector
 
 
@@ -32,6 +33,14 @@ class Evidence:
 
     def tradable(self, day: int) -> Mask:
         return self.history.status[day] == Status.GOOD
+
+    def once_priced(self, trade: Trade) -> Trade:
+        """The trade, put off while most of its targets lack a good price, as on a holiday of the source."""
+        wanted = (trade.targets != 0) & ~trade.kept
+        day, needed = trade.day, np.count_nonzero(wanted) / 2
+        while day < len(self.history.days) and np.count_nonzero(self.tradable(day) & wanted) < needed:
+            day += 1
+        return trade if day == trade.day else replace(trade, day=day)
 
     def market_window(self, day: int, length: int) -> Vector | None:
         if self.market is None:

@@ -69,7 +69,9 @@ class Walk:
             return False
         self.decisions.append(decision)
         self.triggers.append(trigger)
-        self._pending = decision.trade(self.strategy.execution_lag, self.strategy.rates)
+        self._pending = self.evidence.once_priced(
+            decision.trade(self.strategy.execution_lag, self.strategy.rates)
+        )
         return True
 
     def _advance(self, day: int) -> None:

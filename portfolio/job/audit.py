@@ -12,7 +12,6 @@ from portfolio.job.timeline import as_vector
 from portfolio.market.eligibility import Outages
 from portfolio.market.references import References
 from portfolio.store import decisions
-from portfolio.store.prices import latest_revision
 from portfolio.store.tables import DecisionRecord
 from portfolio.strategy import Strategy
 
@@ -35,7 +34,7 @@ def recompute(session: Session, record: DecisionRecord, *, todays_prices: bool =
     inputs = record.inputs
     scope = Scope.model_validate(inputs)
     if todays_prices:
-        scope = scope.model_copy(update={"revision": latest_revision(session, scope.source)})
+        scope = scope.at_latest_revision(session)
     evidence = load_evidence(session, scope)
     history = evidence.history
     evidence = replace(

@@ -10,6 +10,7 @@ from portfolio.config import Config
 from portfolio.decision import Evidence
 from portfolio.decision.assembly import read_references
 from portfolio.job.compliance import limit_excess
+from portfolio.job.registry import price_set_of
 from portfolio.job.scope import Scope, load_evidence
 from portfolio.job.timeline import Replayed, Timeline, as_vector
 from portfolio.job.tracking import note_beta, note_data_quality, write_track_record
@@ -23,8 +24,6 @@ from portfolio.store.prices import BEGINNING, earliest_change, latest_revision
 from portfolio.store.tables import PortfolioState
 
 _DAY = timedelta(days=1)
-# A proposal or a rejection answers the schedule as a publication does; an expired proposal does not.
-_ANSWERS_THE_SCHEDULE = (*decisions.EVER_PUBLISHED, decisions.PROPOSED, decisions.REJECTED)
 
 
 @dataclass(frozen=True)
@@ -58,10 +57,6 @@ class Desk:
     @cached_property
     def references(self) -> References:
         return read_references(self.settings)
-
-    def last_decision_day(self, session: Session) -> date | None:
-        last = decisions.latest_decision(session, self.name, _ANSWERS_THE_SCHEDULE, self.as_of)
-        return None if last is None else last.as_of
 
     def scope(self, session: Session) -> Scope:
         return self._plan(session, None)[0]
@@ -111,13 +106,14 @@ class Desk:
         return None
 
     def _plan(self, session: Session, restate_from: date | None) -> tuple[Scope, Timeline, date]:
-        source = self.config.prices.source
-        revision = latest_revision(session, source)
-        first_unsettled = min(self._first_unsettled(session, revision), restate_from or date.max)
+        price_set = price_set_of(session, self.config)
+        revision = latest_revision(session, price_set)
+        first_unsettled = min(self._first_unsettled(session, price_set, revision), restate_from or date.max)
         timeline = Timeline.load(session, self.name, first_unsettled, self.as_of)
-        needed = [timeline.first_day, self.last_decision_day(session)]
+        needed = [timeline.first_day, decisions.last_decision_day(session, self.name, self.as_of)]
         scope = Scope(
-            source=source,
+            source=self.config.prices.source,
+            price_set=price_set,
             calendar=self.settings.calendar,
             universe=self.universe,
             others=tuple(sorted(timeline.tickers.difference(self.universe))),
@@ -128,11 +124,11 @@ class Desk:
         )
         return scope, timeline, first_unsettled
 
-    def _first_unsettled(self, session: Session, revision: int) -> date:
+    def _first_unsettled(self, session: Session, price_set: str, revision: int) -> date:
         state = session.get(PortfolioState, self.name)
         if state is None or state.tracked_on is None:
             return BEGINNING
-        changed = earliest_change(session, self.config.prices.source, state.revision_id, revision)
+        changed = earliest_change(session, price_set, state.revision_id, revision)
         return min(min(state.tracked_on, self.as_of) + _DAY, changed or date.max)
 
     def _first_day_to_load(self, earliest_needed: date) -> date:

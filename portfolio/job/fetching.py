@@ -18,7 +18,7 @@ YAHOO_OVERLAP = timedelta(days=30)
 
 @dataclass(frozen=True)
 class Download:
-    source: str
+    price_set: str
     since: Mapping[str, date]
     fetched: Fetched
 
@@ -33,19 +33,22 @@ class Download:
 
     def store(self, database: Database) -> int:
         with database.write(PRICES_LOCK) as session:
-            return save_quotes(session, self.source, self.fetched.quotes, self.since)
+            return save_quotes(session, self.price_set, self.fetched.quotes, self.since)
 
 
 def download(database: Database, prices: PriceSettings, scope: Scope, *, afresh: bool = False) -> Download:
     """Ask Yahoo only for what is missing, unless `afresh`. Files are compared over the whole scope."""
     with database.read() as session:
-        known = instruments(session, prices.source)
+        known = instruments(session, scope.price_set)
     since = dict.fromkeys(scope.tickers_and_market, scope.first_day)
+    until = scope.as_of
     if prices.source == "yahoo" and not afresh:
         since = {ticker: _first_day_to_ask(known.get(ticker), scope) for ticker in since}
         since = {ticker: day for ticker, day in since.items() if day <= scope.as_of}
+        # Earlier history must meet what is stored, since the days between would never be asked for.
+        until = max([until, *(known[ticker].first_day or until for ticker in since.keys() & known.keys())])
     wanted = {ticker: None if day == BEGINNING else day for ticker, day in since.items()}
-    return Download(prices.source, since, fetch_quotes(prices, wanted, scope.as_of))
+    return Download(scope.price_set, since, fetch_quotes(prices, wanted, until))
 
 
 def _first_day_to_ask(instrument: Instrument | None, scope: Scope) -> date:

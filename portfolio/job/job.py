@@ -17,7 +17,7 @@ from portfolio.job.deadlines import note_deadlines
 from portfolio.job.desk import Desk
 from portfolio.job.fetching import download
 from portfolio.job.outcomes import Outcome, Report
-from portfolio.job.rebalancing import ManualRequest
+from portfolio.job.recording import ManualRequest, record_decision
 from portfolio.job.registry import retire_removed
 from portfolio.job.workspace import Workspace
 from portfolio.market.eligibility import WaitingForPricesError
@@ -100,7 +100,7 @@ class Job:
             with replace(self.workspace, database=rehearsal).locked(self.name) as (session, _):
                 situation = desk.situation(session)
                 ledger = desk.replay(session, situation).ledger
-                record = rebalancing.record_decision(session, desk, situation, ledger, "manual", self.manual)
+                record = record_decision(session, desk, situation, ledger, "manual", self.manual)
                 described = decisions.describe_decision(session, record)
         return described | {"id": None, "status": "dry run", "expires_after": None}
 

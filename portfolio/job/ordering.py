@@ -1,7 +1,7 @@
 """The orders that take the imported holdings to the published targets. Nothing here places a trade."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
@@ -9,10 +9,11 @@ from sqlmodel import Session
 
 from portfolio.covariance import Estimator, estimate
 from portfolio.errors import BlockedError
+from portfolio.job.book import UNMANAGED, Book, carry_forward
 from portfolio.job.desk import Desk
-from portfolio.job.holdings import Book, carry_forward
-from portfolio.job.timeline import as_vector
+from portfolio.job.timeline import as_vector, moment
 from portfolio.market.history import History, Status
+from portfolio.market.shares import changed_unit
 from portfolio.store import decisions
 from portfolio.store.controls import describe_freeze, freezes_on, whole_freeze
 from portfolio.store.tables import DecisionRecord
@@ -75,18 +76,18 @@ def prepare_orders(session: Session, desk: Desk) -> OrderList:
         orders=_table(book, trades, prices, fees),
         value=account.value,
         fees=float(fees.sum()),
-        cash_after=float(account.cash - trades @ prices - fees.sum()),
+        cash_after=account.cash_after(trades, settings),
         tracking_error=_risk(history, weights_after - targets),
-        not_traded=not_traded | dict.fromkeys(book.imported.unmanaged, "outside the universe, with no price"),
+        not_traded=not_traded | dict.fromkeys(book.imported.unmanaged, UNMANAGED),
     )
 
 
 def _require_current_holdings(session: Session, desk: Desk, book: Book, record: DecisionRecord) -> None:
     """Orders from holdings that earlier orders have since changed would trade twice."""
     imported = book.imported
-    for earlier in decisions.taking_effect(session, desk.name, imported.day, desk.as_of):
-        assert earlier.effective_on is not None
-        if earlier.id != record.id or earlier.effective_on < desk.as_of:
+    for earlier in decisions.taking_effect(session, desk.name, imported.day - timedelta(days=1), desk.as_of):
+        still_to_trade = earlier.id == record.id and moment(earlier)[0] >= desk.as_of
+        if moment(earlier) > moment(imported) and not still_to_trade:
             raise BlockedError(
                 f"The holdings of {imported.day} are older than the trades of {earlier.effective_on} "
                 f"(decision {earlier.id}). Import today's with `rebalancer holdings {desk.name} FILE`."
@@ -94,13 +95,15 @@ def _require_current_holdings(session: Session, desk: Desk, book: Book, record: 
 
 
 def _not_traded(book: Book, record: DecisionRecord, frozen: set[str], involved: Mask) -> dict[str, str]:
-    reasons = {}
+    reasons, in_doubt = {}, changed_unit(book.history)
     for column in np.flatnonzero(involved):
         ticker, status = book.history.tickers[column], Status(book.history.status[-1, column])
         if ticker in frozen:
             reasons[ticker] = "frozen or listed in do_not_trade"
         elif status != Status.GOOD:
             reasons[ticker] = f"no good price ({status.name.lower()})"
+        elif ticker in in_doubt:
+            reasons[ticker] = "its close has changed its unit, so size its order by hand"
         elif ticker in record.kept:
             reasons[ticker] = f"kept by the decision: {record.kept[ticker]}"
     return reasons
@@ -124,10 +127,19 @@ def _table(book: Book, trades: Vector, prices: Vector, fees: Vector) -> pd.DataF
             "value": values.round(2),
             "fee": fees.round(2),
             "share_of_volume": values / traded_value.where(traded_value > 0),
-            "note": ["" if ticker in book.universe else "outside the universe" for ticker in history.tickers],
+            "note": [
+                _note(book, ticker, trade) for ticker, trade in zip(history.tickers, trades, strict=True)
+            ],
         }
     )
     return table[trades != 0].sort_values(["side", "value"], ascending=False, ignore_index=True)
+
+
+def _note(book: Book, ticker: str, trade: float) -> str:
+    """A broker takes a short sale as an order of its own."""
+    sold_short = -trade - max(book.shares.get(ticker, 0.0), 0.0)
+    short = [f"{sold_short:,.10g} of them sold short"] if sold_short > 0 else []
+    return "; ".join(book.notes(ticker) + short)
 
 
 def _risk(history: History, weights: Vector) -> float:

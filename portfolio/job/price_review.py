@@ -6,6 +6,7 @@ import pandas as pd
 
 from portfolio.errors import InputError
 from portfolio.job.fetching import download
+from portfolio.job.registry import price_set_of
 from portfolio.job.scope import load_evidence
 from portfolio.job.workspace import Workspace
 from portfolio.market.findings import Finding, Verdict
@@ -25,10 +26,9 @@ _RECENT = timedelta(days=7)
 
 def list_findings(workspace: Workspace, name: str, settled_too: bool = False) -> list[Finding]:
     """What the screen makes of the stored prices that the portfolio's next decision would use."""
-    source = workspace.config.prices.source
     universe = workspace.config.universe(name)
     with workspace.database.read() as session:
-        known = instruments(session, source)
+        known = instruments(session, price_set_of(session, workspace.config))
         last_days = [day for ticker in universe if ticker in known and (day := known[ticker].last_day)]
         if not last_days:
             return []
@@ -40,18 +40,21 @@ def list_findings(workspace: Workspace, name: str, settled_too: bool = False) ->
 
 def rule(workspace: Workspace, verdict: Verdict, by: Signature) -> None:
     """Record a ruling. The next run restates the track records that it touches."""
-    source, ticker = workspace.config.prices.source, verdict.ticker
+    ticker = verdict.ticker
     with workspace.database.write(PRICES_LOCK) as session:
-        known = instruments(session, source)
+        price_set = price_set_of(session, workspace.config)
+        known = instruments(session, price_set)
         if ticker not in known:
             raise InputError(f"No prices of '{ticker}' are stored. {suggest(ticker, known)}")
-        revision = latest_revision(session, source)
-        closes = load_quotes(session, source, [ticker], verdict.day, verdict.day, revision).adjusted[ticker]
+        revision = latest_revision(session, price_set)
+        closes = load_quotes(session, price_set, [ticker], verdict.day, verdict.day, revision).adjusted[
+            ticker
+        ]
         if pd.isna(closes.get(pd.Timestamp(verdict.day))):
             raise InputError(
                 f"{ticker} has no stored price on {verdict.day}. See `rebalancer prices list --all`."
             )
-        save_verdict(session, source, verdict)
+        save_verdict(session, price_set, verdict)
         corrected = "" if verdict.price is None else f" to {verdict.price:g}"
         log_action(session, f"{verdict.action} price", None, f"{ticker} on {verdict.day}{corrected}", by)
 
@@ -60,7 +63,7 @@ def refetch(workspace: Workspace, name: str, as_of: date | None = None) -> int:
     """Fetch the portfolio's whole history again, and return how many bars were new or changed."""
     desk = workspace.desk(name, as_of)
     with workspace.database.read() as session:
-        scope = desk.scope(session).model_copy(update={"first_day": BEGINNING})
+        scope = desk.scope(session).reaching_back_to(BEGINNING)
     fetched = download(workspace.database, workspace.config.prices, scope, afresh=True)
     changed = fetched.store(workspace.database)
     fetched.require_answers()

@@ -7,11 +7,12 @@ from portfolio.decision import Evidence
 from portfolio.decision.assembly import check_references, read_references
 from portfolio.errors import DataError
 from portfolio.job.fetching import download
+from portfolio.job.registry import price_set_of
 from portfolio.job.scope import Scope, evidence_from, load_evidence
 from portfolio.market.calendars import trading_calendar
 from portfolio.market.sources import fetch_quotes
 from portfolio.store.database import Database, open_database
-from portfolio.store.prices import BEGINNING, latest_revision
+from portfolio.store.prices import BEGINNING
 from portfolio.store.tables import now
 
 
@@ -30,6 +31,7 @@ def _whole_history(config: Config, name: str) -> Scope:
     calendar = config.portfolio(name).calendar
     return Scope(
         source=config.prices.source,
+        price_set=config.prices.source,
         calendar=calendar,
         universe=tuple(config.universe(name)),
         market=config.prices.market_ticker,
@@ -43,9 +45,7 @@ def _through_the_store(database: Database, config: Config, scope: Scope) -> Evid
     fetched.store(database)
     fetched.require_answers()
     with database.read() as session:
-        return load_evidence(
-            session, scope.model_copy(update={"revision": latest_revision(session, "yahoo")})
-        )
+        return load_evidence(session, scope.at_latest_revision(session))
 
 
 def _straight_from_the_source(database: Database, config: Config, scope: Scope) -> Evidence:
@@ -57,5 +57,5 @@ def _straight_from_the_source(database: Database, config: Config, scope: Scope) 
     if not database.exists:
         return evidence_from(None, scope.model_copy(update={"as_of": as_of}), quotes)
     with database.read() as session:
-        revision = latest_revision(session, scope.source)
-        return evidence_from(session, scope.model_copy(update={"as_of": as_of, "revision": revision}), quotes)
+        ruled = scope.model_copy(update={"as_of": as_of, "price_set": price_set_of(session, config)})
+        return evidence_from(session, ruled.at_latest_revision(session), quotes)

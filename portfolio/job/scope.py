@@ -14,7 +14,7 @@ from portfolio.market.calendars import trading_calendar
 from portfolio.market.currencies import common_currency
 from portfolio.market.quotes import Quotes
 from portfolio.market.references import References
-from portfolio.store.prices import load_quotes, load_verdicts
+from portfolio.store.prices import latest_revision, load_quotes, load_verdicts
 
 
 class Scope(BaseModel):
@@ -23,6 +23,7 @@ class Scope(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     source: str
+    price_set: str
     calendar: str
     universe: tuple[str, ...]
     others: tuple[str, ...] = ()
@@ -43,17 +44,24 @@ class Scope(BaseModel):
         others = sorted({*self.others, *tickers}.difference(self.universe))
         return self.model_copy(update={"others": tuple(others)})
 
+    def reaching_back_to(self, day: date) -> Self:
+        return self.model_copy(update={"first_day": min(self.first_day, day)})
+
+    def at_latest_revision(self, session: Session) -> Self:
+        return self.model_copy(update={"revision": latest_revision(session, self.price_set)})
+
 
 def load_evidence(session: Session, scope: Scope) -> Evidence:
     quotes = load_quotes(
-        session, scope.source, scope.tickers_and_market, scope.first_day, scope.as_of, scope.revision
+        session, scope.price_set, scope.tickers_and_market, scope.first_day, scope.as_of, scope.revision
     )
     return evidence_from(session, scope, quotes)
 
 
 def evidence_from(session: Session | None, scope: Scope, quotes: Quotes) -> Evidence:
     """Put quotes on the exchange's calendar and screen them, with any rulings in the database."""
-    common_currency({ticker: code for ticker, code in quotes.currencies.items() if ticker in scope.universe})
+    priced_alike = set(scope.tickers)
+    common_currency({ticker: code for ticker, code in quotes.currencies.items() if ticker in priced_alike})
     calendar = trading_calendar(scope.calendar)
     first_priced = quotes.adjusted.reindex(columns=scope.tickers).first_valid_index()
     first_day = scope.as_of if first_priced is None else first_priced.date()
@@ -68,5 +76,5 @@ def evidence_from(session: Session | None, scope: Scope, quotes: Quotes) -> Evid
         References(),
         universe=scope.universe,
         next_day=pd.Timestamp(calendar.offset(scope.as_of, 1)),
-        verdicts=[] if session is None else load_verdicts(session, scope.source, scope.revision),
+        verdicts=[] if session is None else load_verdicts(session, scope.price_set, scope.revision),
     )

@@ -1,8 +1,9 @@
 """A portfolio's stored trades and imports, replayed through the ledger from its last checkpoint."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from itertools import zip_longest
 from typing import Self
 
 import numpy as np
@@ -11,13 +12,14 @@ from sqlmodel import Session
 
 from portfolio.decision import Evidence
 from portfolio.market.calendars import trading_calendar
+from portfolio.market.eligibility import named
 from portfolio.market.history import History
 from portfolio.store import decisions
 from portfolio.store.controls import EVERY, freezes_on
 from portfolio.store.portfolios import checkpoint_before, holdings_imports, track_record
 from portfolio.store.tables import DecisionRecord, HoldingsImport, TrackDay
 from portfolio.trading.ledger import Ledger, Rates, Trade
-from portfolio.units import TRADING_DAYS, Mask, Vector
+from portfolio.units import TRADING_DAYS, Vector
 
 Event = DecisionRecord | HoldingsImport
 
@@ -55,7 +57,7 @@ class Timeline:
             checkpoint,
             in_effect,
             track_record(session, portfolio, before=first_unsettled, last=TRADING_DAYS),
-            sorted(events, key=_moment),
+            sorted(events, key=moment),
             {trade.id: decisions.targets(session, trade.id) for trade in filter(None, [in_effect, *trades])},
         )
 
@@ -63,11 +65,11 @@ class Timeline:
     def first_day(self) -> date | None:
         if self.checkpoint is not None:
             return self.checkpoint.day
-        return _moment(self.events[0])[0] if self.events else None
+        return moment(self.events[0])[0] if self.events else None
 
     @property
     def tickers(self) -> set[str]:
-        imported = [event.weights for event in self.events if isinstance(event, HoldingsImport)]
+        imported = [event.shares for event in self.events if isinstance(event, HoldingsImport)]
         held = (self.checkpoint and self.checkpoint.weights) or {}
         return set(held).union(*self.targets.values(), *imported)
 
@@ -76,16 +78,21 @@ class Timeline:
         replayed = self._restore(history)
         ledger = replayed.ledger
         decision_id = replayed.decision_ids[-1]
-        for event in self.events:
-            day = _moment(event)[0]
+        for event, following in zip_longest(self.events, self.events[1:]):
+            day = moment(event)[0]
             if day > history.days[until].date():
                 break
             row = row_of(history, day)
             if isinstance(event, HoldingsImport):
                 ledger.hold(row)
-                ledger.set_weights(as_vector(history, event.weights))
+                ledger.set_weights(_imported_weights(history, event))
             else:
-                ledger.execute(self._trade(session, event, history, row, calendar), evidence.tradable(row))
+                trade = evidence.once_priced(self._trade(session, event, history, row, calendar))
+                row = trade.day
+                # A trade that waits for prices gives way to whatever comes next.
+                if row > until or (following and row > row_of(history, moment(following)[0])):
+                    continue
+                ledger.execute(trade, evidence.tradable(row))
                 decision_id = event.id
             replayed.checkpoints[row], replayed.decision_ids[row] = ledger.weights, decision_id
         ledger.hold(until)
@@ -114,13 +121,13 @@ class Timeline:
         if decision.frozen_at_execution is None:
             decision.frozen_at_execution = _frozen_at_execution(session, decision, calendar)
         frozen = decision.frozen_at_execution
-        is_frozen = _mask(history, history.tickers if EVERY in frozen else frozen)
+        is_frozen = named(history, history.tickers if EVERY in frozen else frozen)
         return Trade(
             row,
             as_vector(history, self.targets[decision.id]),
             _rates(decision),
-            kept=is_frozen | _mask(history, decision.kept),
-            exits=_mask(history, decision.exits) & ~is_frozen,
+            kept=is_frozen | named(history, decision.kept),
+            exits=named(history, decision.exits) & ~is_frozen,
         )
 
 
@@ -139,7 +146,14 @@ def as_positions(history: History, weights: Vector) -> dict[str, float]:
     }
 
 
-def _moment(event: Event) -> tuple[date, datetime]:
+def priced_rows(history: History, imported: HoldingsImport) -> dict[str, int]:
+    """The row of the close that valued each position."""
+    earlier = {ticker: row_of(history, date.fromisoformat(day)) for ticker, day in imported.priced_on.items()}
+    return dict.fromkeys(imported.shares, row_of(history, imported.day)) | earlier
+
+
+def moment(event: Event) -> tuple[date, datetime]:
+    """What puts events in order: the close at which each counts, and then when it was entered."""
     if isinstance(event, HoldingsImport):
         return event.day, event.created_at
     assert event.effective_on is not None
@@ -147,8 +161,18 @@ def _moment(event: Event) -> tuple[date, datetime]:
     return event.effective_on, event.published_at
 
 
+def _imported_weights(history: History, imported: HoldingsImport) -> Vector:
+    """A position valued at an earlier close gains what is now booked between that and the import."""
+    values = as_vector(history, imported.shares) * as_vector(history, imported.prices)
+    last_row, rows = row_of(history, imported.day), priced_rows(history, imported)
+    for ticker in imported.priced_on:
+        column = history.tickers.index(ticker)
+        values[column] *= np.prod(1 + history.booked[rows[ticker] + 1 : last_row + 1, column])
+    return values / (values.sum() + imported.cash)
+
+
 def _frozen_at_execution(session: Session, decision: DecisionRecord, calendar: str) -> list[str]:
-    day, published_at = _moment(decision)
+    day, published_at = moment(decision)
     close = trading_calendar(calendar).close_time(day)
     # A decision published after its own close comes from a run on past dates, where the clock says nothing.
     return [
@@ -160,7 +184,3 @@ def _frozen_at_execution(session: Session, decision: DecisionRecord, calendar: s
 
 def _rates(decision: DecisionRecord) -> Rates:
     return Rates(*(decision.settings[key] for key in Rates._fields))
-
-
-def _mask(history: History, tickers: Collection[str]) -> Mask:
-    return pd.Index(history.tickers).isin(list(tickers))

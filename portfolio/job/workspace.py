@@ -13,7 +13,7 @@ from portfolio.config import Config, load_config
 from portfolio.config_file import find_config
 from portfolio.errors import InputError
 from portfolio.job.desk import Desk
-from portfolio.job.registry import register
+from portfolio.job.registry import refuse_taken_names, register
 from portfolio.market.calendars import trading_calendar
 from portfolio.store.database import Database, open_database
 from portfolio.store.portfolios import portfolio_lock
@@ -40,6 +40,8 @@ class Workspace:
             raise InputError(
                 f"{day} has not closed yet on {calendar.name}. The last close was on {last_closed}."
             )
+        with self.database.read() as session:
+            refuse_taken_names(session, self.config, self.config_path)
         return Desk(self.config, name, day)
 
     @contextmanager

@@ -1,6 +1,6 @@
 """Who may be bought or sold on a day, who is kept as it is, and why the rest are left out."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 
@@ -164,8 +164,9 @@ class Eligibility:
         )
 
 
-def named(history: History, tickers: Mapping[str, object] | frozenset[str]) -> Mask:
+def named(history: History, tickers: Collection[str]) -> Mask:
     """Which of the history's columns are among `tickers`."""
     if not tickers:
         return np.zeros(len(history.tickers), dtype=bool)
-    return np.array([ticker in tickers for ticker in history.tickers])
+    wanted = set(tickers)
+    return np.array([ticker in wanted for ticker in history.tickers])

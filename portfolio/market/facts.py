@@ -11,6 +11,8 @@ from portfolio.units import Mask, Matrix
 
 # Vendors round adjusted prices anew with each dividend, which moves returns by about a millionth.
 RETURN_TOLERANCE = 1e-5
+# Dividends and a later time of day explain a smaller gap between two prices; a split explains a larger one.
+SMALLEST_SPLIT = 1.2
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,14 @@ def changes(stored: Facts, fetched: Facts) -> Mask:
         (fetched.volume > 0) & ~(stored.volume > 0)
     )
     differs = return_differs | ((fetched.close > 0) != (stored.close > 0))
-    differs |= learnt & ~np.isnan(fetched.total_return)
+    # Orders are sized at the close, so a wrong level must go even where the returns along it were right.
+    rebased = is_split_sized(fetched.close / np.where(stored.close > 0, stored.close, np.nan))
+    differs |= (learnt | rebased) & ~np.isnan(fetched.total_return)
     return np.where(has, ~had | differs, had & between_fetched_bars)
+
+
+def is_split_sized(ratio: Matrix | float) -> Mask:
+    return np.greater(ratio, SMALLEST_SPLIT) | (np.greater(ratio, 0) & np.less(ratio, 1 / SMALLEST_SPLIT))
 
 
 def _previous(values: Matrix) -> Matrix:

@@ -25,7 +25,7 @@ def database_url(sqlite: Path | None = None) -> URL:
     except (ArgumentError, ValueError):
         raise malformed from None
     if url.get_backend_name() == "sqlite" and url.database:
-        return url.set(drivername="sqlite")
+        return url.set(drivername="sqlite", database=str(Path(url.database).absolute()))
     if url.get_backend_name() not in ("postgresql", "postgres") or "@" in f"{url.host}{url.database}":
         raise malformed
     return url.set(drivername="postgresql+psycopg")

@@ -33,6 +33,15 @@ def list_decisions(
     return list(session.exec(query))[::-1]
 
 
+def last_decision_day(session: Session, portfolio: str, up_to: date) -> date | None:
+    """The day from which the schedule counts. Expired proposals and rejected manual ones are ignored."""
+    table = DecisionRecord
+    skipped_on_purpose = (col(table.status) == REJECTED) & (col(table.triggered_by) != "manual")
+    counts = col(table.status).in_((*EVER_PUBLISHED, PROPOSED)) | skipped_on_purpose
+    latest = select(func.max(table.as_of)).where(table.portfolio == portfolio, table.as_of <= up_to, counts)
+    return session.exec(latest).one()
+
+
 def has_scheduled_decision(session: Session, portfolio: str, day: date) -> bool:
     query = _decisions(portfolio, STATUSES).where(DecisionRecord.as_of == day)
     return session.exec(query.where(DecisionRecord.triggered_by != "manual")).first() is not None

@@ -21,72 +21,74 @@ PRICES_LOCK = "prices"
 BEGINNING = date(1900, 1, 1)
 
 
-def instruments(session: Session, source: str) -> dict[str, Instrument]:
-    return {row.ticker: row for row in session.exec(select(Instrument).where(Instrument.source == source))}
+def instruments(session: Session, price_set: str) -> dict[str, Instrument]:
+    return {
+        row.ticker: row for row in session.exec(select(Instrument).where(Instrument.price_set == price_set))
+    }
 
 
-def latest_revision(session: Session, source: str) -> int:
-    return session.exec(select(func.max(Revision.id)).where(Revision.source == source)).one() or 0
+def latest_revision(session: Session, price_set: str) -> int:
+    return session.exec(select(func.max(Revision.id)).where(Revision.price_set == price_set)).one() or 0
 
 
-def earliest_change(session: Session, source: str, after: int, up_to: int) -> date | None:
+def earliest_change(session: Session, price_set: str, after: int, up_to: int) -> date | None:
     """The first day that the revisions in this range alter."""
-    wanted = (Revision.source == source, Revision.id > after, Revision.id <= up_to)
+    wanted = (Revision.price_set == price_set, Revision.id > after, Revision.id <= up_to)
     return session.exec(select(func.min(Revision.first_day)).where(*wanted)).one()
 
 
 def load_quotes(
-    session: Session, source: str, tickers: Sequence[str], first: date, last: date, revision: int
+    session: Session, price_set: str, tickers: Sequence[str], first: date, last: date, revision: int
 ) -> Quotes:
     """Quotes as they stood at `revision`, with a column for every ticker asked for."""
-    known = instruments(session, source)
+    known = instruments(session, price_set)
     quotes = _load_facts(session, known, pd.Index(tickers), first, last, revision).to_quotes()
     currencies = {ticker: code for ticker in tickers if ticker in known and (code := known[ticker].currency)}
     return replace(quotes, currencies=currencies)
 
 
-def save_quotes(session: Session, source: str, quotes: Quotes, since: Mapping[str, date]) -> int:
+def save_quotes(session: Session, price_set: str, quotes: Quotes, since: Mapping[str, date]) -> int:
     """Store what is new or changed among the bars fetched from `since`, and return how many those were."""
-    known = _register(session, source, quotes, since)
+    known = _register(session, price_set, quotes, since)
     if quotes.adjusted.empty:
         return 0
     days, tickers = quotes.adjusted.index, quotes.adjusted.columns
-    revision = latest_revision(session, source)
+    revision = latest_revision(session, price_set)
     stored = _load_facts(session, known, tickers, min(since.values()), days[-1].date(), revision, days)
     fetched = Facts.from_quotes(quotes.map(lambda frame: frame.reindex(stored.days)))
     changed = changes(stored, fetched)
     if changed.any():
-        _append(session, source, [known[ticker] for ticker in tickers], fetched, changed)
+        _append(session, price_set, [known[ticker] for ticker in tickers], fetched, changed)
     return int(changed.sum())
 
 
-def load_verdicts(session: Session, source: str, revision: int) -> list[Verdict]:
-    rulings = select(Ruling).join(Revision).where(Revision.source == source, Revision.id <= revision)
+def load_verdicts(session: Session, price_set: str, revision: int) -> list[Verdict]:
+    rulings = select(Ruling).join(Revision).where(Revision.price_set == price_set, Revision.id <= revision)
     return [
         Verdict(row.ticker, row.day, cast(Any, row.action), row.price)
         for row in session.exec(rulings.order_by(col(Ruling.revision_id)))
     ]
 
 
-def save_verdict(session: Session, source: str, verdict: Verdict) -> None:
-    revision = _new_revision(session, source, verdict.day)
+def save_verdict(session: Session, price_set: str, verdict: Verdict) -> None:
+    revision = _new_revision(session, price_set, verdict.day)
     session.add(Ruling(revision_id=revision, **vars(verdict)))
 
 
-def _new_revision(session: Session, source: str, first_day: date | None) -> int:
-    revision = Revision(source=source, first_day=first_day)
+def _new_revision(session: Session, price_set: str, first_day: date | None) -> int:
+    revision = Revision(price_set=price_set, first_day=first_day)
     session.add(revision)
     session.flush()
     return revision.id
 
 
 def _register(
-    session: Session, source: str, quotes: Quotes, since: Mapping[str, date]
+    session: Session, price_set: str, quotes: Quotes, since: Mapping[str, date]
 ) -> dict[str, Instrument]:
-    known = instruments(session, source)
+    known = instruments(session, price_set)
     for ticker in quotes.adjusted.columns:
         if ticker not in known:
-            known[ticker] = Instrument(source=source, ticker=ticker, fetched_from=since[ticker])
+            known[ticker] = Instrument(price_set=price_set, ticker=ticker, fetched_from=since[ticker])
             session.add(known[ticker])
         instrument = known[ticker]
         instrument.fetched_from = min(instrument.fetched_from, since[ticker])
@@ -95,7 +97,7 @@ def _register(
     return known
 
 
-def _append(session: Session, source: str, rows: list[Instrument], facts: Facts, changed: Mask) -> None:
+def _append(session: Session, price_set: str, rows: list[Instrument], facts: Facts, changed: Mask) -> None:
     days = facts.days.to_numpy().astype("datetime64[D]")
     altered = []
     for instrument, flags in zip(rows, changed.T, strict=True):
@@ -111,7 +113,7 @@ def _append(session: Session, source: str, rows: list[Instrument], facts: Facts,
     columns, positions = np.nonzero(changed.T)
     bars = {name: getattr(facts, name)[positions, columns] for name in FACTS}
     bars |= {"instrument_id": np.array([row.id for row in rows])[columns], "day": days[positions]}
-    write_bars(session, bars, _new_revision(session, source, min(altered, default=None)))
+    write_bars(session, bars, _new_revision(session, price_set, min(altered, default=None)))
 
 
 def _load_facts(

@@ -16,11 +16,11 @@ def _json(**field: Any) -> Any:
 
 
 class Revision(SQLModel, table=True):
-    """One change to a source's prices, by a fetch or a ruling. `first_day` is the earliest day it alters."""
+    """One change to a price set, by a fetch or a ruling. `first_day` is the earliest day it alters."""
 
     __tablename__ = "revision"
     id: int = Field(default=None, primary_key=True)
-    source: str
+    price_set: str
     first_day: date | None
     created_at: datetime = Field(default_factory=now)
 
@@ -29,9 +29,9 @@ class Instrument(SQLModel, table=True):
     """`fetched_from` is the earliest day asked for; `first_day` and `last_day` bound the bars that came."""
 
     __tablename__ = "instrument"
-    __table_args__ = (Index("one_instrument_a_ticker", "source", "ticker", unique=True),)
+    __table_args__ = (Index("one_instrument_a_ticker", "price_set", "ticker", unique=True),)
     id: int = Field(default=None, primary_key=True)
-    source: str
+    price_set: str
     ticker: str
     currency: str | None = None
     fetched_from: date
@@ -75,6 +75,7 @@ class PortfolioState(SQLModel, table=True):
     config_path: str
     active: bool = True
     source: str
+    price_set: str
     calendar: str
     run_delay_minutes: int
     settings: dict[str, Any] = _json()
@@ -198,17 +199,21 @@ class TrackDay(SQLModel, table=True):
 
 
 class HoldingsImport(SQLModel, table=True):
-    """A broker's positions at the close of `day`. `unmanaged` shares have no prices, and so no weight."""
+    """A broker's positions at the close of `day`. `unmanaged` shares have no prices, and so no weight.
+
+    `prices` are the closes as of `revision_id`, and `priced_on` dates any that were of an earlier day.
+    """
 
     __tablename__ = "holdings_import"
     id: int = Field(default=None, primary_key=True)
     portfolio: str = Field(foreign_key="portfolio.name", index=True)
     day: date
     created_at: datetime = Field(default_factory=now)
+    revision_id: int
     cash: float
-    value: float
     shares: dict[str, float] = _json()
-    weights: dict[str, float] = _json()
+    prices: dict[str, float] = _json()
+    priced_on: dict[str, str] = _json()
     unmanaged: dict[str, float] = _json()
 
 

@@ -37,6 +37,9 @@ class Account:
     def value(self) -> float:
         return float(self.shares @ self.prices + self.cash)
 
+    def cash_after(self, trades: Vector, settings: OrderSettings) -> float:
+        return float(self.cash - trades @ self.prices - settings.fees(trades, self.prices).sum())
+
 
 def size_orders(
     account: Account, targets: Vector, tradable: Mask, lots: Vector, settings: OrderSettings
@@ -47,16 +50,14 @@ def size_orders(
     """
     prices, value = account.prices, account.value
     wanted = np.where(tradable, targets * value * (1 - settings.cash_reserve) / prices - account.shares, 0.0)
-    closing = tradable & (targets == 0)
-    trades = np.where(closing, -account.shares, np.round(wanted / lots) * lots)
-    # Rounding must not turn a long position into a short one, or the reverse.
-    overshoots = (account.shares + trades) * targets < 0
-    trades -= overshoots * np.sign(trades) * lots
+    rounded = np.round(wanted / lots) * lots
+    # Where whole lots would leave a position on the other side of zero from its target, none is nearer.
+    closing = tradable & ((targets == 0) | ((account.shares + rounded) * targets < 0))
+    trades = np.where(closing, -account.shares, rounded)
     trades[(np.abs(trades) * prices < settings.min_order) & ~closing] = 0
 
     floor = value * (settings.cash_reserve - max(targets.sum() - 1 - _ROUNDING, 0.0) - _ROUNDING)
-    while account.cash - trades @ prices - settings.fees(trades, prices).sum() < floor:
-        shortfall = floor - (account.cash - trades @ prices - settings.fees(trades, prices).sum())
+    while (shortfall := floor - account.cash_after(trades, settings)) > 0:
         trades = _raise_cash(account, trades, wanted, tradable & ~closing, lots, settings, shortfall)
     return trades + 0.0
 

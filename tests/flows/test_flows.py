@@ -10,7 +10,7 @@ from flows.daily import daily_job
 from flows.manual import manual_rebalance
 from portfolio.errors import StorageError
 from portfolio.job.job import Job
-from portfolio.job.rebalancing import ManualRequest
+from portfolio.job.recording import ManualRequest
 from portfolio.job.workspace import Workspace
 from portfolio.store.controls import sign
 from tasks.artifacts import as_text

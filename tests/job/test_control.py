@@ -122,3 +122,11 @@ def test_a_freeze_that_would_miss_its_mark_is_refused(prices, arguments):
     run("2023-01-31")
     rebalancer("freeze", *arguments, *WHY, status=2)
     assert query("SELECT * FROM trading_freeze").empty
+
+
+def test_a_rejected_manual_proposal_does_not_cancel_the_scheduled_rebalance(prices):
+    run("2022-12-30")
+    configure("require_approval = true")
+    rebalancer("rebalance", "core", "--as-of", "2023-01-31")
+    rebalancer("reject", "core", *WHY)
+    assert run("2023-01-31")["outcome"] == "proposed"

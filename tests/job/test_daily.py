@@ -200,3 +200,17 @@ def test_a_portfolio_taken_out_of_the_file_is_retired_and_keeps_its_history(pric
         "old": False,
     }
     assert len(trades("old")) == 1
+
+
+@pytest.mark.parametrize("priced", [[], ["A"]])
+def test_a_trade_due_on_a_day_without_prices_is_made_at_the_next_close(prices, priced):
+    configure('objective = "equal_weight"')
+    prices.loc["2023-02-01", prices.columns.difference(priced)] = np.nan
+    write_prices(prices)
+    for day in ("2023-01-31", "2023-02-01", "2023-02-02", "2023-02-10"):
+        run(day, status=None)
+    equal = {pd.Timestamp("2023-02-02"): dict.fromkeys(prices, 1 / 8)}
+    expected = returns_by_shares(prices.loc[:"2023-02-10"], equal, cost_bps=5).to_numpy()
+    assert track()["daily_return"].to_numpy() == pytest.approx(expected, abs=1e-12)
+    result = portfolio.backtest(prices, start="2023-01-31", end="2023-02-10", objective="equal_weight")
+    assert result.returns.to_numpy() == pytest.approx(expected, abs=1e-12)

@@ -6,32 +6,9 @@ import pandas as pd
 import pytest
 from sklearn.covariance import LedoitWolf
 
+from tests.support.accounts import DAY, HALVES, brief, hold, orders
 from tests.support.commands import rebalancer
 from tests.support.portfolios import configure, made_up_prices, track, write_prices
-
-DAY = "2023-01-31"
-HALVES = 'objective = "equal_weight"\ntickers = ["A", "B"]\n'
-
-
-@pytest.fixture
-def at_100(prices):
-    configure(HALVES)
-    return write_prices(prices / prices.loc[DAY] * 100)
-
-
-def hold(rows, day=DAY, status=0):
-    Path("positions.csv").write_text(
-        "Symbol,Quantity\n" + "".join(f"{name},{count}\n" for name, count in rows.items())
-    )
-    return rebalancer("holdings", "core", "positions.csv", "--as-of", day, "--json", status=status)
-
-
-def orders(day=DAY):
-    return rebalancer("orders", "core", "--as-of", day, "--json").json
-
-
-def brief(result):
-    return [(order["side"], order["ticker"], order["shares"]) for order in result["orders"]]
 
 
 def test_long_short_and_cash_of_100_each_are_weights_of_plus_and_minus_one(at_100):
@@ -55,21 +32,6 @@ def test_turnover_drift_and_orders_start_from_the_imported_holdings(backend, at_
     assert track().loc["2023-02-01", "drift"] == pytest.approx(0.5)
     rebalancer("run", "--as-of", "2023-02-02")
     assert track().loc["2023-02-02", "daily_return"] == pytest.approx(at_100["A"].pct_change()["2023-02-02"])
-
-
-def test_shares_follow_a_split_and_need_no_order(at_100):
-    at_100.loc["2023-02-01", ["A", "B"]] = 100.0
-    write_prices(at_100.loc[:DAY])
-    hold({"A": 100, "B": 100, "CASH": 0})
-    rebalancer("run", "--as-of", DAY)
-    write_prices(at_100.assign(A=at_100["A"] / 4))
-    rebalancer("run", "--as-of", "2023-02-01")
-    positions = rebalancer("holdings", "core", "--as-of", "2023-02-01", "--json").json["positions"]
-    assert {row["ticker"]: (row["shares"], round(row["weight"], 9)) for row in positions} == {
-        "A": (400, 0.5),
-        "B": (100, 0.5),
-    }
-    assert orders("2023-02-01")["orders"] == []
 
 
 def test_a_held_ticker_outside_the_universe_is_reported(at_100):
@@ -130,3 +92,35 @@ def test_holdings_that_would_be_misvalued_are_refused(at_100, rows, message):
 def test_cash_alone_cannot_erase_imported_positions(at_100):
     hold({"A": 10, "CASH": 0})
     assert "would erase" in rebalancer("holdings", "core", "--cash", 5, "--as-of", DAY, status=2).err
+
+
+def test_with_no_lag_holdings_imported_just_before_a_trade_are_stale_after_it(at_100):
+    configure(HALVES + "execution_lag = 0")
+    hold({"A": 10, "CASH": 0})
+    rebalancer("run", "--as-of", DAY)
+    assert brief(orders()) == [("sell", "A", 5), ("buy", "B", 5)]
+    rebalancer("rebalance", "core", "--as-of", "2023-02-01")
+    assert "Import today's" in rebalancer("orders", "core", "--as-of", "2023-02-01", status=1).err
+
+
+def test_a_holding_that_had_no_price_is_not_bought_a_second_time(at_100):
+    write_prices(at_100.drop(columns="C"))
+    hold({"A": 10, "C": 10, "CASH": 0})
+    write_prices(at_100)
+    configure('objective = "equal_weight"\ntickers = ["A", "C"]')
+    rebalancer("run", "--as-of", DAY)
+    assert "Import today's" in rebalancer("orders", "core", "--as-of", DAY, status=1).err
+
+
+def test_orders_bring_a_market_neutral_account_to_its_targets_at_the_days_closes(prices):
+    configure('mandate = "market_neutral"\nexecution_lag = 2')
+    held = {"A": 5000.5, "B": -3000, "H": 4000}
+    hold(held | {"CASH": 1e6})
+    targets = pd.Series(rebalancer("run", "--as-of", DAY, "--json").json[0]["decision"]["weights"])
+    rebalancer("run", "--as-of", "2023-02-01")
+    closes, shares = prices.loc["2023-02-01"], pd.Series(held).reindex(prices.columns, fill_value=0.0)
+    value = shares @ closes + 1e6
+    for order in orders("2023-02-01")["orders"]:
+        shares[order["ticker"]] += order["shares"] * (1 if order["side"] == "buy" else -1)
+        assert ("short" in order["note"]) == (order["side"] == "sell" and shares[order["ticker"]] < 0)
+    assert (shares - targets * value / closes).abs().max() <= 0.5

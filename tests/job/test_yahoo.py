@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 from portfolio.market.quotes import Quotes
+from tests.support.accounts import hold
 from tests.support.commands import rebalancer
 from tests.support.portfolios import TICKERS, configure, made_up_prices, query, returns_by_shares, track
 from tests.support.yahoo import YahooStandIn
@@ -86,3 +87,16 @@ def test_a_backtest_fetches_the_history_that_the_job_did_not_need(yahoo):
     assert query("SELECT min(day) d FROM bar")["d"][0] > "2022-06"
     rebalancer("backtest", "core", "--end", "2023-12-29")
     assert query("SELECT min(day) d FROM bar")["d"][0] == "2022-01-03"
+
+
+def test_a_holding_in_another_currency_is_not_valued_as_if_it_were_in_ours(yahoo):
+    yahoo.serve_series("ABROAD", made_up_prices()["A"], currency="JPY")
+    assert "JPY: ABROAD" in hold({"A": 10, "ABROAD": 10, "CASH": 0}, status=2).err
+
+
+def test_a_portfolio_started_on_an_earlier_day_leaves_no_hole_in_shared_prices(yahoo):
+    run("2023-12-29")
+    configure(f"tickers = {TICKERS}", source=YAHOO, earlier=f"tickers = {TICKERS}")
+    for day in ("2022-06-30", "2022-09-30"):
+        rebalancer("run", "earlier", "--as-of", day)
+    assert len(query("SELECT DISTINCT day FROM bar")) == len(made_up_prices())

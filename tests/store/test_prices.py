@@ -47,11 +47,21 @@ def test_every_revision_reads_back_as_it_was_saved(backend, seed):
             assert_same_returns(load(reader, prices, revision).adjusted, prices)
 
 
-def test_rescaled_history_is_no_revision(backend):
+def test_history_that_dividends_rescale_and_round_anew_is_no_revision(backend):
     database, prices = open_database(), made_up_prices()
     assert save(database, prices) == (prices.size, 1)
-    assert save(database, (prices / 2).round(6)) == (0, 1)
+    assert save(database, (prices * 0.97).astype("float32").astype(float)) == (0, 1)
     assert save(database, prices.iloc[-20:] * 0.9) == (0, 1)
+
+
+def test_a_close_of_100_fetched_again_as_50_makes_no_false_return(backend):
+    database, prices = open_database(), made_up_prices().iloc[:30]
+    prices = prices / prices.iloc[19] * 100
+    _, before = save(database, prices.iloc[:20])
+    loaded = load(database, prices, save(database, prices.iloc[10:] / 2)[1])
+    assert_same_returns(loaded.adjusted, prices)
+    assert loaded.close.iloc[19].tolist() == [50] * 8
+    assert load(database, prices, before).close.iloc[19].tolist() == [100] * 8
 
 
 def test_bad_prices_large_volumes_splits_and_odd_tickers_survive(backend):

@@ -35,6 +35,11 @@ def test_a_short_sale_is_a_negative_trade():
     assert sized([0, 0], [10, 20], 1000, [1.0, -1.0]).tolist() == [100, -50]
 
 
+@pytest.mark.parametrize(("held", "target"), [(-130, 0.001), (130, -0.001), (160, 0.0005)])
+def test_a_position_that_lots_would_leave_on_the_wrong_side_of_zero_is_closed(held, target):
+    assert sized([held], [1], 10_000 - held, [target], lot=100).tolist() == [-held]
+
+
 def test_the_reserve_is_raised_by_selling():
     assert sized([10], [100], 0, [1.0], cash_reserve=0.04).tolist() == [-1]
 
@@ -53,5 +58,5 @@ def test_cash_never_falls_below_the_reserve_and_positions_end_near_their_targets
     fees = fee * np.count_nonzero(trades) + np.abs(trades) @ prices * 2e-4
     assert cash - trades @ prices - fees >= reserve * value - 1e-6
     assert (after >= 0).all()
-    assert (trades[1:] % lot == 0).all()
+    assert ((trades % lot == 0) | (after == 0)).all()
     assert np.abs(after * prices - targets * value * (1 - reserve)).max() <= 2 * lot * prices.max() + fees

@@ -34,7 +34,7 @@ def upgrade() -> None:
     op.create_table(
         "instrument",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("price_set", sa.String(), nullable=False),
         sa.Column("ticker", sa.String(), nullable=False),
         sa.Column("currency", sa.String()),
         sa.Column("fetched_from", sa.Date(), nullable=False),
@@ -42,7 +42,7 @@ def upgrade() -> None:
         sa.Column("last_day", sa.Date()),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("one_instrument_a_ticker", "instrument", ["source", "ticker"], unique=True)
+    op.create_index("one_instrument_a_ticker", "instrument", ["price_set", "ticker"], unique=True)
     op.create_table(
         "operator_action",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -60,6 +60,7 @@ def upgrade() -> None:
         sa.Column("config_path", sa.String(), nullable=False),
         sa.Column("active", sa.Boolean(), nullable=False),
         sa.Column("source", sa.String(), nullable=False),
+        sa.Column("price_set", sa.String(), nullable=False),
         sa.Column("calendar", sa.String(), nullable=False),
         sa.Column("run_delay_minutes", sa.Integer(), nullable=False),
         sa.Column("settings", sa.JSON(), nullable=False),
@@ -81,7 +82,7 @@ def upgrade() -> None:
     op.create_table(
         "revision",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("price_set", sa.String(), nullable=False),
         sa.Column("first_day", sa.Date()),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.PrimaryKeyConstraint("id"),
@@ -172,10 +173,11 @@ def upgrade() -> None:
         sa.Column("portfolio", sa.String(), nullable=False),
         sa.Column("day", sa.Date(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("revision_id", sa.Integer(), nullable=False),
         sa.Column("cash", sa.Float(), nullable=False),
-        sa.Column("value", sa.Float(), nullable=False),
         sa.Column("shares", sa.JSON(), nullable=False),
-        sa.Column("weights", sa.JSON(), nullable=False),
+        sa.Column("prices", sa.JSON(), nullable=False),
+        sa.Column("priced_on", sa.JSON(), nullable=False),
         sa.Column("unmanaged", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(
             ["portfolio"],
