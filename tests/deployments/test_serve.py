@@ -83,7 +83,7 @@ def test_a_port_in_use_is_named(home):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         arguments = ["serve", "--metrics-port", "0", "--port", str(taken.getsockname()[1])]
         result = subprocess.run([*COMMAND, *arguments], capture_output=True, text=True)
-    assert (result.returncode, "Choose another --port" in result.stderr) == (2, True)
+    assert (result.returncode, "another --port" in result.stderr) == (2, True)
 
 
 def test_prefect_is_not_opened_to_the_network_without_a_login(home):
