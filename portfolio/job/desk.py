@@ -129,7 +129,8 @@ class Desk:
         if state is None or state.tracked_on is None:
             return BEGINNING
         changed = earliest_change(session, price_set, state.revision_id, revision)
-        return min(min(state.tracked_on, self.as_of) + _DAY, changed or date.max)
+        restated = max(changed or date.max, (state.final_until or date.min) + _DAY)
+        return min(min(state.tracked_on, self.as_of) + _DAY, restated)
 
     def _first_day_to_load(self, earliest_needed: date) -> date:
         settings = self.settings

@@ -7,7 +7,7 @@ from portfolio.job.outcomes import Outcome, Report
 from portfolio.job.recording import ManualRequest, record_decision
 from portfolio.job.timeline import row_of
 from portfolio.store import decisions
-from portfolio.store.controls import describe_freeze, freezes_on, whole_freeze
+from portfolio.store.controls import EVERY, describe_freeze, freezes_on, whole_freeze
 from portfolio.store.tables import DecisionRecord, PortfolioState
 from portfolio.trading.ledger import Ledger
 from portfolio.trading.timetable import Timetable, Trigger
@@ -46,9 +46,11 @@ def _trigger(session: Session, desk: Desk, situation: Situation, ledger: Ledger)
     last_day = decisions.last_decision_day(session, desk.name, desk.as_of)
     if last_day is None:
         return "first"
-    live = (decisions.PUBLISHED, decisions.PROPOSED)
-    if last_day < desk.as_of and decisions.latest_decision(session, desk.name, live) is None:
+    standing = decisions.latest_decision(session, desk.name, (decisions.PUBLISHED, decisions.PROPOSED))
+    if last_day < desk.as_of and standing is None:
         return "first"
+    if standing is not None and standing.as_of == last_day and EVERY in (standing.frozen_at_execution or ()):
+        return "missed"
     evidence = situation.evidence
     timetable = Timetable(desk.settings, evidence.history.days, evidence.next_day)
     trigger = timetable.trigger(situation.today, row_of(evidence.history, last_day), ledger)

@@ -23,6 +23,7 @@ _REASONS = {
     "calendar": "The schedule fell due.",
     "drift": "Drift passed drift_trigger.",
     "risk": "Realised risk passed risk_trigger.",
+    "missed": "A freeze stopped the last trade.",
     "manual": "A preview.",
 }
 

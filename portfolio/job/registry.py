@@ -1,5 +1,6 @@
 """Keeping the database's list of portfolios in step with the configuration."""
 
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ from sqlmodel import Session, col, select, update
 from portfolio.config import Config, load_config
 from portfolio.errors import InputError
 from portfolio.store.database import Database
-from portfolio.store.portfolios import portfolio_lock
+from portfolio.store.portfolios import checkpoint_before, portfolio_lock
 from portfolio.store.tables import PortfolioState
 
 
@@ -34,6 +35,12 @@ def register(session: Session, config: Config, config_path: Path, name: str) -> 
             f"The stored portfolio '{name}' has {state.source} prices, and a track record never mixes "
             f"simulated prices with real ones. Give the {source} portfolio another name."
         )
+    if state.price_set != current["price_set"]:
+        state.final_until = state.tracked_on
+    if state.calendar != settings.calendar:
+        # Where two calendars meet, a move could count twice or not at all, so they meet at a trade.
+        checkpoint = checkpoint_before(session, name, date.max)
+        state.tracked_on = None if checkpoint is None else checkpoint.day
     state.sqlmodel_update(current)
     session.flush()
     return state

@@ -11,11 +11,11 @@ import pandas as pd
 from sqlmodel import Session
 
 from portfolio.decision import Evidence
-from portfolio.market.calendars import trading_calendar
 from portfolio.market.eligibility import named
 from portfolio.market.history import History
 from portfolio.store import decisions
-from portfolio.store.controls import EVERY, freezes_on
+from portfolio.store.controls import EVERY
+from portfolio.store.freezing import frozen_at_execution
 from portfolio.store.portfolios import checkpoint_before, holdings_imports, track_record
 from portfolio.store.tables import DecisionRecord, HoldingsImport, TrackDay
 from portfolio.trading.ledger import Ledger, Rates, Trade
@@ -118,9 +118,7 @@ class Timeline:
     def _trade(
         self, session: Session, decision: DecisionRecord, history: History, row: int, calendar: str
     ) -> Trade:
-        if decision.frozen_at_execution is None:
-            decision.frozen_at_execution = _frozen_at_execution(session, decision, calendar)
-        frozen = decision.frozen_at_execution
+        frozen = frozen_at_execution(session, decision, calendar)
         is_frozen = named(history, history.tickers if EVERY in frozen else frozen)
         return Trade(
             row,
@@ -169,17 +167,6 @@ def _imported_weights(history: History, imported: HoldingsImport) -> Vector:
         column = history.tickers.index(ticker)
         values[column] *= np.prod(1 + history.booked[rows[ticker] + 1 : last_row + 1, column])
     return values / (values.sum() + imported.cash)
-
-
-def _frozen_at_execution(session: Session, decision: DecisionRecord, calendar: str) -> list[str]:
-    day, published_at = moment(decision)
-    close = trading_calendar(calendar).close_time(day)
-    # A decision published after its own close comes from a run on past dates, where the clock says nothing.
-    return [
-        freeze.ticker
-        for freeze in freezes_on(session, decision.portfolio)
-        if freeze.created_at <= close or published_at > close
-    ]
 
 
 def _rates(decision: DecisionRecord) -> Rates:

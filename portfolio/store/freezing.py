@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from portfolio.errors import BlockedError, InputError
 from portfolio.settings import suggest
-from portfolio.store.controls import EVERY, Signature, describe_freeze, freeze_scope, log_action
+from portfolio.store.controls import EVERY, Signature, describe_freeze, freeze_scope, freezes_on, log_action
 from portfolio.store.database import Database
+from portfolio.store.decisions import PUBLISHED
 from portfolio.store.portfolios import all_portfolios, portfolio_lock, stored_portfolio
-from portfolio.store.tables import Freeze, Instrument
+from portfolio.store.tables import DecisionRecord, Freeze, Instrument, PortfolioState, now
 
 
 def freeze(database: Database, portfolio: str, ticker: str, by: Signature) -> Freeze:
@@ -35,9 +37,40 @@ def unfreeze(database: Database, portfolio: str, ticker: str, by: Signature) -> 
         if lifted is None:
             others = "; ".join(map(describe_freeze, in_force)) or "none"
             raise BlockedError(f"There is no freeze of {freeze_scope(portfolio, ticker)}. In force: {others}")
+        _settle_passed_closes(session)
         session.delete(lifted)
         log_action(session, "unfreeze", portfolio or None, freeze_scope(portfolio, ticker), by)
         return [other for other in in_force if other is not lifted]
+
+
+def frozen_at_execution(session: Session, decision: DecisionRecord, calendar: str) -> list[str]:
+    """What was frozen when a published decision took effect. The first answer is kept with the decision."""
+    if decision.frozen_at_execution is None:
+        close = _close(decision, calendar)
+        # Published after its own close, it has no lag or is from a run on past dates: every freeze counts.
+        is_late = decision.published_at is not None and decision.published_at > close
+        freezes = freezes_on(session, decision.portfolio)
+        decision.frozen_at_execution = [
+            each.ticker for each in freezes if is_late or each.created_at <= close
+        ]
+    return decision.frozen_at_execution
+
+
+def _settle_passed_closes(session: Session) -> None:
+    """A freeze that held at a trade's close counts, although it is lifted before a run books that trade."""
+    unsettled = (DecisionRecord.status == PUBLISHED, col(DecisionRecord.frozen_at_execution).is_(None))
+    query = select(DecisionRecord, PortfolioState.calendar).join(PortfolioState).where(*unsettled)
+    for decision, calendar in session.exec(query).all():
+        if decision.published_at is not None and decision.published_at <= _close(decision, calendar) <= now():
+            frozen_at_execution(session, decision, calendar)
+
+
+def _close(decision: DecisionRecord, calendar: str) -> datetime:
+    # Imported here, so that `freeze` need not wait for pandas.
+    from portfolio.market.calendars import trading_calendar
+
+    assert decision.effective_on is not None
+    return trading_calendar(calendar).close_time(decision.effective_on)
 
 
 @contextmanager

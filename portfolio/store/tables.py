@@ -82,6 +82,8 @@ class PortfolioState(SQLModel, table=True):
     created_at: datetime = Field(default_factory=now)
     revision_id: int = 0
     tracked_on: date | None = None
+    # Days up to this one were tracked on another price set, and are never restated from today's.
+    final_until: date | None = None
     priced_on: date | None = None
     unpriced_tickers: int = 0
     suspect_tickers: int = 0

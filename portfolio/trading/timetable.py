@@ -15,7 +15,7 @@ _PERIODS = {"daily": "D", "weekly": "W-FRI", "monthly": "M", "quarterly": "Q"}
 _USUAL_PERIOD_DAYS = {"daily": 1, "weekly": 5, "monthly": 21, "quarterly": 63}
 _SHORTEST_PERIOD_DAYS = {"daily": 1, "weekly": 3, "monthly": 10, "quarterly": 40}
 
-Trigger = Literal["first", "calendar", "drift", "risk", "manual"]
+Trigger = Literal["first", "calendar", "drift", "risk", "missed", "manual"]
 
 
 def _valid_schedule(value: Any) -> Any:

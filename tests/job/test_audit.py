@@ -33,6 +33,23 @@ def test_decisions_replay_after_prices_settings_and_files_have_changed(backend, 
     assert "differs" in rebalancer("replay", "core", "--decision", 1, "--todays-prices", status=1).out
 
 
+@pytest.mark.parametrize("keys", ["expanding = true", 'penalty = "lq"', "turnover_penalty = 0.01"])
+def test_a_decision_that_kept_an_unpriced_and_a_frozen_position_replays_later(prices, keys):
+    configure(keys + "\nmax_weight = 0.2")
+    write_prices(prices.assign(A=prices["A"].loc[:"2023-02-27"]))
+    rebalancer("run", "--as-of", "2023-01-31")
+    rebalancer("run", "--as-of", "2023-02-01")
+    rebalancer("freeze", "--ticker", "B", "--reason", "halted")
+    assert list(rebalancer("run", "--as-of", "2023-02-28", "--json").json[0]["decision"]["kept"]) == [
+        "A",
+        "B",
+    ]
+    rebalancer("unfreeze", "--ticker", "B", "--reason", "resumed")
+    write_prices(prices)
+    rebalancer("run", "--as-of", "2023-03-01")
+    rebalancer("replay", "core", "--all")
+
+
 def test_replay_reports_a_stored_weight_that_was_altered(prices):
     rebalancer("run", "--as-of", "2023-01-31")
     with open_database().write() as session:

@@ -1,8 +1,11 @@
 import json
+from datetime import UTC, datetime
 
 import pandas as pd
 import pytest
 
+from portfolio.store.database import open_database
+from portfolio.store.tables import DecisionRecord, Freeze
 from tests.support.commands import rebalancer
 from tests.support.portfolios import configure, query, track
 
@@ -130,3 +133,25 @@ def test_a_rejected_manual_proposal_does_not_cancel_the_scheduled_rebalance(pric
     rebalancer("rebalance", "core", "--as-of", "2023-01-31")
     rebalancer("reject", "core", *WHY)
     assert run("2023-01-31")["outcome"] == "proposed"
+
+
+def test_a_freeze_in_force_at_the_close_counts_although_lifted_before_the_next_run(backend, prices):
+    configure('objective = "equal_weight"')
+    run("2023-01-31")
+    rebalancer("freeze", "--ticker", "A", *WHY)
+    with open_database().write() as session:
+        morning = datetime(2023, 2, 1, 15, tzinfo=UTC)
+        session.get(DecisionRecord, 1).published_at = session.get(Freeze, ("", "A")).created_at = morning
+    rebalancer("unfreeze", "--ticker", "A", *WHY)
+    run("2023-02-01")
+    assert track()["net"].tolist() == pytest.approx([7 / 8])
+
+
+def test_a_trade_that_a_freeze_stopped_is_due_again_once_it_is_lifted(prices):
+    run("2023-01-31")
+    rebalancer("freeze", "core", *WHY)
+    assert run("2023-02-01", status=1)["outcome"] == "frozen"
+    rebalancer("unfreeze", "core", *WHY)
+    assert run("2023-02-02")["decision"]["trigger"] == "missed"
+    assert run("2023-02-03")["outcome"] == "unchanged"
+    assert track()["net"].tolist() == pytest.approx([0, 0, 1])

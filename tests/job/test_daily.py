@@ -214,3 +214,13 @@ def test_a_trade_due_on_a_day_without_prices_is_made_at_the_next_close(prices, p
     assert track()["daily_return"].to_numpy() == pytest.approx(expected, abs=1e-12)
     result = portfolio.backtest(prices, start="2023-01-31", end="2023-02-10", objective="equal_weight")
     assert result.returns.to_numpy() == pytest.approx(expected, abs=1e-12)
+
+
+def test_a_change_of_calendar_counts_no_move_twice(prices):
+    configure('objective = "equal_weight"\nschedule = "quarterly"\ncost_bps = 0')
+    run("2023-03-31")
+    run("2023-05-01")  # a holiday in London
+    configure('objective = "equal_weight"\nschedule = "quarterly"\ncalendar = "XLON"')
+    run("2023-05-12")
+    growth = prices.loc["2023-05-12"] / prices.loc["2023-04-03"]
+    assert track()["value"].iloc[-1] == pytest.approx(growth.mean())

@@ -1,4 +1,6 @@
+import pandas as pd
 import pytest
+from sklearn.covariance import LedoitWolf
 
 from tests.support.commands import rebalancer
 from tests.support.portfolios import configure, track, write_prices
@@ -67,3 +69,20 @@ def test_rejecting_a_false_lasting_jump_takes_it_out_of_the_track_record(prices)
 @pytest.mark.parametrize("target", [("Z", "2023-02-28"), ("A", "2023-02-26")])
 def test_a_ruling_on_no_stored_price_is_refused(suspect, target):
     rebalancer("prices", "reject", *target, *WHY, status=2)
+
+
+@pytest.mark.parametrize("falls", [{"A": 0.61}, {"A": 0.54, "B": 0.52}])
+def test_a_crash_on_the_day_of_a_rebalance_counts_in_returns_and_risk_and_the_job_goes_on(prices, falls):
+    configure('objective = "equal_weight"\ncost_bps = 0')
+    for ticker, fall in falls.items():
+        prices.loc["2023-02-28":, ticker] *= 1 - fall
+    write_prices(prices)
+    before, after = (
+        rebalancer("run", "--as-of", day, "--json").json[0]["decision"]
+        for day in ("2023-01-31", "2023-02-28")
+    )
+    assert track()["value"].iloc[-1] == pytest.approx(worth(prices))
+    weights = pd.Series(after["weights"])
+    covariance = LedoitWolf().fit(prices.pct_change().loc[:"2023-02-28"].iloc[-100:]).covariance_
+    assert after["predicted_risk"] == pytest.approx((252 * weights @ covariance @ weights) ** 0.5)
+    assert (before["kept"], list(after["kept"])) == ({}, list(falls))

@@ -4,7 +4,15 @@ import pytest
 from portfolio.market.quotes import Quotes
 from tests.support.accounts import hold
 from tests.support.commands import rebalancer
-from tests.support.portfolios import TICKERS, configure, made_up_prices, query, returns_by_shares, track
+from tests.support.portfolios import (
+    TICKERS,
+    configure,
+    made_up_prices,
+    query,
+    returns_by_shares,
+    track,
+    write_prices,
+)
 from tests.support.yahoo import YahooStandIn
 
 YAHOO = "retries = 1\nbackoff_seconds = 0.01\ntimeout_seconds = 2"
@@ -100,3 +108,17 @@ def test_a_portfolio_started_on_an_earlier_day_leaves_no_hole_in_shared_prices(y
     for day in ("2022-06-30", "2022-09-30"):
         rebalancer("run", "earlier", "--as-of", day)
     assert len(query("SELECT DISTINCT day FROM bar")) == len(made_up_prices())
+
+
+def test_after_a_change_of_source_its_revisions_leave_the_earlier_track_record_alone(yahoo):
+    prices = write_prices(made_up_prices())
+    for day, tickers in (("2023-01-31", TICKERS), ("2023-02-28", TICKERS[1:]), ("2023-03-06", TICKERS[1:])):
+        configure(f'tickers = {tickers}\nobjective = "equal_weight"')
+        run(day)
+    before = track()["value"]
+    configure(f'tickers = {TICKERS[1:]}\nobjective = "equal_weight"', source=YAHOO)
+    run("2023-03-07")
+    prices.loc["2023-02-15", "B"] *= 1.01
+    yahoo.serve_series("B", prices["B"])
+    run("2023-03-08")
+    assert track().loc[:"2023-03-06", "value"].tolist() == before.tolist()

@@ -67,6 +67,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("revision_id", sa.Integer(), nullable=False),
         sa.Column("tracked_on", sa.Date()),
+        sa.Column("final_until", sa.Date()),
         sa.Column("priced_on", sa.Date()),
         sa.Column("unpriced_tickers", sa.Integer(), nullable=False),
         sa.Column("suspect_tickers", sa.Integer(), nullable=False),
