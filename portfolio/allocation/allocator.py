@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from portfolio.allocation.limits import SLACK, Limits
 from portfolio.allocation.mandates import build_limits, idle_limit_notes
 from portfolio.allocation.objectives import optimise
 from portfolio.allocation.result import TURNOVER_CAP_EXCEEDED, Allocation, Record
-from portfolio.allocation.risk_target import hold_cash
+from portfolio.allocation.risk_target import RISK_TARGET_MISSED, hold_cash
 from portfolio.allocation.settings import AllocationSettings
 from portfolio.allocation.solvers.linear import nearest_feasible
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError
@@ -32,14 +31,14 @@ def allocate(settings: AllocationSettings, universe: Universe, warm: Vector | No
     except NoFeasibleWeightsError:
         raise explain_conflict(limits, universe.outside_gross, settings.max_holdings) from None
     if settings.risk_target is not None:
-        again = partial(
-            _allocate_within,
-            settings,
-            universe,
-            warm=allocation.weights,
-            strength=allocation.penalty_strength,
-        )
-        allocation = hold_cash(settings, universe, limits, allocation, again)
+        full = allocation
+
+        def again(varied: AllocationSettings, within: Limits) -> Allocation:
+            return _allocate_within(varied, universe, within, full.weights, full.penalty_strength)
+
+        allocation = hold_cash(settings, universe, limits, full, again)
+        if RISK_TARGET_MISSED in allocation.fallbacks:
+            settings = settings.model_copy(update={"risk_target": math.inf})
     check_weights(
         settings,
         universe,
