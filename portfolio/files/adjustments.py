@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from portfolio.files.names import plain
 from portfolio.units import Matrix, Vector
@@ -12,7 +13,10 @@ _VISIBLE_SPLIT = np.log(1.4)
 
 
 def settle_prices(values: dict[str, Matrix], field_names: Sequence[str]) -> dict[str, Matrix]:
-    """The roles "adjusted", then "close", "volume" and "splits" where known, as `Quotes` defines them."""
+    """The roles "adjusted", then "close", "volume" and "splits" where known, as `Quotes` defines them.
+
+    "yields" are dividends over the day's close. They are added last, as a ticker may span several files.
+    """
     names = set(map(plain, field_names))
     close = values.get("close", values.get("adjusted"))
     assert close is not None
@@ -36,7 +40,17 @@ def settle_prices(values: dict[str, Matrix], field_names: Sequence[str]) -> dict
         given = ~np.isnan(values["adjusted"]).all(axis=0)
         settled["adjusted"] = np.where(given, values["adjusted"], settled["adjusted"])
         settled.setdefault("close", close)
+    if "dividends" in values:
+        latest_close = pd.DataFrame(np.where(close > 0, close, np.nan)).ffill().to_numpy()
+        settled["yields"] = values["dividends"] / latest_close
+        settled.setdefault("close", close)
     return settled
+
+
+def reinvest(prices: Matrix, yields: Matrix) -> Matrix:
+    """Prices whose returns include the dividends, and whose last row is unchanged."""
+    shares = np.cumprod(1 + np.nan_to_num(yields), axis=0)
+    return prices * shares / shares[-1]
 
 
 def _later_splits(close: Matrix, splits: Matrix, *, applied_by_custom: bool) -> tuple[Matrix, Matrix]:

@@ -22,6 +22,7 @@ class FileFormat(Settings):
     date_format: str | None = None
     timezone: str | None = None
     layout: Literal["wide"] | None = None
+    add_dividends: bool | None = None
     date_column: str | None = None
     ticker_column: str | None = None
     price_column: str | None = None

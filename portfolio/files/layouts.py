@@ -40,7 +40,9 @@ class Subject:
     scales: str = ""
 
 
-PRICES = Subject("price_column", ("adjusted", "close"), ("volume", "splits", "factor", "currency"))
+PRICES = Subject(
+    "price_column", ("adjusted", "close"), ("volume", "splits", "factor", "dividends", "currency")
+)
 VOLUMES = Subject("volume_column", ("volume",), scales="KkMB")
 SIGNALS = Subject("signal_column", ("signal",), scales="%")
 
@@ -51,6 +53,7 @@ class Layout:
 
     series: dict[str, dict[str, int]]
     ticker_column: int | None = None
+    is_wide: bool = False
 
 
 def find_layout(table: Table, date_column: int, subject: Subject, *, name: str, repeats: bool) -> Layout:
@@ -155,9 +158,29 @@ def _roles(table: Table, fields: dict[int, str], subject: Subject) -> dict[str, 
             raise missing_column(replace(table, header=names), subject.setting)
         found[best] = numeric[0]
     for role in subject.companions:
-        if role != "factor" or not is_chosen:
+        if role == "dividends":
+            found[role] = _dividends_to_add(table, fields)
+        elif role != "factor" or not is_chosen:
             found[role] = find_column(table, role, "volume_column" if role == "volume" else "", names)
     return {role: columns[position] for role, position in found.items() if position is not None}
+
+
+def _dividends_to_add(table: Table, fields: dict[int, str]) -> int | None:
+    """The position among `fields` of dividends that the closes leave out."""
+    names, wanted = list(fields.values()), table.file_format.add_dividends
+    position = find_column(table, "dividends", names=names)
+    if position is None or wanted is False or any(fits(n, "adjusted") or _may_be_adjusted(n) for n in names):
+        return None
+    if wanted or rank(names[position], "dividends") == 0 or any(rank(n, "close") == 0 for n in names):
+        return position
+    # yfinance leaves out Adj Close exactly when it has adjusted Close.
+    is_yfinance = {"dividends", "stocksplits"} <= set(map(plain, names))
+    if is_yfinance or not _has_cell_like(table, list(fields)[position], "[1-9]"):
+        return None
+    raise table.error(
+        f"has {names[position]!r} but no adjusted close, so the closes may or may not allow for dividends. "
+        "Set add_dividends = true if they are the prices as traded, or false if they are adjusted."
+    )
 
 
 def _may_be_adjusted(name: str) -> bool:
@@ -182,7 +205,9 @@ def _wide(table: Table, columns: list[int], subject: Subject) -> Layout:
         raise table.error(f"the column {listing(repeated)} appears more than once. Keep one of each.")
     if not tickers:
         raise table.error("has dates but no column of numbers.")
-    return Layout({table.header[column]: {subject.roles[0]: column, **shared} for column in tickers})
+    return Layout(
+        {table.header[column]: {subject.roles[0]: column, **shared} for column in tickers}, is_wide=True
+    )
 
 
 def _is_remark(table: Table, column: int) -> bool:
@@ -194,4 +219,8 @@ def _is_remark(table: Table, column: int) -> bool:
 
 
 def _has_digits(table: Table, column: int) -> bool:
-    return bool(pc.any(pc.match_substring_regex(as_text(table.columns[column]), r"^\W*\d")).as_py())
+    return _has_cell_like(table, column, r"^\W*\d")
+
+
+def _has_cell_like(table: Table, column: int, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(as_text(table.columns[column]), pattern)).as_py())

@@ -42,6 +42,11 @@ _ROLES = {
         "(dly)?vol|volumen|acvoluns|wolumen|成交量|出来高",
     ),
     "splits": ("stocksplits", "splits?(factor|ratio|coefficient)?"),
+    # The vendors that use the first names give the close as traded.
+    "dividends": (
+        "divcash|divamt|exdividend|dividendamount",
+        "(cash)?div(idends?|idende|s)?(pershare|paid)?",
+    ),
     "factor": ("cfacpr|dlycumfacpr|ajexdi",),
     "currency": ("currency(code|primary)?|ccy|crncy|curcdd|wahrung|devise",),
     "open": ("(px|adj)?open(ing)?(price)?",),
@@ -57,10 +62,10 @@ _ROLES = {
         "pos(ition)?|holdings?",
     ),
     "price": (
-        "(last|current|market|mark|close|closing|share|unit)price|mark|last|close",
+        "(last|current|market|mark|close|closing|share|unit)price|mark|last|close|closing|ltp",
         "price(pershare)?|(schluss)?kurs",
     ),
-    "worth": ("(mktval)?(market|mkt|current|position|total)val(ue)?", "value|amount|balance|wert"),
+    "worth": ("(mktval)?(market|mkt|cur(rent)?|position|total|closing)val(ue)?", "value|amount|balance|wert"),
     "side": ("side|longshort|ls|direction|position(type|side)|buysell", "type|position"),
     "description": ("(security)?description|(investment|security|company|fund)?name|investment|produ[ck]t",),
     "detail": ("datadiscriminator|levelofdetail",),

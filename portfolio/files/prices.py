@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from portfolio.errors import InputError
+from portfolio.files.adjustments import reinvest
 from portfolio.files.currencies import telling
 from portfolio.files.dated import locate_dated
 from portfolio.files.file_format import FileFormat
@@ -17,6 +18,7 @@ from portfolio.files.names import rank
 from portfolio.files.panel import Panel
 from portfolio.files.returns import refuse_returns
 from portfolio.files.series import panel_of, read_panel
+from portfolio.files.totals import COMMON_TOTALS
 from portfolio.limits import check_shape
 from portfolio.market.quotes import Quotes
 
@@ -65,6 +67,8 @@ def quotes_from_frame(prices: pd.DataFrame, volume: pd.DataFrame | None = None) 
 
 def _quotes(panel: Panel) -> Quotes:
     refuse_returns(panel.values["adjusted"], panel.source)
+    if "yields" in panel.values:
+        panel.values["adjusted"] = reinvest(panel.values["adjusted"], panel.values.pop("yields"))
     frames = {role: panel.frame(role) for role in panel.values}
     return Quotes(**frames, currencies=telling(panel.currencies))
 
@@ -80,7 +84,9 @@ def _is_clean(frame: pd.DataFrame, name: str) -> bool:
     if not (index.is_monotonic_increasing and index.is_unique and index.is_normalized and columns.is_unique):
         return False
     check_shape(frame.shape, name)
-    if columns.hasnans or _has_closes(columns) or set(frame.dtypes.to_numpy()) != {np.dtype(np.float64)}:
+    if columns.hasnans or _has_closes(columns) or any(name in columns for name in COMMON_TOTALS):
+        return False
+    if set(frame.dtypes.to_numpy()) != {np.dtype(np.float64)}:
         return False
     return not np.isinf(frame.to_numpy()).any()
 

@@ -21,6 +21,7 @@ from portfolio.files.loading import SUFFIXES, open_table
 from portfolio.files.numbers import Numbers, is_absent, read_numbers
 from portfolio.files.panel import Panel, arrange, merge
 from portfolio.files.table import Table, as_text, distinct_texts, is_text
+from portfolio.files.totals import without_totals
 from portfolio.limits import MAX_FILES, check_shape
 from portfolio.units import Indices, Matrix, Vector
 
@@ -71,6 +72,7 @@ def panel_of(dated: Dated, subject: Subject, name: str) -> Panel:
     series = list(layout.series.values())
     values: dict[str, Matrix] = {}
     currencies: dict[str, str] = {}
+    units: dict[int, pa.ChunkedArray | None] = {}
     for role in (*subject.roles, *subject.companions):
         columns = {at: roles[role] for at, roles in enumerate(series) if role in roles}
         if not columns or role == "currency":
@@ -80,14 +82,18 @@ def panel_of(dated: Dated, subject: Subject, name: str) -> Panel:
             columns, _read_role(table, list(columns.values()), role, subject), strict=True
         ):
             values[role][:, at] = numbers.values
-            if role in PRICES.roles:
+            if role in (*PRICES.roles, "dividends"):
                 written = _written_currencies(table, series[at], role, numbers)
+                # Dividends that name no currency are in that of the price.
+                units[at] = units.get(at) if written is None and role == "dividends" else written
                 owners = tickers if codes is not None else tickers[at : at + 1]
-                currencies |= _to_whole_units(table, values[role][:, at], written, owners, codes)
+                found = _to_whole_units(table, values[role][:, at], units[at], owners, codes)
+                currencies |= {} if role == "dividends" else found
     days, values = arrange(table, stamps, tickers, codes, values)
     if subject is PRICES:
         values = settle_prices(values, _field_names(table, layout))
-    return Panel(table.source, days, tickers, values, currencies)
+    panel = Panel(table.source, days, tickers, values, currencies)
+    return without_totals(panel, table, subject.roles[0], is_wide=layout.is_wide)
 
 
 def _field_names(table: Table, layout: Layout) -> list[str]:

@@ -19,7 +19,7 @@ class Statement:
 
 def locate_statement(table: Table) -> Statement:
     rows = table.all_rows()
-    if any(row[:2] == ["Open Positions", "Header"] for row in rows):
+    if any(row[1:2] == ["Header"] and _lists_positions(row) for row in rows):
         return _activity_statement(table, rows)
     headers = [at for at, row in enumerate(rows) if _is_header(table, row)]
     if not headers:
@@ -56,7 +56,7 @@ def _without_header(table: Table, rows: list[list[str]]) -> Table:
     full = [row for row in rows if sum(map(bool, row)) > 1]
     if full and all(is_number(row[1]) and not any(row[2:]) for row in full):
         return table.under(["ticker", "shares", *[""] * (len(table.columns) - 2)], 0)
-    header = max(rows, key=lambda row: sum(map(bool, row)))
+    header = max(rows, key=lambda row: (not any(map(is_number, row)) and sum(map(bool, row)), len(set(row))))
     has_ticker = any(
         fits(name, "ticker") or is_named(name, table.file_format.ticker_column) for name in header
     )
@@ -68,18 +68,23 @@ def _cell(table: Table, row: int, column: int) -> Table:
     return table.under(["cash" if at == column else "" for at in range(len(table.columns))], row, row + 1)
 
 
+def _lists_positions(row: list[str]) -> bool:
+    return plain(row[0]) in ("openpositions", "longopenpositions", "shortopenpositions")
+
+
 def _activity_statement(table: Table, rows: list[list[str]]) -> Statement:
     """Interactive Brokers begins each line with its section, and then Header, Data or Total."""
     headers = [at for at, row in enumerate(rows) if row[1] == "Header"]
     positions, balances = [], {}
     for at, stop in zip(headers, [*headers[1:], len(rows)], strict=True):
         header, body = rows[at], rows[at + 1 : stop]
-        if header[0] == "Open Positions":
-            is_data = np.array([row[:2] == ["Open Positions", "Data"] for row in body], dtype=bool)
+        if _lists_positions(header):
+            is_data = np.array([row[:2] == [header[0], "Data"] for row in body], dtype=bool)
             positions.append(table.under(header, at + 1, stop).take(is_data))
         for row, cells in enumerate(body, at + 1):
-            if cells[2:4] == ["Ending Cash", "Base Currency Summary"] and "Total" in header:
+            names = list(map(plain, cells[:4]))
+            if names[2:4] == ["endingcash", "basecurrencysummary"] and "Total" in header:
                 balances["report"] = _cell(table, row, header.index("Total"))
-            elif cells[:3] == ["Net Asset Value", "Data", "Cash"] and "Current Total" in header:
+            elif names[:3] == ["netassetvalue", "data", "cash"] and "Current Total" in header:
                 balances["summary"] = _cell(table, row, header.index("Current Total"))
     return Statement(positions, list(balances.values())[:1])

@@ -50,6 +50,48 @@ Open Positions,Total,,Stocks,USD,,,,,12500
 Trades,Header,DataDiscriminator,Asset Category,Currency,Symbol,Quantity,T. Price
 Trades,Data,Order,Stocks,USD,AAA,3,9
 """,
+    "interactive brokers, by side": """Statement,Header,Field Name,Field Value
+Cash report,Header,Currency Summary,Currency,Total
+Cash report,Data,Ending cash,Base currency summary,1250.25
+Long Open Positions,Header,DataDiscriminator,Asset Category,Currency,Symbol,Open,Quantity,Mult,Close Price,Value
+Long Open Positions,Data,Summary,Stocks,USD,AAA,-,1200,1,10.5,12600
+Long Open Positions,Data,Lot,Stocks,USD,AAA,"2023-07-07, 15:39:46",1200,,10.5,12600
+Short Open Positions,Header,DataDiscriminator,Asset Category,Currency,Symbol,Open,Quantity,Mult,Close Price,Value
+Short Open Positions,Data,Summary,Stocks,USD,BBB,-,-5,1,20,-100
+""",
+    "schwab, two accounts": """"Positions for All-Accounts as of 09:13 PM ET, 01/31/2024","","","","",""
+"","","","","",""
+"Individual ...123","","","","",""
+"Symbol","Description","Quantity","Price","Price Change $","Market Value"
+"AAA","A INC","1,000","$10.50","$0.10","$10,500.00"
+"Cash & Cash Investments","--","--","--","--","$1,000.00"
+"Account Total","--","--","--","--","$11,500.00"
+"","","","","",""
+"Roth_IRA ...456","","","","",""
+"Symbol","Description","Quantity","Price","Price Change $","Market Value"
+"AAA","A INC","200",10.5,"$0.10","$2,100.00 "
+"BBB","B INC","-5",20,"$0.10","($100.00)"
+"Cash & Cash Investments","--","--","--","--","$250.25"
+"Positions Total","","--","--","--","$2,250.25"
+""",
+    "e*trade": """Account Summary
+Account,Net Account Value,Total Gain $,Total Gain %,Available For Withdrawal,Cash Purchasing Power
+"Brokerage -1234",13750.25,5.00,.04,250.25,250.25
+
+View Summary - All Positions
+Filters applied:
+Symbol,Security type(s),Sort by,Sort order,
+,All,Symbol,Asc,
+
+Symbol,Last Price $,Change $,Change %,Quantity,Price Paid $,Day's Gain $,Total Gain $,Total Gain %,Value $
+AAA,10.50,--,--,1200.0000,9.00,.0000,1800.0000,16.6667,12600.0000
+BBB,20.00,-0.04,-.20,-5.0000,21.00,.2000,5.0000,4.7619,-100.0000
+VMFXX,1.00,0.00,0.00,1000.0000,1.00,.0000,.0000,.0000,1000.0000
+CASH,,,,,,,,,250.25,
+TOTAL,,,,,11695.00,.20,1805.00,15.43,13750.25,
+
+Generated at Jan 31 2024 03:37 PM ET
+""",
     "hand-made": "My account\nCash;1.250,25\n\nTicker;Side;Shares;Value\nEquities\nAAA;Long;1.000;10.500,00\n"
     "AAA;Long;200;2.100,00\nBBB;Short;5;100,00\n;;;12.700,00\n",
     "brackets": "symbol,units,price\nAAA,1200,10.5\nBBB,(5),20\ncash,1250.25,\nTotal,2445.25,30.5",
@@ -59,6 +101,23 @@ Trades,Data,Order,Stocks,USD,AAA,3,9
 @pytest.mark.parametrize("text", EXPORTS.values(), ids=EXPORTS)
 def test_brokers_exports(write, text):
     assert read_holdings(write(text)) == Holdings({"AAA": 1200, "BBB": -5}, 1250.25, {"AAA": 10.5, "BBB": 20})
+
+
+def test_zerodhas_last_traded_price_is_the_price(write):
+    text = "Instrument,Qty.,Avg. cost,LTP,Invested,Cur. val,P&L,Net chg.\nAAA,10,9,10.5,90,105,15,16.67"
+    assert read_holdings(write(text)) == Holdings({"AAA": 10}, None, {"AAA": 10.5})
+
+
+def test_degiros_amount_counts_shares_once_it_is_named(write):
+    path = write(
+        "Product,Symbol/ISIN,Amount,Closing,Local value,,Value in EUR\n"
+        'CASH & CASH FUND & FTX CASH (EUR),,,,EUR,"-25,50","-25,50"\nA FUND,AAA,5,"12,50",EUR,"62,50","62,50"'
+    )
+    with pytest.raises(InputError, match="shares_column"):
+        read_holdings(path)
+    assert read_holdings(path, FileFormat(shares_column="Amount")) == Holdings(
+        {"AAA": 5}, -25.5, {"AAA": 12.5}
+    )
 
 
 def test_two_columns_need_no_header_and_tickers_stay_text(write):
