@@ -19,7 +19,7 @@ from portfolio.api import prepare
 from portfolio.covariance import Estimator, asset_graph
 from portfolio.decision import Evidence
 from portfolio.evaluation.backtest import Backtest
-from portfolio.evaluation.network import measure_graph
+from portfolio.evaluation.graph_measures import measure_graph
 from portfolio.evaluation.walk import Walk, walk_together
 from portfolio.market.quotes import Quotes
 from portfolio.strategy import Strategy

@@ -26,7 +26,9 @@ class Exportable:
     def to_dict(self) -> dict[str, Any]:
         """Plain values: each table is a list of rows, dates are ISO text, and an undefined number is None."""
         facts = self.facts()
-        return plain(facts | {name: table for name, table in self.tables().items() if name not in facts})
+        return _json_value(
+            facts | {name: table for name, table in self.tables().items() if name not in facts}
+        )
 
     def to_json(self, path: Path | str) -> None:
         write_text(Path(path), json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n")
@@ -48,15 +50,15 @@ def write_text(path: Path, text: str) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def plain(value: Any) -> Any:
+def _json_value(value: Any) -> Any:
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if isinstance(value, pd.DataFrame):
-        return plain((value.reset_index() if value.index.name else value).to_dict("records"))
+        return _json_value((value.reset_index() if value.index.name else value).to_dict("records"))
     if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
+        return {str(key): _json_value(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
+        return [_json_value(item) for item in value]
     return f"{value:%Y-%m-%d}" if isinstance(value, date) else value

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 DAY_SECONDS = 86_400
+FIRST_YEAR, LAST_YEAR = 1800, 2200
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _TIME = re.compile(
@@ -108,4 +109,6 @@ def _day(year: str, month: str, day: str) -> int | None:
     except ValueError:
         return None
     # Open-ended spells are often written as ending in 9999.
-    return stamp.toordinal() - _UNIX_DAY if 1800 <= full_year <= 2200 or full_year == 9999 else None
+    return (
+        stamp.toordinal() - _UNIX_DAY if FIRST_YEAR <= full_year <= LAST_YEAR or full_year == 9999 else None
+    )

@@ -5,7 +5,7 @@ import logging
 import numpy as np
 
 from portfolio.files.dated import Dated
-from portfolio.files.dates import NOT_A_DATE, Stamps, read_stamps
+from portfolio.files.dates import EARLIEST, LATEST, NOT_A_DATE, Stamps, read_stamps
 from portfolio.files.names import is_total, looks_like_ticker, plain
 from portfolio.files.numbers import is_absent, is_number
 from portfolio.files.table import Table, is_text
@@ -24,7 +24,7 @@ def dated_rows(dated: Dated) -> tuple[Table, Stamps]:
     if not has_date.all():
         _check_undated(dated, has_date)
         table, stamps = table.take(has_date), stamps[has_date]
-    if (far := (stamps < np.datetime64("1800")) | (stamps > np.datetime64("2201"))).any():
+    if (far := (stamps < EARLIEST) | (stamps > LATEST)).any():
         raise table.cell_error(int(far.argmax()), dated.date_column, NOT_A_DATE)
     if not any(table.header):
         return table, stamps

@@ -8,12 +8,13 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from portfolio.files.date_spellings import DAY_SECONDS, Readings, readings
+from portfolio.files.date_spellings import DAY_SECONDS, FIRST_YEAR, LAST_YEAR, Readings, readings
 from portfolio.files.table import Table, distinct_texts, is_text
 from portfolio.units import Matrix, Vector
 
 Stamps = NDArray[np.datetime64]
 
+EARLIEST, LATEST = np.datetime64(str(FIRST_YEAR)), np.datetime64(str(LAST_YEAR + 1))
 NOT_A_DATE = 'is not a date. Correct it, or set date_format, such as date_format = "%d/%m/%Y".'
 _DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = range(3)
 

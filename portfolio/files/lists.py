@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from portfolio.files.date_spellings import is_date
-from portfolio.files.dates import NOT_A_DATE, read_stamps
+from portfolio.files.dates import LATEST, NOT_A_DATE, read_stamps
 from portfolio.files.file_format import FileFormat
 from portfolio.files.loading import open_table
 from portfolio.files.names import (
@@ -83,7 +83,7 @@ def read_membership(path: Path, file_format: FileFormat | None = None) -> pd.Dat
                 raise table.cell_error(row, column, NOT_A_DATE)
     start = stamps[0]
     end = stamps[1] if len(columns) > 1 else np.full_like(start, "NaT")
-    end[end > np.datetime64("2201")] = np.datetime64("NaT")
+    end[end > LATEST] = np.datetime64("NaT")
     if (end < start).any():
         raise table.cell_error(
             int(np.argmax(end < start)), columns[1], "is before the spell's start. Correct it."

@@ -12,11 +12,11 @@ from portfolio.files.adjustments import reinvest
 from portfolio.files.currencies import telling
 from portfolio.files.dated import locate_dated
 from portfolio.files.file_format import FileFormat
-from portfolio.files.layouts import PRICES, SIGNALS, VOLUMES, Subject
 from portfolio.files.loading import table_of_frame
 from portfolio.files.names import rank
 from portfolio.files.panel import Panel
 from portfolio.files.returns import refuse_returns
+from portfolio.files.roles import PRICES, SIGNALS, VOLUMES, Subject
 from portfolio.files.series import panel_of, read_panel
 from portfolio.files.totals import COMMON_TOTALS
 from portfolio.limits import check_shape

@@ -11,15 +11,16 @@ import pyarrow.compute as pc
 
 from portfolio.errors import InputError
 from portfolio.files.adjustments import settle_prices
-from portfolio.files.currencies import currency_in_name, whole_unit
 from portfolio.files.date_spellings import DAY_SECONDS
 from portfolio.files.dated import Dated, locate_dated
 from portfolio.files.dated_rows import dated_rows
 from portfolio.files.file_format import FileFormat
-from portfolio.files.layouts import PRICES, VOLUMES, Layout, Subject, find_layout
+from portfolio.files.layouts import Layout, find_layout
 from portfolio.files.loading import SUFFIXES, open_table
-from portfolio.files.numbers import Numbers, is_absent, read_numbers
+from portfolio.files.numbers import Numbers, read_numbers
 from portfolio.files.panel import Panel, arrange, merge
+from portfolio.files.price_units import to_whole_units, written_currencies
+from portfolio.files.roles import PRICES, VOLUMES, Subject
 from portfolio.files.table import Table, as_text, distinct_texts, is_text
 from portfolio.files.totals import without_totals
 from portfolio.limits import MAX_FILES, check_shape
@@ -83,11 +84,11 @@ def panel_of(dated: Dated, subject: Subject, name: str) -> Panel:
         ):
             values[role][:, at] = numbers.values
             if role in (*PRICES.roles, "dividends"):
-                written = _written_currencies(table, series[at], role, numbers)
+                written = written_currencies(table, series[at], role, numbers)
                 # Dividends that name no currency are in that of the price.
                 units[at] = units.get(at) if written is None and role == "dividends" else written
                 owners = tickers if codes is not None else tickers[at : at + 1]
-                found = _to_whole_units(table, values[role][:, at], units[at], owners, codes)
+                found = to_whole_units(table, values[role][:, at], units[at], owners, codes)
                 currencies |= {} if role == "dividends" else found
     days, values = arrange(table, stamps, tickers, codes, values)
     if subject is PRICES:
@@ -127,37 +128,3 @@ def _read_splits(table: Table, column: int) -> Vector:
     else:
         factors = read_numbers(table, [column])[0].values
     return np.where((factors > 0) & (factors != 1) & np.isfinite(factors), factors, np.nan)
-
-
-def _written_currencies(
-    table: Table, columns: dict[str, int], role: str, numbers: Numbers
-) -> pa.ChunkedArray | None:
-    """The currency of each row: from a column of them, from signs beside the prices, or from the header."""
-    if "currency" in columns:
-        return table.columns[columns["currency"]]
-    if numbers.currencies is None and (currency := currency_in_name(table.header[columns[role]])):
-        return pa.chunked_array([pa.repeat(currency, len(table.lines))])
-    return numbers.currencies
-
-
-def _to_whole_units(
-    table: Table, prices: Vector, written: pa.ChunkedArray | None, tickers: list[str], codes: Indices | None
-) -> dict[str, str]:
-    """Turn pence into pounds in place, and give each ticker's currency."""
-    if written is None:
-        return {}
-    spellings, which = distinct_texts(written)
-    owners = np.zeros(len(which), dtype=np.intp) if codes is None else codes
-    stated = np.array([not is_absent(spelling) for spelling in spellings])[which]
-    if not stated.all():
-        # A row that gives no currency has that of the ticker's neighbouring rows.
-        carried = pd.Series(np.where(stated, which, np.nan)).groupby(owners).ffill().groupby(owners).bfill()
-        which = carried.fillna(pd.Series(which)).to_numpy(dtype=np.intp)
-    units = [whole_unit(spelling) for spelling in spellings]
-    prices /= np.array([per_unit for _, per_unit in units])[which]
-    currencies: dict[str, str] = {}
-    for pair in pd.unique((owners * len(units) + which)[stated]):
-        ticker, (currency, _) = tickers[pair // len(units)], units[pair % len(units)]
-        if currencies.setdefault(ticker, currency) != currency:
-            raise table.error(f"{ticker} has prices in {currencies[ticker]} and in {currency}. Keep to one.")
-    return currencies

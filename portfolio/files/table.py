@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from portfolio.errors import InputError
 from portfolio.files.file_format import FileFormat
 from portfolio.units import Indices, Mask
+from portfolio.wording import first_few
 
 SAMPLE_ROWS = 60
 
@@ -108,5 +109,4 @@ class Table:
 
 def listing(names: Sequence[str], most: int = 12) -> str:
     """Names in quotes, for a message."""
-    shown = [f"{name!r:.40}" for name in names if name]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
+    return first_few([f"{name!r:.40}" for name in names if name], most)

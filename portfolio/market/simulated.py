@@ -5,7 +5,7 @@ switches between calm and stressed. Every series has its own random stream, draw
 more days nor more assets change what was there before.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date
 
 import numpy as np
@@ -19,11 +19,11 @@ from portfolio.units import Matrix, Vector
 FIRST_DAY = date(2012, 1, 3)
 INDEX_TICKER = "SIMIDX"
 MAX_ASSETS = 10_000
-SECTORS = ("Energy", "Materials", "Industrials", "Consumer", "Health", "Finance", "Technology", "Utilities")
 # SIM007, SIM032 and every 25th after them list on this day.
 LATE_LISTING_DAY = date(2024, 6, 3)
 _LATE_EVERY, _FIRST_LATE = 25, 7
 
+_SECTORS = 8
 _DAILY_DRIFT = 0.0004
 _MARKET_VOLATILITY, _SECTOR_VOLATILITY = 0.007, 0.005
 _STRESS_SCALE, _MEAN_CALM_DAYS, _MEAN_STRESS_DAYS = 2.2, 250, 40
@@ -33,11 +33,6 @@ _SPLIT_ABOVE_PRICE = 300.0
 
 def simulated_tickers(assets: int) -> list[str]:
     return [f"SIM{number:03d}" for number in range(1, assets + 1)]
-
-
-def simulated_sectors(tickers: Iterable[str]) -> dict[str, str]:
-    """The sector whose factor drives each simulated stock. The index has none."""
-    return {ticker: SECTORS[_number(ticker) % len(SECTORS)] for ticker in tickers if ticker != INDEX_TICKER}
 
 
 def simulate_market(*, assets: int = 40, seed: int = 0, until: date, calendar: str = "XNYS") -> Quotes:
@@ -79,8 +74,8 @@ def _draw_factors(seed: int, days: int) -> tuple[Vector, Matrix]:
         [1 / _MEAN_CALM_DAYS, 1 / _MEAN_STRESS_DAYS], size=(days, 2)
     )
     stressed = np.searchsorted(np.cumsum(spell_lengths), np.arange(days), side="right") % 2
-    shocks = np.random.default_rng([seed, 0, 2]).standard_normal((days, 1 + len(SECTORS)))
-    factors = shocks * [_MARKET_VOLATILITY, *[_SECTOR_VOLATILITY] * len(SECTORS)]
+    shocks = np.random.default_rng([seed, 0, 2]).standard_normal((days, 1 + _SECTORS))
+    factors = shocks * [_MARKET_VOLATILITY, *[_SECTOR_VOLATILITY] * _SECTORS]
     return np.where(stressed, _STRESS_SCALE, 1.0), np.ascontiguousarray(factors.T)
 
 
@@ -94,7 +89,7 @@ def _draw_stock(seed: int, number: int, regime: Vector, factors: Matrix) -> tupl
     shocks, news = random.standard_normal((len(regime), 2)).T
     # Busy days have both wider moves and more volume, which also fattens the tails.
     activity = np.exp(0.35 * news)
-    sector = factors[1 + number % len(SECTORS)]
+    sector = factors[1 + number % _SECTORS]
     moves = regime * (beta * factors[0] + loading * sector + volatility * activity * shocks)
     log_price = np.log(first_price) + np.cumsum(
         np.clip(_DAILY_DRIFT + moves, -_LARGEST_LOG_RETURN, _LARGEST_LOG_RETURN)

@@ -5,7 +5,7 @@ import pytest
 
 import portfolio
 from portfolio.errors import InputError
-from portfolio.evaluation.network import measure_graph
+from portfolio.evaluation.graph_measures import measure_graph
 from tests.support.research_prices import made_up_prices
 
 TWO_MARKETS = pd.concat([made_up_prices(assets=5), made_up_prices(assets=4, seed=1).add_prefix("B")], axis=1)

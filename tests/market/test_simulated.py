@@ -6,7 +6,7 @@ import pytest
 
 from portfolio.errors import InputError
 from portfolio.market.screen import screen
-from portfolio.market.simulated import simulate_market, simulated_sectors
+from portfolio.market.simulated import simulate_market
 
 UNTIL = date(2026, 12, 31)
 
@@ -38,7 +38,7 @@ def test_it_has_a_long_history_a_late_listing_sectors_and_regimes(market):
     returns = market.adjusted.pct_change()
     assert len(returns) > 2520 + 1000
     assert market.adjusted["SIM007"].first_valid_index().year == 2024
-    sectors = pd.Series(simulated_sectors(returns))
+    sectors = pd.Series({ticker: int(ticker[3:]) % 8 for ticker in returns if ticker != "SIMIDX"})
     correlation = returns[sectors.index].corr().to_numpy()
     same = sectors.to_numpy()[:, None] == sectors.to_numpy()
     assert correlation[same & ~np.eye(40, dtype=bool)].mean() > correlation[~same].mean() + 0.05 > 0.2

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from portfolio.covariance import Estimator, asset_graph
-from portfolio.evaluation.network import find_communities
+from portfolio.evaluation.graph_measures import find_communities
 from portfolio.evaluation.reports.drawing import GREY, PALE, PALETTE, chart, short
 
 MOST_NODES = 45

@@ -1,26 +1,21 @@
 """The price screen: from quotes to a history that uses, on each day, only what was known by then."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import groupby
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
 
-from portfolio.market.findings import OUTCOME_OF_ACTION, Episode, Finding, Kind, Outcome, Verdict
+from portfolio.market.findings import Episode, Verdict
 from portfolio.market.history import History, Status, read_only
 from portfolio.market.quotes import Quotes
 from portfolio.market.screen.clues import MEMORY_DAYS, SPLIT_SIZED_FACTOR, Clues
 from portfolio.market.screen.jumps import SMALL_SPIKE_REMAINDER, JumpJudge
-from portfolio.market.screen.odd_days import odd_days
-from portfolio.market.screen.runs import (
-    find_stale_runs,
-    mark_stale_runs,
-    non_positive_episodes,
-    stale_episodes,
-)
+from portfolio.market.screen.listing import list_findings
+from portfolio.market.screen.odd_days import find_odd_days
+from portfolio.market.screen.runs import find_stale_runs, mark_stale_runs
 from portfolio.market.screen.verdicts import Rulings, apply_rulings, locate
 from portfolio.market.screen.worksheet import Worksheet, is_notable, open_worksheet
 from portfolio.units import Indices, Mask, Matrix
@@ -49,7 +44,7 @@ def screen(quotes: Quotes, verdicts: Sequence[Verdict] = ()) -> History:
         status=_days_by_tickers(sheet.status),
         _usable=_days_by_tickers(sheet.usable),
         _withdrawals=sheet.withdrawals(),
-        _list_findings=partial(_list_findings, quotes, ruled, rulings, jumps),
+        _list_findings=partial(list_findings, ruled, rulings, jumps, partial(screen, quotes)),
     )
 
 
@@ -86,7 +81,7 @@ def _moves_to_judge(sheet: Worksheet, splits: Matrix | None) -> tuple[Indices, M
     before = sheet.previous(cells)
     moves = np.log(sheet.prices.ravel()[cells]) - np.log(sheet.prices.ravel()[before])
     columns, days = np.divmod(cells, sheet.length)
-    odd = odd_days(sheet, days, moves)
+    odd = find_odd_days(sheet, days, moves)
     large = (np.abs(moves) >= np.log(SPLIT_SIZED_FACTOR) - 1e-9) | odd[days]
     if splits is not None:
         large |= splits[columns, days] > 0
@@ -104,39 +99,6 @@ def _write_off_accepted_zeros(sheet: Worksheet, rulings: Rulings) -> None:
     for cell, ruling in rulings.items():
         if ruling.action == "accept" and sheet.prices[cell] <= 0 and sheet.status[cell] != Status.UNLISTED:
             sheet.booked[cell], sheet.usable[cell], sheet.status[cell] = -1.0, True, Status.MISSING
-
-
-def _list_findings(quotes: Quotes, ruled: Quotes, rulings: Rulings, jumps: list[Episode]) -> list[Finding]:
-    # Opened afresh, so that a history whose findings nobody reads does not keep a worksheet in memory.
-    sheet = open_worksheet(np.ascontiguousarray(ruled.adjusted.to_numpy(float).T))
-    episodes = [*jumps, *stale_episodes(sheet, find_stale_runs(sheet)), *non_positive_episodes(sheet)]
-    days, tickers = pd.DatetimeIndex(quotes.adjusted.index).date, quotes.adjusted.columns
-    findings = [
-        Finding(
-            tickers[episode.column],
-            days[episode.day],
-            episode.kind,
-            episode.detail,
-            None if episode.settled_on is None else days[episode.settled_on],
-            episode.outcome,
-        )
-        for episode in episodes
-        if (episode.column, episode.day) not in rulings
-    ]
-    return sorted(findings + _ruled_findings(quotes, list(rulings.values())), key=attrgetter("day", "ticker"))
-
-
-def _ruled_findings(quotes: Quotes, verdicts: list[Verdict]) -> list[Finding]:
-    """What the screen would have said without the operator, closed with the operator's ruling."""
-    if not verdicts:
-        return []
-    unruled = {(f.ticker, f.day): f for f in screen(quotes).findings}
-    findings = []
-    for verdict in verdicts:
-        manual = Finding(verdict.ticker, verdict.day, Kind.MANUAL, "passed by the screen", None, Outcome.OPEN)
-        finding = unruled.get((verdict.ticker, verdict.day), manual)
-        findings.append(replace(finding, settled_on=verdict.day, outcome=OUTCOME_OF_ACTION[verdict.action]))
-    return findings
 
 
 def _tickers_by_days(frame: pd.DataFrame | None) -> Matrix | None:

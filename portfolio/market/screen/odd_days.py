@@ -12,7 +12,7 @@ _FEWEST_FALSE_SPLITS = 3
 _CALM_MEDIAN_MOVE = 0.03
 
 
-def odd_days(sheet: Worksheet, days: Indices, log_moves: Vector) -> Mask:
+def find_odd_days(sheet: Worksheet, days: Indices, log_moves: Vector) -> Mask:
     """A flag for each day. `days` and `log_moves` are of the notable moves, still booked at face value."""
     return _mostly_unpriced(sheet) | _splitting_together(sheet, days, log_moves)
 
