@@ -88,7 +88,7 @@ def scrape_milliseconds(database: Database) -> dict[str, float]:
             start = time.perf_counter()
             answer = client.get(f"http://127.0.0.1:{port}/metrics").text
             times.append(1000 * (time.perf_counter() - start))
-    assert answer.count("rebalancer_forecast_error{") == 3 * PORTFOLIOS
+            assert answer.count("rebalancer_forecast_error{") == 3 * PORTFOLIOS, (times, answer[:300])
     return {"First": times[0], "Best": min(times), "Median": float(np.median(times)), "Worst": max(times)}
 
 
