@@ -1,14 +1,16 @@
 """Optimising and backtesting from Python: pandas in and out, with a portfolio's TOML keys as keywords."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
+from portfolio.config import PortfolioConfig
 from portfolio.decision import Decision, Evidence, decide
 from portfolio.decision.assembly import assemble, check_references, read_references
 from portfolio.errors import InputError
@@ -20,6 +22,7 @@ from portfolio.settings import suggest
 from portfolio.strategy import Strategy
 
 Day: TypeAlias = str | date | pd.Timestamp
+_MOST_LEVERAGE = 10
 
 
 def optimize(
@@ -36,10 +39,8 @@ def optimize(
     """
     evidence, strategy = prepare(prices, **settings)
     day, tickers = row_as_of(evidence.history.days, as_of), evidence.history.tickers
-    held = pd.Series({} if current is None else current, dtype=float)
+    held = _weights_held({} if current is None else current, strategy)
     _require_known("current", held.index, tickers)
-    if not np.isfinite(held).all():
-        raise InputError("current: every weight must be a finite number.")
     return decide(evidence, day, strategy, held.reindex(tickers, fill_value=0.0).to_numpy())
 
 
@@ -64,26 +65,31 @@ def prepare(
     *,
     market: pd.Series | str | None = None,
     volume: pd.DataFrame | None = None,
-    tickers: list[str] | None = None,
+    tickers: Iterable[str] | str | Path | None = None,
     **settings: Any,
 ) -> tuple[Evidence, Strategy]:
     """Screen the prices, whose own dates are the calendar, and validate the settings.
 
     `market` is an index's prices, or the name of their column. `groups`, `membership` and `signals` take
-    a path or the table itself.
+    a path or the table itself. The keys of live operation are checked, and have no effect.
     """
     tables = {
         key: settings.pop(key) for key in ("groups", "membership", "signals") if _is_table(settings.get(key))
     }
-    strategy = Strategy.parse(settings)
+    if isinstance(tickers, Iterable) and not isinstance(tickers, str | Mapping):
+        tickers = list(dict.fromkeys(map(str, tickers)))
+    strategy = PortfolioConfig.parse({**settings, "tickers": tickers})
+    listed = strategy.listed_tickers()
     quotes = prices if isinstance(prices, Quotes) else quotes_from_frame(prices, volume)
     if isinstance(market, str):
         _require_known("market", pd.Index([market]), tuple(quotes.adjusted.columns))
-        tickers = tickers or quotes.adjusted.columns.drop(market).tolist()
+        listed = listed or quotes.adjusted.columns.drop(market).tolist()
+        if not listed:
+            raise InputError(f"market: the prices hold only {market}, which leaves nothing to invest in.")
         market = quotes.adjusted[market]
-    if tickers is not None:
-        _require_known("tickers", pd.Index(tickers), tuple(quotes.adjusted.columns))
-        quotes = quotes.map(lambda frame: frame[list(dict.fromkeys(tickers))])
+    if listed is not None:
+        _require_known("tickers", pd.Index(listed), tuple(quotes.adjusted.columns))
+        quotes = quotes.map(lambda frame: frame[listed])
     common_currency({ticker: code for ticker, code in quotes.currencies.items() if ticker in quotes.adjusted})
     _require_daily(quotes.adjusted.index)
     references = replace(read_references(strategy), **{key: _tidy(key, tables[key]) for key in tables})
@@ -93,11 +99,11 @@ def prepare(
 
 
 def parse_day(value: Day, name: str) -> pd.Timestamp:
+    # By way of text, since pandas would take a number such as 2024 for nanoseconds after 1970.
     try:
-        day = pd.Timestamp(date.fromisoformat(value[:10]) if isinstance(value, str) else value)
-    except (ValueError, TypeError):
+        return pd.Timestamp(date.fromisoformat(str(value)[:10]))
+    except ValueError:
         raise InputError(f"{name}: {value!r} is not a date. Write it as YYYY-MM-DD.") from None
-    return day.tz_localize(None).normalize()
 
 
 def row_as_of(days: pd.DatetimeIndex, as_of: Day | None) -> int:
@@ -115,6 +121,20 @@ def parse_span(start: Day | None, end: Day | None) -> tuple[pd.Timestamp | None,
     return first, None if end is None else parse_day(end, "end")
 
 
+def _weights_held(current: object, strategy: Strategy) -> pd.Series:
+    if not isinstance(current, Mapping | pd.Series):
+        raise InputError("current: pass weights by ticker, such as {'AAPL': 0.05} or a decision's .weights.")
+    held = pd.to_numeric(pd.Series(current, dtype=object), errors="coerce").astype(float).rename(index=str)
+    if not np.isfinite(held).all() or held.index.has_duplicates:
+        raise InputError("current: give each ticker once, and every weight as a finite number.")
+    if abs(held.sum()) > _MOST_LEVERAGE or held.abs().sum() > _MOST_LEVERAGE * strategy.gross_cap:
+        raise InputError(
+            f"current: the positions add up to {held.abs().sum():,.0%} of the portfolio. Give fractions, "
+            "such as 0.05 for 5%, not percentages or shares."
+        )
+    return held
+
+
 def _require_daily(days: pd.DatetimeIndex) -> None:
     spacing = np.median(np.diff(days.to_numpy()[:100]) / np.timedelta64(1, "D")) if len(days) > 5 else 1
     if spacing > 4:
@@ -130,7 +150,10 @@ def _market_quotes(market: object) -> Quotes | None:
         market = market.to_frame(str(market.name or "market"))
     if not isinstance(market, pd.DataFrame) or market.shape[1] != 1:
         raise InputError("market: pass one series of the index's prices, indexed by date.")
-    return quotes_from_frame(market)
+    try:
+        return quotes_from_frame(market)
+    except InputError as error:
+        raise InputError(f"market: {str(error).removeprefix('prices').lstrip(': ')}") from None
 
 
 def _is_table(value: object) -> bool:
@@ -140,6 +163,8 @@ def _is_table(value: object) -> bool:
 def _tidy(key: str, table: Any) -> Any:
     try:
         if key == "groups":
+            if isinstance(table, pd.DataFrame):
+                raise TypeError("select the column of groups, indexed by ticker")
             return {str(ticker): str(group) for ticker, group in dict(table).items()}
         if key == "signals":
             return table.set_axis(pd.DatetimeIndex(table.index).tz_localize(None)).sort_index().astype(float)

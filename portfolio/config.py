@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from portfolio.config_file import find_config, read_toml
 from portfolio.errors import InputError
@@ -12,12 +12,14 @@ from portfolio.evaluation.compare_settings import CompareSettings
 from portfolio.files import FileSetting, read_tickers
 from portfolio.market.calendars import CalendarName
 from portfolio.market.sources import PriceSettings, available_tickers
-from portfolio.settings import Settings, SettingsPath, suggest
-from portfolio.strategy import Strategy
+from portfolio.settings import Settings, SettingsPath, refuse_percentages, suggest
+from portfolio.strategy import MOST_FRACTION, MOST_GROSS, Strategy
 from portfolio.trading.guards import Guards
 from portfolio.trading.orders import OrderSettings
 
 MAX_PORTFOLIOS = 500
+_MOST_DAILY_TURNOVER = 0.2
+_MOST_GUARDED_TURNOVER = 4.0
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 
 
@@ -45,6 +47,21 @@ class PortfolioConfig(Strategy):
             raise ValueError(f"{next(name for name in tickers if tickers.count(name) > 1)} is listed twice")
         return tickers
 
+    @model_validator(mode="after")
+    def _guards_are_fractions(self) -> Self:
+        guards = self.guards
+        most_turnover = max(_MOST_GUARDED_TURNOVER, _MOST_DAILY_TURNOVER * guards.turnover_days)
+        refuse_percentages({"guards.max_turnover": guards.max_turnover}, most_turnover)
+        refuse_percentages({"guards.max_position": guards.max_position}, self.largest_plausible_size)
+        refuse_percentages({"guards.max_forecast_risk": guards.max_forecast_risk}, MOST_FRACTION)
+        refuse_percentages({"guards.max_gross": guards.max_gross}, MOST_GROSS)
+        return self
+
+    def listed_tickers(self) -> list[str] | None:
+        if isinstance(self.tickers, FileSetting):
+            return read_tickers(self.tickers.path, self.tickers)
+        return None if self.tickers is None else list(self.tickers)
+
     def strategy_settings(self) -> dict[str, Any]:
         """The strategy's keys as JSON, defaults too, so that a later release's defaults cannot alter it."""
         return self.model_dump(mode="json", include=set(Strategy.model_fields))
@@ -56,7 +73,7 @@ class Config(Settings):
     sqlite: SettingsPath | None = None
     run_delay_minutes: int = Field(60, ge=1, le=600)
     prices: PriceSettings = PriceSettings()
-    portfolios: dict[str, PortfolioConfig]
+    portfolios: dict[str, PortfolioConfig] = Field(default_factory=dict, validate_default=True)
 
     @field_validator("portfolios", mode="before")
     @classmethod
@@ -64,7 +81,9 @@ class Config(Settings):
         if isinstance(portfolios, dict):
             if not 1 <= len(portfolios) <= MAX_PORTFOLIOS:
                 raise ValueError(f"give 1 to {MAX_PORTFOLIOS} portfolios, each as a [portfolios.NAME] table")
-            for name in portfolios:
+            for name, keys in portfolios.items():
+                if name in PortfolioConfig.model_fields and not isinstance(keys, dict):
+                    raise ValueError(f"{name} belongs to a portfolio: put it under a [portfolios.NAME] line")
                 if not _NAME.fullmatch(name):
                     raise ValueError(f"the name {name!r} must be up to 64 letters, digits, '_', '.' and '-'")
         return portfolios
@@ -75,10 +94,7 @@ class Config(Settings):
         return self.portfolios[name]
 
     def universe(self, name: str) -> list[str]:
-        tickers = self.portfolio(name).tickers
-        if tickers is None:
-            return available_tickers(self.prices)
-        return read_tickers(tickers.path, tickers) if isinstance(tickers, FileSetting) else list(tickers)
+        return self.portfolio(name).listed_tickers() or available_tickers(self.prices)
 
 
 def load_config(path: Path | None = None) -> Config:

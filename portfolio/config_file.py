@@ -23,8 +23,13 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"There is no {path}. Write one with `rebalancer init`, or pass --config.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except (OSError, tomllib.TOMLDecodeError) as error:
-        raise InputError(f"{path} cannot be read as TOML: {error}") from None
+    except OSError as error:
+        raise InputError(f"Cannot read the configuration {path}: {error.strerror}.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path} cannot be read as TOML: {error}. Text goes in quotes, paths take forward slashes, "
+            "and 5% is written as 0.05."
+        ) from None
 
 
 def own_database(path: Path | None) -> Path | None:

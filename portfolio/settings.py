@@ -1,6 +1,7 @@
 """The base of all settings: frozen, strict about keys, with errors that name the nearest valid value."""
 
 import difflib
+import math
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -11,17 +12,36 @@ from pydantic_core import ErrorDetails, PydanticCustomError
 
 from portfolio.errors import InputError
 
-_MOST_LISTED = 40
+_MOST_LISTED = 60
+_PLAINER = {
+    "tuple_type": "must be a list in square brackets",
+    "dict_type": "must be a table of keys and values",
+    "model_type": "must be a table of keys and values",
+    "int_parsing": "must be a whole number",
+    "float_parsing": "must be a number, such as 0.05",
+    "bool_parsing": "must be true or false",
+}
 
 
 def suggest(given: object, choices: Iterable[str]) -> str:
     """A sentence that offers the valid value nearest to a mistaken one, or else lists them."""
     valid = sorted(choices)
     by_lowercase = {choice.lower(): choice for choice in valid}
-    nearest = difflib.get_close_matches(str(given).lower(), by_lowercase, n=1, cutoff=0.5)
+    nearest = difflib.get_close_matches(str(given).lower(), by_lowercase, n=1)
     if nearest:
         return f"Did you mean '{by_lowercase[nearest[0]]}'?"
     return f"Choose from: {', '.join(valid[:_MOST_LISTED])}{', ...' * (len(valid) > _MOST_LISTED)}."
+
+
+def refuse_percentages(values: Mapping[str, float | None], most: float) -> None:
+    """A limit of 5 that was meant as 5% never binds, and nothing else would show it."""
+    for key, value in values.items():
+        if value is not None and most < abs(value) < math.inf:
+            raise ValueError(f"{key}: {value:g} would mean {value:,.0%}. {_as_fraction(value)}")
+
+
+def _as_fraction(percentage: float) -> str:
+    return f"Write {percentage:g}% as {percentage / 100:g}."
 
 
 def _beside_configuration(path: Path, info: ValidationInfo) -> Path:
@@ -66,5 +86,17 @@ def _describe(error: ErrorDetails) -> str:
         choices = re.findall(r"'([^']*)'", error["ctx"]["expected"])
         message = f"{error['input']!r} is not valid. {suggest(error['input'], choices)}"
     elif error["type"] not in ("value_error", "missing"):
-        message = f"{message}, not {error['input']!r:.60}"
+        message = _PLAINER.get(error["type"], message.replace("Input should", "must"))
+        message = f"{message}, not {error['input']!r:.60}.{_percentage_hint(error)}"
     return f"{'.'.join(keys)}: {message}" if keys else message
+
+
+def _percentage_hint(error: ErrorDetails) -> str:
+    limits, given = error.get("ctx", {}), error["input"]
+    most = limits.get("le", limits.get("lt"))
+    is_fraction = isinstance(most, float) and most <= 10
+    return (
+        f" {_as_fraction(given)}"
+        if is_fraction and isinstance(given, int | float) and 1 < given <= 100
+        else ""
+    )

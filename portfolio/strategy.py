@@ -8,11 +8,15 @@ from pydantic import Field, model_validator
 from portfolio.allocation import AllocationSettings
 from portfolio.covariance import DEFAULT_ESTIMATOR, DEFAULT_WINDOW, Estimator
 from portfolio.files import FileSetting
+from portfolio.settings import refuse_percentages
 from portfolio.trading.ledger import Rates
 from portfolio.trading.timetable import Timing
 
 _SHORTEST_HISTORY_DAYS = 60
 _AMPLE_HISTORY_DAYS = 252
+# Past these, a limit is taken for a percentage.
+MOST_FRACTION = 2.0
+MOST_GROSS = 100.0
 
 
 class Strategy(AllocationSettings, Timing):
@@ -39,6 +43,28 @@ class Strategy(AllocationSettings, Timing):
         if self.min_history is not None and self.min_history > self.window and not self.expanding:
             raise ValueError(f"min_history = {self.min_history} cannot be met in a window of {self.window}")
         return self
+
+    @model_validator(mode="after")
+    def _limits_are_fractions(self) -> Self:
+        sizes = {"max_turnover": self.max_turnover, "drift_trigger": self.drift_trigger}
+        ranges = {
+            **{f"bounds.{ticker}": ends for ticker, ends in self.bounds.items()},
+            **{f"group_bounds.{group}": ends for group, ends in self.group_bounds.items()},
+            "net_band": self.net_band or (),
+        }
+        for key, ends in ranges.items():
+            sizes[key] = max(filter(math.isfinite, ends), key=abs, default=None)
+        refuse_percentages(sizes, self.largest_plausible_size)
+        refuse_percentages({"risk_trigger": self.risk_trigger}, MOST_FRACTION)
+        # A small universe can need any amount of gross exposure to reach a beta of 0.
+        if self.mandate != "beta_neutral":
+            refuse_percentages({"max_gross": self.max_gross}, MOST_GROSS)
+        return self
+
+    @property
+    def largest_plausible_size(self) -> float:
+        """Of a weight, a sum of weights or a rebalance's turnover."""
+        return max(MOST_FRACTION, self.gross_cap if math.isfinite(self.gross_cap) else 0)
 
     @property
     def rates(self) -> Rates:
