@@ -58,9 +58,9 @@ def replay(
     name: options.Name,
     decision: options.DecisionId = None,
     as_of: DecidedBy = None,
-    everything: Annotated[bool, typer.Option("--all", help="Every decision of the portfolio.")] = False,
+    everything: Annotated[bool, options.flag("--all", "Every decision of the portfolio.")] = False,
     todays_prices: Annotated[
-        bool, typer.Option("--todays-prices", help="Use prices as revised since, to see what that changes.")
+        bool, options.flag("--todays-prices", "Use prices as revised since, to see what that changes.")
     ] = False,
     config: options.Config = None,
     json: options.Json = False,

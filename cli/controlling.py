@@ -9,13 +9,13 @@ from cli.output import print_json, say
 from portfolio.errors import InputError
 
 Ticker = Annotated[str, typer.Option("--ticker", show_default=False, help="Only this ticker.")]
-Everything = Annotated[bool, typer.Option("--all", help="Every portfolio.")]
+Everything = Annotated[bool, options.flag("--all", "Every portfolio.")]
 FrozenName = Annotated[str, typer.Argument(metavar="[NAME]", show_default=False, help="The portfolio.")]
 
 
 def approve(
     name: options.Name,
-    reason: options.Reason,
+    reason: options.RequiredReason,
     decision: options.DecisionId = None,
     as_of: options.AsOf = None,
     by: options.Actor = None,
@@ -33,7 +33,7 @@ def approve(
 
 def reject(
     name: options.Name,
-    reason: options.Reason,
+    reason: options.RequiredReason,
     decision: options.DecisionId = None,
     by: options.Actor = None,
     config: options.Config = None,
@@ -49,7 +49,7 @@ def reject(
 
 
 def freeze(
-    reason: options.Reason,
+    reason: options.RequiredReason,
     name: FrozenName = "",
     ticker: Ticker = "",
     everything: Everything = False,
@@ -65,7 +65,7 @@ def freeze(
 
 
 def unfreeze(
-    reason: options.Reason,
+    reason: options.RequiredReason,
     name: FrozenName = "",
     ticker: Ticker = "",
     everything: Everything = False,

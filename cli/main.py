@@ -59,7 +59,9 @@ def _print_version(wanted: bool) -> None:
 @app.callback()
 def _before_any_command(
     config: options.Config = None,
-    _version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print it.")] = False,
+    _version: Annotated[
+        bool, options.flag("--version", "Print the version.", callback=_print_version)
+    ] = False,
 ) -> None:
     # So that --config may come before the command as well as after it.
     if config is not None:
@@ -72,3 +74,7 @@ def main() -> None:
     except RebalancerError as error:
         warn(f"Error: {error}", "red")
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except PermissionError as error:
+        # Even asking whether a file exists raises this, within a folder that is closed to the user.
+        warn(f"Error: Cannot use {error.filename or 'a file'}: {error.strerror}.", "red")
+        sys.exit(2)

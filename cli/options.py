@@ -21,6 +21,16 @@ def _iso_date(text: str) -> date:
         raise typer.BadParameter(f"{text!r} is not a date. Write it as YYYY-MM-DD.") from None
 
 
+def _not_blank(reason: str) -> str:
+    if not reason.strip():
+        raise InputError("--reason is empty. Say why, for the record.")
+    return reason
+
+
+def flag(name: str, help: str, **details: Any) -> Any:
+    return typer.Option(name, metavar="", help=help, **details)
+
+
 def date_option(*names: str, help: str) -> Any:
     return typer.Option(*names, parser=_iso_date, metavar="DATE", help=help)
 
@@ -35,8 +45,11 @@ Config = Annotated[
     ),
 ]
 AsOf = Annotated[date | None, date_option("--as-of", help="The day; by default, the last close.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Json = Annotated[bool, flag("--json", "Print JSON.")]
 Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why; it is kept on record.")]
+RequiredReason = Annotated[
+    str, typer.Option("--reason", metavar="TEXT", callback=_not_blank, help="Why; it is kept on record.")
+]
 Actor = Annotated[str | None, typer.Option("--by", metavar="WHO", help="Who; by default, your login name.")]
 DecisionId = Annotated[
     int | None, typer.Option("--decision", metavar="ID", min=1, max=2**31 - 1, help="Its id.")
@@ -67,7 +80,22 @@ def toml_value(text: str) -> Any:
     try:
         return tomllib.loads(f"value = {text}")["value"]
     except tomllib.TOMLDecodeError:
+        if text.startswith(("[", "{")):
+            raise InputError(
+                f"{text} is not TOML. Text within a list or a table needs quotes, and the shell needs "
+                """others around the whole: '["AAPL", "XOM"]', '{name = "ewma"}'."""
+            ) from None
         return text
+
+
+def portfolio_keys(pairs: list[str] | None) -> dict[str, Any]:
+    """What --set says."""
+    keys = key_values(pairs)
+    for key, text in keys.items():
+        table, dot, inner = key.partition(".")
+        if dot:
+            raise InputError(f"--set takes a table whole: --set '{table}={{{inner} = {text}}}'.")
+    return {key: toml_value(text) for key, text in keys.items()}
 
 
 def stored_state(config: Path | None) -> "Database":

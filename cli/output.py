@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,14 +19,15 @@ SIMULATED = "These prices are simulated."
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _FIGURE = re.compile(r"[-+]?[\d,.]*%?")
 _WIDTH_WHEN_PIPED = 160
+_COLUMN_GAP = 2
 
 
 def say(message: str, style: str = "") -> None:
-    Console().print(_plain(message, style), soft_wrap=True)
+    _print_prose(Console(), message, style)
 
 
 def warn(message: str, style: str = "yellow") -> None:
-    Console(stderr=True).print(_plain(message, style), soft_wrap=True)
+    _print_prose(Console(stderr=True), message, style)
 
 
 def json_text(value: Any) -> str:
@@ -48,18 +50,31 @@ def writing(path: Path) -> Iterator[None]:
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], title: str | None = None) -> None:
     """Columns of figures are set to the right. A cell of None is a dash."""
     cells = [["-" if cell is None else str(cell) for cell in row] for row in rows]
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for position, column in enumerate(columns):
-        is_figure = position > 0 and all(_FIGURE.fullmatch(row[position]) for row in cells)
-        table.add_column(_plain(column), justify="right" if is_figure else "left", overflow="fold")
-    for row in cells:
-        table.add_row(*map(_plain, row))
     console = Console()
     if not console.is_terminal:
         console.width = _WIDTH_WHEN_PIPED
+    table = Table(box=box.SIMPLE_HEAD, padding=(0, _COLUMN_GAP - 1, 0, 0), pad_edge=False, show_edge=False)
+    by_column = list(zip(columns, *cells, strict=True))
+    crowded = sum(max(map(len, texts)) + _COLUMN_GAP for texts in by_column) - _COLUMN_GAP > console.width
+    for position, (heading, *texts) in enumerate(by_column):
+        is_figure = position > 0 and all(map(_FIGURE.fullmatch, texts))
+        # Short of room, headings and sentences wrap, so that dates, figures and names need not.
+        unbroken = crowded and not any(" " in text for text in texts)
+        table.add_column(
+            _plain(heading),
+            justify="right" if is_figure else "left",
+            overflow="fold",
+            width=max(map(len, [*heading.split(), *texts]), default=0) if unbroken else None,
+        )
+    for row in cells:
+        table.add_row(*map(_plain, row))
     if title:
         say(f"\n{title}", "bold")
     console.print(table)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def percent(fraction: float | None, digits: int = 2) -> str | None:
@@ -76,6 +91,15 @@ def progress_bar(description: str) -> Iterator[Callable[[float], None]]:
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         bar = progress.add_task(description, total=1)
         yield lambda done: progress.update(bar, completed=done)
+
+
+def _print_prose(console: Console, message: str, style: str) -> None:
+    """A terminal gets lines broken between words, but for indented ones, which are there to be copied."""
+    if console.is_terminal:
+        wrapper = textwrap.TextWrapper(console.width, break_long_words=False, break_on_hyphens=False)
+        lines = (line if line.startswith(" ") else wrapper.fill(line) for line in message.split("\n"))
+        message = "\n".join(lines)
+    console.print(_plain(message, style), soft_wrap=True)
 
 
 def _plain(text: str, style: str = "") -> Text:

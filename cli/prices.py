@@ -17,7 +17,7 @@ Ticker = Annotated[str, typer.Argument(metavar="TICKER")]
 @app.command("list")
 def list_findings(
     name: options.OptionalName = None,
-    everything: Annotated[bool, typer.Option("--all", help="Also those settled over a week ago.")] = False,
+    everything: Annotated[bool, options.flag("--all", "Also those settled over a week ago.")] = False,
     config: options.Config = None,
     json: options.Json = False,
 ) -> None:
@@ -35,14 +35,14 @@ def list_findings(
         rows = [[row.ticker, row.day, row.kind, row.outcome, row.settled_on, row.detail] for row in findings]
         print_table(["Ticker", "Day", "Kind", "Outcome", "Settled on", "Detail"], rows)
     else:
-        say("No price is suspect.")
+        say("No stored price is suspect.")
 
 
 @app.command()
 def accept(
     ticker: Ticker,
     day: options.Day,
-    reason: options.Reason,
+    reason: options.RequiredReason,
     by: options.Actor = None,
     config: options.Config = None,
 ) -> None:
@@ -54,7 +54,7 @@ def accept(
 def reject(
     ticker: Ticker,
     day: options.Day,
-    reason: options.Reason,
+    reason: options.RequiredReason,
     by: options.Actor = None,
     config: options.Config = None,
 ) -> None:
@@ -67,7 +67,7 @@ def correct(
     ticker: Ticker,
     day: options.Day,
     price: Annotated[float, typer.Argument(metavar="PRICE", help="The right close.")],
-    reason: options.Reason,
+    reason: options.RequiredReason,
     by: options.Actor = None,
     config: options.Config = None,
 ) -> None:

@@ -45,7 +45,11 @@ def weights(
         stored_portfolio(session, name)
         record = latest_decision(session, name, up_to=as_of)
         if record is None:
-            raise BlockedError(f"{name} has no published targets. `rebalancer status` says why.")
+            raise BlockedError(
+                f"{name} has no published targets. `rebalancer status` says why."
+                if as_of is None
+                else f"{name} had no published targets by {as_of}. `rebalancer history {name}` lists them."
+            )
         (print_json if json else views.show_decision)(describe_decision(session, record))
         for freeze in freezes_on(session, name):
             warn(describe_freeze(freeze))
@@ -53,7 +57,7 @@ def weights(
 
 def history(
     name: options.Name,
-    everything: Annotated[bool, typer.Option("--all", help="Also decisions never published.")] = False,
+    everything: Annotated[bool, options.flag("--all", "Also decisions never published.")] = False,
     last: Last = None,
     config: options.Config = None,
     json: options.Json = False,
@@ -68,6 +72,9 @@ def history(
         if json:
             print_json([describe_decision(session, record) for record in records])
             return
+    if not records:
+        say(f"{name} has no {'' if everything else 'published '}decisions. `rebalancer status` says why.")
+        return
     rows = [
         [
             row.id,
@@ -75,8 +82,8 @@ def history(
             row.status,
             row.triggered_by,
             percent(row.forecast_risk),
-            percent(row.turnover),
-            row.reason,
+            None if row.first_purchase else percent(row.turnover),
+            row.reason if row.triggered_by == "manual" else "",
         ]
         for row in records
     ]
@@ -93,11 +100,17 @@ def actions(
 ) -> None:
     """Who approved, rejected, froze, imported or ruled on what, when and why."""
     from portfolio.store.controls import list_actions
+    from portfolio.store.portfolios import stored_portfolio
 
     with options.stored_state(config).read() as session:
+        if name is not None:
+            stored_portfolio(session, name)
         logged = list_actions(session, name, last)
     if json:
         print_json([action.model_dump() for action in logged])
+        return
+    if not logged:
+        say("No action is on record.")
         return
     rows = [
         [f"{row.created_at:%Y-%m-%d %H:%M}", row.actor, row.kind, row.portfolio, row.subject, row.reason]

@@ -44,7 +44,7 @@ def backtest(
     json: options.Json = False,
 ) -> None:
     """What the job would have done over the price history."""
-    _require_folder_of(report)
+    _check_destinations(report, csv)
     subject = Subject.load(config, name, settings)
     result = subject.backtest(start, end)
     _present(subject, result, research_views.show_backtest, csv, json)
@@ -60,7 +60,7 @@ def compare(
     end: End = None,
     settings: options.Settings = None,
     workers: Annotated[int | None, typer.Option(min=1, help="Processes; by default, every core.")] = None,
-    store: Annotated[bool, typer.Option("--store", help="Store the ranking, for the dashboard.")] = False,
+    store: Annotated[bool, options.flag("--store", "Store the ranking, for the dashboard.")] = False,
     dask: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on Dask, and store.")] = None,
     csv: Csv = None,
     report: Report = None,
@@ -68,7 +68,7 @@ def compare(
     json: options.Json = False,
 ) -> None:
     """Rank estimators, windows and mandates by the risk that they would have realised."""
-    _require_folder_of(report)
+    _check_destinations(report, csv)
     lists = {"estimators": _values(estimators), "windows": _values(windows), "mandates": _values(mandates)}
     subject = Subject.load(config, name, settings)
     if not (store or dask):
@@ -117,7 +117,7 @@ def report(
     json: options.Json = False,
 ) -> None:
     """Write one self-contained HTML file on a live portfolio, a backtest or a comparison."""
-    _require_folder_of(output)
+    _check_destinations(output, None)
     subject = Subject.load(config, name)
     path = output or Path(f"{subject.name}-{of}.html")
     if of == Reported.BACKTEST:
@@ -140,10 +140,16 @@ def _values(texts: list[str] | None) -> list[Any]:
     return [options.toml_value(part.strip()) for part in parts]
 
 
-def _require_folder_of(path: Path | None) -> None:
+def _check_destinations(page: Path | None, folder: Path | None) -> None:
     """Checked first, so that a slip does not waste a long run."""
-    if path is not None and not path.parent.is_dir():
-        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if folder is not None and folder.is_file():
+        raise InputError(f"--csv takes a folder, for one file a table, but {folder} is a file.")
+    if page is None:
+        return
+    if not page.parent.is_dir():
+        raise InputError(f"Cannot write {page}: there is no folder {page.parent}.")
+    if page.is_dir() or page.suffix.lower() not in (".html", ".htm", ""):
+        raise InputError(f"Cannot write {page}: a report is one HTML file, so end its name in .html.")
 
 
 def _present(

@@ -36,7 +36,7 @@ class Subject:
             raise InputError(f"Name the portfolio: one of {', '.join(config.portfolios)}.")
         name = next(iter(config.portfolios)) if name is None else name
         own = config.portfolio(name)
-        changes = {key: options.toml_value(text) for key, text in options.key_values(settings).items()}
+        changes = options.portfolio_keys(settings)
         changed = own.parse({key: getattr(own, key) for key in own.model_fields_set} | changes)
         return cls(config.model_copy(update={"portfolios": {name: changed}}), find_config(config_path), name)
 

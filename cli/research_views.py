@@ -15,9 +15,10 @@ if TYPE_CHECKING:
 
 _MOST_ROWS = 10
 _MOST_NAMED = 8
-_RANKING_KEY = """
-* is the portfolio as configured. Error is the relative reliability of in-sample risk: lower is better.
-Return is net of costs. Gaps are in points, and each p is of a paired t-test."""
+_RANKING_KEY = (
+    "Error is the relative reliability of in-sample risk: lower is better. Return is net of costs. "
+    "Gaps are in points, and each p is of a paired t-test."
+)
 _CANDIDATE = ("", "Estimator", "Days")
 _RANKED_MEASURES = {
     "realized_risk": "Risk",
@@ -66,7 +67,8 @@ def show_ranking(ranking: "Ranking") -> None:
             [*_CANDIDATE, "Gap (95% interval)", "p\nleader", "p\nsample"], tests, "Risk above the leader"
         )
         say(f"\n{verdicts[str(mandate)]}")
-    say(_RANKING_KEY, "dim")
+    starred = "* is the portfolio as configured. " if ranking.table["current"].any() else ""
+    say(f"\n{starred}{_RANKING_KEY}", "dim")
     if len(ranking.failures):
         print_table(
             _headings(ranking.failures), ranking.failures.to_numpy().tolist(), "Candidates that failed"

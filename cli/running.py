@@ -3,12 +3,17 @@
 from dataclasses import asdict
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from cli import options, views
-from cli.output import print_json
+from cli.file_span import file_span_advice, naming_the_file_span
+from cli.output import print_json, warn
+
+if TYPE_CHECKING:
+    from portfolio.job.outcomes import Report
+    from portfolio.job.workspace import Workspace
 
 
 def run(
@@ -21,12 +26,13 @@ def run(
     from deployments.launching import run_daily
     from portfolio.job.workspace import Workspace
 
-    reports = run_daily(Workspace.open(config), name, as_of)
+    workspace = Workspace.open(config)
+    reports = run_daily(workspace, name, as_of)
     if json:
         print_json([asdict(report) for report in reports])
     else:
         views.show_reports(reports)
-    views.show_messages(reports)
+    _show_messages(workspace, reports)
     statuses = {report.exit_status for report in reports}
     # Bad input to only some of the portfolios is a failed run, not a wrong command.
     raise typer.Exit(statuses.pop() if len(statuses) == 1 else 1)
@@ -35,7 +41,7 @@ def run(
 def rebalance(
     name: options.Name,
     as_of: options.AsOf = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the decision, and store nothing.")] = False,
+    dry_run: Annotated[bool, options.flag("--dry-run", "Show the decision, and store nothing.")] = False,
     reason: options.Reason = "",
     by: options.Actor = None,
     config: options.Config = None,
@@ -50,12 +56,13 @@ def rebalance(
     show = print_json if json else views.show_decision
     workspace = Workspace.open(config)
     if dry_run:
-        show(Job(workspace, name, as_of).preview())
+        with naming_the_file_span(workspace, name, as_of):
+            show(Job(workspace, name, as_of).preview())
         return
     report = run_manual(workspace, name, as_of, sign(reason, by))
     if report.decision is not None:
         show(report.decision)
-    views.show_messages([report])
+    _show_messages(workspace, [report])
     raise typer.Exit(report.exit_status)
 
 
@@ -76,19 +83,27 @@ def optimize(
 ) -> None:
     """Weights from a file of prices. Nothing is stored."""
     from portfolio import api
+    from portfolio.config import PortfolioConfig
     from portfolio.files import FileFormat, read_quotes
 
     named = {"objective": objective, "mandate": mandate, "window": window, "max_weight": max_weight}
-    keys: dict[str, Any] = {
-        key: options.toml_value(text) for key, text in options.key_values(settings).items()
-    }
+    keys = options.portfolio_keys(settings)
     keys |= {key: value for key, value in named.items() if value is not None}
     if estimator is not None:
         keys["estimator"] = options.toml_value(estimator)
+    PortfolioConfig.parse(keys)  # Before a large file is read.
     quotes = read_quotes(prices, FileFormat.parse(options.key_values(file_options)))
-    decision = api.optimize(quotes, **{"as_of": as_of, "market": market, **keys})
+    decision = api.optimize(quotes, as_of=as_of, market=market, **keys)
     figures = ("forecast_risk", "predicted_risk", "turnover", "first_purchase", "excluded", "notes")
     described = {"as_of": decision.as_of, "weights": decision.weights.to_dict()}
     (print_json if json else views.show_decision)(
         described | {key: getattr(decision, key) for key in figures}
     )
+
+
+def _show_messages(workspace: "Workspace", reports: "list[Report]") -> None:
+    views.show_messages(reports)
+    waiting = [report for report in reports if report.outcome == "waiting"]
+    spans = (file_span_advice(workspace, report.portfolio, report.as_of) for report in waiting)
+    for advice in dict.fromkeys(filter(None, spans)):
+        warn(advice)

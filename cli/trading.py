@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from cli import options
-from cli.output import SIMULATED, json_text, percent, print_json, print_table, say, warn, writing
+from cli.file_span import naming_the_file_span
+from cli.output import SIMULATED, counted, json_text, percent, print_json, print_table, say, warn, writing
 from portfolio.errors import InputError
 
 
@@ -27,7 +28,8 @@ def holdings(
 ) -> None:
     """Import actual holdings, and show where they differ from the targets."""
     from portfolio.files import FileFormat, Holdings, read_holdings
-    from portfolio.job.holdings import holdings_against_targets, import_holdings
+    from portfolio.job.book import holdings_against_targets
+    from portfolio.job.holdings import import_holdings
     from portfolio.job.workspace import Workspace
     from portfolio.store.controls import sign
 
@@ -41,8 +43,9 @@ def holdings(
             raise InputError(
                 f"{file} has no row for cash. Add one named CASH, or pass --cash, even if it is 0."
             )
-        import_holdings(workspace, desk, found, balance, sign(reason, by), new_account=file is None)
-    with workspace.database.read() as session:
+        with naming_the_file_span(workspace, name, as_of):
+            import_holdings(workspace, desk, found, balance, sign(reason, by), new_account=file is None)
+    with naming_the_file_span(workspace, name, as_of), workspace.database.read() as session:
         account = holdings_against_targets(session, desk)
     if json:
         print_json(account)
@@ -76,7 +79,7 @@ def orders(
     if output is not None and output.suffix.lower() not in (".csv", ".json"):
         raise InputError(f"--output: {output} must end in .csv or .json.")
     workspace = Workspace.open(config)
-    with workspace.database.read() as session:
+    with naming_the_file_span(workspace, name, as_of), workspace.database.read() as session:
         result = prepare_orders(session, workspace.desk(name, as_of))
     records = result.orders.astype(object).where(result.orders.notna(), None).to_dict("records")
     described = vars(result) | {"orders": records}
@@ -103,12 +106,14 @@ def orders(
         ]
         print_table(["Ticker", "Side", "Shares", "Price", "Value", "Of daily volume", "Note"], rows)
     warn(
-        f"{len(records)} orders for decision {result.decision_id}, at the closes of {result.as_of}, from "
-        f"the holdings of {result.holdings_of}. Fees {result.fees:,.2f}; cash after "
+        f"{counted(len(records), 'order')} for decision {result.decision_id}, at the closes of "
+        f"{result.as_of}, from the holdings of {result.holdings_of}. Fees {result.fees:,.2f}; cash after "
         f"{result.cash_after:,.2f}; tracking error {percent(result.tracking_error, 3)} a year.",
         "",
     )
     for ticker, why in result.not_traded.items():
         warn(f"Not traded: {ticker}, {why}.")
+    if output is not None:
+        warn(f"Wrote {output}.", "")
     if result.simulated:
         warn(SIMULATED)

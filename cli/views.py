@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from cli.output import SIMULATED, percent, print_table, say, warn
+from cli.output import SIMULATED, counted, percent, print_table, say, warn
 
 if TYPE_CHECKING:
     from portfolio.job.outcomes import Report
@@ -15,7 +15,7 @@ def show_decision(decision: dict[str, Any]) -> None:
     show_headline(decision)
     positions = sorted(decision["weights"].items(), key=lambda item: -item[1])
     rows = [(ticker, percent(weight)) for ticker, weight in positions if weight]
-    print_table(["Ticker", "Weight"], rows, f"{len(rows)} positions")
+    print_table(["Ticker", "Weight"], rows, counted(len(rows), "position"))
     show_left_out(decision)
 
 
@@ -57,7 +57,8 @@ def show_reports(reports: "Sequence[Report]") -> None:
     rows = []
     for report in reports:
         decision = report.decision or {}
-        figures = [percent(decision.get(key)) for key in ("forecast_risk", "turnover")]
+        turnover = None if decision.get("first_purchase") else decision.get("turnover")
+        figures = [percent(decision.get("forecast_risk")), percent(turnover)]
         rows.append([report.portfolio, report.as_of, report.outcome, *figures])
     print_table(["Portfolio", "As of", "Outcome", "Forecast risk", "Turnover"], rows)
 
@@ -103,7 +104,7 @@ def _needing_attention(status: dict[str, Any]) -> list[str]:
         waiting = f"decision {proposal['id']} awaits approval until {proposal['expires_after']}."
         lines.append(" ".join([waiting, *proposal["breaches"]]))
     if status["suspect_tickers"]:
-        lines.append(f"{status['suspect_tickers']} suspect price(s); see `rebalancer prices list`.")
+        lines.append(f"{counted(status['suspect_tickers'], 'suspect price')}; see `rebalancer prices list`.")
     if status["last_run"] and status["last_run"]["outcome"] in ("failed", "waiting"):
         lines.append(status["last_run"]["message"])
     return lines

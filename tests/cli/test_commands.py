@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from rich.text import Text
 
 import portfolio
 from portfolio.config import load_config
@@ -83,7 +84,16 @@ def test_paths_are_relative_to_the_configuration_wherever_the_option_stands(tmp_
         ),
         ('schedule = "montly"', "Did you mean 'monthly'?"),
         ('calendar = "XNY"', "Did you mean 'XNYS'?"),
-        ("max_weight = 5", "portfolios.core.max_weight: "),
+        ("max_weight = 5", "max_weight: must be less than or equal to 1, not 5. Write 5% as 0.05."),
+        ("max_turnover = 20", "max_turnover: 20 would mean 2,000%. Write 20% as 0.2."),
+        ("drift_trigger = 5", "Write 5% as 0.05"),
+        ("bounds = { A = [0, 5] }", "bounds.A: 5 would mean 500%"),
+        ("net_band = [90, 100]", "net_band: 100 would mean"),
+        ('mandate = "long_short"\nmax_gross = 160', "Write 160% as 1.6"),
+        ("guards = { max_turnover = 50 }", "guards.max_turnover: 50 would mean"),
+        ("guards = { max_position = 15 }", "guards.max_position: 15 would mean"),
+        ("guards = { max_forecast_risk = 20 }", "guards.max_forecast_risk: 20 would mean"),
+        ('no_short = "A"', "no_short: must be a list"),
         ("guards = { max_postion = 1 }", "guards.max_postion: unknown key. Did you mean 'max_position'?"),
         ('mandate = "market_neutral"\nobjective = "min_variance"', "beta_neutral"),
         ("tickers = [7203]", "each in quotes"),
@@ -108,12 +118,46 @@ def test_a_mistake_in_the_configuration_names_its_key_and_the_nearest_value(keys
         ("optimize absent.csv", "absent.csv"),
         ("optimize prices.parquet --estimator ledoitwolf", "Did you mean 'ledoit_wolf'"),
         ("optimize prices.parquet --set max_weight", "KEY=VALUE"),
+        ("optimize prices.parquet --set tickers=[A,B]", "needs quotes"),
+        ("optimize prices.parquet --set prices=3", "prices: unknown key"),
+        ("backtest core --set penalty.q=0.3", "--set 'penalty={q = 0.3}'"),
+        ("backtest core --report prices.parquet", "end its name in .html"),
+        ("backtest core --csv prices.parquet", "--csv takes a folder"),
+        ("approve core --reason=", "--reason is empty"),
+        ("actions cor", "no portfolio 'cor'"),
         ("orders core --output orders.txt", ".csv or .json"),
     ],
 )
 def test_a_mistaken_command_exits_with_2_and_says_why(command, message):
     configure()
     assert message in rebalancer(*command.split(), status=2).err
+
+
+def test_large_limits_stand_where_the_leverage_allows_them():
+    configure(
+        'mandate = "beta_neutral"\nmax_gross = 150\nmax_turnover = 6\nbounds = { A = [-inf, 3] }\n'
+        "guards = { max_turnover = 12, turnover_days = 252 }"
+    )
+    assert load_config().portfolio("core").bounds["A"][1] == 3
+
+
+@pytest.mark.parametrize("command", ["run", "rebalance core --dry-run", "holdings core --cash 100"])
+def test_files_that_end_early_are_named_with_the_date_to_use(command):
+    configure()
+    assert "add --as-of 2023-12-29" in rebalancer(*command.split(), status=1).err
+    rebalancer(*command.split(), "--as-of", "2023-12-29")
+
+
+def test_a_narrow_terminal_breaks_no_date_and_no_word(monkeypatch):
+    configure("require_approval = true", a_second_portfolio="")
+    for day in ("2023-01-31", "2023-02-15"):
+        rebalancer("run", "--as-of", day)
+    piped = rebalancer("status").out
+    for name, value in {"TTY_COMPATIBLE": "1", "COLUMNS": "80", "TERM": "xterm"}.items():
+        monkeypatch.setenv(name, value)
+    narrow = Text.from_ansi(rebalancer("status").out).plain
+    assert max(map(len, narrow.splitlines())) <= 80 < max(map(len, piped.splitlines()))
+    assert sorted(narrow.replace("─", "").split()) == sorted(piped.replace("─", "").split())
 
 
 def test_a_configuration_saved_on_windows_reads_the_same():
