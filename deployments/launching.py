@@ -13,7 +13,7 @@ from deployments.prefect_server import connect
 from portfolio.errors import BlockedError
 from portfolio.job.job import Job, daily_jobs
 from portfolio.job.outcomes import Report
-from portfolio.job.rebalancing import ManualRequest
+from portfolio.job.recording import ManualRequest
 from portfolio.job.workspace import Workspace
 from portfolio.store.controls import Signature
 
@@ -53,6 +53,8 @@ def quieten_prefect() -> None:
 
 
 def flow_result(flow: Any, **parameters: Any) -> Any:
+    from prefect.logging.handlers import APILogHandler
+
     try:
         result = flow(**parameters, return_state=True).result(raise_on_failure=False)
     except (httpx.HTTPError, RuntimeError) as error:
@@ -66,6 +68,9 @@ def flow_result(flow: Any, **parameters: Any) -> Any:
             f"Prefect failed during the run ({detail}); a 401 calls for PREFECT_API_AUTH_STRING. "
             "`rebalancer status` shows what was stored."
         ) from None
+    finally:
+        # Otherwise the log is sent at exit, when a temporary server has already gone.
+        APILogHandler().flush()
     if isinstance(result, BaseException):
         raise result
     return result

@@ -73,7 +73,8 @@ def _require_free(host: str, port: int, option: str) -> None:
         socket.create_server((host, port)).close()
     except OSError as error:
         raise InputError(
-            f"Cannot listen on {host}:{port}: {error.strerror}. Choose another {option}."
+            f"Cannot listen on {host}:{port}: {str(error.strerror).partition(' (')[0]}. "
+            f"If `serve` is already running, stop it; otherwise choose another {option} or --host."
         ) from None
 
 

@@ -30,13 +30,13 @@ def decision_markdown(decision: dict[str, Any]) -> str:
         "Trigger": f"{decision['trigger']}, by {decision['actor']}",
         "Reason": decision["reason"],
         "Forecast risk": f"{decision['forecast_risk']:.2%}",
-        "Turnover": f"{decision['turnover']:.2%}",
+        "Turnover": "bought from cash" if decision["first_purchase"] else f"{decision['turnover']:.2%}",
     }
     sections = [
         f"# {as_text(decision['portfolio'])} on {decision['as_of']}",
         "**Simulated prices.**" if decision["simulated"] else "",
         *map(as_text, [*decision["breaches"], *decision["notes"]]),
-        markdown_table("Decision", "", figures),
+        markdown_table(f"Decision {decision['id'] or ''}", "", figures),
         markdown_table(
             "Ticker", "Weight", {ticker: f"{weight:.2%}" for ticker, weight in positions if weight}
         ),

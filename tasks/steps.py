@@ -4,6 +4,7 @@ from typing import Any
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
+from prefect.runtime import task_run
 from prefect.states import State
 
 from portfolio.errors import StorageError
@@ -16,13 +17,17 @@ def _may_pass(_task: Any, _run: Any, state: State) -> bool:
     return isinstance(state.data, StorageError)
 
 
+def _run_name() -> str:
+    return f"{task_run.parameters['job'].name}: {task_run.task_name.replace('_', ' ')}"
+
+
 step = task(
     cache_policy=NO_CACHE,
     persist_result=False,
     retries=2,
     retry_delay_seconds=[3, 12],
     retry_condition_fn=_may_pass,
-    task_run_name="{job.name}",
+    task_run_name=_run_name,
 )
 
 
