@@ -12,7 +12,7 @@ from portfolio.decision.assembly import read_references
 from portfolio.job.compliance import limit_excess
 from portfolio.job.registry import price_set_of
 from portfolio.job.scope import Scope, load_evidence
-from portfolio.job.timeline import Replayed, Timeline, as_vector
+from portfolio.job.timeline import Posting, Timeline, as_vector
 from portfolio.job.tracking import note_beta, note_data_quality, write_track_record
 from portfolio.market.calendars import trading_calendar
 from portfolio.market.eligibility import Outages, WaitingForPricesError
@@ -69,9 +69,9 @@ class Desk:
         evidence = replace(self._loaded[1], references=self.references, outages=self.outages, frozen=frozen)
         return Situation(scope, evidence, timeline, first_unsettled)
 
-    def replay(self, session: Session, situation: Situation, until: int | None = None) -> Replayed:
+    def post(self, session: Session, situation: Situation, until: int | None = None) -> Posting:
         last_row = situation.today if until is None else until
-        return situation.timeline.replay(session, situation.evidence, self.settings.calendar, last_row)
+        return situation.timeline.post(session, situation.evidence, self.settings.calendar, last_row)
 
     def track(self, session: Session, state: PortfolioState, restate_from: date | None = None) -> None:
         """Extend the track record to the last day with enough prices, restating days whose prices changed."""
@@ -83,10 +83,10 @@ class Desk:
         note_data_quality(state, evidence, row)
         if row is None or evidence.history.days[row].date() < (state.tracked_on or date.min):
             return
-        replayed = self.replay(session, situation, row)
+        posting = self.post(session, situation, row)
         earlier_days = situation.timeline.earlier_days
-        write_track_record(session, state, evidence, replayed, earlier_days, situation.first_unsettled)
-        note_beta(state, evidence, replayed, self.settings.window_on(row))
+        write_track_record(session, state, evidence, posting, earlier_days, situation.first_unsettled)
+        note_beta(state, evidence, posting, self.settings.window_on(row))
         state.limit_excess = limit_excess(self.settings, state.weights, state.beta, self.references.groups)
         state.revision_id = situation.scope.revision
 

@@ -33,9 +33,9 @@ def import_holdings(
     held = {ticker: count for ticker, count in holdings.shares.items() if count}
     with database.read() as session:
         scope = desk.scope(session).including(held)
-    fetched = download(database, workspace.config.prices, scope)
-    fetched.store(database)
-    fetched.require_answers()
+    downloaded = download(database, workspace.config.prices, scope)
+    downloaded.store(database)
+    downloaded.require_answers()
     with workspace.locked(name) as (session, state):
         latest = decisions.latest_decision(session, name, decisions.EVER_PUBLISHED)
         if latest is not None and desk.as_of < latest.as_of:

@@ -50,9 +50,9 @@ class Job:
             with database.read() as session:
                 self._refuse_the_past(session)
                 scope = self.desk.scope(session)
-            fetched = download(database, self.workspace.config.prices, scope)
-            fetched.store(database)
-            self.desk.outages = fetched.outages
+            downloaded = download(database, self.workspace.config.prices, scope)
+            downloaded.store(database)
+            self.desk.outages = downloaded.outages
 
     def update_track_record(self) -> None:
         with self._timed("track"), self.workspace.locked(self.name) as (session, state):
@@ -93,13 +93,13 @@ class Job:
         desk = self.workspace.desk(self.name, self._as_of)
         with self.workspace.database.read() as session:
             scope = desk.scope(session)
-        fetched = download(self.workspace.database, self.workspace.config.prices, scope)
-        desk.outages = fetched.outages
+        downloaded = download(self.workspace.database, self.workspace.config.prices, scope)
+        desk.outages = downloaded.outages
         with self.workspace.database.rehearsal() as rehearsal:
-            fetched.store(rehearsal)
+            downloaded.store(rehearsal)
             with replace(self.workspace, database=rehearsal).locked(self.name) as (session, _):
                 situation = desk.situation(session)
-                ledger = desk.replay(session, situation).ledger
+                ledger = desk.post(session, situation).ledger
                 record = record_decision(session, desk, situation, ledger, "manual", self.manual)
                 described = decisions.describe_decision(session, record)
         return described | {"id": None, "status": "dry run", "expires_after": None}

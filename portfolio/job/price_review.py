@@ -64,7 +64,7 @@ def refetch(workspace: Workspace, name: str, as_of: date | None = None) -> int:
     desk = workspace.desk(name, as_of)
     with workspace.database.read() as session:
         scope = desk.scope(session).reaching_back_to(BEGINNING)
-    fetched = download(workspace.database, workspace.config.prices, scope, afresh=True)
-    changed = fetched.store(workspace.database)
-    fetched.require_answers()
+    downloaded = download(workspace.database, workspace.config.prices, scope, afresh=True)
+    changed = downloaded.store(workspace.database)
+    downloaded.require_answers()
     return changed

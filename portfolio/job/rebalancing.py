@@ -19,7 +19,7 @@ def rebalance(session: Session, desk: Desk, state: PortfolioState, manual: Manua
     decisions.expire_proposals(session, desk.name, desk.as_of)
     situation = desk.situation(session)
     desk.require_prices(situation, state, situation.today)
-    ledger = desk.replay(session, situation).ledger
+    ledger = desk.post(session, situation).ledger
     trigger = "manual" if manual is not None else _trigger(session, desk, situation, ledger)
     if trigger is None:
         return Report(desk.name, desk.as_of, Outcome.UNCHANGED, "No rebalance is due.")

@@ -46,7 +46,7 @@ def register(session: Session, config: Config, config_path: Path, name: str) -> 
     return state
 
 
-def price_set_of(session: Session, config: Config) -> str:
+def price_set_of(session: Session | None, config: Config) -> str:
     """The name under which this configuration's prices and rulings are stored.
 
     Two configurations' files may differ for one ticker, so only Yahoo's prices are shared. A set is found
@@ -57,7 +57,8 @@ def price_set_of(session: Session, config: Config) -> str:
         return source
     ours = (col(PortfolioState.name).in_(list(config.portfolios)), PortfolioState.source == source)
     oldest_first = select(PortfolioState.price_set).where(*ours).order_by(col(PortfolioState.created_at))
-    return session.exec(oldest_first.limit(1)).first() or f"{source} of {next(iter(config.portfolios))}"
+    stored = None if session is None else session.exec(oldest_first.limit(1)).first()
+    return stored or f"{source} of {next(iter(config.portfolios))}"
 
 
 def refuse_taken_names(session: Session, config: Config, config_path: Path) -> None:

@@ -1,5 +1,6 @@
 """A configured portfolio's whole history, for backtests and comparisons."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 
 from portfolio.config import Config
@@ -19,19 +20,20 @@ from portfolio.store.tables import now
 def research_evidence(config: Config, name: str) -> Evidence:
     """Up to the last close that has a price. Yahoo's prices are stored on the way; files are only read."""
     settings = config.portfolio(name)
-    scope = _whole_history(config, name)
     database = open_database(config.sqlite)
+    with database.read() if database.exists else nullcontext() as session:
+        scope = _whole_history(config, name, price_set_of(session, config))
     load = _through_the_store if scope.source == "yahoo" else _straight_from_the_source
     evidence = replace(load(database, config, scope), references=read_references(settings))
     check_references(settings, evidence)
     return evidence
 
 
-def _whole_history(config: Config, name: str) -> Scope:
+def _whole_history(config: Config, name: str, price_set: str) -> Scope:
     calendar = config.portfolio(name).calendar
     return Scope(
         source=config.prices.source,
-        price_set=config.prices.source,
+        price_set=price_set,
         calendar=calendar,
         universe=tuple(config.universe(name)),
         market=config.prices.market_ticker,
@@ -41,9 +43,9 @@ def _whole_history(config: Config, name: str) -> Scope:
 
 
 def _through_the_store(database: Database, config: Config, scope: Scope) -> Evidence:
-    fetched = download(database, config.prices, scope)
-    fetched.store(database)
-    fetched.require_answers()
+    downloaded = download(database, config.prices, scope)
+    downloaded.store(database)
+    downloaded.require_answers()
     with database.read() as session:
         return load_evidence(session, scope.at_latest_revision(session))
 
@@ -54,8 +56,8 @@ def _straight_from_the_source(database: Database, config: Config, scope: Scope) 
     if last_priced is None:
         raise DataError(f"The source has no prices for any ticker, such as {scope.universe[0]}.")
     as_of = trading_calendar(scope.calendar).session_on_or_before(last_priced.date())
+    scope = scope.model_copy(update={"as_of": as_of})
     if not database.exists:
-        return evidence_from(None, scope.model_copy(update={"as_of": as_of}), quotes)
+        return evidence_from(None, scope, quotes)
     with database.read() as session:
-        ruled = scope.model_copy(update={"as_of": as_of, "price_set": price_set_of(session, config)})
-        return evidence_from(session, ruled.at_latest_revision(session), quotes)
+        return evidence_from(session, scope.at_latest_revision(session), quotes)

@@ -1,4 +1,4 @@
-"""A portfolio's stored trades and imports, replayed through the ledger from its last checkpoint."""
+"""A portfolio's stored trades and imports, posted to the ledger from its last checkpoint."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -25,7 +25,7 @@ Event = DecisionRecord | HoldingsImport
 
 
 @dataclass
-class Replayed:
+class Posting:
     """The ledger, and for each row with an event, the weights after it and the decision then in effect."""
 
     ledger: Ledger
@@ -73,11 +73,11 @@ class Timeline:
         held = (self.checkpoint and self.checkpoint.weights) or {}
         return set(held).union(*self.targets.values(), *imported)
 
-    def replay(self, session: Session, evidence: Evidence, calendar: str, until: int) -> Replayed:
+    def post(self, session: Session, evidence: Evidence, calendar: str, until: int) -> Posting:
         history = evidence.history
-        replayed = self._restore(history)
-        ledger = replayed.ledger
-        decision_id = replayed.decision_ids[-1]
+        posting = self._restore(history)
+        ledger = posting.ledger
+        decision_id = posting.decision_ids[-1]
         for event, following in zip_longest(self.events, self.events[1:]):
             day = moment(event)[0]
             if day > history.days[until].date():
@@ -94,13 +94,13 @@ class Timeline:
                     continue
                 ledger.execute(trade, evidence.tradable(row))
                 decision_id = event.id
-            replayed.checkpoints[row], replayed.decision_ids[row] = ledger.weights, decision_id
+            posting.checkpoints[row], posting.decision_ids[row] = ledger.weights, decision_id
         ledger.hold(until)
-        return replayed
+        return posting
 
-    def _restore(self, history: History) -> Replayed:
+    def _restore(self, history: History) -> Posting:
         if self.checkpoint is None:
-            return Replayed(Ledger(history.booked, 0), 0, decision_ids={-1: None})
+            return Posting(Ledger(history.booked, 0), 0, decision_ids={-1: None})
         row = row_of(history, self.checkpoint.day)
         ledger = Ledger(history.booked, row)
         if self.in_effect is not None:
@@ -113,7 +113,7 @@ class Timeline:
         ]
         ledger.opened = row + 1 - len(recent)
         ledger.returns[ledger.opened : row + 1] = recent
-        return Replayed(ledger, row + 1, decision_ids={-1: self.checkpoint.decision_id})
+        return Posting(ledger, row + 1, decision_ids={-1: self.checkpoint.decision_id})
 
     def _trade(
         self, session: Session, decision: DecisionRecord, history: History, row: int, calendar: str

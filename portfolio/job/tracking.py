@@ -11,12 +11,11 @@ from sqlmodel import Session, col, delete
 from portfolio.covariance import market_betas
 from portfolio.decision import Evidence
 from portfolio.evaluation.measures import drawdowns, market_bought_on, rolling_risk
-from portfolio.job.timeline import Replayed, as_positions
+from portfolio.job.timeline import Posting, as_positions
 from portfolio.market.eligibility import Standing
 from portfolio.market.history import Status
-from portfolio.store.tables import PortfolioState, TrackDay
+from portfolio.store.tables import RISK_WINDOWS, PortfolioState, TrackDay
 
-RISK_WINDOWS = (21, 63, 252)
 _FEWEST_RETURNS_FOR_BETA = 20
 
 
@@ -24,16 +23,16 @@ def write_track_record(
     session: Session,
     state: PortfolioState,
     evidence: Evidence,
-    replayed: Replayed,
+    posting: Posting,
     earlier_days: Sequence[TrackDay],
     first_unsettled: date,
 ) -> None:
     """Replace the days from `first_unsettled` on. `earlier_days` are the last year before it."""
-    ledger, history = replayed.ledger, evidence.history
+    ledger, history = posting.ledger, evidence.history
     if ledger.opened is None:
         return
     first = max(
-        int(history.days.searchsorted(pd.Timestamp(first_unsettled))), replayed.first_row, ledger.opened
+        int(history.days.searchsorted(pd.Timestamp(first_unsettled))), posting.first_row, ledger.opened
     )
     rows = np.arange(first, ledger.day + 1)
     if not rows.size:
@@ -42,7 +41,7 @@ def write_track_record(
         {
             "portfolio": state.name,
             "day": history.days[rows].date,
-            "decision_id": _in_effect(replayed, rows),
+            "decision_id": _in_effect(posting, rows),
             "market_return": market_bought_on(evidence.market_returns(), ledger.opened)[rows],
             "cost": ledger.costs[rows],
             "turnover": ledger.traded[rows],
@@ -54,7 +53,7 @@ def write_track_record(
     )
     records = days.astype(object).where(days.notna(), None).to_dict("records")
     for row, record in zip(rows.tolist(), records, strict=True):
-        weights = replayed.checkpoints.get(row)
+        weights = posting.checkpoints.get(row)
         record["weights"] = None if weights is None else as_positions(history, weights)
     session.exec(
         delete(TrackDay).where(col(TrackDay.portfolio) == state.name, col(TrackDay.day) >= first_unsettled)
@@ -63,8 +62,8 @@ def write_track_record(
     state.tracked_on, state.weights = records[-1]["day"], as_positions(history, ledger.weights)
 
 
-def note_beta(state: PortfolioState, evidence: Evidence, replayed: Replayed, window: int) -> None:
-    day, weights, history = replayed.ledger.day, replayed.ledger.weights, evidence.history
+def note_beta(state: PortfolioState, evidence: Evidence, posting: Posting, window: int) -> None:
+    day, weights, history = posting.ledger.day, posting.ledger.weights, evidence.history
     known = history.counts(day, window) >= _FEWEST_RETURNS_FOR_BETA
     if evidence.market is not None and evidence.market.counts(day, window)[0] < min(window, day) / 2:
         state.beta = None
@@ -98,6 +97,6 @@ def _performance(returns: np.ndarray, earlier_days: Sequence[TrackDay]) -> dict[
     }
 
 
-def _in_effect(replayed: Replayed, rows: np.ndarray) -> np.ndarray:
-    ids = np.array(list(replayed.decision_ids.values()), dtype=object)
-    return ids[np.searchsorted(list(replayed.decision_ids), rows, side="right") - 1]
+def _in_effect(posting: Posting, rows: np.ndarray) -> np.ndarray:
+    ids = np.array(list(posting.decision_ids.values()), dtype=object)
+    return ids[np.searchsorted(list(posting.decision_ids), rows, side="right") - 1]

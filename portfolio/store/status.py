@@ -7,7 +7,7 @@ from sqlmodel import Session
 from portfolio.store import decisions
 from portfolio.store.controls import describe_freeze, freezes_on
 from portfolio.store.portfolios import latest_run, track_record
-from portfolio.store.tables import PortfolioState
+from portfolio.store.tables import RISK_WINDOWS, PortfolioState
 
 
 def portfolio_status(session: Session, state: PortfolioState) -> dict[str, Any]:
@@ -29,7 +29,7 @@ def portfolio_status(session: Session, state: PortfolioState) -> dict[str, Any]:
         "value": day and day.value,
         "drawdown": day and day.drawdown,
         "drift": day and day.drift,
-        "realized_risk": {str(days): day and getattr(day, f"risk_{days}") for days in (21, 63, 252)},
+        "realized_risk": {str(days): day and getattr(day, f"risk_{days}") for days in RISK_WINDOWS},
         "suspect_tickers": state.suspect_tickers,
         "proposal": proposal and proposal.model_dump(include={"id", "as_of", "expires_after", "breaches"}),
         "freezes": [describe_freeze(freeze) for freeze in freezes_on(session, name)],

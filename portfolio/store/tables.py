@@ -178,6 +178,10 @@ class TargetWeight(SQLModel, table=True):
     risk_share: float
 
 
+# Each has a column of realised risk in the track record.
+RISK_WINDOWS = (21, 63, 252)
+
+
 class TrackDay(SQLModel, table=True):
     """One day of a track record. `weights` is kept on days with a trade or an import, to resume from."""
 
