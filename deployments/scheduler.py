@@ -1,7 +1,7 @@
 """The process that registers the deployments and carries out their runs."""
 
-import os
 import asyncio
+import os
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -16,9 +16,9 @@ from prefect.runner import Runner
 from deployments.schedules import build_deployments
 from portfolio.home import home_folder
 from portfolio.job.workspace import Workspace
+from portfolio.store.address import URL_VARIABLE, database_url
 
 _MOST_RUNS_AT_ONCE = 4
-from portfolio.store.address import URL_VARIABLE, database_url
 
 
 def run_scheduler(config_path: Path, cron: str | None) -> None:
