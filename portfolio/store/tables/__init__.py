@@ -1,0 +1,30 @@
+"""Every table. docs/database.md describes them; a change here needs a migration."""
+
+from sqlmodel import SQLModel
+
+from portfolio.store.tables.comparisons import Comparison, ComparisonRow
+from portfolio.store.tables.controls import Action, Freeze
+from portfolio.store.tables.decisions import DecisionRecord, TargetWeight
+from portfolio.store.tables.fields import now
+from portfolio.store.tables.portfolios import RISK_WINDOWS, HoldingsImport, PortfolioState, Run, TrackDay
+from portfolio.store.tables.prices import Bar, Instrument, Revision, Ruling
+
+__all__ = [
+    "RISK_WINDOWS",
+    "Action",
+    "Bar",
+    "Comparison",
+    "ComparisonRow",
+    "DecisionRecord",
+    "Freeze",
+    "HoldingsImport",
+    "Instrument",
+    "PortfolioState",
+    "Revision",
+    "Ruling",
+    "Run",
+    "SQLModel",
+    "TargetWeight",
+    "TrackDay",
+    "now",
+]

@@ -1,0 +1,38 @@
+"""Stored rankings."""
+
+from datetime import date, datetime
+
+from sqlmodel import Field, SQLModel
+
+from portfolio.store.tables.fields import now
+
+
+class Comparison(SQLModel, table=True):
+    __tablename__ = "comparison"
+    id: int = Field(default=None, primary_key=True)
+    portfolio: str = Field(index=True)
+    first_day: date
+    last_day: date
+    verdict: str
+    created_at: datetime = Field(default_factory=now)
+
+
+class ComparisonRow(SQLModel, table=True):
+    """One candidate. One that failed has its `failure` and no figures."""
+
+    __tablename__ = "comparison_row"
+    comparison_id: int = Field(primary_key=True, foreign_key="comparison.id")
+    mandate: str = Field(primary_key=True)
+    estimator: str = Field(primary_key=True)
+    window_days: int = Field(primary_key=True)
+    rank: int | None
+    realized_risk: float | None
+    forecast_risk: float | None
+    turnover: float | None
+    annual_return: float | None
+    effective_positions: float | None
+    relative_reliability: float | None
+    gap_low: float | None
+    gap_high: float | None
+    waits: int | None
+    failure: str | None

@@ -1,0 +1,70 @@
+"""Decisions and their weights."""
+
+from datetime import date, datetime
+from typing import Any
+
+from sqlalchemy import Index, text
+from sqlmodel import Field, SQLModel
+
+from portfolio.store.tables.fields import json_field, now
+
+_SCHEDULED = text("triggered_by <> 'manual'")
+
+
+class DecisionRecord(SQLModel, table=True):
+    """Only the last four columns, its progress, ever change."""
+
+    __tablename__ = "decision"
+    __table_args__ = (
+        Index(
+            "one_scheduled_decision_a_day",
+            "portfolio",
+            "as_of",
+            unique=True,
+            sqlite_where=_SCHEDULED,
+            postgresql_where=_SCHEDULED,
+        ),
+        Index("decisions_by_status", "portfolio", "status", "id"),
+    )
+    id: int = Field(default=None, primary_key=True)
+    portfolio: str = Field(foreign_key="portfolio.name")
+    as_of: date
+    triggered_by: str
+    reason: str
+    actor: str
+    request_id: str | None = Field(unique=True)
+    created_at: datetime = Field(default_factory=now)
+    code_version: str
+    forecast_risk: float
+    predicted_risk: float
+    turnover: float
+    first_purchase: bool
+    beta: float
+    effective_positions: float
+    penalty_strength: float | None
+    excluded: dict[str, str] = json_field()
+    kept: dict[str, str] = json_field()
+    exits: dict[str, str] = json_field()
+    notes: list[str] = json_field()
+    fallbacks: list[str] = json_field()
+    binding: list[str] = json_field()
+    breaches: list[str] = json_field()
+    settings: dict[str, Any] = json_field()
+    inputs: dict[str, Any] = json_field()
+    expires_after: date | None
+
+    status: str
+    published_at: datetime | None = None
+    effective_on: date | None = None
+    frozen_at_execution: list[str] | None = json_field(default=None)
+
+
+class TargetWeight(SQLModel, table=True):
+    """One row for each ticker that a decision could trade or that the portfolio held."""
+
+    __tablename__ = "target_weight"
+    decision_id: int = Field(primary_key=True, foreign_key="decision.id")
+    ticker: str = Field(primary_key=True)
+    weight: float
+    previous_weight: float
+    risk_share: float

@@ -1,0 +1,103 @@
+"""Each portfolio's state, runs, track record and imported holdings."""
+
+from datetime import date, datetime
+from typing import Any
+
+from sqlalchemy import Index
+from sqlmodel import Field, SQLModel
+
+from portfolio.store.tables.fields import json_field, now
+
+
+class PortfolioState(SQLModel, table=True):
+    """A portfolio as its last run left it, so that readers need neither configuration nor prices."""
+
+    __tablename__ = "portfolio"
+    name: str = Field(primary_key=True)
+    config_path: str
+    active: bool = True
+    source: str
+    price_set: str
+    calendar: str
+    run_delay_minutes: int
+    settings: dict[str, Any] = json_field()
+    created_at: datetime = Field(default_factory=now)
+    revision_id: int = 0
+    tracked_on: date | None = None
+    # Days up to this one were tracked on another price set, and are never restated from today's.
+    final_until: date | None = None
+    priced_on: date | None = None
+    unpriced_tickers: int = 0
+    suspect_tickers: int = 0
+    weights: dict[str, float] = json_field(default_factory=dict)
+    beta: float | None = None
+    limit_excess: dict[str, float] = json_field(default_factory=dict)
+    # The closes of `priced_on`, of the session after it, and of the first session that no run has covered.
+    priced_close: datetime | None = None
+    next_price_close: datetime | None = None
+    next_run_close: datetime | None = None
+    # The Prefect deployment whose form rebalances this portfolio, for the dashboard's link.
+    manual_deployment_id: str | None = None
+
+
+class Run(SQLModel, table=True):
+    """Written when a run ends, so a killed run leaves no row and shows as a missed one."""
+
+    __tablename__ = "run"
+    __table_args__ = (Index("runs_by_outcome", "portfolio", "outcome", "id"),)
+    id: int = Field(default=None, primary_key=True)
+    portfolio: str = Field(foreign_key="portfolio.name")
+    kind: str
+    as_of: date | None
+    outcome: str
+    message: str
+    started_at: datetime
+    finished_at: datetime = Field(default_factory=now)
+    step_seconds: dict[str, float] = json_field()
+    # Its number among the portfolio's runs with this outcome, so that a scrape need not count them.
+    ordinal: int = 1
+
+
+# Each has a column of realised risk in the track record.
+RISK_WINDOWS = (21, 63, 252)
+
+
+class TrackDay(SQLModel, table=True):
+    """One day of a track record. `weights` is kept on days with a trade or an import, to resume from."""
+
+    __tablename__ = "track_day"
+    portfolio: str = Field(primary_key=True, foreign_key="portfolio.name")
+    day: date = Field(primary_key=True)
+    decision_id: int | None = Field(foreign_key="decision.id")
+    daily_return: float
+    market_return: float
+    value: float
+    drawdown: float
+    cost: float
+    turnover: float
+    gross: float
+    net: float
+    drift: float
+    risk_21: float | None
+    risk_63: float | None
+    risk_252: float | None
+    weights: dict[str, float] | None = json_field()
+
+
+class HoldingsImport(SQLModel, table=True):
+    """A broker's positions at the close of `day`. `unmanaged` shares have no prices, and so no weight.
+
+    `prices` are the closes as of `revision_id`, and `priced_on` dates any that were of an earlier day.
+    """
+
+    __tablename__ = "holdings_import"
+    id: int = Field(default=None, primary_key=True)
+    portfolio: str = Field(foreign_key="portfolio.name", index=True)
+    day: date
+    created_at: datetime = Field(default_factory=now)
+    revision_id: int
+    cash: float
+    shares: dict[str, float] = json_field()
+    prices: dict[str, float] = json_field()
+    priced_on: dict[str, str] = json_field()
+    unmanaged: dict[str, float] = json_field()

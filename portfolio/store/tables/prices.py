@@ -1,0 +1,60 @@
+"""Prices, their revisions and the rulings on them."""
+
+from datetime import date, datetime
+
+from sqlalchemy import Double, Index
+from sqlmodel import Field, SQLModel
+
+from portfolio.store.tables.fields import now
+
+
+class Revision(SQLModel, table=True):
+    """One change to a price set, by a fetch or a ruling. `first_day` is the earliest day it alters."""
+
+    __tablename__ = "revision"
+    id: int = Field(default=None, primary_key=True)
+    price_set: str
+    first_day: date | None
+    created_at: datetime = Field(default_factory=now)
+
+
+class Instrument(SQLModel, table=True):
+    """`fetched_from` is the earliest day asked for; `first_day` and `last_day` bound the bars that came."""
+
+    __tablename__ = "instrument"
+    __table_args__ = (Index("one_instrument_a_ticker", "price_set", "ticker", unique=True),)
+    id: int = Field(default=None, primary_key=True)
+    price_set: str
+    ticker: str
+    currency: str | None = None
+    fetched_from: date
+    first_day: date | None = None
+    last_day: date | None = None
+
+
+class Bar(SQLModel, table=True):
+    """A day's facts as of a revision. `total_return` runs from the last good bar; no `close` withdraws one.
+
+    There are no foreign keys, because checking them would triple the time of a first load.
+    """
+
+    __tablename__ = "bar"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+    instrument_id: int = Field(primary_key=True)
+    day: date = Field(primary_key=True)
+    revision_id: int = Field(primary_key=True)
+    total_return: float | None = Field(sa_type=Double)
+    close: float | None = Field(sa_type=Double)
+    volume: float | None = Field(sa_type=Double)
+    split: float | None = Field(sa_type=Double)
+
+
+class Ruling(SQLModel, table=True):
+    """An operator's verdict on one price."""
+
+    __tablename__ = "ruling"
+    revision_id: int = Field(primary_key=True, foreign_key="revision.id")
+    ticker: str
+    day: date
+    action: str
+    price: float | None
