@@ -155,12 +155,13 @@ class Eligibility:
 
     def _waiting(self, problem: str, which: Mask) -> WaitingForPricesError:
         history = self._history
-        examples = [
-            f"{history.tickers[column]}: {self.reason(column)}" for column in np.flatnonzero(which)[:3]
-        ]
+        # "No price history" would mislead about files that ended long ago, so it needs a cause to be shown.
+        explained = named(history, {*self._outages.failed, *self._outages.unknown})
+        telling = np.flatnonzero(which & (explained | (self.standing != Standing.UNLISTED)))
+        examples = [f"{history.tickers[column]}: {self.reason(column)}" for column in telling[:3]]
         message = f"{problem} on {history.days[self._day]:%Y-%m-%d}"
         return WaitingForPricesError(
-            f"{message}; for example {'; '.join(examples)}." if examples else message
+            f"{message}; for example {'; '.join(examples)}." if examples else f"{message}."
         )
 
 
