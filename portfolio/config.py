@@ -59,6 +59,10 @@ class PortfolioConfig(Strategy):
 
     def listed_tickers(self) -> list[str] | None:
         if isinstance(self.tickers, FileSetting):
+            if not self.tickers.path.exists():
+                raise InputError(
+                    f'tickers: there is no file {self.tickers.path}. A list is written as ["AAPL", "XOM"].'
+                )
             return read_tickers(self.tickers.path, self.tickers)
         return None if self.tickers is None else list(self.tickers)
 

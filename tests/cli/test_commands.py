@@ -98,6 +98,7 @@ def test_paths_are_relative_to_the_configuration_wherever_the_option_stands(tmp_
         ('mandate = "market_neutral"\nobjective = "min_variance"', "beta_neutral"),
         ("tickers = [7203]", "each in quotes"),
         ('tickers = ["A", "A"]', "A is listed twice"),
+        ('tickers = "A, B"', "A list is written as"),
         ('tickers = ""', "portfolios.core.tickers"),
         ("max_weight = 10%", "line 7"),
         ('[portfolios."my book"]', "letters, digits"),
