@@ -67,12 +67,14 @@ class Settings(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_keys(cls, values: Any) -> Any:
+    def _refuse_wrong_keys(cls, values: Any) -> Any:
         if isinstance(values, Mapping) and cls.model_config.get("extra") == "forbid":
             for key in values:
                 if key not in cls.model_fields:
                     context = {"key": str(key), "hint": suggest(key, cls.model_fields)}
                     raise PydanticCustomError("unknown_key", "unknown key. {hint}", context)
+                if isinstance(values[key], bool) and "bool" not in str(cls.model_fields[key].annotation):
+                    raise ValueError(f"{key} is not a switch, so it cannot be {str(values[key]).lower()}.")
         return values
 
 

@@ -109,4 +109,7 @@ def _numbers(frame: pd.DataFrame, argument: str) -> Matrix:
     others = frame.select_dtypes(exclude="number").columns
     if len(others):
         raise InputError(f"{argument} must hold numbers only, but the column {others[0]} does not.")
-    return frame.to_numpy(dtype=float, na_value=np.nan)
+    values = frame.to_numpy(dtype=float, na_value=np.nan)
+    if len(values) >= 10 and not (values <= 0).any() and (values > 0.5).any():
+        raise InputError(f"{argument} is always above zero, as prices are. Pass `prices.pct_change()`.")
+    return values

@@ -174,12 +174,12 @@ def backtest_rows(
     """The rows of the first decision and of the last day.
 
     Without `start`, the first decision waits for a full window, or for a year's history at least where the
-    default window is longer than half of the prices.
+    default window is longer than half of the prices. With it, only for the least history that will do.
     """
     days = evidence.history.days
     last = len(days) - 1 if end is None else int(days.searchsorted(end, side="right")) - 1
     if start is not None:
-        first = int(days.searchsorted(start))
+        first = max(int(days.searchsorted(start)), strategy.returns_needed(0))
     elif "window" in strategy.model_fields_set or strategy.window <= len(days) // 2:
         first = strategy.window
     else:

@@ -96,6 +96,7 @@ def test_paths_are_relative_to_the_configuration_wherever_the_option_stands(tmp_
         ('no_short = "A"', "no_short: must be a list"),
         ("guards = { max_postion = 1 }", "guards.max_postion: unknown key. Did you mean 'max_position'?"),
         ('mandate = "market_neutral"\nobjective = "min_variance"', "beta_neutral"),
+        ("max_weight = true", "max_weight is not a switch"),
         ("tickers = [7203]", "each in quotes"),
         ('tickers = ["A", "A"]', "A is listed twice"),
         ('tickers = "A, B"', "A list is written as"),

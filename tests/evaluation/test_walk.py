@@ -111,3 +111,9 @@ def test_carrying_estimates_forward_changes_no_answer_on_a_wide_panel_with_gaps(
     for decision in portfolio.backtest(prices, schedule=7, end="2023-06-30", **QUICK).decisions[::5]:
         alone = portfolio.optimize(prices, as_of=decision.as_of, **QUICK)
         assert decision.targets == pytest.approx(alone.targets, abs=1e-9)
+
+
+def test_a_start_before_the_prices_waits_for_the_least_history():
+    prices = made_up_prices()
+    result = portfolio.backtest(prices, start="2001-01-01", **QUICK)
+    assert (result.weights.index[0], len(result.waits)) == (prices.index[60], 0)
