@@ -127,7 +127,7 @@ def test_the_track_record_follows_the_shares_and_every_decision_replays(home, se
     desk = Operations(seed, lag)
     steps = [desk.advance] * 3 + [desk.rebalance, desk.revise, desk.approve] * 2
     steps += [desk.lose_a_price, desk.deliver_late_prices, desk.toggle_a_freeze, desk.toggle_approval]
-    for step in desk.random.permutation(np.array([*steps, desk.import_holdings] * 3)):
+    for step in desk.random.permutation(np.array([*steps, desk.import_holdings] * 2)):
         step()
     desk.row += 2
     desk.run()

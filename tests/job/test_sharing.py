@@ -18,7 +18,7 @@ def other_configuration(name):
     return "--config", "other/rebalancer.toml"
 
 
-def test_another_configurations_files_change_neither_prices_nor_rulings(backend, at_100):
+def test_another_configurations_files_change_neither_prices_nor_rulings(at_100):
     hold({"CASH": 1000})
     rebalancer("run", "--as-of", DAY)
     other = other_configuration("second")
