@@ -18,11 +18,13 @@ def approve(
 ) -> dict[str, Any]:
     """Publish the waiting proposal. With `decision_id`, only if it is still the one that was reviewed."""
     desk = workspace.desk(name, as_of)
-    # On its own, so that an expiry is kept although the approval then fails.
-    with workspace.locked(name) as (session, _):
-        decisions.expire_proposals(session, name, desk.as_of)
     with workspace.locked(name) as (session, state):
         proposal = _waiting_proposal(session, name, decision_id)
+        if desk.as_of > (proposal.expires_after or date.max):
+            raise BlockedError(
+                f"Decision {proposal.id} is expired: it had to be approved by {proposal.expires_after}, and "
+                f"this is {desk.as_of}. `rebalancer rebalance {name}` makes a fresh one."
+            )
         if desk.as_of < (latest := max(proposal.as_of, state.tracked_on or date.min)):
             raise BlockedError(f"An approval cannot be dated before {latest}: nothing is backdated.")
         if (freeze := whole_freeze(freezes_on(session, name))) is not None:

@@ -130,7 +130,8 @@ class Job:
         outcome = Outcome.FAILED
         if isinstance(error, WaitingForPricesError):
             outcome, message = Outcome.WAITING, f"{message} {self._what_waiting_means()}"
-        elif isinstance(error, BlockedError):
+        elif isinstance(error, BlockedError) or (self._as_of is not None and "desk" not in vars(self)):
+            # A mistyped date is no fault of the job, and must not raise its alert.
             outcome = Outcome.REFUSED
         as_of = self.desk.as_of if "desk" in vars(self) else self._as_of
         message = redact(message, self.workspace.database.url)

@@ -12,7 +12,7 @@ class Outcome(StrEnum):
     PROPOSED = "proposed"  # awaits approval, as the portfolio always requires
     HELD = "held"  # awaits approval, because it breaches a guard
     FROZEN = "frozen"  # was due, but is frozen
-    REFUSED = "refused"  # dated too early
+    REFUSED = "refused"  # dated too early or too late
     WAITING = "waiting"  # too much lacks a good price
     FAILED = "failed"
 

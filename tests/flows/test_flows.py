@@ -19,7 +19,6 @@ from tests.support.portfolios import configure, made_up_prices, write_prices
 from tests.support.servers import POSTGRES_PASSWORD
 
 DAY = date(2023, 1, 31)
-pytestmark = pytest.mark.xdist_group("prefect")
 
 
 @pytest.fixture(autouse=True)

@@ -104,7 +104,8 @@ def test_a_run_dated_before_the_latest_decision_is_refused(prices):
 
 def test_a_day_that_has_not_closed_is_bad_input(prices):
     tomorrow = pd.Timestamp.now().normalize() + pd.Timedelta(days=10)
-    assert "has not closed yet" in run(tomorrow.date(), status=2)["core"]["message"]
+    report = run(tomorrow.date(), status=2)["core"]
+    assert (report["outcome"], "has not closed yet" in report["message"]) == ("refused", True)
 
 
 def test_after_an_outage_over_a_month_end_there_is_one_rebalance_dated_then(prices):
