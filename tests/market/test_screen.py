@@ -115,6 +115,11 @@ def test_a_leap_on_heavy_volume_is_booked_at_once():
     assert statuses(history, 2) == [PAUSED, GOOD]
 
 
+def test_a_rebound_from_a_slide_is_booked_at_once():
+    prices = scaled(scaled(scaled(TRUE, 0.72, start=AT - 2), 0.72, start=AT - 1), 1.6)
+    assert screened(prices).booked[AT, 0] == pytest.approx(1.6 * (1 + RETURNS[AT]) - 1)
+
+
 def test_a_leap_is_booked_even_if_no_price_follows_it():
     history = screened(scaled(scaled(TRUE, 2), np.nan, start=AT + 1))
     assert history.booked[AT + 5, 0] == pytest.approx(2 * TRUE[AT] / TRUE[AT - 1] - 1)

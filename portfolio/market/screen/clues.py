@@ -101,6 +101,11 @@ class Clues:
         swinging = bool(moves) and size(ratio) < _TURMOIL_IN_MEDIAN_MOVES * median(moves)
         return swinging or self._heavily_traded(day, ratio)
 
+    def is_rebound(self, day: int) -> bool:
+        """Whether a rise only regains the level of the weeks before."""
+        prices = _positive(self.prices[max(day - BASELINE_DAYS, 0) : day])
+        return bool(prices) and bool(self.prices[day] <= median(prices))
+
     def _heavily_traded(self, day: int, ratio: float) -> bool:
         """Far more volume than usual, even allowing for the extra shares of a split of this size."""
         return self._relative_volume(day, day) > _HEAVY_VOLUME * max(1, 1 / ratio)

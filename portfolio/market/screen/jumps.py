@@ -86,8 +86,9 @@ class JumpJudge:
 
     def _needs_confirming(self, day: int, ratio: float) -> bool:
         """Out of a calm, shares crash far more often than they leap, so only the leap waits."""
-        leap = ratio > 1 and is_split_sized(ratio) and not self._clues.amid_turmoil(day, ratio)
-        return self._owed == 1 and (leap or bool(self._odd_days[day]))
+        leap = ratio > 1 and is_split_sized(ratio)
+        doubted = leap and not (self._clues.is_rebound(day) or self._clues.amid_turmoil(day, ratio))
+        return self._owed == 1 and (doubted or bool(self._odd_days[day]))
 
     def _undoes(self, jump: _Jump, day: int, previous_day: int) -> bool:
         start = jump.episode.day
