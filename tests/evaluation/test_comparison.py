@@ -85,8 +85,15 @@ def test_a_refused_combination_does_not_stop_the_rest():
     assert "long only" in result.failures["cause"][0]
 
 
-def test_a_candidate_that_cannot_start_with_the_others_is_not_ranked():
+def test_too_early_a_start_waits_until_every_candidate_has_history():
     result = portfolio.compare(PRICES, estimators=["upgma"], windows=[20, 200], start=PRICES.index[30])
+    assert [result.backtest(row).weights.index[0] for row in (0, 1)] == [PRICES.index[60]] * 2
+
+
+def test_a_candidate_that_cannot_start_with_the_others_is_not_ranked():
+    listed_late = PRICES.copy()
+    listed_late.iloc[:50] = np.nan
+    result = portfolio.compare(listed_late, estimators=["upgma"], windows=[20, 200], start=PRICES.index[100])
     assert result.table["window"].tolist() == [20]
     assert "Start the comparison later" in result.failures["cause"][0]
 
