@@ -49,12 +49,9 @@ COMMANDS = [
 def made_up_prices(assets: int, years: int) -> pd.DataFrame:
     """The simulated market's returns, repeated where more years are wanted than it has."""
     days = trading_calendar("XNYS").sessions(LAST_DAY - pd.DateOffset(years=years), LAST_DAY)
-    returns = (
-        simulate_market(assets=assets, seed=11, until=LAST_DAY.date()).adjusted.iloc[:, :assets].pct_change()
-    )
-    repeated = pd.concat([returns.fillna(0.001).iloc[1:]] * (len(days) // len(returns) + 2)).iloc[
-        -len(days) :
-    ]
+    market = simulate_market(assets=assets + assets // 10 + 1, seed=11, until=LAST_DAY.date()).adjusted
+    returns = market.dropna(axis=1).iloc[:, :assets].pct_change().iloc[1:]
+    repeated = pd.concat([returns] * (len(days) // len(returns) + 1)).iloc[-len(days) :]
     return 100 * (1 + repeated.set_axis(days.rename("date"))).cumprod()
 
 
@@ -72,7 +69,9 @@ def project(prices: pd.DataFrame, postgres: Postgres | None, portfolios: int = 1
 def timed(command: str, environment: dict[str, str]) -> str:
     """Wall time and peak memory of one command."""
     launcher = ["time", "-f", "%e %M", "-o", "usage", sys.executable, "-m", "cli", *shlex.split(command)]
-    subprocess.run(launcher, env=os.environ | environment, check=True, capture_output=True)
+    done = subprocess.run(launcher, env=os.environ | environment, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"`{command}` failed: {done.stderr}")
     seconds, kilobytes = Path("usage").read_text().split()
     return f"{float(seconds):.1f} s, {int(kilobytes) / 1e6:.1f} GB"
 

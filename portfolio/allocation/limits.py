@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from portfolio.units import Mask, Matrix, Vector
+from portfolio.wording import first_few
 
 SLACK = 1e-9
 
@@ -108,5 +109,4 @@ class Limits:
         return tuple(found)
 
     def name_some(self, assets: Mask, most: int = 8) -> str:
-        names = [self.tickers[index] for index in np.flatnonzero(assets).tolist()]
-        return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+        return first_few([self.tickers[index] for index in np.flatnonzero(assets).tolist()], most)

@@ -6,6 +6,7 @@ import numpy as np
 
 from portfolio.errors import DataError
 from portfolio.units import Indices, Mask, Matrix, Vector
+from portfolio.wording import first_few
 
 MIN_RETURNS = 4
 
@@ -18,9 +19,8 @@ class UnusableAssetsError(DataError):
         self.problem, self.columns = problem, columns
 
     def naming(self, names: Sequence[object]) -> str:
-        listed = ", ".join(str(names[column]) for column in self.columns[:10])
-        more = f" and {len(self.columns) - 10} more" if len(self.columns) > 10 else ""
-        return f"Cannot estimate the risk of {listed}{more}: {self.problem}. Mend or drop those columns."
+        listed = first_few([str(names[column]) for column in self.columns], 10)
+        return f"Cannot estimate the risk of {listed}: {self.problem}. Mend or drop those columns."
 
     def __str__(self) -> str:
         return self.naming([f"column {column}" for column in range(max(self.columns) + 1)])

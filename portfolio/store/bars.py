@@ -1,8 +1,8 @@
 """Moving bars in bulk. Each driver's own route is five to ten times faster than rows through the ORM."""
 
-import io
 from dataclasses import dataclass
 from datetime import date
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,7 @@ class BarRange:
     revision: int
 
     def condition(self) -> str:
-        """COPY takes no parameters. Every value here is an integer or a date."""
+        """There can be more ids than a driver takes parameters. Every value is an integer or a date."""
         ids = ", ".join(f"{number:d}" for number in [-1, *sorted(self.instrument_ids)])
         days = f"day BETWEEN '{self.first.isoformat()}' AND '{self.last.isoformat()}'"
         return f"instrument_id IN ({ids}) AND {days} AND revision_id <= {self.revision:d}"
@@ -72,10 +72,9 @@ def _read_table(session: Session, wanted: BarRange) -> Matrix:
 
 
 def _select(session: Session, condition: str) -> Matrix:
-    on_sqlite = _on_sqlite(session)
-    day_number = "julianday(day) - 2440587.5" if on_sqlite else "day - DATE '1970-01-01'"
-    query = f"SELECT instrument_id, {day_number}, revision_id, {', '.join(FACTS)} FROM bar WHERE {condition}"
-    return (_select_from_sqlite if on_sqlite else _copy_from_postgres)(_cursor(session), query)
+    return (_select_from_sqlite if _on_sqlite(session) else _select_from_postgres)(
+        _cursor(session), condition
+    )
 
 
 def write_bars(session: Session, bars: Bars, revision: int) -> None:
@@ -99,12 +98,15 @@ def _cursor(session: Session) -> Any:
     return session.connection().connection.cursor()
 
 
-def _select_from_sqlite(cursor: Any, query: str) -> Matrix:
-    cursor.execute(query)
-    batches = [np.empty((0, len(_KEYS + FACTS)))]
-    while rows := cursor.fetchmany(_SQLITE_BATCH):
-        batches.append(np.array(rows, dtype=float))
-    return np.concatenate(batches)
+def _select_from_sqlite(cursor: Any, condition: str) -> Matrix:
+    # SQLite has no NaN, and numpy reads None slowly, so infinity stands in.
+    facts = ", ".join(f"ifnull({name}, 9e999)" for name in FACTS)
+    cursor.execute(
+        f"SELECT instrument_id, julianday(day) - 2440587.5, revision_id, {facts} FROM bar WHERE {condition}"
+    )
+    values = np.fromiter(chain.from_iterable(cursor), dtype=float)
+    values[values == np.inf] = np.nan
+    return values.reshape(-1, len(_KEYS + FACTS))
 
 
 def _insert_into_sqlite(cursor: Any, bars: Bars) -> None:
@@ -116,15 +118,17 @@ def _insert_into_sqlite(cursor: Any, bars: Bars) -> None:
         cursor.executemany(f"INSERT INTO bar ({_COLUMNS}) VALUES (?,?,?,?,?,?,?)", zip(*columns, strict=True))
 
 
-def _copy_from_postgres(cursor: Any, query: str) -> Matrix:
-    text = io.BytesIO()
-    with cursor.copy(f"COPY ({query}) TO STDOUT (FORMAT csv)") as copy:
-        text.writelines(copy)
-    if not text.tell():
-        return np.empty((0, len(_KEYS + FACTS)))
-    table = pyarrow.csv.read_csv(
-        pa.py_buffer(text.getbuffer()),
-        read_options=pyarrow.csv.ReadOptions(column_names=_KEYS + FACTS),
-        convert_options=pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(_KEYS + FACTS, pa.float64())),
+def _select_from_postgres(cursor: Any, condition: str) -> Matrix:
+    """The server packs each ticker's bars as binary numbers, so that Python never touches a single row."""
+    numbers = [
+        "instrument_id",
+        "day - DATE '1970-01-01'",
+        "revision_id",
+        *(f"coalesce({name}, 'NaN')" for name in FACTS),
+    ]
+    packed = " || ".join(f"float8send({number})" for number in numbers)
+    cursor.execute(
+        f"SELECT string_agg({packed}, '') FROM bar WHERE {condition} GROUP BY instrument_id", binary=True
     )
-    return np.column_stack([column.to_numpy() for column in table.columns])
+    values = np.frombuffer(b"".join(row[0] for row in cursor), dtype=">f8")
+    return values.astype(float).reshape(-1, len(_KEYS + FACTS))
