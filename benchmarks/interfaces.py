@@ -43,6 +43,8 @@ COMMANDS = [
     "freeze p0 --reason timing",
     "report p0",
     "backtest p0 --start 2025-06-30",
+    "compare p0 --estimator adaptive --estimator ledoit_wolf --start 2025-06-30",
+    "network p0",
 ]
 
 
