@@ -19,7 +19,7 @@ from portfolio.job.fetching import download
 from portfolio.job.outcomes import Outcome, Report
 from portfolio.job.recording import ManualRequest, record_decision
 from portfolio.job.registry import retire_removed
-from portfolio.job.workspace import Workspace
+from portfolio.job.workspace import Workspace, WrongDayError
 from portfolio.market.eligibility import WaitingForPricesError
 from portfolio.store import decisions
 from portfolio.store.address import redact
@@ -130,8 +130,7 @@ class Job:
         outcome = Outcome.FAILED
         if isinstance(error, WaitingForPricesError):
             outcome, message = Outcome.WAITING, f"{message} {self._what_waiting_means()}"
-        elif isinstance(error, BlockedError) or (self._as_of is not None and "desk" not in vars(self)):
-            # A mistyped date is no fault of the job, and must not raise its alert.
+        elif isinstance(error, BlockedError | WrongDayError):
             outcome = Outcome.REFUSED
         as_of = self.desk.as_of if "desk" in vars(self) else self._as_of
         message = redact(message, self.workspace.database.url)

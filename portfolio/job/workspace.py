@@ -20,6 +20,10 @@ from portfolio.store.portfolios import portfolio_lock
 from portfolio.store.tables import PortfolioState, now
 
 
+class WrongDayError(InputError):
+    """A mistyped date is no fault of the job, and must not raise its alert."""
+
+
 @dataclass(frozen=True)
 class Workspace:
     config: Config
@@ -35,9 +39,12 @@ class Workspace:
         """The portfolio on the last session up to `as_of`; by default, the last that has closed."""
         calendar = trading_calendar(self.config.portfolio(name).calendar)
         last_closed = calendar.last_closed_session(now())
-        day = last_closed if as_of is None else calendar.session_on_or_before(as_of)
+        try:
+            day = last_closed if as_of is None else calendar.session_on_or_before(as_of)
+        except InputError as error:
+            raise WrongDayError(str(error)) from None
         if day > last_closed:
-            raise InputError(
+            raise WrongDayError(
                 f"{day} has not closed yet on {calendar.name}. The last close was on {last_closed}."
             )
         with self.database.read() as session:

@@ -225,3 +225,9 @@ def test_a_change_of_calendar_counts_no_move_twice(prices):
     run("2023-05-12")
     growth = prices.loc["2023-05-12"] / prices.loc["2023-04-03"]
     assert track()["value"].iloc[-1] == pytest.approx(growth.mean())
+
+
+def test_a_run_for_a_given_day_fails_when_the_database_does_and_is_not_refused(prices, home):
+    home.mkdir()
+    (home / "rebalancer.db").write_text("notes " * 100)
+    assert run("2023-01-31", status=1)["core"]["outcome"] == "failed"
