@@ -1,14 +1,13 @@
 """Starting a stored comparison: as a flow if there is a Prefect server or Dask is wanted, else directly."""
 
 import os
-import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from deployments.launching import flow_result, quieten_prefect
-from deployments.own_server import own_server
+from deployments.own_server import headless_server
 from deployments.prefect_server import connect
 from portfolio.evaluation.comparison import Ranking, run_comparison
 from portfolio.job.comparing import CompareJob
@@ -38,9 +37,7 @@ def run_compare(
 @contextmanager
 def _temporary_server() -> Iterator[None]:
     """Dask's workers report each task to Prefect. Only those on this machine can reach this server."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with TemporaryDirectory() as folder, own_server(Path(folder), "127.0.0.1", port, headless=True) as server:
+    with TemporaryDirectory() as folder, headless_server(Path(folder)) as server:
         server.wait_until_up()
         os.environ.update(server.client_environment)
         yield

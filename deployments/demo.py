@@ -1,7 +1,6 @@
 """The demo: two years of the real job on a simulated market, kept apart from any real state."""
 
 import os
-import socket
 from collections.abc import Callable
 from datetime import date
 from importlib.resources import files
@@ -9,7 +8,7 @@ from importlib.resources import files
 import pandas as pd
 
 from deployments.launching import run_daily_flow
-from deployments.own_server import own_server
+from deployments.own_server import headless_server
 from portfolio.home import home_folder
 from portfolio.job.job import daily_jobs
 from portfolio.job.outcomes import SUCCESSES, Report
@@ -48,9 +47,7 @@ def run_past_months(workspace: Workspace, on_progress: Callable[[float], None]) 
 
 def run_demo(workspace: Workspace, on_progress: Callable[[float], None]) -> list[Report]:
     """The last close runs as a flow, on a server of the demo's own that starts while the past is run."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with own_server(workspace.config_path.parent / "prefect", "127.0.0.1", port, headless=True) as server:
+    with headless_server(workspace.config_path.parent / "prefect") as server:
         if failures := run_past_months(workspace, on_progress):
             return failures
         server.wait_until_up()

@@ -1,12 +1,13 @@
 """Child processes that cannot outlive their parent, and a Prefect server as one of them."""
 
 import os
+import socket
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,6 +53,13 @@ class OwnServer:
         while not is_up(self.api_url) and not (stop or threading.Event()).wait(0.2):
             if self.process.poll() is not None or time.monotonic() > deadline:
                 raise BlockedError("The Prefect server did not start; its own message is above.")
+
+
+def headless_server(folder: Path) -> AbstractContextManager[OwnServer]:
+    """One for a single command's flows, on a free loopback port."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    return own_server(folder, "127.0.0.1", port, headless=True)
 
 
 @contextmanager

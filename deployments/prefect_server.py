@@ -10,6 +10,7 @@ from portfolio.errors import BlockedError
 from portfolio.home import home_folder
 
 API_VARIABLE = "PREFECT_API_URL"
+_ANSWER_SECONDS = 5
 
 
 def prefect_folder() -> Path:
@@ -21,10 +22,10 @@ def address_file() -> Path:
     return prefect_folder() / "api-url"
 
 
-def is_up(api_url: str, timeout_seconds: float = 5) -> bool:
+def is_up(api_url: str) -> bool:
     try:
         # Any answer short of an error will do: a login page or a 401 is for Prefect's own client to judge.
-        return httpx.get(f"{api_url.rstrip('/')}/health", timeout=timeout_seconds).status_code < 500
+        return httpx.get(f"{api_url.rstrip('/')}/health", timeout=_ANSWER_SECONDS).status_code < 500
     except (httpx.HTTPError, httpx.InvalidURL):
         return False
 

@@ -7,7 +7,6 @@ import pandas as pd
 from portfolio.decision.evidence import Evidence
 from portfolio.errors import InputError
 from portfolio.files import read_groups, read_membership, read_signals
-from portfolio.market.history import History
 from portfolio.market.quotes import Quotes
 from portfolio.market.references import References
 from portfolio.market.screen import Verdict, screen
@@ -38,16 +37,12 @@ def assemble(
     if market is not None:
         market = market.map(lambda frame: frame.reindex(days))
     return Evidence(
-        history=_screened(quotes, verdicts),
+        history=screen(quotes, verdicts),
         universe=tickers.notna() if universe is None else tickers.isin(list(universe)),
         next_day=days[-1] + pd.offsets.BDay() if next_day is None else next_day,
-        market=None if market is None else _screened(market, verdicts),
+        market=None if market is None else screen(market, verdicts),
         references=references,
     )
-
-
-def _screened(quotes: Quotes, verdicts: Sequence[Verdict]) -> History:
-    return screen(quotes, [verdict for verdict in verdicts if verdict.ticker in quotes.adjusted.columns])
 
 
 def check_references(strategy: Strategy, evidence: Evidence) -> None:

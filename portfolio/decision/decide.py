@@ -16,9 +16,6 @@ from portfolio.strategy import Strategy
 from portfolio.trading.ledger import turnover
 from portfolio.units import TRADING_DAYS, Indices, Matrix, Vector
 
-# A kept position with fewer returns still uses up its budget, but stays out of the risk model.
-_FEWEST_RETURNS_TO_MODEL = 20
-
 
 def decide(
     evidence: Evidence,
@@ -39,7 +36,8 @@ def decide(
     kept = eligibility.untradable & (current != 0)
     modelled = eligibility.free
     if kept.any():
-        modelled |= kept & (history.counts(day, window) >= _FEWEST_RETURNS_TO_MODEL)
+        # One with too few returns still uses up its budget, but stays out of the risk model.
+        modelled |= kept & history.measurable(day, window)
     columns = np.flatnonzero(modelled)
     fit = fitter.fit(day, window, columns, strategy.estimator)
 

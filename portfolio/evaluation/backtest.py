@@ -173,7 +173,7 @@ def backtest_rows(
 ) -> tuple[int, int]:
     """The rows of the first decision and of the last day.
 
-    Without `start`, the first decision waits for a full window, or for a year's history at least where the
+    Without `start`, the first decision waits for a full window, or for up to a year of history where the
     default window is longer than half of the prices. With it, only for the least history that will do.
     """
     days = evidence.history.days

@@ -21,7 +21,6 @@ from portfolio.trading.orders import Account, size_orders
 from portfolio.units import TRADING_DAYS, Mask, Vector, annual_risk
 
 _VOLUME_DAYS = 21
-_FEWEST_RETURNS = 20
 
 
 @dataclass(frozen=True)
@@ -144,7 +143,7 @@ def _note(book: Book, ticker: str, trade: float) -> str:
 
 def _risk(history: History, weights: Vector) -> float:
     today = len(history.days) - 1
-    columns = (weights != 0) & (history.counts(today, TRADING_DAYS) >= _FEWEST_RETURNS)
+    columns = (weights != 0) & history.measurable(today, TRADING_DAYS)
     if not columns.any():
         return 0.0
     model = estimate(history.window(today, TRADING_DAYS)[:, columns], Estimator.parse("ledoit_wolf"))

@@ -16,8 +16,6 @@ from portfolio.market.eligibility import Standing
 from portfolio.market.history import Status
 from portfolio.store.tables import RISK_WINDOWS, PortfolioState, TrackDay
 
-_FEWEST_RETURNS_FOR_BETA = 20
-
 
 def write_track_record(
     session: Session,
@@ -64,7 +62,7 @@ def write_track_record(
 
 def note_beta(state: PortfolioState, evidence: Evidence, posting: Posting, window: int) -> None:
     day, weights, history = posting.ledger.day, posting.ledger.weights, evidence.history
-    known = history.counts(day, window) >= _FEWEST_RETURNS_FOR_BETA
+    known = history.measurable(day, window)
     if evidence.market is not None and evidence.market.counts(day, window)[0] < min(window, day) / 2:
         state.beta = None
     elif known.any() and weights.any():

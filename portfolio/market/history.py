@@ -15,6 +15,7 @@ from portfolio.units import Indices, Mask, Matrix
 
 # After this many days without a price a ticker counts as unlisted, and a later price starts it afresh.
 LONGEST_GAP_DAYS = 126
+_FEWEST_RETURNS_TO_MEASURE = 20
 _BLOCK_DAYS = 32
 
 
@@ -69,6 +70,10 @@ class History:
         _, columns = self._not_yet_withdrawn(start, end)
         settled = self._usable_before(end + 1) - self._usable_before(start)
         return settled + np.bincount(columns, minlength=len(self.tickers))
+
+    def measurable(self, end: int, length: int) -> Mask:
+        """Which tickers have enough returns in that window for a position's risk or beta."""
+        return self.counts(end, length) >= _FEWEST_RETURNS_TO_MEASURE
 
     def days_without_price(self, day_index: int) -> Indices:
         """Consecutive MISSING days up to this one. An UNLISTED ticker has LONGEST_GAP_DAYS + 1."""

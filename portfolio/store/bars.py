@@ -1,4 +1,4 @@
-"""Moving bars in bulk. Each driver's own route is five to ten times faster than rows through the ORM."""
+"""Moving bars in bulk. Each driver's own route spares the ORM an object for every row."""
 
 from dataclasses import dataclass
 from datetime import date

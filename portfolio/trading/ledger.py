@@ -51,10 +51,10 @@ class Ledger:
     def hold(self, until: int) -> None:
         """Let the weights drift to the close of row `until`."""
         if until > self.day and self.opened is not None:
-            self.weights = self.project(until)
+            self.weights = self._drift(until)
         self.day = max(self.day, until)
 
-    def project(self, until: int) -> Vector:
+    def _drift(self, until: int) -> Vector:
         """Fill in the record up to row `until` as if nothing is traded, and return the weights there."""
         rows = slice(self.day + 1, until + 1)
         values = self._booked[rows] + 1.0
