@@ -2,6 +2,7 @@ import signal
 import socket
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -37,9 +38,13 @@ def test_serve_runs_on_schedule_takes_manual_runs_exports_metrics_and_leaves_no_
             wait_for(lambda: completed(scheduled=False), "the run at start-up")
             form = api.get("/deployments/name/manual-rebalance/core").json()
             assert {"reason", "dry_run"} <= set(form["parameter_openapi_schema"]["properties"])
-            api.post(
-                f"/deployments/{form['id']}/create_flow_run", json={"parameters": {"reason": "from the form"}}
+            submit = partial(
+                api.post,
+                f"/deployments/{form['id']}/create_flow_run",
+                json={"parameters": {"reason": "from the form"}, "idempotency_key": "once"},
             )
+            # Prefect answers 503 while its SQLite database is busy, and expects the client to try again.
+            wait_for(lambda: (answer := submit()).status_code != 503 and answer, "Prefect").raise_for_status()
             wait_for(
                 lambda: "from the form" in query("SELECT reason FROM decision")["reason"].tolist(),
                 "the manual run",
