@@ -22,8 +22,8 @@ from sqlalchemy import URL, insert, make_url, text
 from sqlmodel import select
 
 from benchmarks.study import print_table
-from portfolio.job.job import Job
-from portfolio.job.workspace import Workspace
+from portfolio.service.job import Job
+from portfolio.service.workspace import Workspace
 from portfolio.store.address import URL_VARIABLE
 from portfolio.store.database import Database
 from portfolio.store.tables import DecisionRecord, PortfolioState, Run, TrackDay

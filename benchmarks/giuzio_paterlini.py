@@ -18,7 +18,7 @@ from benchmarks import three_factor
 from benchmarks.study import gapless, print_table, read_panel, run_study
 from portfolio.allocation import AllocationSettings, Universe, penalty_path
 from portfolio.covariance import Estimator, estimate
-from portfolio.evaluation.measures import realized_risk
+from portfolio.research.measures import realized_risk
 
 PERIODS = {"crisis": ("2005-01-01", "2010-03-10"), "after": ("2010-03-11", "2015-12-31")}
 COMMON = {"estimator": "ledoit_wolf", "window": 500, "schedule": 5, "execution_lag": 0, "cost_bps": 0}

@@ -18,11 +18,11 @@ from benchmarks.study import gapless, print_table, read_panel, run_study
 from portfolio.api import prepare
 from portfolio.covariance import Estimator, asset_graph
 from portfolio.decision import Evidence
-from portfolio.evaluation.backtest import Backtest
-from portfolio.evaluation.graph_measures import measure_graph
-from portfolio.evaluation.walk import Walk, walk_together
-from portfolio.market.quotes import Quotes
-from portfolio.strategy import Strategy
+from portfolio.files.quotes import Quotes
+from portfolio.research.backtest import Backtest
+from portfolio.research.graph_measures import measure_graph
+from portfolio.research.walk import Walk, walk_together
+from portfolio.settings.strategy import Strategy
 
 FIRST_DAY, LAST_DAY, HOLD_OUT_END = "2010-07-10", "2023-07-10", "2024-01-31"
 COMMON = {"schedule": 20, "execution_lag": 0, "cost_bps": 0}

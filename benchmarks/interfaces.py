@@ -70,7 +70,17 @@ def project(prices: pd.DataFrame, postgres: Postgres | None, portfolios: int = 1
 
 def timed(command: str, environment: dict[str, str]) -> str:
     """Wall time and peak memory of one command."""
-    launcher = ["time", "-f", "%e %M", "-o", "usage", sys.executable, "-m", "cli", *shlex.split(command)]
+    launcher = [
+        "time",
+        "-f",
+        "%e %M",
+        "-o",
+        "usage",
+        sys.executable,
+        "-m",
+        "rebalancer",
+        *shlex.split(command),
+    ]
     done = subprocess.run(launcher, env=os.environ | environment, capture_output=True, text=True)
     if done.returncode:
         sys.exit(f"`{command}` failed: {done.stderr}")

@@ -14,10 +14,10 @@ import pandas as pd
 from benchmarks.study import print_table, read_panel, run_study
 from portfolio.allocation import AllocationSettings, Universe, allocate
 from portfolio.covariance import Estimator, RiskModel, estimate
-from portfolio.evaluation.diversification import weight_measures
-from portfolio.evaluation.measures import realized_risk
-from portfolio.evaluation.reliability import absolute_reliability, relative_reliability
-from portfolio.evaluation.significance import paired_p_value
+from portfolio.research.diversification import weight_measures
+from portfolio.research.measures import realized_risk
+from portfolio.research.reliability import absolute_reliability, relative_reliability
+from portfolio.research.significance import paired_p_value
 from portfolio.units import Vector, annual_risk
 
 ESTIMATORS = (

@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_info
 import portfolio
 from benchmarks import peer_solvers as peers
 from benchmarks.study import print_table
-from portfolio.evaluation.backtest import Backtest
+from portfolio.research.backtest import Backtest
 from portfolio.units import Vector
 
 WINDOW = 500

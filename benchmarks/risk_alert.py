@@ -11,8 +11,8 @@ import yaml
 
 import portfolio
 from benchmarks.study import print_table, read_panel, run_study
-from portfolio.evaluation.backtest import Backtest
-from portfolio.evaluation.measures import rolling_risk
+from portfolio.research.backtest import Backtest
+from portfolio.research.measures import rolling_risk
 
 RULES = Path(__file__).parents[1] / "monitoring" / "prometheus" / "rules.yml"
 WINDOW_DAYS = 21

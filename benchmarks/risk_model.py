@@ -20,10 +20,10 @@ from portfolio.covariance import ESTIMATORS
 from portfolio.covariance.model import Estimate
 from portfolio.covariance.registry import Entry
 from portfolio.covariance.window import Window
-from portfolio.evaluation.backtest import Backtest
-from portfolio.evaluation.significance import gaps_to_leader
-from portfolio.evaluation.walk import Walk, walk_together
-from portfolio.strategy import Strategy
+from portfolio.research.backtest import Backtest
+from portfolio.research.significance import gaps_to_leader
+from portfolio.research.walk import Walk, walk_together
+from portfolio.settings.strategy import Strategy
 
 HISTORY_DAYS = 1000
 COMMON = {"window": HISTORY_DAYS, "schedule": 21, "execution_lag": 0, "cost_bps": 0}

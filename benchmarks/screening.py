@@ -11,8 +11,8 @@ from datetime import date
 from pathlib import Path
 
 from portfolio.files import read_quotes, read_volume
+from portfolio.files.quotes import Quotes
 from portfolio.market.history import History, Status
-from portfolio.market.quotes import Quotes
 from portfolio.market.screen import screen
 from portfolio.market.simulated import simulate_market
 

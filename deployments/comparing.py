@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 from deployments.launching import flow_result, quieten_prefect
 from deployments.own_server import headless_server
 from deployments.prefect_server import connect
-from portfolio.evaluation.comparison import Ranking, run_comparison
-from portfolio.job.comparing import CompareJob
+from portfolio.research.comparison import Ranking, run_comparison
+from portfolio.service.comparing import CompareJob
 
 
 def run_compare(

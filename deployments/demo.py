@@ -10,9 +10,9 @@ import pandas as pd
 from deployments.launching import run_daily_flow
 from deployments.own_server import headless_server
 from portfolio.home import home_folder
-from portfolio.job.job import daily_jobs
-from portfolio.job.outcomes import SUCCESSES, Report
-from portfolio.job.workspace import Workspace
+from portfolio.service.job import daily_jobs
+from portfolio.service.outcomes import SUCCESSES, Report
+from portfolio.service.workspace import Workspace
 from portfolio.store.portfolios import all_portfolios
 
 _MONTHS = 25

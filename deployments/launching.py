@@ -11,10 +11,10 @@ import httpx
 
 from deployments.prefect_server import connect
 from portfolio.errors import BlockedError
-from portfolio.job.job import Job, daily_jobs
-from portfolio.job.outcomes import Report
-from portfolio.job.recording import ManualRequest
-from portfolio.job.workspace import Workspace
+from portfolio.service.job import Job, daily_jobs
+from portfolio.service.outcomes import Report
+from portfolio.service.recording import ManualRequest
+from portfolio.service.workspace import Workspace
 from portfolio.store.controls import Signature
 
 

@@ -15,7 +15,7 @@ from prefect.runner import Runner
 
 from deployments.schedules import build_deployments
 from portfolio.home import home_folder
-from portfolio.job.workspace import Workspace
+from portfolio.service.workspace import Workspace
 from portfolio.store.address import URL_VARIABLE, database_url
 
 _MOST_RUNS_AT_ONCE = 4

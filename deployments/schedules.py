@@ -10,9 +10,9 @@ from prefect.types.entrypoint import EntrypointType
 from flows.compare import compare
 from flows.daily import daily_job
 from flows.manual import manual_rebalance
-from portfolio.evaluation.compare_settings import CompareSettings
-from portfolio.job.workspace import Workspace
 from portfolio.market.calendars import trading_calendar
+from portfolio.service.workspace import Workspace
+from portfolio.settings.comparison import CompareSettings
 
 # The second attempt helps when the vendor was late, and changes nothing when it was not.
 SECOND_ATTEMPT = timedelta(hours=3)

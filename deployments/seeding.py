@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 from deployments.demo import run_past_months
 from portfolio.errors import InputError
-from portfolio.evaluation.comparison import run_comparison
-from portfolio.job.comparing import CompareJob
-from portfolio.job.job import daily_jobs
-from portfolio.job.outcomes import Report
-from portfolio.job.workspace import Workspace
+from portfolio.research.comparison import run_comparison
+from portfolio.service.comparing import CompareJob
+from portfolio.service.job import daily_jobs
+from portfolio.service.outcomes import Report
+from portfolio.service.workspace import Workspace
 from portfolio.store.address import describe
 from portfolio.store.comparisons import latest_comparison
 from portfolio.store.decisions import STATUSES, list_decisions

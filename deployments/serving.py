@@ -11,8 +11,8 @@ from deployments.own_server import LOGIN_VARIABLE, OwnServer, own_server, python
 from deployments.prefect_server import address_file, configured_server, prefect_folder
 from monitoring.exporter import serving_metrics
 from portfolio.errors import BlockedError, InputError
-from portfolio.job.registry import register_all
-from portfolio.job.workspace import Workspace
+from portfolio.service.registry import register_all
+from portfolio.service.workspace import Workspace
 
 _LOOPBACK = ("127.0.0.1", "localhost")
 

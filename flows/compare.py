@@ -12,10 +12,10 @@ from typing import Any
 from prefect import flow, get_run_logger
 from prefect.utilities.annotations import quote
 
-from portfolio.config import load_config
 from portfolio.errors import BlockedError, InputError
-from portfolio.evaluation.comparison import Outcome, Plan, Ranking
-from portfolio.job.comparing import CompareJob
+from portfolio.research.comparison import Outcome, Plan, Ranking
+from portfolio.service.comparing import CompareJob
+from portfolio.settings.configuration import load_config
 from tasks.compare import backtest_batch, backtest_here, plan_candidates, show_ranking, store_ranking
 
 _DASK_WAIT_SECONDS = 20

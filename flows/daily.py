@@ -7,8 +7,8 @@ from prefect import flow
 from prefect.states import State
 
 from flows.running import final_state, run_portfolio
-from portfolio.job.job import daily_jobs
-from portfolio.job.workspace import Workspace
+from portfolio.service.job import daily_jobs
+from portfolio.service.workspace import Workspace
 
 
 @flow(name="daily-job", persist_result=False)

@@ -8,9 +8,9 @@ from prefect.runtime import flow_run
 from prefect.states import Completed, State
 
 from flows.running import final_state, run_portfolio
-from portfolio.job.job import Job
-from portfolio.job.recording import ManualRequest
-from portfolio.job.workspace import Workspace
+from portfolio.service.job import Job
+from portfolio.service.recording import ManualRequest
+from portfolio.service.workspace import Workspace
 from portfolio.store.controls import sign
 from tasks.artifacts import show_decision
 from tasks.steps import preview

@@ -5,8 +5,8 @@ import logging
 from prefect import get_run_logger
 from prefect.states import Completed, Failed, State
 
-from portfolio.job.job import Job
-from portfolio.job.outcomes import SUCCESSES, Report
+from portfolio.service.job import Job
+from portfolio.service.outcomes import SUCCESSES, Report
 from tasks.artifacts import show_decision
 from tasks.steps import fetch_prices, rebalance, update_track_record
 

@@ -8,7 +8,7 @@ from typing import Any
 from prometheus_client.core import Metric
 
 from monitoring.snapshot import WINDOWS, Snapshot
-from portfolio.job.outcomes import FAILURES, SUCCESSES, Outcome
+from portfolio.service.outcomes import FAILURES, SUCCESSES, Outcome
 from portfolio.store.controls import EVERY, whole_freeze
 from portfolio.store.tables import now
 

@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from portfolio.api import backtest, optimize
     from portfolio.covariance import estimate_covariance
-    from portfolio.evaluation.api import compare, network, report
     from portfolio.files import read_prices
+    from portfolio.research.api import compare, network, report
 
 _MODULES = {
     "backtest": "portfolio.api",
-    "compare": "portfolio.evaluation.api",
+    "compare": "portfolio.research.api",
     "estimate_covariance": "portfolio.covariance",
-    "network": "portfolio.evaluation.api",
+    "network": "portfolio.research.api",
     "optimize": "portfolio.api",
     "read_prices": "portfolio.files",
-    "report": "portfolio.evaluation.api",
+    "report": "portfolio.research.api",
 }
 __all__ = ["backtest", "compare", "estimate_covariance", "network", "optimize", "read_prices", "report"]
 

@@ -10,16 +10,16 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from portfolio.config import PortfolioConfig
 from portfolio.decision import Decision, Evidence, decide
 from portfolio.decision.assembly import assemble, check_references, read_references
 from portfolio.errors import InputError
-from portfolio.evaluation.backtest import Backtest, run_backtest
 from portfolio.files import quotes_from_frame
+from portfolio.files.quotes import Quotes
 from portfolio.market.currencies import common_currency
-from portfolio.market.quotes import Quotes
-from portfolio.settings import suggest
-from portfolio.strategy import Strategy
+from portfolio.research.backtest import Backtest, run_backtest
+from portfolio.settings.configuration import PortfolioConfig
+from portfolio.settings.strategy import Strategy
+from portfolio.validation import suggest
 
 Day: TypeAlias = str | date | pd.Timestamp
 _MOST_LEVERAGE = 10

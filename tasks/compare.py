@@ -7,9 +7,9 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 
 from portfolio.decision import Evidence
-from portfolio.evaluation.comparison import Batch, Outcome, Plan, Ranking, run_batch, run_comparison
-from portfolio.evaluation.labels import measure_text
-from portfolio.job.comparing import CompareJob
+from portfolio.reports.labels import measure_text
+from portfolio.research.comparison import Batch, Outcome, Plan, Ranking, run_batch, run_comparison
+from portfolio.service.comparing import CompareJob
 from tasks.artifacts import artifact_key, as_text, markdown_table
 from tasks.steps import step
 

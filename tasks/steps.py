@@ -8,8 +8,8 @@ from prefect.runtime import task_run
 from prefect.states import State
 
 from portfolio.errors import StorageError
-from portfolio.job.job import Job
-from portfolio.job.outcomes import Report
+from portfolio.service.job import Job
+from portfolio.service.outcomes import Report
 
 
 def _may_pass(_task: Any, _run: Any, state: State) -> bool:

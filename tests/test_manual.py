@@ -13,11 +13,11 @@ import typer
 from pydantic import BaseModel
 
 import portfolio
-from cli.main import app
-from portfolio.config import Config, PortfolioConfig
 from portfolio.covariance.registry import ESTIMATORS, Entry
 from portfolio.market.calendars import trading_calendar
 from portfolio.market.simulated import INDEX_TICKER, simulate_tickers, simulated_tickers
+from portfolio.settings.configuration import Config, PortfolioConfig
+from rebalancer.cli.main import app
 from tests.support.commands import rebalancer
 from tests.support.manual import PAGES, ROOT, anchors, blocks, code_spans, links, table_rows
 from tests.support.portfolios import query

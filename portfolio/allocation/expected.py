@@ -3,8 +3,8 @@
 import numpy as np
 
 from portfolio.errors import DataError, InputError
-from portfolio.settings import suggest
 from portfolio.units import TRADING_DAYS, Matrix, Vector
+from portfolio.validation import suggest
 
 MOMENTUM_SKIPPED_DAYS = 21
 

@@ -9,7 +9,7 @@ from portfolio.allocation.limits import Band, Box, Limits
 from portfolio.allocation.settings import AllocationSettings
 from portfolio.allocation.universe import Universe
 from portfolio.errors import InputError
-from portfolio.settings import suggest
+from portfolio.validation import suggest
 
 
 def build_limits(settings: AllocationSettings, universe: Universe) -> Limits:

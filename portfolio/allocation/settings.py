@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, PlainSerializer, field_validator, model_validator
 
-from portfolio.settings import Settings
+from portfolio.validation import Settings
 
 Objective = Literal["min_variance", "mean_variance", "max_sharpe", "risk_parity", "equal_weight"]
 Mandate = Literal["long_only", "long_short", "beta_neutral", "market_neutral"]

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from portfolio.covariance.registry import ESTIMATORS
-from portfolio.settings import Settings, suggest
+from portfolio.validation import Settings, suggest
 
 BLEND = "blend"
 

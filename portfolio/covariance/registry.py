@@ -10,8 +10,8 @@ from pydantic import create_model
 
 from portfolio.covariance import adaptive, graph, hierarchical, sample, shrinkage, spectral
 from portfolio.covariance.model import Estimate
-from portfolio.settings import Settings
 from portfolio.units import Matrix
+from portfolio.validation import Settings
 
 DEFAULT_ESTIMATOR = "adaptive"
 DEFAULT_WINDOW = 1000

@@ -7,11 +7,11 @@ import pandas as pd
 from portfolio.decision.evidence import Evidence
 from portfolio.errors import InputError
 from portfolio.files import read_groups, read_membership, read_signals
-from portfolio.market.quotes import Quotes
+from portfolio.files.quotes import Quotes
 from portfolio.market.references import References
 from portfolio.market.screen import Verdict, screen
-from portfolio.settings import suggest
-from portfolio.strategy import Strategy
+from portfolio.settings.strategy import Strategy
+from portfolio.validation import suggest
 
 
 def read_references(strategy: Strategy) -> References:

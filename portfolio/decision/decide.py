@@ -5,6 +5,7 @@ from itertools import compress
 
 import numpy as np
 
+from portfolio.accounting.ledger import turnover
 from portfolio.allocation import Universe, allocate, forecast_returns
 from portfolio.covariance import estimate, forecast_risk, market_betas
 from portfolio.decision.evidence import Evidence
@@ -12,8 +13,7 @@ from portfolio.decision.fitting import Fit, Fitter
 from portfolio.decision.result import Decision
 from portfolio.decision.selection import select
 from portfolio.decision.threads import threads_for
-from portfolio.strategy import Strategy
-from portfolio.trading.ledger import turnover
+from portfolio.settings.strategy import Strategy
 from portfolio.units import TRADING_DAYS, Indices, Matrix, Vector
 
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from portfolio.accounting.ledger import Trade
 from portfolio.errors import DataError
 from portfolio.market.eligibility import Eligibility, Outages
 from portfolio.market.history import History, Status
 from portfolio.market.references import References
-from portfolio.trading.ledger import Trade
 from portfolio.units import Mask, Vector
 
 

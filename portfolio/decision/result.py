@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from portfolio.accounting.ledger import Rates, Trade
 from portfolio.allocation import Allocation
 from portfolio.covariance import market_betas
 from portfolio.decision.evidence import Evidence
 from portfolio.market.eligibility import Eligibility
-from portfolio.trading.ledger import Rates, Trade
 from portfolio.units import Indices, Mask, Matrix, Vector, annual_risk
 
 

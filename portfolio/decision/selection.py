@@ -5,7 +5,7 @@ import numpy as np
 from portfolio.decision.evidence import Evidence
 from portfolio.errors import DataError, InputError
 from portfolio.market.eligibility import Eligibility, Standing, named
-from portfolio.strategy import Strategy
+from portfolio.settings.strategy import Strategy
 from portfolio.units import Vector
 
 

@@ -6,7 +6,7 @@ from zoneinfo import available_timezones
 
 from pydantic import ConfigDict, field_validator, model_validator
 
-from portfolio.settings import Settings, SettingsPath, suggest
+from portfolio.validation import Settings, SettingsPath, suggest
 
 
 class FileFormat(Settings):

@@ -17,7 +17,7 @@ from portfolio.files.delimited import read_delimited
 from portfolio.files.file_format import FileFormat
 from portfolio.files.table import Table, listing
 from portfolio.limits import check_columns, check_size
-from portfolio.settings import suggest
+from portfolio.validation import suggest
 
 Found = TypeVar("Found")
 

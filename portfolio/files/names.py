@@ -8,7 +8,7 @@ from functools import lru_cache
 from portfolio.errors import InputError
 from portfolio.files.currencies import CURRENCY, currency_in_name
 from portfolio.files.table import Table, listing
-from portfolio.settings import suggest
+from portfolio.validation import suggest
 
 _ADJUSTED = "(fully|split|div|dividend|and)*adj(usted)?"
 _CLOSE = "(clos(e|ing)(price|last)?|priceclose)"

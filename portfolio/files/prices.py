@@ -15,12 +15,12 @@ from portfolio.files.file_format import FileFormat
 from portfolio.files.loading import table_of_frame
 from portfolio.files.names import rank
 from portfolio.files.panel import Panel
+from portfolio.files.quotes import Quotes
 from portfolio.files.returns import refuse_returns
 from portfolio.files.roles import PRICES, SIGNALS, VOLUMES, Subject
 from portfolio.files.series import panel_of, read_panel
 from portfolio.files.totals import COMMON_TOTALS
 from portfolio.limits import check_shape
-from portfolio.market.quotes import Quotes
 
 
 def read_quotes(path: Path, file_format: FileFormat | None = None) -> Quotes:

@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import AfterValidator
 
 from portfolio.errors import InputError
-from portfolio.settings import suggest
+from portfolio.validation import suggest
 
 # Holiday rules are expanded from 1970 whatever the bounds, so a later start would save no time.
 FIRST_DAY = pd.Timestamp("1970-01-01")

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from portfolio.market.quotes import Quotes
+from portfolio.files.quotes import Quotes
 from portfolio.units import Mask, Matrix
 
 # Vendors round adjusted prices anew with each dividend, which moves returns by about a millionth.

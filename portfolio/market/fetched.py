@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from portfolio.market.quotes import Quotes
+from portfolio.files.quotes import Quotes
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Literal
 
 from portfolio.errors import InputError
-from portfolio.settings import suggest
+from portfolio.validation import suggest
 
 
 class Kind(StrEnum):

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from portfolio.files.quotes import Quotes
 from portfolio.market.findings import Finding
-from portfolio.market.quotes import Quotes
 from portfolio.units import Indices, Mask, Matrix
 
 # After this many days without a price a ticker counts as unlisted, and a later price starts it afresh.

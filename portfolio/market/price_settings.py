@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints, ValidationInfo, field_validator, 
 from portfolio.files import FileFormat, FileSetting
 from portfolio.market.calendars import CalendarName
 from portfolio.market.simulated import MAX_ASSETS
-from portfolio.settings import SettingsPath
+from portfolio.validation import SettingsPath
 
 
 class MarketFile(FileSetting):

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from portfolio.errors import InputError
+from portfolio.files.quotes import Quotes
 from portfolio.market.calendars import trading_calendar
-from portfolio.market.quotes import Quotes
 from portfolio.units import Matrix, Vector
 
 FIRST_DAY = date(2012, 1, 3)

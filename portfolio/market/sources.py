@@ -11,10 +11,10 @@ import pandas as pd
 
 from portfolio.errors import InputError
 from portfolio.files import FileFormat, read_quotes, read_volume
+from portfolio.files.quotes import Quotes
 from portfolio.market.currencies import common_currency
 from portfolio.market.fetched import Fetched, join_quotes
 from portfolio.market.price_settings import MarketFile, PriceSettings
-from portfolio.market.quotes import Quotes
 from portfolio.market.simulated import INDEX_TICKER, simulate_tickers, simulated_tickers
 
 __all__ = ["Fetched", "PriceSettings", "available_tickers", "common_currency", "fetch_quotes"]

@@ -11,10 +11,10 @@ from queue import Empty, SimpleQueue
 import tenacity
 from yfinance.exceptions import YFRateLimitError
 
+from portfolio.files.quotes import Quotes
 from portfolio.home import home_folder
 from portfolio.market.fetched import Fetched, join_quotes
 from portfolio.market.price_settings import PriceSettings
-from portfolio.market.quotes import Quotes
 from portfolio.market.yahoo_bars import UnknownSymbolError, configure_yfinance, request_quotes
 
 # Yahoo is plainly down once this many symbols in a row have used up their retries,

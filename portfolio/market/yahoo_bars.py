@@ -13,7 +13,7 @@ from yfinance.data import YfData
 from yfinance.exceptions import YFPricesMissingError, YFTzMissingError
 
 from portfolio.files.currencies import whole_unit
-from portfolio.market.quotes import Quotes
+from portfolio.files.quotes import Quotes
 
 # yfinance puts a symbol into the URL as it is.
 _SYMBOL = re.compile(r"[A-Za-z0-9^][A-Za-z0-9.^=&_-]{0,39}")

@@ -7,12 +7,12 @@ from datetime import datetime
 from sqlmodel import Session, col, select
 
 from portfolio.errors import BlockedError, InputError
-from portfolio.settings import suggest
 from portfolio.store.controls import EVERY, Signature, describe_freeze, freeze_scope, freezes_on, log_action
 from portfolio.store.database import Database
 from portfolio.store.decisions import PUBLISHED
 from portfolio.store.portfolios import all_portfolios, portfolio_lock, stored_portfolio
 from portfolio.store.tables import DecisionRecord, Freeze, Instrument, PortfolioState, now
+from portfolio.validation import suggest
 
 
 def freeze(database: Database, portfolio: str, ticker: str, by: Signature) -> Freeze:

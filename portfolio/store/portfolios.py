@@ -6,8 +6,8 @@ from datetime import date
 from sqlmodel import Session, col, select
 
 from portfolio.errors import InputError
-from portfolio.settings import suggest
 from portfolio.store.tables import HoldingsImport, PortfolioState, Run, TrackDay
+from portfolio.validation import suggest
 
 
 def portfolio_lock(name: str) -> str:

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from sqlmodel import Session, col, func, select
 
+from portfolio.files.quotes import Quotes
 from portfolio.market.facts import Facts, changes
 from portfolio.market.findings import Verdict
-from portfolio.market.quotes import Quotes
 from portfolio.store.bars import FACTS, BarRange, read_bars, write_bars
 from portfolio.store.tables import Instrument, Revision, Ruling
 from portfolio.units import Mask

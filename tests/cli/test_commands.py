@@ -6,7 +6,7 @@ import pytest
 from rich.text import Text
 
 import portfolio
-from portfolio.config import load_config
+from portfolio.settings.configuration import load_config
 from tests.support.commands import rebalancer
 from tests.support.portfolios import configure, made_up_prices, write_prices
 
@@ -18,7 +18,7 @@ def prices(home):
 
 def imported_by(*commands):
     script = (
-        "import sys\nfrom cli.main import app\n"
+        "import sys\nfrom rebalancer.cli.main import app\n"
         f"for command in {[command.split() for command in commands]}: app(command, standalone_mode=False)\n"
         "print(*sys.modules)"
     )

@@ -121,7 +121,7 @@ def test_several_portfolios_need_a_name(home):
 
 
 def test_a_comparison_that_is_not_stored_never_imports_prefect(prices):
-    command = [sys.executable, "-X", "importtime", "-m", "cli", "compare", "--estimator", "qis"]
+    command = [sys.executable, "-X", "importtime", "-m", "rebalancer", "compare", "--estimator", "qis"]
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert " joblib" in imported
     assert " prefect\n" not in imported

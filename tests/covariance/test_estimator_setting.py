@@ -4,7 +4,7 @@ import pytest
 
 from portfolio.covariance import Estimator
 from portfolio.errors import InputError
-from portfolio.settings import Settings
+from portfolio.validation import Settings
 
 
 class Portfolio(Settings):

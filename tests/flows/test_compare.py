@@ -6,7 +6,7 @@ import pytest
 
 import portfolio
 from deployments.schedules import build_deployments
-from portfolio.job.workspace import Workspace
+from portfolio.service.workspace import Workspace
 from portfolio.store.comparisons import comparison_rows, latest_comparison
 from portfolio.store.database import open_database
 from tests.support.commands import rebalancer_process

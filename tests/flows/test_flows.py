@@ -9,9 +9,9 @@ from deployments.schedules import build_deployments
 from flows.daily import daily_job
 from flows.manual import manual_rebalance
 from portfolio.errors import StorageError
-from portfolio.job.job import Job
-from portfolio.job.recording import ManualRequest
-from portfolio.job.workspace import Workspace
+from portfolio.service.job import Job
+from portfolio.service.recording import ManualRequest
+from portfolio.service.workspace import Workspace
 from portfolio.store.controls import sign
 from tasks.artifacts import as_text
 from tests.support.commands import rebalancer, rebalancer_process

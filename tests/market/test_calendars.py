@@ -4,7 +4,7 @@ import pytest
 
 from portfolio.errors import InputError
 from portfolio.market.calendars import CalendarName, trading_calendar
-from portfolio.settings import Settings
+from portfolio.validation import Settings
 
 
 def test_sessions_skip_weekends_holidays_and_special_closures():

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from portfolio.errors import InputError
+from portfolio.files.quotes import Quotes
 from portfolio.market.history import LONGEST_GAP_DAYS, Status
-from portfolio.market.quotes import Quotes
 from portfolio.market.screen import Verdict, screen
 
 DAYS = pd.bdate_range("2022-01-03", periods=200)

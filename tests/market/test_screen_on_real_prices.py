@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from portfolio.files.quotes import Quotes
 from portfolio.market.history import Status
-from portfolio.market.quotes import Quotes
 from portfolio.market.screen import Verdict, screen
 from tests.support.reference_data import shared_panel, shared_path
 

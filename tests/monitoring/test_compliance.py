@@ -1,7 +1,7 @@
 import pytest
 
 from portfolio.allocation import AllocationSettings
-from portfolio.job.compliance import limit_excess
+from portfolio.service.compliance import limit_excess
 
 GROUPS = {"A": "tech", "B": "tech", "C": "oil"}
 LONG = {"A": 0.5, "B": 0.3, "C": 0.2}

@@ -4,8 +4,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from portfolio.job.registry import register_all
-from portfolio.job.workspace import Workspace
+from portfolio.service.registry import register_all
+from portfolio.service.workspace import Workspace
 from tests.support.commands import rebalancer
 from tests.support.monitoring import Scrape
 from tests.support.portfolios import configure, made_up_prices, write_prices

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from portfolio.market.quotes import Quotes
+from portfolio.files.quotes import Quotes
 from portfolio.store.database import open_database
 from portfolio.store.prices import BEGINNING, latest_revision, load_quotes, save_quotes
 from tests.support.portfolios import made_up_prices

@@ -9,9 +9,9 @@ from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from unittest.mock import patch
 
-from cli.main import main
+from rebalancer.cli.main import main
 
-COMMAND = [sys.executable, "-m", "cli"]
+COMMAND = [sys.executable, "-m", "rebalancer"]
 
 
 @dataclass

@@ -7,9 +7,9 @@ from itertools import count
 import alembic.command  # noqa: F401  Imported once here, not in each process.
 from sqlalchemy import Engine, event
 
-from portfolio.job.job import Job
-from portfolio.job.workspace import Workspace
 from portfolio.market.calendars import trading_calendar
+from portfolio.service.job import Job
+from portfolio.service.workspace import Workspace
 
 trading_calendar("XNYS")
 

@@ -8,9 +8,9 @@ from operator import itemgetter
 import numpy as np
 import pandas as pd
 
+from portfolio.files.quotes import Quotes
 from portfolio.market.findings import Episode, Verdict
 from portfolio.market.history import History, Status, read_only
-from portfolio.market.quotes import Quotes
 from portfolio.market.screen.clues import MEMORY_DAYS, SPLIT_SIZED_FACTOR, Clues
 from portfolio.market.screen.jumps import SMALL_SPIKE_REMAINDER, JumpJudge
 from portfolio.market.screen.listing import list_findings

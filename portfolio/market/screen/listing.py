@@ -7,9 +7,9 @@ from operator import attrgetter
 import numpy as np
 import pandas as pd
 
+from portfolio.files.quotes import Quotes
 from portfolio.market.findings import OUTCOME_OF_ACTION, Episode, Finding, Kind, Outcome, Verdict
 from portfolio.market.history import History
-from portfolio.market.quotes import Quotes
 from portfolio.market.screen.runs import find_stale_runs, non_positive_episodes, stale_episodes
 from portfolio.market.screen.verdicts import Rulings
 from portfolio.market.screen.worksheet import open_worksheet

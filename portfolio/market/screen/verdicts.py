@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from portfolio.files.quotes import Quotes
 from portfolio.market.findings import Verdict
 from portfolio.market.history import LONGEST_GAP_DAYS
-from portfolio.market.quotes import Quotes
 from portfolio.market.screen.clues import MEMORY_DAYS, size
 from portfolio.market.screen.runs import SAME_PRICE
 from portfolio.market.screen.worksheet import NOTABLE_FACTOR, is_price

@@ -1,0 +1,1 @@
+"""Charts and self-contained HTML pages, from the results of research and service."""

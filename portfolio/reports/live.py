@@ -1,0 +1,100 @@
+"""A live portfolio's record, read from the database alone."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from sqlmodel import Session
+
+from portfolio.errors import InputError
+from portfolio.reports.record import PortfolioRecord, gapless
+from portfolio.research.summary import Summary, performance, trading
+from portfolio.service.outcomes import FAILURES
+from portfolio.service.scope import Scope, load_evidence
+from portfolio.settings.strategy import Strategy
+from portfolio.store import decisions
+from portfolio.store.controls import describe_freeze, freezes_on
+from portfolio.store.portfolios import latest_run, stored_portfolio, track_record
+from portfolio.store.tables import DecisionRecord
+
+
+def live_record(session: Session, name: str) -> PortfolioRecord:
+    """Decisions that were superseded, rejected or never approved are left out: none of them took effect."""
+    stored_portfolio(session, name)
+    published = decisions.list_decisions(session, name, (decisions.PUBLISHED,))
+    if not published:
+        raise InputError(f"'{name}' has no published decision to report. Try `rebalancer run {name}`.")
+    latest = published[-1]
+    strategy, scope = Strategy.parse(latest.settings), Scope.model_validate(latest.inputs)
+    dates = pd.DatetimeIndex([decision.as_of for decision in published])
+    rows = [
+        (decision.forecast_risk, np.nan if decision.first_purchase else decision.turnover)
+        for decision in published
+    ]
+    table = pd.DataFrame(rows, dates, ["forecast_risk", "turnover"])
+    daily = _daily(session, name)
+    risk_shares = pd.Series({row.ticker: row.risk_share for row in decisions.weight_rows(session, latest.id)})
+    targets = [decisions.targets(session, decision.id) for decision in published]
+    return PortfolioRecord(
+        live=True,
+        simulated=scope.source == "simulated",
+        strategy=strategy,
+        market_name=scope.market,
+        summary=_summary(published, daily, strategy),
+        daily=daily,
+        decisions=table,
+        weights=pd.DataFrame(targets, dates).fillna(0.0),
+        risk_shares=risk_shares,
+        window_returns=_window(session, scope, strategy, risk_shares.index.difference(list(latest.excluded))),
+        warnings=_warnings(session, latest),
+        events={
+            "Left out of the latest decision": _reasons(latest.excluded),
+            "Kept as they were": _reasons(latest.kept),
+            "Sold at their last good price": _reasons(latest.exits),
+            "Notes on the latest decision": pd.DataFrame({"note": latest.notes}),
+        },
+    )
+
+
+def _daily(session: Session, name: str) -> pd.DataFrame:
+    days = track_record(session, name)
+    # As in a backtest, the day of the first purchase counts only if it cost something.
+    days = days[1:] if days and not days[0].cost else days
+    rows = [(day.daily_return, day.market_return, day.cost) for day in days]
+    dates = pd.DatetimeIndex([day.day for day in days])
+    return pd.DataFrame(rows, dates, ["return", "market_return", "cost"], dtype=float)
+
+
+def _summary(published: Sequence[DecisionRecord], daily: pd.DataFrame, strategy: Strategy) -> Summary:
+    returns, market, costs = daily.to_numpy().T
+    return Summary(
+        {
+            **performance(returns, lambda: market, strategy.risk_free_rate),
+            **trading(published, costs),
+            "effective_positions": lambda: float(np.mean([each.effective_positions for each in published])),
+            "fallbacks": lambda: sum(bool(decision.fallbacks) for decision in published),
+        }
+    )
+
+
+def _window(session: Session, scope: Scope, strategy: Strategy, tickers: pd.Index) -> pd.DataFrame:
+    """The returns that the decision saw, at the revision of the prices that it saw."""
+    history = load_evidence(session, scope).history
+    day = len(history.days) - 1
+    window = pd.DataFrame(history.window(day, strategy.window_on(day)), columns=list(history.tickers))
+    return gapless(window.loc[:, window.columns.isin(tickers)])
+
+
+def _warnings(session: Session, latest: DecisionRecord) -> list[str]:
+    run = latest_run(session, latest.portfolio)
+    proposal = decisions.latest_decision(session, latest.portfolio, (decisions.PROPOSED,))
+    sentences = [f"The latest decision used the fallback {code}." for code in latest.fallbacks]
+    if run is not None and run.outcome in FAILURES:
+        sentences.append(f"The latest run, on {run.finished_at:%Y-%m-%d}, did not succeed: {run.message}")
+    if proposal is not None:
+        sentences.append(f"A decision of {proposal.as_of} awaits approval, and is not shown.")
+    return sentences + [describe_freeze(freeze) for freeze in freezes_on(session, latest.portfolio)]
+
+
+def _reasons(by_ticker: dict[str, str]) -> pd.DataFrame:
+    return pd.DataFrame(by_ticker.items(), columns=["ticker", "reason"])

@@ -1,0 +1,116 @@
+"""Filling the templates. Jinja escapes everything but the charts."""
+
+from importlib.metadata import version
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from portfolio.reports import charts, labels
+from portfolio.reports.drawing import short
+from portfolio.reports.graph_chart import graph_chart
+from portfolio.reports.record import PortfolioRecord, backtest_record, shown_settings
+from portfolio.research.backtest import Backtest
+from portfolio.research.comparison import Ranking
+from portfolio.research.comparison.verdict import label
+from portfolio.research.measures import growth, realized_risk
+from portfolio.research.summary import Summary, performance
+
+_LARGEST_HOLDINGS = 20
+_LEADERS_DRAWN = 4
+
+
+def backtest_page(backtest: Backtest, name: str, simulated: bool) -> str:
+    return portfolio_page(backtest_record(backtest, simulated), name)
+
+
+def portfolio_page(record: PortfolioRecord, name: str) -> str:
+    return _render(
+        "portfolio.html",
+        name=name,
+        simulated=record.simulated,
+        warnings=record.warnings,
+        first_day=record.weights.index[0],
+        last_day=record.last_day,
+        settings=shown_settings(record.strategy),
+        record=record,
+        track=_track(record) if len(record.daily) > 1 else None,
+        detail=_detail(record),
+    )
+
+
+def comparison_page(ranking: Ranking, name: str, simulated: bool) -> str:
+    settings = shown_settings(ranking.plan.strategy)
+    return _render(
+        "comparison.html",
+        name=name,
+        simulated=simulated,
+        warnings=ranking.warnings,
+        first_day=ranking.returns.index[0],
+        last_day=ranking.returns.index[-1],
+        settings={key: settings[key] for key in settings if key not in ("estimator", "window", "mandate")},
+        ranking=ranking,
+        sections=[
+            _mandate(ranking, rows, simulated) for _, rows in ranking.table.groupby("mandate", sort=False)
+        ],
+    )
+
+
+def _mandate(ranking: Ranking, rows: pd.DataFrame, simulated: bool) -> dict[str, Any]:
+    leader = backtest_record(ranking.backtest(rows.index[0]), simulated)
+    shown = rows[(rows["rank"] <= _LEADERS_DRAWN) | rows["current"]]
+    names = list(map(label, shown.itertuples()))
+    returns = ranking.returns.iloc[:, shown.index].set_axis(names, axis=1)
+    returns[_market_label(leader)] = leader.daily["market_return"]
+    return {
+        "rows": list(rows.itertuples()),
+        "trade_off": charts.trade_off_chart(rows),
+        "growth": charts.growth_chart(returns),
+        "drawdown": charts.drawdown_chart(returns),
+        "leader": names[0],
+        "detail": _detail(leader),
+    }
+
+
+def _detail(record: PortfolioRecord) -> dict[str, Any]:
+    """The decisions' charts. One is None while there is nothing to draw."""
+    targets = record.weights.iloc[-1]
+    held = targets[targets != 0].sort_values(key=abs, ascending=False)
+    holdings = pd.DataFrame({"weight": held, "risk_share": record.risk_shares.reindex(held.index)})
+    turnover, forecasts = record.decisions["turnover"].dropna(), record.decisions["forecast_risk"]
+    return {
+        "as_of": record.weights.index[-1],
+        "positions": len(holdings),
+        "largest": holdings.head(_LARGEST_HOLDINGS),
+        "risk": charts.risk_chart(record.daily["return"], forecasts) if len(record.daily) > 1 else None,
+        "turnover": charts.turnover_chart(turnover) if len(turnover) else None,
+        "weights": charts.weights_chart(record.weights, record.last_day),
+        "contributions": charts.contributions_chart(holdings.head(_LARGEST_HOLDINGS)),
+        "graph": graph_chart(record.window_returns, targets) if record.window_returns.shape[1] > 1 else None,
+    }
+
+
+def _track(record: PortfolioRecord) -> dict[str, Any]:
+    returns = record.daily[["return", "market_return"]].set_axis(["Portfolio", _market_label(record)], axis=1)
+    market = record.daily["market_return"].to_numpy()
+    by_year = returns.groupby(returns.index.year)
+    totals = by_year.agg(lambda days: growth(days.to_numpy())[-1] - 1)
+    return {
+        "growth": charts.growth_chart(returns),
+        "drawdown": charts.drawdown_chart(returns),
+        "market": Summary(performance(market, lambda: market, record.strategy.risk_free_rate)),
+        "years": pd.concat([by_year.size(), totals, by_year.agg(realized_risk)], axis=1),
+    }
+
+
+def _market_label(record: PortfolioRecord) -> str:
+    return f"Market ({short(record.market_name or 'equal weights')})"
+
+
+def _render(template: str, **values: Any) -> str:
+    environment = Environment(
+        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    environment.globals.update(labels=labels, version=version("portfolio-rebalancer"))
+    environment.filters["written"] = labels.written
+    return environment.get_template(template).render(values)

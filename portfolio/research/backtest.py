@@ -1,0 +1,192 @@
+"""A backtest and its result."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from portfolio.decision import Decision, Evidence
+from portfolio.errors import InputError
+from portfolio.research import events
+from portfolio.research.export import Exportable
+from portfolio.research.measures import market_bought_on
+from portfolio.research.periods import AVERAGED, period_table
+from portfolio.research.reliability import absolute_reliability, mean_of_known, relative_reliability
+from portfolio.research.summary import Summary, performance, trading
+from portfolio.research.walk import Walk, walk_together
+from portfolio.settings.strategy import Strategy
+
+
+class Backtest(Exportable):
+    """What the job would have done. Tables and measures are computed when first asked for."""
+
+    def __init__(self, walk: Walk) -> None:
+        if walk.failure is not None:
+            raise walk.failure
+        self.walk = walk
+        self.strategy = walk.strategy
+        self.decisions: list[Decision] = walk.decisions
+        self._history = walk.evidence.history
+        opened = walk.ledger.opened
+        if opened is None or opened >= walk.end:
+            raise InputError(f"No decision took effect before the end. {walk.waits[-1].error}")
+        self._opened = opened
+        # The day of the first purchase is in the track record only if it cost something.
+        self.rows = slice(opened + int(walk.ledger.costs[opened] == 0), walk.end + 1)
+
+    @cached_property
+    def weights(self) -> pd.DataFrame:
+        """One row of targets for each decision date."""
+        days = self._history.days[[decision.day for decision in self.decisions]]
+        targets = np.array([decision.targets for decision in self.decisions])
+        return pd.DataFrame(targets, index=days.rename("date"), columns=list(self._history.tickers))
+
+    @cached_property
+    def returns(self) -> pd.Series:
+        """Daily, net of costs."""
+        days = self._history.days[self.rows].rename("date")
+        return pd.Series(self.walk.ledger.returns[self.rows], days, name="return")
+
+    @cached_property
+    def daily(self) -> pd.DataFrame:
+        """Each day's net return, the market's, the costs paid, and exposures at the close."""
+        ledger = self.walk.ledger
+        columns = {
+            "return": ledger.returns,
+            "market_return": market_bought_on(self.walk.evidence.market_returns(), self._opened),
+            "cost": ledger.costs,
+            "gross_exposure": ledger.gross,
+            "net_exposure": ledger.net,
+        }
+        return pd.DataFrame({name: values[self.rows] for name, values in columns.items()}, self.returns.index)
+
+    @cached_property
+    def periods(self) -> pd.DataFrame:
+        """One row a decision: its trigger, risks, turnover and diversification."""
+        return period_table(self.walk)
+
+    @cached_property
+    def summary(self) -> Mapping[str, float]:
+        ledger, decisions = self.walk.ledger, self.decisions
+        returns = ledger.returns[self.rows]
+        rate = self.strategy.risk_free_rate
+        return Summary(
+            {
+                **performance(returns, lambda: self.daily["market_return"].to_numpy(), rate),
+                **trading(decisions, ledger.costs[self.rows]),
+                "forecast_error": partial(self._against_realized, relative_reliability, "forecast_risk"),
+                "absolute_reliability": partial(self._against_realized, absolute_reliability),
+                "relative_reliability": partial(self._against_realized, relative_reliability),
+                **{name: partial(self._average, name) for name in AVERAGED},
+                "waits": lambda: len(self.walk.waits),
+                "fallbacks": lambda: sum(bool(decision.allocation.fallbacks) for decision in decisions),
+            }
+        )
+
+    @cached_property
+    def exclusions(self) -> pd.DataFrame:
+        return events.exclusions(self.decisions)
+
+    @cached_property
+    def exits(self) -> pd.DataFrame:
+        return events.exits(self.decisions)
+
+    @cached_property
+    def waits(self) -> pd.DataFrame:
+        """The days on which a due rebalance failed, so that the old targets stood."""
+        return events.waits(self.walk)
+
+    @cached_property
+    def notes(self) -> pd.DataFrame:
+        return events.notes(self.decisions)
+
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        return events.findings(self.walk)
+
+    @property
+    def fallbacks(self) -> dict[str, int]:
+        """How many decisions used each fallback."""
+        return dict(Counter(code for decision in self.decisions for code in decision.allocation.fallbacks))
+
+    @property
+    def warnings(self) -> list[str]:
+        """Where the result is not of the strategy as it was set."""
+        sentences = [
+            f"{count} of {len(self.decisions)} decisions used the fallback {code}."
+            for code, count in self.fallbacks.items()
+        ]
+        if waits := self.walk.waits:
+            sentences.insert(
+                0,
+                f"A due rebalance failed on {len(waits)} {'day' if len(waits) == 1 else 'days'}, and the "
+                f"portfolio stayed as it was. First on {self._history.days[waits[0].day]:%Y-%m-%d}: "
+                f"{waits[0].error}",
+            )
+        return sentences
+
+    def facts(self) -> dict[str, Any]:
+        return {
+            "start": self.decisions[0].as_of,
+            "end": self.returns.index[-1],
+            "warnings": self.warnings,
+            "summary": self.summary,
+            "fallbacks": self.fallbacks,
+            "weights": [
+                {"as_of": day, "weights": row[row != 0].to_dict()} for day, row in self.weights.iterrows()
+            ],
+        }
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        names = ("periods", "daily", "weights", "waits", "exclusions", "exits", "notes", "findings")
+        summary = pd.DataFrame(self.summary.items(), columns=["measure", "value"])
+        return {"summary": summary, **{name: getattr(self, name) for name in names}}
+
+    def __repr__(self) -> str:
+        shown = ("decisions", "waits", "realized_risk", "forecast_risk", "turnover")
+        return f"Backtest({', '.join(f'{name}={self.summary[name]:.5g}' for name in shown)})"
+
+    def _average(self, column: str) -> float:
+        return mean_of_known(self.periods[column].to_numpy(float))
+
+    def _against_realized(self, measure: Callable[..., float], column: str = "predicted_risk") -> float:
+        return measure(self.periods[column].to_numpy(), self.periods["realized_risk"].to_numpy())
+
+
+def run_backtest(
+    evidence: Evidence,
+    strategy: Strategy,
+    start: pd.Timestamp | None = None,
+    end: pd.Timestamp | None = None,
+    on_progress: Callable[[float], None] | None = None,
+) -> Backtest:
+    walk = Walk(evidence, strategy, *backtest_rows(evidence, strategy, start, end))
+    walk_together([walk], on_progress)
+    return Backtest(walk)
+
+
+def backtest_rows(
+    evidence: Evidence, strategy: Strategy, start: pd.Timestamp | None, end: pd.Timestamp | None
+) -> tuple[int, int]:
+    """The rows of the first decision and of the last day.
+
+    Without `start`, the first decision waits for a full window, or for up to a year of history where the
+    default window is longer than half of the prices. With it, only for the least history that will do.
+    """
+    days = evidence.history.days
+    last = len(days) - 1 if end is None else int(days.searchsorted(end, side="right")) - 1
+    if start is not None:
+        first = max(int(days.searchsorted(start)), strategy.returns_needed(0))
+    elif "window" in strategy.model_fields_set or strategy.window <= len(days) // 2:
+        first = strategy.window
+    else:
+        first = strategy.returns_needed(len(days) // 2)
+    if last < first + strategy.execution_lag + 2:
+        span = f"The prices run from {days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d} ({len(days)} days)"
+        if start is None:
+            raise InputError(f"{span}, which leaves nothing to test after the first {first} days of history.")
+        raise InputError(f"{span}, which leaves nothing to test between the start and the end.")
+    return first, last

@@ -1,0 +1,63 @@
+"""Running a comparison's batches, on all local cores where that is worth their start-up."""
+
+from collections.abc import Callable, Sequence
+
+from joblib import Parallel, cpu_count, delayed, parallel_config
+
+from portfolio.decision import Evidence
+from portfolio.errors import InputError, RebalancerError
+from portfolio.research.backtest import Backtest
+from portfolio.research.comparison.plan import Batch, Candidate, Outcome, Plan
+from portfolio.research.comparison.ranking import Ranking
+from portfolio.research.walk import Walk, walk_together
+
+Progress = Callable[[float], None]
+# In decisions times assets: about as much work as starting the worker processes.
+_WORTH_PROCESSES = 100_000
+
+
+def run_comparison(plan: Plan, workers: int | None = None, on_progress: Progress | None = None) -> Ranking:
+    """Each worker process has one BLAS thread: batches side by side use the cores better than BLAS does."""
+    evidence, batches = plan.evidence, plan.batches
+    if workers is None:
+        workers = cpu_count() if _work(evidence, batches) > _WORTH_PROCESSES else 1
+    if not isinstance(workers, int) or workers < 1:
+        raise InputError(f"workers: give a whole number of at least 1, not {workers!r}.")
+    outcomes: list[Outcome] = []
+    with parallel_config(backend="loky", inner_max_num_threads=1):
+        parallel = Parallel(n_jobs=min(workers, len(batches)), return_as="generator")
+        for done, results in enumerate(parallel(delayed(run_batch)(evidence, each) for each in batches), 1):
+            outcomes += results
+            if on_progress is not None:
+                on_progress(done / len(batches))
+    return Ranking.of(plan, outcomes)
+
+
+def run_batch(evidence: Evidence, batch: Batch) -> list[Outcome]:
+    walks = [
+        None if candidate.strategy is None else Walk(evidence, candidate.strategy, batch.first, batch.last)
+        for candidate in batch.candidates
+    ]
+    if runnable := [walk for walk in walks if walk is not None]:
+        walk_together(runnable)
+    return [_outcome(candidate, walk) for candidate, walk in zip(batch.candidates, walks, strict=True)]
+
+
+def _outcome(candidate: Candidate, walk: Walk | None) -> Outcome:
+    if walk is None:
+        return Outcome(candidate, failure=candidate.refusal)
+    try:
+        backtest = Backtest(walk)
+        return Outcome(candidate, backtest.returns, dict(backtest.summary))
+    except RebalancerError as error:
+        return Outcome(candidate, failure=str(error))
+
+
+def _work(evidence: Evidence, batches: Sequence[Batch]) -> float:
+    decisions = sum(
+        (batch.last - batch.first) / candidate.strategy.holding_days
+        for batch in batches
+        for candidate in batch.candidates
+        if candidate.strategy is not None
+    )
+    return decisions * len(evidence.history.tickers)

@@ -1,0 +1,65 @@
+"""What a backtest left out, sold without a price, or had to wait for, as tables."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import pandas as pd
+
+from portfolio.decision import Decision
+from portfolio.research.walk import Walk
+
+
+def exclusions(decisions: Sequence[Decision]) -> pd.DataFrame:
+    """One row for each ticker and kind of reason, with the first and last decision that it applied to."""
+    rows = (
+        (ticker, reason.partition(":")[0], decision.as_of)
+        for decision in decisions
+        for ticker, reason in decision.excluded.items()
+    )
+    return _spans(_dated(rows, ["ticker", "reason", "date"]), ["ticker", "reason"])
+
+
+def exits(decisions: Sequence[Decision]) -> pd.DataFrame:
+    """Positions that left at their last good price."""
+    rows = (
+        (decision.as_of, ticker, decision.current[decision.evidence.history.tickers.index(ticker)], reason)
+        for decision in decisions
+        for ticker, reason in decision.exits.items()
+    )
+    return _dated(rows, ["date", "ticker", "weight", "reason"])
+
+
+def waits(walk: Walk) -> pd.DataFrame:
+    days = walk.evidence.history.days
+    return _dated(((days[wait.day], str(wait.error)) for wait in walk.waits), ["date", "cause"])
+
+
+def notes(decisions: Sequence[Decision]) -> pd.DataFrame:
+    """One row for each kind of note, in its latest words. Notes that differ only in figures are one kind."""
+    rows = (
+        (re.sub(r"\d[\d.,e+-]*", "", note), note, decision.as_of)
+        for decision in decisions
+        for note in decision.notes
+    )
+    table = _dated(rows, ["kind", "note", "date"])
+    return _spans(table.assign(note=table.groupby("kind")["note"].transform("last")), ["note"])
+
+
+def findings(walk: Walk) -> pd.DataFrame:
+    """The faults and large moves that the screen found, up to the backtest's last day."""
+    history = walk.evidence.history
+    last_day = history.days[walk.end].date()
+    rows = (
+        (finding.day, finding.ticker, finding.kind.value, finding.outcome.value, finding.detail)
+        for finding in history.findings
+        if finding.day <= last_day
+    )
+    return _dated(rows, ["date", "ticker", "kind", "outcome", "detail"])
+
+
+def _dated(rows: Iterable[tuple[object, ...]], columns: list[str]) -> pd.DataFrame:
+    return pd.DataFrame(list(rows), columns=columns).astype({"date": "datetime64[s]"})
+
+
+def _spans(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    return table.groupby(keys)["date"].agg(first="min", last="max", decisions="size").reset_index()

@@ -1,0 +1,86 @@
+"""The headline measures of a track record, each computed when it is first read."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+
+from portfolio.research import measures, tails
+from portfolio.units import TRADING_DAYS, Vector
+
+Formulas = dict[str, Callable[[], float]]
+# json accepts no mapping but a dict, and mypy rejects a class that derives from both.
+if TYPE_CHECKING:
+    _JsonObject = object
+else:
+    _JsonObject = dict
+
+
+class Decided(Protocol):
+    """A decision, in memory or in the database."""
+
+    @property
+    def forecast_risk(self) -> float: ...
+    @property
+    def turnover(self) -> float: ...
+    @property
+    def first_purchase(self) -> bool: ...
+
+
+class Summary(Mapping[str, float], _JsonObject):
+    """A read-only mapping that computes each value once."""
+
+    def __init__(self, formulas: Formulas) -> None:
+        self._formulas = formulas
+        self._known: dict[str, float] = {}
+        # json writes "{}" for a dict whose own storage is empty, without asking for its items.
+        first = next(iter(formulas))
+        _JsonObject.__init__(self, {first: self[first]})  # type: ignore[call-arg]
+
+    def __getitem__(self, name: str) -> float:
+        if name not in self._known:
+            self._known[name] = self._formulas[name]()
+        return self._known[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._formulas)
+
+    def __len__(self) -> int:
+        return len(self._formulas)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
+
+
+def performance(returns: Vector, market: Callable[[], Vector], risk_free_rate: float) -> Formulas:
+    """The measures that need only daily returns and the market's on the same days."""
+    return {
+        "realized_risk": lambda: measures.realized_risk(returns),
+        "annual_return": lambda: measures.annual_return(returns),
+        "cumulative_log_return": lambda: measures.cumulative_log_return(returns),
+        "sharpe_ratio": lambda: measures.sharpe_ratio(returns, risk_free_rate),
+        "max_drawdown": lambda: tails.max_drawdown(returns),
+        "value_at_risk": lambda: tails.value_at_risk(returns),
+        "expected_shortfall": lambda: tails.expected_shortfall(returns),
+        "skewness": lambda: tails.skewness(returns),
+        "excess_kurtosis": lambda: tails.excess_kurtosis(returns),
+        "beta": lambda: measures.beta(returns, market()),
+        "active_return": lambda: measures.active_return(returns, market()),
+        "tracking_error": lambda: measures.tracking_error(returns, market()),
+    }
+
+
+def trading(decisions: Sequence[Decided], daily_costs: Vector) -> Formulas:
+    """The measures of the decisions behind a track record. A first purchase is no turnover."""
+    turnovers = [decision.turnover for decision in decisions if not decision.first_purchase]
+    years = len(daily_costs) / TRADING_DAYS or np.nan
+    return {
+        "forecast_risk": lambda: float(np.mean([decision.forecast_risk for decision in decisions])),
+        "turnover": lambda: float(np.mean(turnovers)) if turnovers else 0.0,
+        "annual_turnover": lambda: sum(turnovers) / years,
+        "annual_cost": lambda: float(daily_costs.sum()) / years,
+        "decisions": lambda: len(decisions),
+    }

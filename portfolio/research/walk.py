@@ -1,0 +1,98 @@
+"""Walking forward through history, doing on each day what the job would have done."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from portfolio.accounting.ledger import Ledger, Trade
+from portfolio.accounting.timetable import Timetable, Trigger
+from portfolio.decision import Decision, Evidence, Fitter, decide
+from portfolio.decision.threads import threads_for
+from portfolio.errors import DataError, RebalancerError
+from portfolio.settings.strategy import Strategy
+
+
+@dataclass(frozen=True)
+class Wait:
+    """A day on which a rebalance was due but failed, so that the old targets stood."""
+
+    day: int
+    error: RebalancerError
+
+
+class Walk:
+    """One strategy's progress from row `start` to row `end`. `day` is the next row that needs attention."""
+
+    def __init__(self, evidence: Evidence, strategy: Strategy, start: int, end: int) -> None:
+        self.evidence, self.strategy, self.start, self.end = evidence, strategy, start, end
+        self.day = start
+        self.ledger = Ledger(evidence.history.booked, start)
+        self.decisions: list[Decision] = []
+        self.triggers: list[Trigger] = []
+        self.waits: list[Wait] = []
+        self.failure: RebalancerError | None = None
+        self._timetable = Timetable(strategy, evidence.history.days, evidence.next_day)
+        self._pending: Trade | None = None
+
+    @property
+    def finished(self) -> bool:
+        return self.day > self.end or self.failure is not None
+
+    def step(self, fitter: Fitter) -> None:
+        self._advance(self.day)
+        trigger = self._trigger(self.day)
+        decided = trigger is not None and self._rebalance(trigger, fitter)
+        if decided and not self._timetable.has_triggers:
+            self.day = self._timetable.next_by_calendar(self.day)
+        else:
+            self.day += 1
+        if self.day > self.end:
+            self._advance(self.end)
+            if not self.decisions:
+                raise self.waits[-1].error
+
+    def _trigger(self, day: int) -> Trigger | None:
+        if not self.decisions:
+            return "first"
+        return self._timetable.trigger(day, self.decisions[-1].day, self.ledger)
+
+    def _rebalance(self, trigger: Trigger, fitter: Fitter) -> bool:
+        warm = self.decisions[-1].targets if self.decisions else None
+        try:
+            decision = decide(
+                self.evidence, self.day, self.strategy, self.ledger.weights, fitter=fitter, warm=warm
+            )
+        except RebalancerError as error:
+            # Settings that fail from the start are the user's to mend. Later, the job would try again daily.
+            if not self.decisions and not isinstance(error, DataError):
+                raise
+            self.waits.append(Wait(self.day, error))
+            return False
+        self.decisions.append(decision)
+        self.triggers.append(trigger)
+        self._pending = self.evidence.once_priced(
+            decision.trade(self.strategy.execution_lag, self.strategy.rates)
+        )
+        return True
+
+    def _advance(self, day: int) -> None:
+        if self._pending is not None and self._pending.day <= day:
+            self.ledger.execute(self._pending, self.evidence.tradable(self._pending.day))
+            self._pending = None
+        self.ledger.hold(day)
+
+
+def walk_together(walks: Sequence[Walk], on_progress: Callable[[float], None] | None = None) -> None:
+    """Finish walks over the same evidence in step, so that each day's matrix is estimated once.
+
+    A walk that cannot go on keeps its `failure`, and the others continue.
+    """
+    fitter = Fitter(walks[0].evidence)
+    with threads_for(len(walks[0].evidence.universe)):
+        while unfinished := [walk for walk in walks if not walk.finished]:
+            walk = min(unfinished, key=lambda walk: walk.day)
+            if on_progress is not None:
+                on_progress((walk.day - walk.start) / max(walk.end - walk.start, 1))
+            try:
+                walk.step(fitter)
+            except RebalancerError as error:
+                walk.failure = error

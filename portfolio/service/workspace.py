@@ -1,0 +1,58 @@
+"""A configuration with its database: where every job and operator's action starts."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Self
+
+from sqlmodel import Session
+
+from portfolio.errors import InputError
+from portfolio.market.calendars import trading_calendar
+from portfolio.service.desk import Desk
+from portfolio.service.registry import refuse_taken_names, register
+from portfolio.settings.configuration import Config, load_config
+from portfolio.settings.toml_file import find_config
+from portfolio.store.database import Database, open_database
+from portfolio.store.portfolios import portfolio_lock
+from portfolio.store.tables import PortfolioState, now
+
+
+class WrongDayError(InputError):
+    """A mistyped date is no fault of the job, and must not raise its alert."""
+
+
+@dataclass(frozen=True)
+class Workspace:
+    config: Config
+    config_path: Path
+    database: Database
+
+    @classmethod
+    def open(cls, config_path: Path | None = None) -> Self:
+        config = load_config(config_path)
+        return cls(config, find_config(config_path), open_database(config.sqlite))
+
+    def desk(self, name: str, as_of: date | None = None) -> Desk:
+        """The portfolio on the last session up to `as_of`; by default, the last that has closed."""
+        calendar = trading_calendar(self.config.portfolio(name).calendar)
+        last_closed = calendar.last_closed_session(now())
+        try:
+            day = last_closed if as_of is None else calendar.session_on_or_before(as_of)
+        except InputError as error:
+            raise WrongDayError(str(error)) from None
+        if day > last_closed:
+            raise WrongDayError(
+                f"{day} has not closed yet on {calendar.name}. The last close was on {last_closed}."
+            )
+        with self.database.read() as session:
+            refuse_taken_names(session, self.config, self.config_path)
+        return Desk(self.config, name, day)
+
+    @contextmanager
+    def locked(self, name: str) -> Iterator[tuple[Session, PortfolioState]]:
+        """One transaction in which nobody else changes the portfolio."""
+        with self.database.write(portfolio_lock(name)) as session:
+            yield session, register(session, self.config, self.config_path, name)

@@ -1,0 +1,114 @@
+"""The configuration file: one source of prices and any number of named portfolios."""
+
+import re
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from portfolio.accounting.guards import Guards
+from portfolio.accounting.orders import OrderSettings
+from portfolio.errors import InputError
+from portfolio.files import FileSetting, read_tickers
+from portfolio.market.calendars import CalendarName
+from portfolio.market.sources import PriceSettings, available_tickers
+from portfolio.settings.comparison import CompareSettings
+from portfolio.settings.strategy import MOST_FRACTION, MOST_GROSS, Strategy
+from portfolio.settings.toml_file import find_config, read_toml
+from portfolio.validation import Settings, SettingsPath, refuse_percentages, suggest
+
+MAX_PORTFOLIOS = 500
+_MOST_DAILY_TURNOVER = 0.2
+_MOST_GUARDED_TURNOVER = 4.0
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+
+
+class PortfolioConfig(Strategy):
+    """A strategy, and how it is run with real money."""
+
+    tickers: tuple[str, ...] | FileSetting | None = None
+    calendar: CalendarName = "XNYS"
+    guards: Guards = Guards()
+    require_approval: bool = False
+    proposal_days: int = Field(3, ge=1, le=60)
+    orders: OrderSettings = OrderSettings()
+    compare: CompareSettings | None = None
+
+    @field_validator("tickers", mode="before")
+    @classmethod
+    def _list_or_file(cls, tickers: Any, info: ValidationInfo) -> Any:
+        if not isinstance(tickers, list | tuple):
+            if tickers == "":
+                raise ValueError("give a list of tickers, or the path of a file of them")
+            return tickers and FileSetting.model_validate(tickers, context=info.context)
+        if not tickers or not all(isinstance(ticker, str) and ticker.strip() for ticker in tickers):
+            raise ValueError('give at least one ticker, each in quotes: ["AAPL", "7203.T"]')
+        if len(set(tickers)) < len(tickers):
+            raise ValueError(f"{next(name for name in tickers if tickers.count(name) > 1)} is listed twice")
+        return tickers
+
+    @model_validator(mode="after")
+    def _guards_are_fractions(self) -> Self:
+        guards = self.guards
+        most_turnover = max(_MOST_GUARDED_TURNOVER, _MOST_DAILY_TURNOVER * guards.turnover_days)
+        refuse_percentages({"guards.max_turnover": guards.max_turnover}, most_turnover)
+        refuse_percentages({"guards.max_position": guards.max_position}, self.largest_plausible_size)
+        refuse_percentages({"guards.max_forecast_risk": guards.max_forecast_risk}, MOST_FRACTION)
+        refuse_percentages({"guards.max_gross": guards.max_gross}, MOST_GROSS)
+        return self
+
+    def listed_tickers(self) -> list[str] | None:
+        if isinstance(self.tickers, FileSetting):
+            if not self.tickers.path.exists():
+                raise InputError(
+                    f'tickers: there is no file {self.tickers.path}. A list is written as ["AAPL", "XOM"].'
+                )
+            return read_tickers(self.tickers.path, self.tickers)
+        return None if self.tickers is None else list(self.tickers)
+
+    def strategy_settings(self) -> dict[str, Any]:
+        """The strategy's keys as JSON, defaults too, so that a later release's defaults cannot alter it."""
+        return self.model_dump(mode="json", include=set(Strategy.model_fields))
+
+
+class Config(Settings):
+    """`sqlite` gives this configuration a database of its own, whatever the environment names."""
+
+    sqlite: SettingsPath | None = None
+    run_delay_minutes: int = Field(60, ge=1, le=600)
+    prices: PriceSettings = PriceSettings()
+    portfolios: dict[str, PortfolioConfig] = Field(default_factory=dict, validate_default=True)
+
+    @field_validator("portfolios", mode="before")
+    @classmethod
+    def _usable_names(cls, portfolios: Any) -> Any:
+        if isinstance(portfolios, dict):
+            if not 1 <= len(portfolios) <= MAX_PORTFOLIOS:
+                raise ValueError(f"give 1 to {MAX_PORTFOLIOS} portfolios, each as a [portfolios.NAME] table")
+            for name, keys in portfolios.items():
+                if name in PortfolioConfig.model_fields and not isinstance(keys, dict):
+                    raise ValueError(f"{name} belongs to a portfolio: put it under a [portfolios.NAME] line")
+                if not _NAME.fullmatch(name):
+                    raise ValueError(f"the name {name!r} must be up to 64 letters, digits, '_', '.' and '-'")
+        return portfolios
+
+    def portfolio(self, name: str) -> PortfolioConfig:
+        if name not in self.portfolios:
+            raise InputError(f"The configuration has no portfolio '{name}'. {suggest(name, self.portfolios)}")
+        return self.portfolios[name]
+
+    def universe(self, name: str) -> list[str]:
+        return self.portfolio(name).listed_tickers() or available_tickers(self.prices)
+
+
+def load_config(path: Path | None = None) -> Config:
+    path = find_config(path)
+    values = read_toml(path)
+    try:
+        config = Config.parse(values, folder=path.parent)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    for name, portfolio in config.portfolios.items():
+        if portfolio.tickers is None and config.prices.source == "yahoo":
+            raise InputError(f"{path}: portfolios.{name}.tickers: Yahoo needs a list, or a file's path.")
+    return config

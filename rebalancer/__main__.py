@@ -1,0 +1,3 @@
+from rebalancer.cli.main import main
+
+main()

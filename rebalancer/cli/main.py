@@ -1,0 +1,80 @@
+"""The `rebalancer` command."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from portfolio.errors import InputError, RebalancerError
+from rebalancer.cli import (
+    auditing,
+    controlling,
+    database,
+    monitoring,
+    options,
+    prices,
+    reading,
+    research,
+    running,
+    setting_up,
+    trading,
+)
+from rebalancer.cli.output import say, warn
+
+app = typer.Typer(
+    help="Turn daily prices into checked, stored and monitored portfolio weights.",
+    no_args_is_help=True,
+    add_completion=False,
+    # The pretty traceback can show local variables, the database's address among them.
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+_PANELS: dict[str, list[Callable[..., None]]] = {
+    "Start": [setting_up.demo, setting_up.init, running.optimize],
+    "Run": [running.run, running.rebalance, setting_up.serve, database.migrate, database.backup],
+    "Look": [reading.status, reading.weights, reading.history, reading.metrics],
+    "Research": [research.backtest, research.compare, research.network, research.report],
+    "Control": [controlling.approve, controlling.reject, controlling.freeze, controlling.unfreeze],
+    "Trade": [trading.holdings, trading.orders],
+    "Monitor": [monitoring.exporter, monitoring.grant_reader, monitoring.seed],
+    "Audit": [auditing.explain, auditing.replay, reading.actions],
+}
+for panel, commands in _PANELS.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
+app.add_typer(prices.app, name="prices", rich_help_panel="Control")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(version("portfolio-rebalancer"))
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    config: options.Config = None,
+    _version: Annotated[
+        bool, options.flag("--version", "Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    # So that --config may come before the command as well as after it.
+    if config is not None:
+        os.environ[options.CONFIG_VARIABLE] = str(config)
+
+
+def main() -> None:
+    try:
+        app(prog_name="rebalancer")
+    except RebalancerError as error:
+        warn(f"Error: {error}", "red")
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except PermissionError as error:
+        # Even asking whether a file exists raises this, within a folder that is closed to the user.
+        warn(f"Error: Cannot use {error.filename or 'a file'}: {error.strerror}.", "red")
+        sys.exit(2)

@@ -1,0 +1,52 @@
+"""Commands for Prometheus and Grafana."""
+
+import os
+import signal
+import threading
+from typing import Annotated
+
+import typer
+
+from portfolio.errors import InputError
+from rebalancer.cli import options, views
+from rebalancer.cli.output import progress_bar, say, warn
+from rebalancer.cli.setting_up import DEFAULT_METRICS_PORT, Host
+
+PASSWORD_VARIABLE = "REBALANCER_READER_PASSWORD"
+
+
+def exporter(
+    host: Host = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port.")] = DEFAULT_METRICS_PORT,
+    config: options.Config = None,
+) -> None:
+    """Serve metrics to Prometheus until stopped. It needs only the database."""
+    from monitoring.exporter import serving_metrics
+
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    with serving_metrics(options.stored_state(config), host, port):
+        warn(f"Metrics: http://{host}:{port}/metrics", "")
+        stop.wait()
+
+
+def grant_reader(config: options.Config = None) -> None:
+    """Give Grafana a Postgres role that reads only the views. REBALANCER_READER_PASSWORD is its password."""
+    from monitoring import reader
+
+    if not (password := os.environ.get(PASSWORD_VARIABLE)):
+        raise InputError(f"Set {PASSWORD_VARIABLE} to the password that {reader.READER} is to have.")
+    reader.grant_reader(options.stored_state(config), password)
+    say(f"{reader.READER} may read {', '.join(reader.VIEWS)}.")
+
+
+def seed(config: options.Config = None) -> None:
+    """Fill the database with two years of a simulated configuration, to try the dashboards."""
+    from deployments import seeding
+    from portfolio.service.workspace import Workspace
+
+    with progress_bar("Month ends") as on_progress:
+        reports = seeding.seed(Workspace.open(config), on_progress)
+    views.show_messages(reports)
+    raise typer.Exit(max(report.exit_status for report in reports))

@@ -1,0 +1,174 @@
+"""Commands that study a portfolio and change nothing in it."""
+
+from collections.abc import Callable
+from datetime import date
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from portfolio.errors import InputError
+from rebalancer.cli import options, research_views
+from rebalancer.cli.output import SIMULATED, print_json, progress_bar, say, warn
+from rebalancer.cli.research_subject import Subject
+
+if TYPE_CHECKING:
+    from portfolio.research.export import Exportable
+
+Name = Annotated[str | None, typer.Argument(metavar="[NAME]", help="The portfolio, if there are several.")]
+Start = Annotated[date | None, options.date_option(help="The first decision; by default, a full window in.")]
+End = Annotated[date | None, options.date_option(help="The last day; by default, the last close.")]
+Csv = Annotated[Path | None, typer.Option("--csv", metavar="FOLDER", help="Write every table there.")]
+Report = Annotated[Path | None, typer.Option("--report", metavar="FILE", help="Write an HTML report.")]
+
+
+def _listed(name: str, what: str) -> Any:
+    return typer.Option(name, metavar="A,B,...", help=f"{what} to compare, in place of the configured ones.")
+
+
+class Reported(StrEnum):
+    LIVE = "live"
+    BACKTEST = "backtest"
+    COMPARISON = "comparison"
+
+
+def backtest(
+    name: Name = None,
+    start: Start = None,
+    end: End = None,
+    settings: options.Settings = None,
+    csv: Csv = None,
+    report: Report = None,
+    config: options.Config = None,
+    json: options.Json = False,
+) -> None:
+    """What the job would have done over the price history."""
+    _check_destinations(report, csv)
+    subject = Subject.load(config, name, settings)
+    result = subject.backtest(start, end)
+    _present(subject, result, research_views.show_backtest, csv, json)
+    _write_report(subject, result, report)
+
+
+def compare(
+    name: Name = None,
+    estimators: Annotated[list[str] | None, _listed("--estimator", "Estimators")] = None,
+    windows: Annotated[list[str] | None, _listed("--window", "Windows, in trading days,")] = None,
+    mandates: Annotated[list[str] | None, _listed("--mandate", "Mandates")] = None,
+    start: Start = None,
+    end: End = None,
+    settings: options.Settings = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="Processes; by default, every core.")] = None,
+    store: Annotated[bool, options.flag("--store", "Store the ranking, for the dashboard.")] = False,
+    dask: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on Dask, and store.")] = None,
+    csv: Csv = None,
+    report: Report = None,
+    config: options.Config = None,
+    json: options.Json = False,
+) -> None:
+    """Rank estimators, windows and mandates by the risk that they would have realised."""
+    _check_destinations(report, csv)
+    lists = {"estimators": _values(estimators), "windows": _values(windows), "mandates": _values(mandates)}
+    subject = Subject.load(config, name, settings)
+    if not (store or dask):
+        ranking = subject.compare(lists, start, end, workers)
+    elif settings:
+        raise InputError("A stored ranking is of the portfolio as configured, so it does not go with --set.")
+    else:
+        from deployments.comparing import run_compare
+
+        with progress_bar("Comparing") as on_progress:
+            job = subject.compare_job(lists, start, end)
+            ranking = run_compare(job, subject.config_path, workers, dask, on_progress)
+    _present(subject, ranking, research_views.show_ranking, csv, json)
+    _write_report(subject, ranking, report)
+
+
+def network(
+    name: Name = None,
+    as_of: options.AsOf = None,
+    window: Annotated[int | None, typer.Option(help="Trading days; by default, the portfolio's.")] = None,
+    theta: Annotated[float | None, typer.Option(help="Standard errors that an edge must exceed.")] = None,
+    level: Annotated[int | None, typer.Option(help="The depth of the signatures.")] = None,
+    csv: Csv = None,
+    config: options.Config = None,
+    json: options.Json = False,
+) -> None:
+    """The market's communities and central tickers, by correlation and by signature similarity."""
+    from portfolio.api import row_as_of
+    from portfolio.research.network import market_network
+
+    subject = Subject.load(config, name, None if window is None else [f"window={window}", "expanding=false"])
+    with progress_bar("Measuring the graphs") as on_progress:
+        evidence = subject.evidence()
+        day = row_as_of(evidence.history.days, as_of)
+        result = market_network(evidence, subject.strategy, day, theta, level, on_progress)
+    _present(subject, result, research_views.show_network, csv, json)
+
+
+def report(
+    name: Name = None,
+    of: Annotated[Reported, typer.Option(help="What to report on.")] = Reported.LIVE,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="By default NAME-OF.html.")] = None,
+    start: Start = None,
+    end: End = None,
+    config: options.Config = None,
+    json: options.Json = False,
+) -> None:
+    """Write one self-contained HTML file on a live portfolio, a backtest or a comparison."""
+    _check_destinations(output, None)
+    subject = Subject.load(config, name)
+    path = output or Path(f"{subject.name}-{of}.html")
+    if of == Reported.BACKTEST:
+        subject.write_report(subject.backtest(start, end), path)
+    elif of == Reported.COMPARISON:
+        subject.write_report(subject.compare({}, start, end, None), path)
+    elif start or end:
+        raise InputError("--start and --end go with `--of backtest` or `--of comparison`.")
+    else:
+        subject.write_live_report(path)
+    if json:
+        print_json({"portfolio": subject.name, "of": of, "path": str(path)})
+    else:
+        say(f"Wrote {path}.")
+
+
+def _values(texts: list[str] | None) -> list[Any]:
+    """Commas separate values, except within an estimator's TOML table."""
+    parts = (part for text in texts or () for part in ([text] if "{" in text else text.split(",")))
+    return [options.toml_value(part.strip()) for part in parts]
+
+
+def _check_destinations(page: Path | None, folder: Path | None) -> None:
+    """Checked first, so that a slip does not waste a long run."""
+    if folder is not None and folder.is_file():
+        raise InputError(f"--csv takes a folder, for one file a table, but {folder} is a file.")
+    if page is None:
+        return
+    if not page.parent.is_dir():
+        raise InputError(f"Cannot write {page}: there is no folder {page.parent}.")
+    if page.is_dir() or page.suffix.lower() not in (".html", ".htm", ""):
+        raise InputError(f"Cannot write {page}: a report is one HTML file, so end its name in .html.")
+
+
+def _present(
+    subject: Subject, result: "Exportable", show: Callable[[Any], None], csv: Path | None, json: bool
+) -> None:
+    for warning in result.facts().get("warnings", ()):
+        (warn if json else say)(f"Warning: {warning}", "bold red")
+    if json:
+        print_json({"portfolio": subject.name, "simulated": subject.simulated, **result.to_dict()})
+    else:
+        show(result)
+        if subject.simulated:
+            say(f"\n{SIMULATED}", "yellow")
+    if csv is not None:
+        result.to_csv(csv)
+        warn(f"Wrote the tables to {csv}.", "")
+
+
+def _write_report(subject: Subject, result: Any, path: Path | None) -> None:
+    if path is not None:
+        subject.write_report(result, path)
+        warn(f"Wrote {path}.", "")

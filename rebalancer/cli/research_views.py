@@ -1,0 +1,120 @@
+"""Backtests, rankings and networks as tables in the terminal."""
+
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any
+
+from portfolio.reports.labels import MEASURES, gap_text, measure_text, p_value_text, written
+from rebalancer.cli.output import print_table, say
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from portfolio.research.backtest import Backtest
+    from portfolio.research.comparison import Ranking
+    from portfolio.research.network import MarketNetwork
+
+_MOST_ROWS = 10
+_MOST_NAMED = 8
+_RANKING_KEY = (
+    "Error is the relative reliability of in-sample risk: lower is better. Return is net of costs. "
+    "Gaps are in points, and each p is of a paired t-test."
+)
+_CANDIDATE = ("", "Estimator", "Days")
+_RANKED_MEASURES = {
+    "realized_risk": "Risk",
+    "turnover": "Turnover",
+    "annual_return": "Return",
+    "relative_reliability": "Error",
+    "effective_positions": "N_eff",
+}
+
+
+def show_backtest(result: "Backtest") -> None:
+    cells = [(label, measure_text(name, result.summary[name])) for name, (label, _) in MEASURES.items()]
+    half = (len(cells) + 1) // 2
+    rows = [(*left, *right) for left, right in zip_longest(cells[:half], cells[half:], fillvalue=("", ""))]
+    print_table(["Measure", "Value"] * 2, rows, f"Backtest, {_span(result.facts())}")
+    _show_first("Days on which a due rebalance failed", result.waits)
+    _show_first("Positions sold at their last good price", result.exits)
+    excluded = [
+        [reason, len(tickers), _some(tickers)]
+        for reason, tickers in result.exclusions.groupby("reason")["ticker"]
+    ]
+    if excluded:
+        print_table(["Reason", "Count", "Tickers"], excluded, "Left out of at least one decision")
+    if faults := result.findings.value_counts("kind").to_dict():
+        say(f"\nThe price screen found: {', '.join(f'{count} {kind}' for kind, count in faults.items())}.")
+    _show_first("Notes", result.notes)
+
+
+def show_ranking(ranking: "Ranking") -> None:
+    """Two tables a mandate, so that each fits 80 columns."""
+    verdicts = ranking.verdicts
+    for mandate, table in ranking.table.groupby("mandate", sort=False):
+        rows = list(table.itertuples())
+        measures = [
+            [*_candidate(row), *(measure_text(name, getattr(row, name)) for name in _RANKED_MEASURES)]
+            for row in rows
+        ]
+        tests = [
+            [*_candidate(row), gap_text(row), p_value_text(row.p_vs_leader), p_value_text(row.p_vs_sample)]
+            for row in rows
+        ]
+        print_table(
+            [*_CANDIDATE, *_RANKED_MEASURES.values()], measures, f"{mandate}, {_span(ranking.facts())}"
+        )
+        print_table(
+            [*_CANDIDATE, "Gap (95% interval)", "p\nleader", "p\nsample"], tests, "Risk above the leader"
+        )
+        say(f"\n{verdicts[str(mandate)]}")
+    starred = "* is the portfolio as configured. " if ranking.table["current"].any() else ""
+    say(f"\n{starred}{_RANKING_KEY}", "dim")
+    if len(ranking.failures):
+        print_table(
+            _headings(ranking.failures), ranking.failures.to_numpy().tolist(), "Candidates that failed"
+        )
+
+
+def show_network(network: "MarketNetwork") -> None:
+    rows = [
+        [
+            name.replace("_", " ").capitalize(),
+            *(written(value, ".3f" if values.dtype.kind == "f" else "d") for value in values),
+        ]
+        for name, values in network.summary.items()
+    ]
+    title = f"The {network.window} days to {network.as_of}"
+    print_table(["Measure", *network.summary.index.str.capitalize()], rows, title)
+    central_first = network.nodes.sort_values("eigenvector_centrality", ascending=False, kind="stable")
+    for similarity, nodes in central_first.groupby("similarity"):
+        members = nodes.groupby("community")["ticker"]
+        communities = [
+            [number, len(tickers), _some(tickers)] for number, tickers in members if len(tickers) > 1
+        ]
+        if communities:
+            columns = ["Community", "Size", "Tickers, most central first"]
+            print_table(columns, communities, f"Communities by {similarity}")
+
+
+def _candidate(row: Any) -> list[Any]:
+    return [row.rank, f"{row.estimator}{' *' * row.current}", row.window]
+
+
+def _show_first(title: str, table: "pd.DataFrame") -> None:
+    if len(table):
+        rows = table.head(_MOST_ROWS).itertuples(index=False)
+        cells = [[written(cell, ".2%" if isinstance(cell, float) else "") for cell in row] for row in rows]
+        more = f", the first {_MOST_ROWS} of {len(table)} (--csv writes all)" * (len(table) > _MOST_ROWS)
+        print_table(_headings(table), cells, title + more)
+
+
+def _headings(table: "pd.DataFrame") -> list[str]:
+    return list(table.columns.str.capitalize())
+
+
+def _some(tickers: "pd.Series") -> str:
+    return ", ".join(tickers.head(_MOST_NAMED)) + ", ..." * (len(tickers) > _MOST_NAMED)
+
+
+def _span(facts: dict[str, Any]) -> str:
+    return f"{written(facts['start'])} to {written(facts['end'])}"

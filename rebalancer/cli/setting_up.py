@@ -1,0 +1,83 @@
+"""Commands that get Rebalancer going."""
+
+import shlex
+from typing import Annotated
+
+import typer
+
+from portfolio.errors import InputError
+from rebalancer.cli import options, views
+from rebalancer.cli.output import print_json, progress_bar, say, warn, writing
+
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+DEFAULT_METRICS_PORT = 9108
+
+
+def demo(json: options.Json = False) -> None:
+    """Run two portfolios for two years on a simulated market, offline, and show the result."""
+    from deployments.demo import demo_workspace, run_demo
+    from portfolio.home import home_folder
+    from portfolio.store.portfolios import all_portfolios
+    from portfolio.store.status import portfolio_status
+
+    with writing(home_folder()):
+        workspace = demo_workspace()
+    warn("Running the job at each month's end of the last two years, on simulated prices.", "")
+    with progress_bar("Month ends") as on_progress:
+        reports = run_demo(workspace, on_progress)
+    if failures := [report for report in reports if report.exit_status]:
+        views.show_messages(failures)
+        raise typer.Exit(1)
+    with workspace.database.read() as session:
+        statuses = [portfolio_status(session, state) for state in all_portfolios(session)]
+    (print_json if json else views.show_statuses)(statuses)
+    steps = [
+        f"export {options.CONFIG_VARIABLE}={shlex.quote(str(workspace.config_path))}",
+        "rebalancer weights core",
+        "rebalancer explain neutral",
+        "rebalancer report core",
+        "rebalancer serve",
+    ]
+    warn(
+        "\n  ".join(["\nTo go on with the demo (in a checkout, put `uv run` before each command):", *steps]),
+        "",
+    )
+    warn(f"For your own portfolios: `unset {options.CONFIG_VARIABLE}`, then `rebalancer init`.", "")
+
+
+def init(config: options.Config = None) -> None:
+    """Write a commented configuration for Yahoo prices. An existing one is never overwritten."""
+    from importlib.resources import files
+
+    from portfolio.settings.toml_file import find_config
+
+    path = find_config(config)
+    if path.exists():
+        raise InputError(f"{path} already exists, and was left as it is. Edit it, or pass another --config.")
+    with writing(path):
+        path.write_bytes((files("deployments") / "examples" / "rebalancer.toml").read_bytes())
+    say(f"Wrote {path}. Edit it, then preview with `rebalancer rebalance core --dry-run`.")
+
+
+def serve(
+    host: Host = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port of Prefect's UI.")] = 4200,
+    metrics_port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The exporter's port; 0 leaves it out.")
+    ] = DEFAULT_METRICS_PORT,
+    cron: Annotated[str | None, typer.Option(help="Run at these exchange-local times instead.")] = None,
+    config: options.Config = None,
+) -> None:
+    """Run the scheduler, the Prefect UI and the exporter until stopped."""
+    from deployments import serving
+    from portfolio.service.workspace import Workspace
+
+    workspace = Workspace.open(config)
+    serving.serve(
+        workspace,
+        host=host,
+        port=port,
+        metrics_port=metrics_port or None,
+        cron=cron,
+        announce=lambda line: warn(line, ""),
+    )

@@ -1,0 +1,89 @@
+import pytest
+
+import portfolio
+from portfolio.errors import InputError
+from portfolio.reports.labels import MEASURES
+from tests.support.html_page import Page
+from tests.support.research_prices import made_up_prices, with_outage
+
+PRICES = made_up_prices(days=260)
+SETTINGS = {"window": 100, "schedule": 20}
+CHARTS = {
+    "Growth of 100",
+    "Drawdown from the running peak",
+    "Forecast against realised risk",
+    "Turnover at each rebalance",
+    "Target weights over time",
+    "Risk contributions",
+    "Asset graph",
+}
+ODD_TICKERS = ["<script>x()</script>", "$\\bad$", "_A&B", "{{ 7*7 }}", "トヨタ", "</svg><img src=x>"]
+
+
+@pytest.fixture(scope="module")
+def result():
+    prices = with_outage(PRICES, [140]).set_axis(ODD_TICKERS, axis=1)
+    return portfolio.backtest(prices, **SETTINGS, objective="equal_weight")
+
+
+@pytest.fixture(scope="module")
+def page(result, tmp_path_factory):
+    path = tmp_path_factory.mktemp("report") / "report.html"
+    portfolio.report(result, path, name="<b>Fund</b>")
+    return Page(path)
+
+
+def test_a_backtests_report_has_every_chart_and_measure(result, page):
+    assert set(page.charts) == CHARTS
+    assert page.tags.count("svg") == len(CHARTS)
+    assert all(MEASURES[name][0] in page.text for name in result.summary)
+    assert f"{result.returns.std() * 252**0.5:.2%} Realised risk" in page.text
+    assert "Simulated" not in page.text
+
+
+def test_waits_come_before_any_figure(page):
+    assert page.text.index("A due rebalance failed on 1 day") < page.text.index("Return a year")
+
+
+def test_users_text_stays_text_in_tables_and_charts(page):
+    assert not {"script", "img"} & set(page.tags)
+    assert "<b>Fund</b>" in page.texts
+    for ticker in ODD_TICKERS:
+        assert page.texts.count(ticker) == 4  # the legend, the bars, the graph and the table
+
+
+def test_the_page_asks_for_nothing_outside_itself(page):
+    links = [value for name, value in page.attributes if name.endswith(("href", "src"))]
+    assert all(link.startswith("#") for link in links)
+    assert "url(" not in page.text
+    assert "link" not in page.tags
+
+
+def test_a_comparisons_report_gives_the_verdict_the_failures_and_its_leader(tmp_path):
+    ranking = portfolio.compare(
+        PRICES,
+        estimators=["sample", "qis"],
+        mandates=["long_only", "market_neutral"],
+        objective="min_variance",
+    )
+    portfolio.report(ranking, tmp_path / "report.html", simulated=True)
+    page = Page(tmp_path / "report.html")
+    assert set(page.charts) == CHARTS | {"Risk against turnover"}
+    assert ranking.verdicts["long_only"] in page.text
+    assert ranking.failures["cause"][0] in page.text
+    assert "Simulated prices: not a real market" in page.text
+
+
+def test_one_ticker_and_one_decision_still_make_a_report(tmp_path):
+    portfolio.report(
+        portfolio.backtest(PRICES[["S0"]], start=PRICES.index[-4], schedule=20), tmp_path / "report.html"
+    )
+    assert set(Page(tmp_path / "report.html").charts) == CHARTS - {
+        "Asset graph",
+        "Turnover at each rebalance",
+    }
+
+
+def test_anything_else_is_refused(tmp_path):
+    with pytest.raises(InputError, match="not a DataFrame"):
+        portfolio.report(PRICES, tmp_path / "report.html")
