@@ -1,0 +1,185 @@
+"""This checkout beside an earlier release: the same answers, and the time and memory of each.
+
+python -m benchmarks.beside_release DATA_FOLDER [--part answers|daily|memory|backtests]
+
+It needs git, Postgres and GNU time. RELEASE_COMMIT names another release than 0.1.0.
+"""
+
+import compileall
+import math
+import os
+import pickle
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.interfaces import made_up_prices, project
+from benchmarks.study import print_table, run_study
+from tests.support.servers import Postgres
+
+CHECKOUT = Path(__file__).parents[1]
+RELEASE_COMMIT = os.environ.get("RELEASE_COMMIT", "cb8c9e4")
+ROUNDS = 3
+TOLERANCE = 1e-9
+BACKTEST_TIMER = """
+import sys, time, pandas as pd, portfolio
+prices = pd.read_parquet(sys.argv[1]).loc["2013":].dropna(axis=1).iloc[:, : int(sys.argv[2])]
+keys, whole, times = eval(sys.argv[3]), sys.argv[4] == "True", []
+while len(times) < 2 or sum(times) < 3:
+    started = time.process_time()
+    result = portfolio.backtest(prices, **keys)
+    if whole:
+        result.to_dict()
+    times.append(time.process_time() - started)
+print(min(times))
+"""
+QUICK = {"estimator": "ledoit_wolf", "window": 500}
+BACKTESTS = {
+    "Defaults": {},
+    "Ledoit-Wolf, 5% cap": QUICK | {"max_weight": 0.05},
+    "130/30, turnover penalty": QUICK | {"mandate": "long_short", "max_gross": 1.6, "turnover_penalty": 0.01},
+    "Market neutral": QUICK | {"mandate": "market_neutral"},
+    "Maximum Sharpe": QUICK | {"objective": "max_sharpe"},
+    "Risk parity": QUICK | {"objective": "risk_parity"},
+    "Penalty l2": QUICK | {"penalty": {"name": "l2", "strength": 0.1}},
+    "Risk target": QUICK | {"risk_target": 0.08},
+    "Equal weights": {"objective": "equal_weight"},
+    "Equal weights, every table": {"objective": "equal_weight"},
+}
+
+
+@contextmanager
+def both_trees() -> Iterator[dict[str, dict[str, str]]]:
+    """The environment in which Python finds each, with its bytecode compiled as an installer would."""
+    archive = subprocess.run(
+        ["git", "archive", RELEASE_COMMIT], cwd=CHECKOUT, capture_output=True, check=True
+    )
+    with tempfile.TemporaryDirectory() as release:
+        subprocess.run(["tar", "-x", "-C", release], input=archive.stdout, check=True)
+        for tree in (release, CHECKOUT):
+            compileall.compile_dir(tree, quiet=2, rx=re.compile(r"/\."))
+        yield {"Release": {"PYTHONPATH": release}, "Now": {"PYTHONPATH": str(CHECKOUT)}}
+
+
+def differences(then: Any, now: Any, where: str) -> Iterator[tuple[str, float]]:
+    """Every gap between two answers: infinite for text. What is new, or tells the time, is passed over."""
+    if isinstance(then, pd.DataFrame):
+        if then.shape != now.shape or not then.index.equals(now.index):
+            yield where, math.inf
+        else:
+            yield from differences(then.to_dict("list"), now.to_dict("list"), where)
+    elif isinstance(then, Mapping):
+        for key in then.keys() - {"seconds", "created_at", "published_at", "finished_at"}:
+            yield from differences(then[key], now.get(key, "absent"), f"{where}/{key}")
+    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        for pair in zip(then, now, strict=True):
+            yield from differences(*pair, where)
+    elif isinstance(then, float) and isinstance(now, float):
+        gap = abs(then - now) / max(abs(then), 1)
+        yield where, 0.0 if np.isnan([then, now]).all() else np.nan_to_num(gap, nan=math.inf)
+    elif then != now:
+        yield f"{where}: {then!r} became {now!r}", math.inf
+
+
+def answers(folder: Path) -> None:
+    recorded = {}
+    with both_trees() as trees, tempfile.NamedTemporaryFile() as output:
+        for name, environment in trees.items():
+            script = [sys.executable, "-P", CHECKOUT / "benchmarks/answers.py", folder, output.name]
+            subprocess.run(script, env=os.environ | environment, check=True, capture_output=True)
+            recorded[name] = pickle.loads(Path(output.name).read_bytes())
+    show_differences(*recorded.values())
+
+
+def show_differences(then: Mapping[str, Any], now: Mapping[str, Any]) -> None:
+    gaps = pd.DataFrame(differences(then, now, ""), columns=["where", "gap"])
+    largest = gaps["gap"][np.isfinite(gaps["gap"])].max()
+    print(f"{len(then) - 1} backtests and the job: {len(gaps):,} numbers differ by at most {largest:.1e}.")
+    for where, gap in gaps[gaps["gap"] > TOLERANCE].groupby("where")["gap"].max().items():
+        print(f"{gap:.1e} at {where}")
+
+
+def measured(command: str, environment: Mapping[str, str]) -> tuple[float, float]:
+    """Seconds on the clock, and the peak memory in MB."""
+    module = "cli" if (Path(environment["PYTHONPATH"]) / "cli").exists() else "rebalancer"
+    launcher = ["time", "-f", "%e %M", "-o", "usage", sys.executable, "-P", "-m", module, *command.split()]
+    subprocess.run(launcher, env=os.environ | environment, check=True, capture_output=True)
+    seconds, kilobytes = Path("usage").read_text().split()
+    return float(seconds), int(kilobytes) / 1000
+
+
+def daily(_folder: Path) -> None:
+    """Each run adds one day's prices. The two trees take turns, each on a database of its own."""
+    prices, rows = made_up_prices(2000, 6), {}
+    month_ends = ("2026-04-30", "2026-05-29", "2026-06-30")
+    with both_trees() as trees, Postgres() as postgres:
+        for backend, server in (("SQLite", None), ("Postgres", postgres)):
+            with project(prices, None):
+                for name, environment in trees.items():
+                    url = "" if server is None else server.new_database()
+                    environment |= {
+                        "REBALANCER_HOME": str(Path(name).absolute()),
+                        "REBALANCER_DATABASE_URL": url,
+                    }
+                times: dict[tuple[str, str], list[float]] = {}
+                runs = [("First run", "2026-03-31")]
+                for day in month_ends:
+                    before = prices.loc[:day].index[-3:-1].date
+                    runs += [("", before[0]), ("Nothing due", before[1]), ("Month end", day)]
+                for kind, day in runs:
+                    for name, environment in trees.items():
+                        times.setdefault((kind, name), []).append(
+                            measured(f"run --as-of {day}", environment)[0]
+                        )
+                for kind in ("First run", "Nothing due", "Month end"):
+                    rows[f"{kind}, {backend}"] = {name: np.median(times[kind, name]) for name in trees}
+    table = pd.DataFrame(rows).T
+    print_table("Seconds for `run` at 2,000 assets", table.assign(Ratio=table["Release"] / table["Now"]))
+
+
+def memory(_folder: Path) -> None:
+    prices, rows = made_up_prices(500, 6), {}
+    with both_trees() as trees:
+        for portfolios in (1, 40):
+            with project(prices, None, portfolios) as own:
+                for name, environment in trees.items():
+                    shutil.rmtree("state", ignore_errors=True)
+                    environment = own | environment | {"REBALANCER_HOME": "state"}
+                    for kind, day in (("First run", "2026-05-29"), ("Month end", "2026-06-30")):
+                        seconds, megabytes = measured(f"run --as-of {day}", environment)
+                        row = rows.setdefault(f"{kind}, {name}", {})
+                        row |= {f"{portfolios}: seconds": seconds, f"{portfolios}: MB": megabytes}
+    table = pd.DataFrame(rows).T
+    print_table("1 and 40 portfolios of 500 assets", table.assign(Ratio=table["40: MB"] / table["1: MB"]))
+
+
+def backtests(folder: Path) -> None:
+    rows = {}
+    with both_trees() as trees:
+        for assets in (80, 450):
+            for label, keys in BACKTESTS.items():
+                given = [folder / "sp500_close.parquet", str(assets), repr(keys), str("table" in label)]
+                times: dict[str, float] = {}
+                for name, environment in [*trees.items()] * ROUNDS:
+                    timer = [sys.executable, "-P", "-c", BACKTEST_TIMER, *given]
+                    done = subprocess.run(
+                        timer, env=os.environ | environment, check=True, capture_output=True
+                    )
+                    times[name] = min(1e3 * float(done.stdout), times.get(name, math.inf))
+                rows[f"{label}, {assets}"] = times
+    table = pd.DataFrame(rows).T
+    print_table("Milliseconds for a backtest", table.assign(Ratio=table["Release"] / table["Now"]))
+
+
+if __name__ == "__main__":
+    os.environ.update(PREFECT_SERVER_ANALYTICS_ENABLED="false", DO_NOT_TRACK="1")
+    run_study(__doc__, {"answers": answers, "daily": daily, "memory": memory, "backtests": backtests})
