@@ -2,10 +2,11 @@
 #   REBALANCER_WORK_POOL=NAME prefect --no-prompt deploy --all
 name: rebalancer
 
-# Workers have Rebalancer installed, so no code is pulled. Their REBALANCER_FOLDER holds rebalancer.toml.
+# Workers have Rebalancer installed, so no code is pulled. Prefect imports from the folder named here before
+# any other, so it must hold no Python. Each flow then enters the worker's REBALANCER_FOLDER by itself.
 pull:
   - prefect.deployments.steps.set_working_directory:
-      directory: "{{ $REBALANCER_FOLDER }}"
+      directory: /
 
 definitions:
   work_pool: &work_pool
@@ -19,6 +20,13 @@ deployments:
     schedules:
       - {cron: "0 17 * * *", timezone: America/New_York}
       - {cron: "0 20 * * *", timezone: America/New_York}
+    tags: [rebalancer]
+    work_pool: *work_pool
+
+  # To spread an exchange's portfolios over the pool, add to its parameters above:
+  #   workers: 4, share_deployment: daily-share/share
+  - name: share
+    entrypoint: flows.share.daily_share
     tags: [rebalancer]
     work_pool: *work_pool
 

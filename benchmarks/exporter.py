@@ -22,7 +22,7 @@ from sqlalchemy import URL, insert, make_url, text
 from sqlmodel import select
 
 from benchmarks.study import print_table
-from portfolio.service.job import Job
+from portfolio.service.daily import run_daily
 from portfolio.service.workspace import Workspace
 from portfolio.store.address import URL_VARIABLE
 from portfolio.store.database import Database
@@ -42,7 +42,7 @@ portfolios.model = { estimator = "ledoit_wolf", objective = "equal_weight", wind
 def model_rows(folder: Path) -> dict[Any, dict[str, Any]]:
     (folder / "rebalancer.toml").write_text(CONFIG)
     workspace = Workspace.open(folder / "rebalancer.toml")
-    Job(workspace, "model").run()
+    run_daily(workspace, "model")
     with workspace.database.read() as session:
         tables = (PortfolioState, DecisionRecord, TrackDay, Run)
         return {table: session.exec(select(table)).one().model_dump(exclude={"id"}) for table in tables}

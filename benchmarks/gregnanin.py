@@ -15,10 +15,10 @@ import pandas as pd
 
 import portfolio
 from benchmarks.study import gapless, print_table, read_panel, run_study
-from portfolio.api import prepare
 from portfolio.covariance import Estimator, asset_graph
-from portfolio.decision import Evidence
+from portfolio.decision.api import prepare
 from portfolio.files.quotes import Quotes
+from portfolio.market.data import MarketData
 from portfolio.research.backtest import Backtest
 from portfolio.research.graph_measures import measure_graph
 from portfolio.research.walk import Walk, walk_together
@@ -43,7 +43,7 @@ ESTIMATORS = {
 
 
 @cache
-def read_evidence(folder: Path) -> Evidence:
+def read_market(folder: Path) -> MarketData:
     close = read_panel(folder, "sp500_close")
     tickers = gapless(close, FIRST_DAY, LAST_DAY).columns
     frames = (close, read_panel(folder, "sp500_rawclose"), read_panel(folder, "sp500_volume"))
@@ -52,12 +52,12 @@ def read_evidence(folder: Path) -> Evidence:
 
 def run(folder: Path, variants: dict[Any, dict[str, Any]], hold_out: bool = False) -> pd.Series:
     """Each variant's risk (%) / Sharpe ratio / cumulative log-return (%)."""
-    evidence = read_evidence(folder)
-    days = evidence.history.days
+    screened = read_market(folder)
+    days = screened.history.days
     last = days.get_loc(LAST_DAY)
     strategies = [Strategy.parse(COMMON | settings) for settings in variants.values()]
     rows = (last, len(days) - 1) if hold_out else (strategies[0].window, last)
-    walks = [Walk(evidence, strategy, *rows) for strategy in strategies]
+    walks = [Walk(screened, strategy, *rows) for strategy in strategies]
     walk_together(walks)
     return pd.Series(map(_cell, walks), index=pd.MultiIndex.from_tuples(variants))
 

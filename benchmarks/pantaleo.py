@@ -13,7 +13,7 @@ import pandas as pd
 
 from benchmarks.study import print_table, read_panel, run_study
 from portfolio.allocation import AllocationSettings, Universe, allocate
-from portfolio.covariance import Estimator, RiskModel, estimate
+from portfolio.covariance import CheckedEstimate, Estimator, estimate
 from portfolio.research.diversification import weight_measures
 from portfolio.research.measures import realized_risk
 from portfolio.research.reliability import absolute_reliability, relative_reliability
@@ -49,7 +49,7 @@ def read_returns(folder: Path) -> tuple[pd.DataFrame, pd.Series]:
     return returns, market.reindex(returns.index)
 
 
-def minimum_variance(model: RiskModel, settings: AllocationSettings) -> Vector:
+def minimum_variance(model: CheckedEstimate, settings: AllocationSettings) -> Vector:
     """Many portfolios minimise a singular matrix. A vanishing ridge picks the one of least norm."""
     assets = len(model.matrix)
     matrix = model.matrix + model.singular * _RIDGE * model.matrix.diagonal().mean() * np.eye(assets)

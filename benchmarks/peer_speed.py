@@ -76,7 +76,7 @@ def time_peer(peer: Peer, ours: Backtest) -> tuple[float, float]:
     ]
     seconds, differences = [], []
     for decision in whole[:: max(len(whole) // PEER_DATES, 1)][:PEER_DATES]:
-        history = decision.evidence.history
+        history = decision.market.history
         days = history.days[decision.day + 1 - WINDOW : decision.day + 1]
         returns = pd.DataFrame(decision.window_returns, days, list(history.tickers))
         start = time.perf_counter()

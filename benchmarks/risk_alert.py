@@ -39,7 +39,7 @@ def risk_threshold() -> float:
 
 def forecast_errors(result: Backtest) -> pd.Series:
     """rebalancer_forecast_error on each day: realised risk against the forecasts in effect meanwhile."""
-    days = result.walk.evidence.history.days
+    days = result.walk.market.history.days
     forecasts = result.periods["forecast_risk"].reindex(days).shift(result.strategy.execution_lag + 1).ffill()
     expected = forecasts.pow(2).rolling(WINDOW_DAYS).mean().pow(0.5)
     realized = pd.Series(rolling_risk(result.returns.to_numpy(), WINDOW_DAYS), result.returns.index)

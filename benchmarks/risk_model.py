@@ -15,11 +15,11 @@ from skfolio.datasets import load_factors_dataset, load_sp500_dataset
 from skfolio.moments import EWCovariance, RegimeAdjustedEWCovariance
 
 from benchmarks.study import print_table, read_panel, run_study
-from portfolio.api import prepare
 from portfolio.covariance import ESTIMATORS
 from portfolio.covariance.model import Estimate
 from portfolio.covariance.registry import Entry
 from portfolio.covariance.window import Window
+from portfolio.decision.api import prepare
 from portfolio.research.backtest import Backtest
 from portfolio.research.significance import gaps_to_leader
 from portfolio.research.walk import Walk, walk_together
@@ -88,9 +88,9 @@ def backtests(
     prices: pd.DataFrame, runs: Mapping[Any, dict[str, Any]], delay: int = 0
 ) -> dict[Any, Backtest]:
     """What `portfolio.backtest` gives for each run, with every matrix estimated once."""
-    evidence, _ = prepare(prices)
-    rows = (HISTORY_DAYS + delay, len(evidence.history.days) - 1)
-    walks = {key: Walk(evidence, Strategy.parse(COMMON | settings), *rows) for key, settings in runs.items()}
+    screened, _ = prepare(prices)
+    rows = (HISTORY_DAYS + delay, len(screened.history.days) - 1)
+    walks = {key: Walk(screened, Strategy.parse(COMMON | settings), *rows) for key, settings in runs.items()}
     walk_together(list(walks.values()))
     return {key: Backtest(walk) for key, walk in walks.items()}
 

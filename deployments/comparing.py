@@ -1,43 +1,51 @@
 """Starting a stored comparison: as a flow if there is a Prefect server or Dask is wanted, else directly."""
 
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from deployments.launching import flow_result, quieten_prefect
 from deployments.own_server import headless_server
-from deployments.prefect_server import connect
-from portfolio.research.comparison import Ranking, run_comparison
-from portfolio.service.comparing import CompareJob
+from deployments.prefect_server import PrefectServer, find_server
+from portfolio.research.comparison import Ranking
+from portfolio.service.studies import Study
 
 
-def run_compare(
-    job: CompareJob,
-    config_path: Path,
+def compare_and_store(
+    study: Study,
+    lists: Mapping[str, Any],
+    span: tuple[date | None, date | None],
     workers: int | None,
     dask_address: str | None,
     on_progress: Callable[[float], None],
 ) -> Ranking:
-    has_server = connect()
-    if not has_server and dask_address is None:
-        ranking = run_comparison(job.plan(), workers, on_progress)
-        job.store(ranking)
+    found = find_server()
+    if found is None and dask_address is None:
+        ranking = study.compare(lists, *span, workers, on_progress)
+        study.store_ranking(ranking)
         return ranking
-    with nullcontext() if has_server else _temporary_server():
-        quieten_prefect()
-        from flows.compare import compare, progress_listener
+    study.candidates(lists)  # Before a server is started, and in our words and not Prefect's.
+    with _temporary_server() if found is None else nullcontext(found) as server:
+        from deployments.calling_flows import call_flow
+        from flows.caller import Caller, called_by
+        from flows.compare import compare
 
-        progress_listener.set(on_progress)
-        what = {"portfolio": job.name, "config": str(config_path), "start": job.start, "end": job.end}
-        return flow_result(compare, **what, **job.lists, workers=workers, dask_address=dask_address)
+        what = {
+            "portfolio": study.name,
+            "config": str(study.workspace.config_path),
+            "start": span[0],
+            "end": span[1],
+        }
+        given = {key: values for key, values in lists.items() if values}
+        with called_by(Caller(on_progress, study.code_folders)):
+            return call_flow(server, compare, **what, **given, workers=workers, dask_address=dask_address)
 
 
 @contextmanager
-def _temporary_server() -> Iterator[None]:
+def _temporary_server() -> Iterator[PrefectServer]:
     """Dask's workers report each task to Prefect. Only those on this machine can reach this server."""
-    with TemporaryDirectory() as folder, headless_server(Path(folder)) as server:
-        server.wait_until_up()
-        os.environ.update(server.client_environment)
-        yield
+    with TemporaryDirectory() as folder, headless_server(Path(folder)) as own:
+        own.wait_until_up()
+        yield own.server

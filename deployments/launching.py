@@ -3,74 +3,47 @@
 Both take the same steps. A temporary server would add ten seconds and keep nothing that the database lacks.
 """
 
-import os
 from datetime import date
-from typing import Any
 
-import httpx
-
-from deployments.prefect_server import connect
-from portfolio.errors import BlockedError
-from portfolio.service.job import Job, daily_jobs
-from portfolio.service.outcomes import Report
+from deployments.prefect_server import PrefectServer, find_server
+from portfolio.service import daily
+from portfolio.service.job import Job, RunRequest
+from portfolio.service.outcomes import RunReport
 from portfolio.service.recording import ManualRequest
 from portfolio.service.workspace import Workspace
-from portfolio.store.controls import Signature
+from portfolio.signature import Signature
 
 
-def run_daily(workspace: Workspace, name: str | None, as_of: date | None) -> list[Report]:
+def run_daily(
+    workspace: Workspace,
+    name: str | None = None,
+    as_of: date | None = None,
+    workers: int | None = None,
+    dask_address: str | None = None,
+    server: PrefectServer | None = None,
+) -> list[RunReport]:
     if name is not None:
         workspace.config.portfolio(name)
-    if not connect():
-        return [job.run() for job in daily_jobs(workspace, name, as_of=as_of)]
-    return run_daily_flow(workspace, name, as_of)
-
-
-def run_daily_flow(workspace: Workspace, name: str | None, as_of: date | None) -> list[Report]:
-    quieten_prefect()
+    server = server or find_server()
+    if server is None:
+        return daily.run_daily(workspace, name, as_of, workers, dask_address)
+    from deployments.calling_flows import call_flow
     from flows.daily import daily_job
 
-    return flow_result(daily_job, config=str(workspace.config_path), portfolio=name, as_of=as_of)
+    spread = {"workers": workers, "dask_address": dask_address}
+    return call_flow(
+        server, daily_job, config=str(workspace.config_path), portfolio=name, as_of=as_of, **spread
+    )
 
 
-def run_manual(workspace: Workspace, name: str, as_of: date | None, by: Signature) -> Report:
-    job = Job(workspace, name, as_of, ManualRequest(by))
-    if not connect():
-        return job.run()
-    quieten_prefect()
+def run_manual(workspace: Workspace, name: str, as_of: date | None, by: Signature) -> RunReport:
+    workspace.config.portfolio(name)
+    server = find_server()
+    if server is None:
+        return Job(workspace).run([RunRequest(name, as_of, ManualRequest(by))])[0]
+    from deployments.calling_flows import call_flow
     from flows.manual import manual_rebalance
 
     signed = {"reason": by.reason, "requested_by": by.actor}
-    return flow_result(
-        manual_rebalance, portfolio=name, as_of=as_of, config=str(workspace.config_path), **signed
-    )[0]
-
-
-def quieten_prefect() -> None:
-    """The command prints its own report; Prefect's log still goes to its UI."""
-    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-    os.environ.setdefault("PREFECT_CLIENT_MAX_RETRIES", "2")
-
-
-def flow_result(flow: Any, **parameters: Any) -> Any:
-    from prefect.logging.handlers import APILogHandler
-
-    try:
-        result = flow(**parameters, return_state=True).result(raise_on_failure=False)
-    except (httpx.HTTPError, RuntimeError) as error:
-        cause = error if isinstance(error, httpx.HTTPError) else error.__cause__
-        if not isinstance(cause, httpx.HTTPError):
-            raise
-        detail = (
-            f"HTTP {cause.response.status_code}" if isinstance(cause, httpx.HTTPStatusError) else "no answer"
-        )
-        raise BlockedError(
-            f"Prefect failed during the run ({detail}); a 401 calls for PREFECT_API_AUTH_STRING. "
-            "`rebalancer status` shows what was stored."
-        ) from None
-    finally:
-        # Otherwise the log is sent at exit, when a temporary server has already gone.
-        APILogHandler().flush()
-    if isinstance(result, BaseException):
-        raise result
-    return result
+    config = str(workspace.config_path)
+    return call_flow(server, manual_rebalance, portfolio=name, as_of=as_of, config=config, **signed)[0]

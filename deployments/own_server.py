@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from deployments.prefect_server import API_VARIABLE, is_up
+from deployments.prefect_server import API_VARIABLE, PrefectServer, is_up
 from portfolio.errors import BlockedError
 
 LOGIN_VARIABLE = "PREFECT_SERVER_API_AUTH_STRING"
@@ -26,12 +26,13 @@ _ALWAYS = {
 
 @contextmanager
 def python_child(
-    arguments: list[str], environment: Mapping[str, str] = os.environ
+    arguments: list[str], environment: Mapping[str, str] = os.environ, folder: Path | None = None
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Leaving the block closes the child's standard input, which its tether takes as the word to stop."""
     with subprocess.Popen(
         [sys.executable, "-m", "deployments.tether", sys.executable, *arguments],
         env={**environment, **_ALWAYS},
+        cwd=folder,
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         start_new_session=True,
@@ -42,15 +43,11 @@ def python_child(
 @dataclass(frozen=True)
 class OwnServer:
     process: subprocess.Popen[bytes]
-    client_environment: dict[str, str]
-
-    @property
-    def api_url(self) -> str:
-        return self.client_environment[API_VARIABLE]
+    server: PrefectServer
 
     def wait_until_up(self, stop: threading.Event | None = None) -> None:
         deadline = time.monotonic() + _START_SECONDS
-        while not is_up(self.api_url) and not (stop or threading.Event()).wait(0.2):
+        while not is_up(self.server.api_url) and not (stop or threading.Event()).wait(0.2):
             if self.process.poll() is not None or time.monotonic() > deadline:
                 raise BlockedError("The Prefect server did not start; its own message is above.")
 
@@ -78,8 +75,9 @@ def own_server(folder: Path, host: str, port: int, *, headless: bool = False) ->
         "PREFECT_SERVER_CORS_ALLOWED_ORIGINS": origin,
     }
     command = ["-m", "prefect", "--no-prompt", "server", "start", "--host", host, "--port", str(port)]
+    own_state = {}
     if headless:
         command += ["--no-ui", "--no-services"]
-        client["PREFECT_SERVER_DATABASE_CONNECTION_URL"] = f"sqlite+aiosqlite:///{folder / 'prefect.db'}"
-    with python_child(command, {**defaults, **os.environ, **client}) as process:
-        yield OwnServer(process, client)
+        own_state["PREFECT_SERVER_DATABASE_CONNECTION_URL"] = f"sqlite+aiosqlite:///{folder / 'prefect.db'}"
+    with python_child(command, {**defaults, **os.environ, **client, **own_state}) as process:
+        yield OwnServer(process, PrefectServer(client))

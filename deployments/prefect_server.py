@@ -1,16 +1,27 @@
-"""Finding a Prefect server, and the environment that points Prefect at it. Prefect is not imported here."""
+"""Finding a Prefect server. Prefect is not imported here."""
 
 import os
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
-
-import httpx
 
 from portfolio.errors import BlockedError
 from portfolio.home import home_folder
 
 API_VARIABLE = "PREFECT_API_URL"
 _ANSWER_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class PrefectServer:
+    """`environment` holds the settings that point a client at it, by the names of their variables."""
+
+    environment: Mapping[str, str]
+
+    @property
+    def api_url(self) -> str:
+        return self.environment[API_VARIABLE]
 
 
 def prefect_folder() -> Path:
@@ -23,6 +34,8 @@ def address_file() -> Path:
 
 
 def is_up(api_url: str) -> bool:
+    import httpx
+
     try:
         # Any answer short of an error will do: a login page or a 401 is for Prefect's own client to judge.
         return httpx.get(f"{api_url.rstrip('/')}/health", timeout=_ANSWER_SECONDS).status_code < 500
@@ -30,7 +43,7 @@ def is_up(api_url: str) -> bool:
         return False
 
 
-def configured_server() -> str | None:
+def configured_server() -> PrefectServer | None:
     """The server that the environment names, which must then be up."""
     api_url = os.environ.get(API_VARIABLE)
     if api_url and not is_up(api_url):
@@ -39,14 +52,13 @@ def configured_server() -> str | None:
             f"Prefect at {place} cannot be reached, so nothing was run. Start it, or unset {API_VARIABLE} "
             "to run without it."
         )
-    return api_url or None
+    return PrefectServer({API_VARIABLE: api_url}) if api_url else None
 
 
-def connect() -> bool:
-    """Point Prefect at the configured server or at that of `serve`. False if there is neither."""
-    if configured_server() is not None:
-        return True
+def find_server() -> PrefectServer | None:
+    """The configured server, or else that of `serve`."""
+    if (server := configured_server()) is not None:
+        return server
     if not address_file().exists() or not is_up(api_url := address_file().read_text()):
-        return False
-    os.environ.update({API_VARIABLE: api_url, "PREFECT_HOME": str(prefect_folder())})
-    return True
+        return None
+    return PrefectServer({API_VARIABLE: api_url, "PREFECT_HOME": str(prefect_folder())})

@@ -6,14 +6,20 @@ import socket
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from deployments.own_server import LOGIN_VARIABLE, OwnServer, own_server, python_child
 from deployments.prefect_server import address_file, configured_server, prefect_folder
 from monitoring.exporter import serving_metrics
 from portfolio.errors import BlockedError, InputError
-from portfolio.service.registry import register_all
+from portfolio.home import home_folder
+from portfolio.service.registration import register_all
 from portfolio.service.workspace import Workspace
+from portfolio.settings.toml_file import CONFIG_VARIABLE
+from portfolio.store.address import URL_VARIABLE, database_url
 
+# Prefect imports each flow from the working folder first, where a user may have a flows.py.
+_NEUTRAL_FOLDER = Path(__file__).parent / "examples"
 _LOOPBACK = ("127.0.0.1", "localhost")
 
 
@@ -38,13 +44,14 @@ def serve(
             _require_free(host, metrics_port, "--metrics-port")
             stack.enter_context(serving_metrics(workspace.database, host, metrics_port))
             announce(f"Metrics:    http://{host}:{metrics_port}/metrics")
-        if configured_server() is None:
-            server = stack.enter_context(_own_server(host, port, stop))
-            os.environ.update(server.client_environment)
-            children["The Prefect server"] = server.process
+        server = configured_server()
+        if server is None:
+            own = stack.enter_context(_own_server(host, port, stop))
+            server, children["The Prefect server"] = own.server, own.process
             announce(f"Prefect UI: http://{host}:{port}")
         scheduler = ["-m", "deployments.scheduler", str(workspace.config_path), cron or ""]
-        children["The scheduler"] = stack.enter_context(python_child(scheduler))
+        environment = {**os.environ, **server.environment, **_absolute_settings(workspace)}
+        children["The scheduler"] = stack.enter_context(python_child(scheduler, environment, _NEUTRAL_FOLDER))
         announce("The scheduler is starting, and first runs whatever is due. Press Ctrl+C to stop.")
         while not stop.wait(0.5):
             for name, child in children.items():
@@ -59,13 +66,23 @@ def _own_server(host: str, port: int, stop: threading.Event) -> Iterator[OwnServ
             f"On {host}, anyone could rebalance through Prefect. Set {LOGIN_VARIABLE}=USER:PASSWORD."
         )
     _require_free(host, port, "--port")
-    with own_server(prefect_folder(), host, port) as server:
-        server.wait_until_up(stop)
-        address_file().write_text(server.api_url)
+    with own_server(prefect_folder(), host, port) as own:
+        own.wait_until_up(stop)
+        address_file().write_text(own.server.api_url)
         try:
-            yield server
+            yield own
         finally:
             address_file().unlink(missing_ok=True)
+
+
+def _absolute_settings(workspace: Workspace) -> dict[str, str]:
+    """The scheduler runs in another folder, where relative paths would mean other files."""
+    settings = {"REBALANCER_HOME": str(home_folder()), CONFIG_VARIABLE: str(workspace.config_path)}
+    if (url := database_url()).get_backend_name() == "sqlite":
+        settings[URL_VARIABLE] = url.render_as_string()
+    if search_path := os.environ.get("PYTHONPATH"):
+        settings["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, search_path.split(os.pathsep)))
+    return settings
 
 
 def _require_free(host: str, port: int, option: str) -> None:

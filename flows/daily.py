@@ -1,14 +1,16 @@
 """The daily job."""
 
 from datetime import date
-from pathlib import Path
+from functools import partial
 
 from prefect import flow
 from prefect.states import State
 
-from flows.running import final_state, run_portfolio
-from portfolio.service.job import daily_jobs
-from portfolio.service.workspace import Workspace
+from flows.configuration import open_workspace
+from flows.running import fetch_prices, final_state, run_in_turn, show
+from flows.share import run_on_work_pool
+from portfolio.service.daily import chosen_spread, daily_requests
+from portfolio.service.job import Job, Spread
 
 
 @flow(name="daily-job", persist_result=False)
@@ -17,6 +19,9 @@ def daily_job(
     portfolio: str | None = None,
     calendar: str | None = None,
     as_of: date | None = None,
+    workers: int | None = None,
+    dask_address: str | None = None,
+    share_deployment: str | None = None,
 ) -> State:
     """Fetch prices, bring track records up to date, and rebalance what is due.
 
@@ -25,6 +30,16 @@ def daily_job(
         portfolio: Only this portfolio.
         calendar: Only the portfolios on this exchange's calendar.
         as_of: The day to run for. Leave it empty for the last close.
+        workers: How many processes share the portfolios. Leave it empty for the configuration's number.
+        dask_address: A Dask scheduler, such as tcp://host:8786, whose workers share them instead.
+        share_deployment: A deployment, such as daily-share/share, to run `workers` shares on a work pool.
     """
-    workspace = Workspace.open(Path(config) if config else None)
-    return final_state([run_portfolio(job) for job in daily_jobs(workspace, portfolio, calendar, as_of)])
+    workspace = open_workspace(config)
+    spread: Spread | None = chosen_spread(workspace.config, workers, dask_address)
+    if share_deployment:
+        count = workspace.config.workers if workers is None else workers
+        spread = partial(run_on_work_pool, deployment=share_deployment, config=config, count=count)
+    requests = daily_requests(workspace, portfolio, calendar, as_of)
+    reports = Job(workspace).run(requests, fetch_prices, spread or run_in_turn)
+    show(reports)
+    return final_state(reports)

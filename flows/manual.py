@@ -1,17 +1,17 @@
 """A manual rebalance. Its parameters are the form in the Prefect UI."""
 
 from datetime import date
-from pathlib import Path
 
 from prefect import flow
 from prefect.runtime import flow_run
 from prefect.states import Completed, State
+from prefect.utilities.annotations import quote
 
-from flows.running import final_state, run_portfolio
-from portfolio.service.job import Job
+from flows.configuration import open_workspace
+from flows.running import fetch_prices, final_state, run_in_turn, show
+from portfolio.service.job import Job, RunRequest
 from portfolio.service.recording import ManualRequest
-from portfolio.service.workspace import Workspace
-from portfolio.store.controls import sign
+from portfolio.signature import sign
 from tasks.artifacts import show_decision
 from tasks.steps import preview
 
@@ -37,8 +37,10 @@ def manual_rebalance(
     """
     # Prefect may run a flow twice; its id lets the database notice.
     request = ManualRequest(sign(reason, requested_by), request_id=str(flow_run.id))
-    job = Job(Workspace.open(Path(config) if config else None), portfolio, as_of, request)
+    workspace = open_workspace(config)
     if dry_run:
-        show_decision(preview(job))
+        show_decision(preview(quote(workspace), portfolio, as_of, request))
         return Completed(message="A dry run: see the artifact. Nothing was stored.")
-    return final_state([run_portfolio(job)])
+    reports = Job(workspace).run([RunRequest(portfolio, as_of, request)], fetch_prices, run_in_turn)
+    show(reports)
+    return final_state(reports)

@@ -46,7 +46,7 @@ class DatabaseCollector(Collector):
         """A driver's wait cannot be interrupted, so it is left to a thread that does not hold up an exit."""
         name = describe(self._database.url)
         if not self._database.exists:
-            raise StorageError(f"Cannot use {name}: it does not exist yet. Start with `rebalancer run`.")
+            raise StorageError(f"Cannot use {name}: it does not exist yet. The first run creates it.")
         deadline = time.monotonic() + PATIENCE_SECONDS
         answer: Future[list[Snapshot]] = Future()
         if self._free_reads.acquire(timeout=PATIENCE_SECONDS):

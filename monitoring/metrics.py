@@ -10,7 +10,7 @@ from prometheus_client.core import Metric
 from monitoring.snapshot import WINDOWS, Snapshot
 from portfolio.service.outcomes import FAILURES, SUCCESSES, Outcome
 from portfolio.store.controls import EVERY, whole_freeze
-from portfolio.store.tables import now
+from portfolio.store.tables import SIMULATED, now
 
 
 @dataclass(frozen=True)
@@ -186,7 +186,7 @@ def _info(snapshots: Sequence[Snapshot]) -> Metric:
     for state in (snapshot.state for snapshot in snapshots):
         labels = {
             "portfolio": state.name,
-            "simulated": str(state.source == "simulated").lower(),
+            "simulated": str(state.source == SIMULATED).lower(),
             "source": state.source,
             "calendar": state.calendar,
             "mandate": state.settings["mandate"],

@@ -4,21 +4,53 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from portfolio.api import backtest, optimize
+    from portfolio.allocation.constraints.user_constraint import Bounds, Exposure
+    from portfolio.allocation.methods.user_method import Inputs, needs
     from portfolio.covariance import estimate_covariance
+    from portfolio.covariance.model import Estimate
+    from portfolio.covariance.user_estimator import FactorModel
+    from portfolio.decision.api import optimize
     from portfolio.files import read_prices
-    from portfolio.research.api import compare, network, report
+    from portfolio.files.quotes import Quotes
+    from portfolio.market.view import LabelledView
+    from portfolio.reports.api import report
+    from portfolio.research.api import backtest, compare, network
 
 _MODULES = {
-    "backtest": "portfolio.api",
+    "backtest": "portfolio.research.api",
     "compare": "portfolio.research.api",
     "estimate_covariance": "portfolio.covariance",
     "network": "portfolio.research.api",
-    "optimize": "portfolio.api",
+    "optimize": "portfolio.decision.api",
     "read_prices": "portfolio.files",
-    "report": "portfolio.research.api",
+    "report": "portfolio.reports.api",
+    # For users' own code.
+    "Bounds": "portfolio.allocation.constraints.user_constraint",
+    "Estimate": "portfolio.covariance.model",
+    "Exposure": "portfolio.allocation.constraints.user_constraint",
+    "FactorModel": "portfolio.covariance.user_estimator",
+    "Inputs": "portfolio.allocation.methods.user_method",
+    "LabelledView": "portfolio.market.view",
+    "Quotes": "portfolio.files.quotes",
+    "needs": "portfolio.allocation.methods.user_method",
 }
-__all__ = ["backtest", "compare", "estimate_covariance", "network", "optimize", "read_prices", "report"]
+__all__ = [
+    "Bounds",
+    "Estimate",
+    "Exposure",
+    "FactorModel",
+    "Inputs",
+    "LabelledView",
+    "Quotes",
+    "backtest",
+    "compare",
+    "estimate_covariance",
+    "needs",
+    "network",
+    "optimize",
+    "read_prices",
+    "report",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,8 +1,42 @@
 """Every failure that a user can cause or must act on. Anything else is a bug."""
 
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Remedy(StrEnum):
+    """Something that a person can do next. Each interface says it in its own terms."""
+
+    WRITE_CONFIGURATION = "write_configuration"
+    RUN = "run"
+    CHOOSE_DAY = "choose_day"
+    REBALANCE = "rebalance"
+    PREVIEW = "preview"
+    REVIEW = "review"
+    BACKTEST = "backtest"
+    SEE_STATUS = "see_status"
+    SEE_HISTORY = "see_history"
+    SEE_FINDINGS = "see_findings"
+    IMPORT_HOLDINGS = "import_holdings"
+    OPEN_ACCOUNT = "open_account"
+    GIVE_CASH = "give_cash"
+    ALLOW_CODE = "allow_code"
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`subject` is what the remedy applies to: a portfolio's name, a day or the name of some code."""
+
+    remedy: Remedy
+    subject: str = ""
+
 
 class RebalancerError(Exception):
     """The message names the cause and, where there is one, the fix."""
+
+    def __init__(self, *message: object, advice: Advice | None = None) -> None:
+        super().__init__(*message)
+        self.advice = advice
 
 
 class InputError(RebalancerError, ValueError):
@@ -19,6 +53,10 @@ class DataError(RebalancerError):
 
 class SolverError(RebalancerError):
     """No solver gave weights that pass the independent check."""
+
+
+class PluginError(RebalancerError):
+    """The user's own code could not be loaded, raised an error, or gave an answer that cannot be used."""
 
 
 class BlockedError(RebalancerError):

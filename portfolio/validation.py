@@ -3,11 +3,19 @@
 import difflib
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, cast
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    create_model,
+    model_validator,
+)
 from pydantic_core import ErrorDetails, PydanticCustomError
 
 from portfolio.errors import InputError
@@ -37,7 +45,11 @@ def refuse_percentages(values: Mapping[str, float | None], most: float) -> None:
     """A limit of 5 that was meant as 5% never binds, and nothing else would show it."""
     for key, value in values.items():
         if value is not None and most < abs(value) < math.inf:
-            raise ValueError(f"{key}: {value:g} would mean {value:,.0%}. {_as_fraction(value)}")
+            raise ValueError(as_percentage(key, value))
+
+
+def as_percentage(key: str, value: float) -> str:
+    return f"{key}: {value:g} would mean {value:,.0%}. {_as_fraction(value)}"
 
 
 def _as_fraction(percentage: float) -> str:
@@ -58,12 +70,32 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, ser_json_inf_nan="strings")
 
     @classmethod
-    def parse(cls, values: Any, *, folder: Path | None = None) -> Self:
-        """Validate `values`, taking relative paths from `folder`."""
+    def parse(
+        cls, values: Any, *, folder: Path | None = None, code_folders: Sequence[Path] | None = None
+    ) -> Self:
+        """Validate `values`, taking relative paths from `folder`.
+
+        code_folders: where a user's modules may lie. Without it, code that `values` name is never imported.
+        """
+        context = {"folder": folder or Path.cwd(), "code_folders": code_folders and tuple(code_folders)}
         try:
-            return cls.model_validate(values, context={"folder": folder or Path.cwd()})
+            return cls.model_validate(values, context=context)
         except ValidationError as error:
-            raise InputError("\n".join(dict.fromkeys(map(_describe, error.errors())))) from None
+            # A default that depends on a faulty key is no second fault.
+            faults = [each for each in error.errors() if each["type"] != "default_factory_not_called"]
+            raise InputError("\n".join(dict.fromkeys(map(_describe, faults)))) from None
+
+    @classmethod
+    def taken_from(cls, settings: "Settings") -> Self:
+        """This feature's own keys, out of validated settings that hold those of many."""
+        return cast(Self, cls.model_construct(**{key: getattr(settings, key) for key in cls.model_fields}))
+
+    def __copy__(self) -> Self:
+        """A copy is made to be changed, so it must not keep what was compiled from the original."""
+        copy = super().__copy__()
+        for name in copy.__dict__.keys() - type(self).model_fields.keys():
+            del copy.__dict__[name]
+        return copy
 
     @model_validator(mode="before")
     @classmethod
@@ -76,6 +108,17 @@ class Settings(BaseModel):
                 if isinstance(values[key], bool) and "bool" not in str(cls.model_fields[key].annotation):
                     raise ValueError(f"{key} is not a switch, so it cannot be {str(values[key]).lower()}.")
         return values
+
+
+def with_keys_of(features: Iterable[type[Settings]], base: type[Settings] = Settings) -> Any:
+    """A base class with every key that the features declare, so that a key stands only in its feature."""
+    keys: dict[str, Any] = {
+        key: (field.annotation, field)
+        for feature in features
+        for key, field in feature.model_fields.items()
+        if key not in base.model_fields
+    }
+    return create_model("Keys", __base__=base, **keys)
 
 
 def _describe(error: ErrorDetails) -> str:

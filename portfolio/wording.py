@@ -6,3 +6,8 @@ from collections.abc import Sequence
 def first_few(names: Sequence[str], most: int) -> str:
     """Such as "A, B and 3 more"."""
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def either(names: Sequence[str]) -> str:
+    """Such as "A, B or C"."""
+    return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

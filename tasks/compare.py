@@ -1,24 +1,26 @@
 """A comparison's steps as tasks."""
 
 from collections.abc import Callable
+from datetime import date
+from typing import Any
 
 from prefect import task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 
-from portfolio.decision import Evidence
+from portfolio.market.data import MarketData
 from portfolio.reports.labels import measure_text
 from portfolio.research.comparison import Batch, Outcome, Plan, Ranking, run_batch, run_comparison
-from portfolio.service.comparing import CompareJob
+from portfolio.service.studies import Study
 from tasks.artifacts import artifact_key, as_text, markdown_table
 from tasks.steps import step
 
 computation = task(cache_policy=NO_CACHE, persist_result=False)
 
 
-@step
-def plan_candidates(job: CompareJob) -> Plan:
-    return job.plan()
+@step("plan candidates")
+def plan_candidates(study: Study, lists: dict[str, Any], start: date | None, end: date | None) -> Plan:
+    return study.plan_comparison(lists, start, end)
 
 
 @computation
@@ -27,13 +29,13 @@ def backtest_here(plan: Plan, workers: int | None, on_progress: Callable[[float]
 
 
 @computation
-def backtest_batch(evidence: Evidence, batch: Batch) -> list[Outcome]:
-    return run_batch(evidence, batch)
+def backtest_batch(market: MarketData, batch: Batch) -> list[Outcome]:
+    return run_batch(market, batch)
 
 
-@step
-def store_ranking(job: CompareJob, ranking: Ranking) -> None:
-    job.store(ranking)
+@step("store ranking")
+def store_ranking(study: Study, ranking: Ranking) -> None:
+    study.store_ranking(ranking)
 
 
 @computation

@@ -1,15 +1,21 @@
-"""The job's steps as tasks. Each is one transaction, so a retry repeats nothing."""
+"""The job's steps as tasks. A retry of any of them repeats nothing."""
 
+from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 from prefect import task
 from prefect.cache_policies import NO_CACHE
-from prefect.runtime import task_run
 from prefect.states import State
+from prefect.utilities.annotations import quote
 
 from portfolio.errors import StorageError
-from portfolio.service.job import Job
-from portfolio.service.outcomes import Report
+from portfolio.service import preview as previewing
+from portfolio.service.decisions import DecisionSummary
+from portfolio.service.job import Job, ReadyRun, RunRequest
+from portfolio.service.outcomes import RunReport
+from portfolio.service.recording import ManualRequest
+from portfolio.service.workspace import Workspace
 
 
 def _may_pass(_task: Any, _run: Any, state: State) -> bool:
@@ -17,35 +23,27 @@ def _may_pass(_task: Any, _run: Any, state: State) -> bool:
     return isinstance(state.data, StorageError)
 
 
-def _run_name() -> str:
-    return f"{task_run.parameters['job'].name}: {task_run.task_name.replace('_', ' ')}"
+def step(run_name: str) -> Any:
+    return task(
+        cache_policy=NO_CACHE,
+        persist_result=False,
+        retries=2,
+        retry_delay_seconds=[3, 12],
+        retry_condition_fn=_may_pass,
+        task_run_name=run_name,
+    )
 
 
-step = task(
-    cache_policy=NO_CACHE,
-    persist_result=False,
-    retries=2,
-    retry_delay_seconds=[3, 12],
-    retry_condition_fn=_may_pass,
-    task_run_name=_run_name,
-)
+@step("fetch prices")
+def fetch_prices(job: Job, requests: Sequence[RunRequest]) -> Any:
+    return quote(job.fetch_prices(requests))
 
 
-@step
-def fetch_prices(job: Job) -> None:
-    job.fetch_prices()
+@step("{name}: track and rebalance")
+def run_portfolio(job: Job, name: str, run: ReadyRun) -> RunReport:
+    return job.run_portfolio(run)
 
 
-@step
-def update_track_record(job: Job) -> None:
-    job.update_track_record()
-
-
-@step
-def rebalance(job: Job) -> Report:
-    return job.rebalance()
-
-
-@step
-def preview(job: Job) -> dict[str, Any]:
-    return job.preview()
+@step("{name}: preview")
+def preview(workspace: Workspace, name: str, as_of: date | None, manual: ManualRequest) -> DecisionSummary:
+    return previewing.preview(workspace, name, as_of, manual)

@@ -181,8 +181,8 @@ def words_in_code():
 def test_every_configuration_key_and_estimator_is_documented():
     keys = keys_within(Config)
     assert {"day_first", "lot_size", "phi", "cron"} <= keys
-    # An estimator's options are written as keys of its own table.
-    assert (keys - {"options"} | ESTIMATORS.keys()) - words_in_code() == set()
+    # This one is worked out from a name, and is no key that a user writes.
+    assert (keys - {"user_code"} | ESTIMATORS.keys()) - words_in_code() == set()
 
 
 def test_every_command_is_documented():

@@ -1,0 +1,1 @@
+"""Money: the ledger of weights, and an account's orders."""

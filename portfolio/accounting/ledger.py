@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from portfolio.allocation.costs import Cost
 from portfolio.errors import DataError
-from portfolio.units import BASIS_POINT, TRADING_DAYS, Mask, Matrix, Vector
+from portfolio.units import TRADING_DAYS, Mask, Matrix, Vector
 
 
 class Rates(NamedTuple):
-    """cost_bps is paid on each unit bought or sold; the other two are yearly."""
+    """What trades and shorts cost, and what cash earns in a year."""
 
-    cost_bps: float = 0.0
-    borrow_bps: float = 0.0
+    cost: Cost
     risk_free_rate: float = 0.0
 
 
@@ -44,7 +44,7 @@ class Ledger:
         self.day = day
         self.weights: Vector = np.zeros(booked.shape[1])
         self.targets: Vector = self.weights
-        self.rates = Rates()
+        self.rates = Rates(Cost.model_construct())
         self.opened: int | None = None
         self.returns, self.costs, self.traded, self.gross, self.net, self.drift = np.zeros((6, len(booked)))
 
@@ -78,8 +78,8 @@ class Ledger:
         self.hold(trade.day)
         kept = (trade.kept | ~tradable) & ~trade.exits
         executed = self._funded(trade.targets, kept) if kept.any() else trade.targets
-        traded = turnover(self.weights, executed)
-        cost = 2 * traded * trade.rates.cost_bps * BASIS_POINT
+        sizes = np.abs(executed - self.weights)
+        traded, cost = 0.5 * float(sizes.sum()), trade.rates.cost.trading_charge(sizes)
         self.returns[self.day] -= cost * (1 + self.returns[self.day])
         self.costs[self.day] += cost
         self.traded[self.day] += traded
@@ -105,14 +105,13 @@ class Ledger:
 
     def _borrowing_fees(self, short_values: Vector) -> Vector:
         """Each day's fee is on the short positions at the close before."""
-        if not self.rates.borrow_bps:
+        if not self.rates.cost.borrow_bps:
             return np.zeros(len(short_values))
         opening = np.maximum(-self.weights, 0.0).sum()
-        daily_rate = self.rates.borrow_bps * BASIS_POINT / TRADING_DAYS
-        return daily_rate * np.concatenate(([opening], short_values[:-1]))
+        return self.rates.cost.borrowing_charge(np.concatenate(([opening], short_values[:-1])))
 
     def _cash(self, fees: Vector) -> Vector | float:
-        if not (self.rates.risk_free_rate or self.rates.borrow_bps):
+        if not (self.rates.risk_free_rate or self.rates.cost.borrow_bps):
             return 1 - float(self.weights.sum())
         interest = (1 + self.rates.risk_free_rate / TRADING_DAYS) ** np.arange(1, len(fees) + 1)
         return interest * (1 - self.weights.sum() - np.cumsum(fees / interest))

@@ -28,7 +28,7 @@ class OrderSettings(Settings):
 
 
 @dataclass(frozen=True)
-class Account:
+class Positions:
     shares: Vector
     prices: Vector
     cash: float
@@ -42,28 +42,28 @@ class Account:
 
 
 def size_orders(
-    account: Account, targets: Vector, tradable: Mask, lots: Vector, settings: OrderSettings
+    held: Positions, targets: Vector, tradable: Mask, lots: Vector, settings: OrderSettings
 ) -> Vector:
     """Shares to buy (positive) or sell. After them and their fees, cash is at least the reserve.
 
     Targets that sum to over 1 borrow the difference. A position that is closed is sold whole, odd shares too.
     """
-    prices, value = account.prices, account.value
-    wanted = np.where(tradable, targets * value * (1 - settings.cash_reserve) / prices - account.shares, 0.0)
+    prices, value = held.prices, held.value
+    wanted = np.where(tradable, targets * value * (1 - settings.cash_reserve) / prices - held.shares, 0.0)
     rounded = np.round(wanted / lots) * lots
     # Where whole lots would leave a position on the other side of zero from its target, none is nearer.
-    closing = tradable & ((targets == 0) | ((account.shares + rounded) * targets < 0))
-    trades = np.where(closing, -account.shares, rounded)
+    closing = tradable & ((targets == 0) | ((held.shares + rounded) * targets < 0))
+    trades = np.where(closing, -held.shares, rounded)
     trades[(np.abs(trades) * prices < settings.min_order) & ~closing] = 0
 
     floor = value * (settings.cash_reserve - max(targets.sum() - 1 - _ROUNDING, 0.0) - _ROUNDING)
-    while (shortfall := floor - account.cash_after(trades, settings)) > 0:
-        trades = _raise_cash(account, trades, wanted, tradable & ~closing, lots, settings, shortfall)
+    while (shortfall := floor - held.cash_after(trades, settings)) > 0:
+        trades = _raise_cash(held, trades, wanted, tradable & ~closing, lots, settings, shortfall)
     return trades + 0.0
 
 
 def _raise_cash(
-    account: Account,
+    held: Positions,
     trades: Vector,
     wanted: Vector,
     adjustable: Mask,
@@ -74,16 +74,16 @@ def _raise_cash(
     """Buy less, or failing that sell more, where the position is furthest above its target."""
     candidates = adjustable & (trades > 0)
     if not candidates.any():
-        candidates = adjustable & (account.shares + trades >= lots)
+        candidates = adjustable & (held.shares + trades >= lots)
     if not candidates.any():
         raise BlockedError(
             f"Even after every possible sale, cash falls {shortfall:,.2f} short of the reserve and the fees."
         )
-    column = np.argmax(np.where(candidates, (trades - wanted - lots / 2) * account.prices, -np.inf))
-    lot, price, trade = lots[column], account.prices[column], trades[column]
+    column = np.argmax(np.where(candidates, (trades - wanted - lots / 2) * held.prices, -np.inf))
+    lot, price, trade = lots[column], held.prices[column], trades[column]
     # Large shortfalls are closed in strides, so that the work does not grow with the account's size.
     stride = max(np.floor(shortfall / candidates.sum() / (lot * price)), 1) * lot
-    holding = account.shares[column]
+    holding = held.shares[column]
     trade = max(trade - stride, 0 if trade > 0 else -np.floor(holding / lot) * lot)
     if 0 < trade * price < settings.min_order:
         trade = 0

@@ -5,14 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from portfolio.allocation.cash import hold_cash
 from portfolio.allocation.check import check_weights
 from portfolio.allocation.conflicts import explain_conflict, refuse_short_caps
+from portfolio.allocation.costs import Cost
+from portfolio.allocation.keys import AllocationSettings
 from portfolio.allocation.limits import SLACK, Limits
-from portfolio.allocation.mandates import build_limits, idle_limit_notes
-from portfolio.allocation.objectives import optimise
+from portfolio.allocation.methods import Method, Task
+from portfolio.allocation.methods.variance import MinVariance
+from portfolio.allocation.policy import Policy
 from portfolio.allocation.result import TURNOVER_CAP_EXCEEDED, Allocation, Record
-from portfolio.allocation.risk_target import RISK_TARGET_MISSED, hold_cash
-from portfolio.allocation.settings import AllocationSettings
 from portfolio.allocation.solvers.linear import nearest_feasible
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError
 from portfolio.allocation.universe import Universe
@@ -24,71 +26,88 @@ def allocate(settings: AllocationSettings, universe: Universe, warm: Vector | No
     """Checked weights, or InfeasibleError or SolverError. `warm`, an earlier solution, only saves time."""
     if not len(universe.tickers):
         raise InfeasibleError("No ticker is eligible, so there is nothing to hold.")
-    limits = build_limits(settings, universe)
-    refuse_short_caps(limits)
+    policy, target = settings.policy.on(universe), settings.policy.risk_target
+    limits = limits_of(policy, universe)
     try:
-        allocation = _allocate_within(settings, universe, limits, warm)
+        allocation = _allocate_within(policy.method, Task(universe, limits, policy.cost, warm, Record()))
     except NoFeasibleWeightsError:
-        raise explain_conflict(limits, universe.outside_gross, settings.max_holdings) from None
-    if settings.risk_target is not None:
-        full = allocation
-
-        def again(varied: AllocationSettings, within: Limits) -> Allocation:
-            return _allocate_within(varied, universe, within, full.weights, full.penalty_strength)
-
-        allocation = hold_cash(settings, universe, limits, full, again)
-        if RISK_TARGET_MISSED in allocation.fallbacks:
-            settings = settings.model_copy(update={"risk_target": math.inf})
-    check_weights(
-        settings,
+        raise explain_conflict(limits, universe.outside_gross) from None
+    if target is not None:
+        allocation = _within_risk_target(target, policy, universe, allocation, limits)
+    measures = check_weights(
+        policy,
         universe,
         allocation.weights,
         invested=allocation.limits.invested,
-        turnover_waived=allocation.exceeds_turnover_cap,
+        fallbacks=allocation.fallbacks,
     )
-    return allocation
+    idle = [note for constraint in policy.constraints for note in constraint.notes(universe)]
+    return allocation.checked(measures, idle)
 
 
-def _allocate_within(
-    settings: AllocationSettings,
-    universe: Universe,
-    limits: Limits,
-    warm: Vector | None,
-    strength: float | None = None,
+def limits_of(policy: Policy, universe: Universe) -> Limits:
+    rows = [row for constraint in policy.constraints for row in constraint.rows(universe)]
+    limits = Limits.of(universe.tickers, universe.held, rows)
+    refuse_short_caps(limits)
+    return limits
+
+
+def _within_risk_target(
+    target: float, policy: Policy, universe: Universe, full: Allocation, limits: Limits
 ) -> Allocation:
-    record = Record(idle_limit_notes(settings, universe), penalty_strength=strength)
+    def again(method: Method, cost: Cost, within: Limits) -> Allocation:
+        record = Record(penalty_strength=full.penalty_strength)
+        return _allocate_within(method, Task(universe, within, cost, full.weights, record))
+
+    method = policy.method
+    # The penalty stays only where it is what meets a count of positions.
+    penalty = method.penalty if isinstance(method, MinVariance) and limits.max_holdings else None
+    cautious = MinVariance.model_construct(mandate=method.mandate, penalty=penalty)
+    return hold_cash(
+        target,
+        universe,
+        limits,
+        full,
+        lambda within: again(method, policy.cost, within),
+        lambda within: again(cautious, policy.cost.model_copy(update={"turnover_penalty": 0.0}), within),
+    )
+
+
+def _allocate_within(method: Method, task: Task) -> Allocation:
+    strength = task.record.penalty_strength
     try:
-        weights = optimise(settings, universe, limits, warm, record)
+        weights = method.weights(task)
     except NoFeasibleWeightsError as conflict:
-        record = Record(idle_limit_notes(settings, universe), penalty_strength=strength)
-        limits = _raise_turnover_cap(settings, universe, limits, conflict.least_traded, record)
-        weights = optimise(settings, universe, limits, warm, record)
+        record = Record(penalty_strength=strength)
+        task = task._replace(limits=_raise_turnover_cap(task, conflict.least_traded, record), record=record)
+        weights = method.weights(task)
     if not np.count_nonzero(weights):
         raise InfeasibleError(
             "The best portfolio within the limits holds nothing: no position is expected to earn its risk "
             "and penalties. Add tickers, weaken the penalties or change expected_returns."
         )
+    limits, record = task.limits, task.record
     if limits.invested < 1:
-        weights = np.where(weights == limits.current, universe.held, weights * limits.invested)
+        weights = np.where(weights == limits.current, task.universe.held, weights * limits.invested)
     return Allocation(weights, tuple(record.notes), tuple(record.fallbacks), record.penalty_strength, limits)
 
 
-def _raise_turnover_cap(
-    settings: AllocationSettings, universe: Universe, limits: Limits, traded: float, record: Record
-) -> Limits:
+def _raise_turnover_cap(task: Task, traded: float, record: Record) -> Limits:
     """Hard limits win: the cap becomes the least turnover that meets them, if any does."""
-    if settings.max_holdings and limits.max_traded < math.inf and traded < math.inf:
-        nearest = nearest_feasible(
-            replace(limits, max_traded=math.inf), limits.current, settings.max_holdings
-        )
+    limits = task.limits
+    if limits.max_holdings and limits.max_traded < math.inf and traded < math.inf:
+        nearest = nearest_feasible(replace(limits, max_traded=math.inf), limits.current, limits.max_holdings)
         traded = math.inf if nearest is None else float(np.abs(nearest - limits.current).sum())
     if math.inf in (traded, limits.max_traded):
         raise NoFeasibleWeightsError(math.inf)
     if traded > limits.max_traded + SLACK:
-        turnover = traded * limits.invested / 2 + universe.forced_turnover
+        cap, needed = (
+            amount * limits.invested / 2 + task.universe.forced_turnover
+            for amount in (limits.max_traded, traded)
+        )
         record.fall_back(
             TURNOVER_CAP_EXCEEDED,
-            f"Hard limits overrode max_turnover of {settings.max_turnover:.2%}: "
-            f"meeting them takes a turnover of {turnover:.2%}.",
+            f"Hard limits overrode max_turnover of {cap:z.2%}: "
+            f"meeting them takes a turnover of {needed:.2%}.",
         )
     return replace(limits, max_traded=max(traded, limits.max_traded))

@@ -22,15 +22,13 @@ def refuse_short_caps(limits: Limits) -> None:
         )
 
 
-def explain_conflict(
-    limits: Limits, outside_gross: float, max_holdings: int | None = None
-) -> InfeasibleError:
+def explain_conflict(limits: Limits, outside_gross: float) -> InfeasibleError:
     """Drops each limit in turn and keeps it out if the rest still conflict: all that remain are to blame."""
     limits = core = replace(limits, max_traded=math.inf)
     if is_feasible(limits):
-        if max_holdings is None:
+        if limits.max_holdings is None:
             return InfeasibleError("The limits leave too little room to be met to 1e-8. Loosen one of them.")
-        return _explain_holdings(limits, max_holdings)
+        return _explain_holdings(limits, limits.max_holdings)
     for band in reversed(limits.bands):
         core = _if_infeasible(replace(core, bands=tuple(b for b in core.bands if b is not band)), core)
     core = _if_infeasible(replace(core, locked=None), core)

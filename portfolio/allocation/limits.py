@@ -1,9 +1,10 @@
 """The one description of a date's constraints, which every solver reads."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -30,6 +31,37 @@ class Band(NamedTuple):
     high: float
 
 
+class NetBand(Band):
+    """The sum of the weights."""
+
+
+class GrossCap(NamedTuple):
+    """Σ|w| ≤ most."""
+
+    most: float
+
+
+class TradeCap(NamedTuple):
+    """Σ|w - current| ≤ most."""
+
+    most: float
+
+
+class CountCap(NamedTuple):
+    """At most this many weights are not zero."""
+
+    most: int
+
+
+class Lock(NamedTuple):
+    """These assets stay at their current weights."""
+
+    assets: Mask
+
+
+Row = Box | Band | GrossCap | TradeCap | CountCap | Lock
+
+
 @dataclass(eq=False)
 class Limits:
     """Boxes, bands (the first is net exposure), Σ|w| ≤ max_gross and Σ|w - current| ≤ max_traded.
@@ -45,6 +77,7 @@ class Limits:
     locked: Mask | None = None
     max_gross: float = math.inf
     max_traded: float = math.inf
+    max_holdings: int | None = None
     invested: float = 1.0
 
     lower: Vector = field(init=False)
@@ -52,6 +85,23 @@ class Limits:
     rows: Matrix = field(init=False)
     row_low: Vector = field(init=False)
     row_high: Vector = field(init=False)
+
+    @classmethod
+    def of(cls, tickers: Sequence[str], current: Vector, rows: Iterable[Row]) -> Self:
+        by_kind: dict[type, list[Any]] = defaultdict(list)
+        for row in rows:
+            by_kind[type(row)].append(row)
+        locks = [lock.assets for lock in by_kind[Lock]]
+        return cls(
+            tickers,
+            tuple(by_kind[Box]),
+            (*by_kind[NetBand], *by_kind[Band]),
+            current,
+            locked=np.logical_or.reduce(locks) if locks else None,
+            max_gross=min([math.inf, *(cap.most for cap in by_kind[GrossCap])]),
+            max_traded=min([math.inf, *(cap.most for cap in by_kind[TradeCap])]),
+            max_holdings=min((cap.most for cap in by_kind[CountCap]), default=None),
+        )
 
     def __post_init__(self) -> None:
         self.lower, self.upper = np.empty((2, len(self.current)))
@@ -88,25 +138,6 @@ class Limits:
             and np.abs(weights).sum() <= self.max_gross + SLACK
             and np.abs(weights - self.current).sum() <= self.max_traded + SLACK
         )
-
-    def binding(self, weights: Vector) -> tuple[str, ...]:
-        """The limits that `weights` meet exactly, in words. Equalities always do, and are left out."""
-        locked = np.zeros(len(weights), bool) if self.locked is None else self.locked
-        reached = {
-            box.name: ~locked & (np.minimum(abs(weights - box.low), abs(weights - box.high)) <= SLACK)
-            for box in self.boxes
-        } | {"locked positions": locked}
-        found = [f"{name}: {self.name_some(assets)}" for name, assets in reached.items() if assets.any()]
-        for band, exposure in zip(self.bands, self.rows @ weights, strict=True):
-            ends = {"lower": band.low, "upper": band.high} if band.low < band.high else {}
-            found += [f"{band.name}: {end} end" for end, at in ends.items() if abs(exposure - at) <= SLACK]
-        if np.abs(weights).sum() >= self.max_gross - SLACK:
-            found.append("max_gross")
-        if np.abs(weights - self.current).sum() >= self.max_traded - SLACK:
-            found.append("max_turnover")
-        if self.invested < 1:
-            found.append("risk_target")
-        return tuple(found)
 
     def name_some(self, assets: Mask, most: int = 8) -> str:
         return first_few([self.tickers[index] for index in np.flatnonzero(assets).tolist()], most)

@@ -1,11 +1,15 @@
 """What the optimiser hands back."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from portfolio.allocation.limits import Limits
+from portfolio.allocation.measure import Measure
 from portfolio.units import Vector
 
 TURNOVER_CAP_EXCEEDED = "turnover_cap_exceeded"
+RISK_TARGET_MISSED = "risk_target_missed"
+_BINDING = "<the binding limits>"
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +21,7 @@ class Allocation:
     fallbacks: tuple[str, ...]
     penalty_strength: float | None
     limits: Limits = field(repr=False)
+    measures: Sequence[Measure] = field(default=(), repr=False)
 
     @property
     def exceeds_turnover_cap(self) -> bool:
@@ -25,7 +30,19 @@ class Allocation:
     @property
     def binding(self) -> tuple[str, ...]:
         """The limits that the weights press against."""
-        return self.limits.binding(self.weights / self.limits.invested)
+        tickers, invested = self.limits.tickers, self.limits.invested
+        found = [words for measure in self.measures for words in measure.binding(tickers, invested)]
+        # The forecast jumps where a position opens, so the cash may leave it a little short of the target.
+        return tuple(dict.fromkeys(found + ["risk_target"] * (invested < 1)))
+
+    def checked(self, measures: Sequence[Measure], first_notes: Sequence[str]) -> "Allocation":
+        """With the measures that the check took."""
+        measured = replace(self, measures=measures)
+        if not (first_notes or self.notes):
+            return measured
+        causes = ("; ".join(measured.binding) or "fixed exposures") if _BINDING in "".join(self.notes) else ""
+        notes = (note.replace(_BINDING, causes) for note in self.notes)
+        return replace(measured, notes=(*first_notes, *notes))
 
 
 @dataclass
@@ -35,6 +52,11 @@ class Record:
     notes: list[str] = field(default_factory=list)
     fallbacks: list[str] = field(default_factory=list)
     penalty_strength: float | None = None
+
+    def limits_broke(self, what: str) -> None:
+        """Which of them did is filled in once the final weights have been measured."""
+        if (note := f"Limits break {what} ({_BINDING}).") not in self.notes:
+            self.notes.append(note)
 
     def fall_back(self, code: str, note: str) -> None:
         if code not in self.fallbacks:

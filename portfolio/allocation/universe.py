@@ -2,11 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from portfolio.errors import DataError
+from portfolio.allocation.feature import Need
+from portfolio.covariance import RiskModel, as_risk_model
+from portfolio.errors import DataError, InputError
 from portfolio.units import Mask, Matrix, Vector, annual_risk
+
+if TYPE_CHECKING:
+    from portfolio.market.view import LabelledView, MarketView
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -14,8 +21,9 @@ class Universe:
     """Every array runs over the same assets, in the order of `tickers`. Returns and risk are daily."""
 
     tickers: Sequence[str]
-    matrix: Matrix
-    """Positive definite, though perhaps ill-conditioned."""
+    matrix: Matrix | RiskModel | None = None
+    """Positive definite, though perhaps ill-conditioned. Like the rest, it is there only if needed."""
+    view: "MarketView | None" = None
     returns: Matrix | None = None
     """The window, with NaN gaps. Needed to choose a penalty's strength, as is `refit`."""
     expected: Vector | None = None
@@ -29,7 +37,7 @@ class Universe:
     """One-way turnover already spent on names that left the universe."""
     first_purchase: bool = False
     daily_risk_free: float = 0.0
-    refit: Callable[[Matrix], Matrix] | None = None
+    refit: Callable[[Matrix], Matrix | RiskModel] | None = None
     """The estimator behind `matrix`, to be run on the leading rows of `returns`."""
     forecast: Callable[[Vector], float] | None = None
     """Annualised risk of weights, where `matrix` is not the one to forecast with."""
@@ -45,6 +53,25 @@ class Universe:
                     f"The {name} of {ticker} is not a finite number. Check its prices and signals."
                 )
 
+    def has(self, need: Need) -> bool:
+        parts = {Need.COVARIANCE: self.matrix, Need.EXPECTED_RETURNS: self.expected, Need.BETAS: self.betas}
+        return parts[need] is not None
+
+    def labelled_view(self) -> "LabelledView":
+        if self.view is None:
+            raise InputError("Your own code needs a view of the market. Use `optimize` or `backtest`.")
+        return self.view.labelled()
+
+    @property
+    def risk_model(self) -> RiskModel:
+        assert self.matrix is not None, "this needs the covariance"
+        return as_risk_model(self.matrix)
+
+    @cached_property
+    def unlocked(self) -> Mask | None:
+        """None if no position is locked."""
+        return None if self.locked is None or not np.count_nonzero(self.locked) else ~self.locked
+
     @property
     def held(self) -> Vector:
         """`current`, or all cash without it."""
@@ -56,6 +83,4 @@ class Universe:
         return self.expected - self.daily_risk_free
 
     def risk(self, weights: Vector) -> float:
-        return (
-            self.forecast(weights) if self.forecast else annual_risk(float(weights @ self.matrix @ weights))
-        )
+        return self.forecast(weights) if self.forecast else annual_risk(self.risk_model.variance(weights))

@@ -5,18 +5,22 @@ from portfolio.covariance.estimator import Estimator
 from portfolio.covariance.forecast import forecast_risk
 from portfolio.covariance.gaps import UnusableAssetsError, equal_weighted_market, market_betas
 from portfolio.covariance.graph import clustering_coefficients
-from portfolio.covariance.model import RiskModel
+from portfolio.covariance.model import CheckedEstimate
 from portfolio.covariance.registry import DEFAULT_ESTIMATOR, DEFAULT_WINDOW, ESTIMATORS
+from portfolio.covariance.risk_model import FactorRisk, RiskModel, as_risk_model
 from portfolio.covariance.rolling import RollingProducts
 
 __all__ = [
     "DEFAULT_ESTIMATOR",
     "DEFAULT_WINDOW",
     "ESTIMATORS",
+    "CheckedEstimate",
     "Estimator",
+    "FactorRisk",
     "RiskModel",
     "RollingProducts",
     "UnusableAssetsError",
+    "as_risk_model",
     "asset_graph",
     "clustering_coefficients",
     "equal_weighted_market",

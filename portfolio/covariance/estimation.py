@@ -1,6 +1,7 @@
 """From returns and a chosen estimator to a checked risk model."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ import pandas as pd
 
 from portfolio.covariance.estimator import BLEND, BlendPart, Estimator
 from portfolio.covariance.gaps import UnusableAssetsError
-from portfolio.covariance.model import Estimate, RiskModel, checked
+from portfolio.covariance.model import CheckedEstimate, Estimate, checked
 from portfolio.covariance.registry import DEFAULT_ESTIMATOR, ESTIMATORS
 from portfolio.covariance.rolling import RollingProducts
+from portfolio.covariance.user_estimator import run_user_estimator
 from portfolio.covariance.window import Window
 from portfolio.errors import DataError, InputError
 from portfolio.units import Matrix, Vector
@@ -21,12 +23,15 @@ def estimate(
     estimator: Estimator,
     market: Vector | None = None,
     rolling: RollingProducts | None = None,
-) -> RiskModel:
+    *,
+    dates: Any = None,
+    tickers: Sequence[str] | None = None,
+) -> CheckedEstimate:
     """The daily risk model of simple returns: days by assets, oldest first, NaN where there is none.
 
-    `rolling`, kept from one date to the next, only saves time.
+    `rolling`, kept from one date to the next, only saves time. The labels are for users' estimators.
     """
-    window = Window.of(returns, market, rolling)
+    window = Window.of(returns, market, rolling, dates, tickers)
     return checked(_run(window, estimator), None if window.returns is returns else window.returns)
 
 
@@ -40,7 +45,7 @@ def asset_graph(returns: Matrix, estimator: Estimator) -> Matrix:
 
 def estimate_covariance(
     returns: pd.DataFrame,
-    estimator: str | Mapping[str, Any] | Estimator | None = None,
+    estimator: str | Mapping[str, Any] | Callable[..., Any] | Estimator | None = None,
     *,
     market: pd.Series | None = None,
     **options: Any,
@@ -52,7 +57,8 @@ def estimate_covariance(
     variances on its diagonal, but its other entries are no covariances.
     """
     chosen = estimator.model_dump() if isinstance(estimator, Estimator) else estimator or DEFAULT_ESTIMATOR
-    settings = Estimator.parse({**(chosen if isinstance(chosen, Mapping) else {"name": chosen}), **options})
+    table = {**(chosen if isinstance(chosen, Mapping) else {"name": chosen}), **options}
+    settings = Estimator.parse(table, code_folders=[Path.cwd()])
     if not isinstance(returns, pd.DataFrame):
         raise InputError(f"returns must be a DataFrame of dates by assets, not {type(returns).__name__}.")
     if returns.columns.has_duplicates:
@@ -60,7 +66,13 @@ def estimate_covariance(
     if isinstance(returns.index, pd.DatetimeIndex):
         returns = returns.sort_index(kind="stable")
     try:
-        model = estimate(_numbers(returns, "returns"), settings, _aligned(market, returns.index))
+        model = estimate(
+            _numbers(returns, "returns"),
+            settings,
+            _aligned(market, returns.index),
+            dates=returns.index,
+            tickers=returns.columns.tolist(),
+        )
     except UnusableAssetsError as error:
         raise DataError(error.naming(list(returns.columns))) from None
     covariance = pd.DataFrame(model.matrix, index=returns.columns, columns=returns.columns, copy=False)
@@ -69,6 +81,8 @@ def estimate_covariance(
 
 
 def _run(window: Window, estimator: Estimator) -> Estimate:
+    if estimator.user_code is not None:
+        return run_user_estimator(estimator.user_code, window)
     if estimator.name == BLEND:
         return _blend(window, estimator.options["parts"])
     return ESTIMATORS[estimator.name].function(window, **estimator.options)
@@ -81,7 +95,7 @@ def _blend(window: Window, parts: tuple[BlendPart, ...]) -> Estimate:
     def mean(field: str) -> Any:
         return sum(share * getattr(model, field) for share, model in models)
 
-    all_covariances = all(model.covariance is model.matrix for _, model in models)
+    all_covariances = all(model.risk is model.optimised for _, model in models)
     return Estimate(
         mean("matrix"),
         mean("shrinkage"),

@@ -3,50 +3,45 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, ValidationInfo, field_validator
 
 from portfolio.covariance.registry import ESTIMATORS
-from portfolio.validation import Settings, suggest
+from portfolio.registry import Choice
+from portfolio.validation import Settings
 
 BLEND = "blend"
 
 
-class Estimator(Settings):
+class Estimator(Choice):
     """`"upgma"`, `{name = "signature", level = 5}` or `{name = "blend", parts = {qis = 0.7, upgma = 0.3}}`.
 
     Options left out are filled in, so a stored setting keeps its meaning if a default changes.
     """
 
-    model_config = ConfigDict(extra="allow")
+    registry = ESTIMATORS
 
-    name: str
-
-    @model_validator(mode="before")
     @classmethod
-    def _check_name_and_options(cls, values: Any) -> Any:
-        if isinstance(values, str):
-            values = {"name": values}
-        if not isinstance(values, Mapping) or "name" not in values:
-            raise ValueError("give an estimator's name, or a table with a `name` and its options")
-        name, names = values["name"], [*ESTIMATORS, BLEND]
-        if name not in names:
-            raise ValueError(f"{name!r} is not an estimator. {suggest(name, names)}")
+    def built_in_names(cls) -> list[str]:
+        return [*ESTIMATORS, BLEND]
+
+    @classmethod
+    def built_in_options(cls, name: str, options: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
         schema = _BlendOptions if name == BLEND else ESTIMATORS[name].options
-        options = {key: value for key, value in values.items() if key not in cls.model_fields}
-        if options and not schema.model_fields:
-            raise ValueError(f"{name} takes no options; remove {', '.join(map(str, options))}")
-        return {**values, **dict(schema.model_validate(options))}
+        if not schema.model_fields:
+            return super().built_in_options(name, options, info)
+        return dict(schema.model_validate(options, context=info.context))
 
     @property
-    def options(self) -> dict[str, Any]:
-        return self.model_extra or {}
+    def shown_options(self) -> dict[str, Any]:
+        if self.user_code is not None:
+            return self.options
+        fields = ESTIMATORS[self.name].options.model_fields
+        return {key: value for key, value in self.options.items() if value != fields[key].default}
 
     def __str__(self) -> str:
         if self.name == BLEND:
             return f"blend({' + '.join(f'{part.weight:g} {part}' for part in self.options['parts'])})"
-        fields = ESTIMATORS[self.name].options.model_fields
-        changed = [f"{key}={value:g}" for key, value in self.options.items() if value != fields[key].default]
-        return f"{self.name}({', '.join(changed)})" if changed else self.name
+        return super().__str__()
 
 
 class BlendPart(Estimator):

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from portfolio.covariance.model import RiskModel
+from portfolio.covariance.model import CheckedEstimate
 from portfolio.covariance.sample import decaying_weights
 from portfolio.units import Matrix, Vector, annual_risk
 
@@ -22,25 +22,31 @@ _TYPICAL_SHARE = 0.98
 
 
 def forecast_risk(
-    weights: Vector, returns: Matrix, model: RiskModel, *, horizon_days: int, fitted: bool
+    weights: Vector, returns: Matrix, model: CheckedEstimate | None, *, horizon_days: int, fitted: bool
 ) -> float:
     """Annualised risk over the next `horizon_days`, in proportion to the size of the weights.
 
-    `model` was estimated on `returns`. `fitted` says that the weights were optimised under it.
+    `model` was estimated on `returns`; without one they must have no gaps. `fitted` says that the weights
+    were chosen on those days.
     """
     gross = float(np.abs(weights).sum())
     if gross == 0:
         return 0.0
     weights = weights / gross
-    history = returns if model.filled_returns is None else model.filled_returns
+    history = returns if model is None or model.filled_returns is None else model.filled_returns
     variance = _variance_ahead(history @ weights, horizon_days)
     if fitted:
         # With no net exposure, expected returns set the weights. They lean less on the covariance's errors,
         # but crowd into recent winners and losers, whose spread goes on to be wider than it was.
         leaning, crowding = (2 / 3, 1.1) if abs(weights.sum()) < 0.01 else (1.0, 1.0)
-        freedom = _LEAST_FREEDOM + leaning * _free_weights(weights) * (1 - model.shrinkage**2)
-        excess = _excess_risk(freedom, min(model.effective_days, len(history)), len(history))
-        standalone_variance = float(weights**2 @ model.covariance.diagonal())
+        shrinkage, effective_days, variances = (
+            (0.0, math.inf, history.var(axis=0, ddof=1))
+            if model is None
+            else (model.shrinkage, model.effective_days, model.risk.diagonal())
+        )
+        freedom = _LEAST_FREEDOM + leaning * _free_weights(weights) * (1 - shrinkage**2)
+        excess = _excess_risk(freedom, min(effective_days, len(history)), len(history))
+        standalone_variance = float(weights**2 @ variances)
         variance = crowding * (variance + _hidden_variance(variance, excess, standalone_variance))
     return gross * _TYPICAL_SHARE * annual_risk(variance)
 

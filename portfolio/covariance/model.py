@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from portfolio.covariance.gaps import refuse_assets
+from portfolio.covariance.risk_model import DenseRisk, FactorRisk, RiskModel, as_risk_model
 from portfolio.covariance.window import add_to_diagonal, gram, rescaled
 from portfolio.units import Matrix
 
@@ -27,7 +28,7 @@ class Estimate:
     covariance: a real covariance, where `matrix` is none.
     """
 
-    matrix: Matrix
+    matrix: Matrix | FactorRisk
     shrinkage: float
     effective_days: float = math.inf
     definite: bool = False
@@ -36,36 +37,45 @@ class Estimate:
 
 
 @dataclass(frozen=True, eq=False)
-class RiskModel:
-    """A checked daily risk estimate.
+class CheckedEstimate:
+    """A daily risk estimate that is safe to optimise under.
 
-    matrix: what the optimiser minimises.
-    covariance: a real covariance; `matrix` itself except for the graph estimators.
-    singular: some portfolio has no risk under `matrix`.
+    optimised: what the optimiser minimises.
+    risk: a real covariance; `optimised` itself except for the graph estimators.
+    singular: some portfolio has no risk under `optimised`.
     shrinkage, effective_days: as in the estimate, for the forecast.
     filled_returns: the window as the estimator saw it, where it had gaps.
     """
 
-    matrix: Matrix
-    covariance: Matrix
+    optimised: RiskModel
+    risk: RiskModel
     singular: bool = False
     notes: tuple[str, ...] = ()
     shrinkage: float = 0.0
     effective_days: float = math.inf
     filled_returns: Matrix | None = None
 
+    @property
+    def matrix(self) -> Matrix:
+        return self.optimised.dense()
 
-def checked(estimate: Estimate, filled_returns: Matrix | None = None) -> RiskModel:
+    @property
+    def covariance(self) -> Matrix:
+        return self.risk.dense()
+
+
+def checked(estimate: Estimate, filled_returns: Matrix | None = None) -> CheckedEstimate:
     """Make the matrix symmetric and positive semi-definite, and say whether it is singular."""
     matrix, singular, notes = estimate.matrix, False, estimate.notes
     refuse_assets(~np.isfinite(matrix.diagonal()), "a variance that is not finite")
-    if not estimate.definite:
+    if not (estimate.definite or isinstance(matrix, FactorRisk)):
         refuse_assets(~np.isfinite(matrix).all(axis=0), "a covariance that is not finite")
         matrix, singular, repairs = _made_semidefinite((matrix + matrix.T) / 2)
         notes += repairs
-    covariance = matrix if estimate.covariance is None else estimate.covariance
-    return RiskModel(
-        matrix, covariance, singular, notes, estimate.shrinkage, estimate.effective_days, filled_returns
+    optimised = as_risk_model(matrix)
+    risk = optimised if estimate.covariance is None else DenseRisk(estimate.covariance)
+    return CheckedEstimate(
+        optimised, risk, singular, notes, estimate.shrinkage, estimate.effective_days, filled_returns
     )
 
 

@@ -10,6 +10,7 @@ from pydantic import create_model
 
 from portfolio.covariance import adaptive, graph, hierarchical, sample, shrinkage, spectral
 from portfolio.covariance.model import Estimate
+from portfolio.registry import Registry
 from portfolio.units import Matrix
 from portfolio.validation import Settings
 
@@ -38,21 +39,25 @@ class Entry:
         return create_model("Options", __base__=Settings, **fields)
 
 
-ESTIMATORS = {
-    "adaptive": Entry(adaptive.adaptive),
-    "sample": Entry(sample.sample),
-    "ewma": Entry(sample.ewma),
-    "ledoit_wolf": Entry(shrinkage.ledoit_wolf),
-    "qis": Entry(spectral.qis),
-    "single_index": Entry(spectral.single_index),
-    "rmt_zero": Entry(spectral.rmt_zero),
-    "rmt_mean": Entry(spectral.rmt_mean),
-    "upgma": Entry(hierarchical.upgma),
-    "wpgma": Entry(hierarchical.wpgma),
-    "hausdorff": Entry(hierarchical.hausdorff),
-    "shrink_single_index": Entry(shrinkage.shrink_single_index),
-    "shrink_common_covariance": Entry(shrinkage.shrink_common_covariance),
-    "shrink_constant_correlation": Entry(shrinkage.shrink_constant_correlation),
-    "network": Entry(graph.network, graph.correlation_graph),
-    "signature": Entry(graph.signature, graph.signature_graph),
-}
+ESTIMATORS = Registry(
+    "estimator",
+    "rebalancer.estimators",
+    {
+        "adaptive": Entry(adaptive.adaptive),
+        "sample": Entry(sample.sample),
+        "ewma": Entry(sample.ewma),
+        "ledoit_wolf": Entry(shrinkage.ledoit_wolf),
+        "qis": Entry(spectral.qis),
+        "single_index": Entry(spectral.single_index),
+        "rmt_zero": Entry(spectral.rmt_zero),
+        "rmt_mean": Entry(spectral.rmt_mean),
+        "upgma": Entry(hierarchical.upgma),
+        "wpgma": Entry(hierarchical.wpgma),
+        "hausdorff": Entry(hierarchical.hausdorff),
+        "shrink_single_index": Entry(shrinkage.shrink_single_index),
+        "shrink_common_covariance": Entry(shrinkage.shrink_common_covariance),
+        "shrink_constant_correlation": Entry(shrinkage.shrink_constant_correlation),
+        "network": Entry(graph.network, graph.correlation_graph),
+        "signature": Entry(graph.signature, graph.signature_graph),
+    },
+)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from portfolio.covariance.model import Estimate
-from portfolio.covariance.spectral import single_index
+from portfolio.covariance.spectral import single_index_matrix
 from portfolio.covariance.window import Window, add_to_diagonal, rescaled
 from portfolio.units import Matrix
 
@@ -27,7 +27,7 @@ def ledoit_wolf(window: Window) -> Estimate:
 def shrink_single_index(window: Window) -> Estimate:
     """Shrinkage towards the single-index model, with Ledoit and Wolf's 2003 intensity."""
     days, centred, market = window.days, window.centred, window.centred_market
-    target = single_index(window).matrix
+    target = single_index_matrix(window)
     # Their formula's moments divide by T. Off the diagonal, the noise in an entry less its covariance with
     # the target's is mean((xᵢxⱼ)²) - mean(xᵢxⱼ·(βᵢ·m·xⱼ + βⱼ·m·xᵢ - βᵢβⱼ·m²)) - sᵢⱼ(sᵢⱼ - fᵢⱼ),
     # which is mean(xᵢxⱼ·eᵢeⱼ) - sᵢⱼ(sᵢⱼ - fᵢⱼ) for the residuals e.

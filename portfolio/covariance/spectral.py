@@ -9,11 +9,15 @@ from portfolio.units import Mask, Matrix, Vector
 
 def single_index(window: Window) -> Estimate:
     """Covariances through the market alone, and sample variances."""
+    return Estimate(single_index_matrix(window), ONE_FACTOR_SHRINKAGE)
+
+
+def single_index_matrix(window: Window) -> Matrix:
     market = window.centred_market
     loadings = window.betas * np.sqrt(market @ market / (window.days - 1))
     matrix = np.outer(loadings, loadings)
     np.fill_diagonal(matrix, window.volatilities**2)
-    return Estimate(matrix, ONE_FACTOR_SHRINKAGE)
+    return matrix
 
 
 def rmt_zero(window: Window) -> Estimate:

@@ -1,7 +1,9 @@
 """What every estimator is given: gapless returns, and the sample statistics that several of them share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -29,10 +31,18 @@ class Window:
     means: Vector
     given_market: Vector | None
     rolling: RollingProducts
+    # The labels of the rows and the columns, where the caller knows them.
+    dates: Any = None
+    tickers: Sequence[str] | None = None
 
     @classmethod
     def of(
-        cls, returns: Matrix, market: Vector | None = None, rolling: RollingProducts | None = None
+        cls,
+        returns: Matrix,
+        market: Vector | None = None,
+        rolling: RollingProducts | None = None,
+        dates: Any = None,
+        tickers: Sequence[str] | None = None,
     ) -> "Window":
         if len(returns) < MIN_RETURNS or returns.shape[1] == 0:
             raise DataError(f"A risk estimate needs an asset with at least {MIN_RETURNS} daily returns.")
@@ -45,9 +55,10 @@ class Window:
             if flawed.all():
                 traded = ~np.isnan(returns).all(axis=1)
                 returns, market = returns[traded], None if market is None else market[traded]
+                dates = None if dates is None else dates[traded]
             returns = fill_gaps(returns)
             totals = np.ones(len(returns)) @ returns
-        return cls(returns, totals / len(returns), market, rolling or RollingProducts())
+        return cls(returns, totals / len(returns), market, rolling or RollingProducts(), dates, tickers)
 
     @property
     def days(self) -> int:

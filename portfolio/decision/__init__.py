@@ -1,8 +1,7 @@
 """The one decision function. Scheduled runs, manual runs, previews, replays and backtests all call it."""
 
 from portfolio.decision.decide import decide
-from portfolio.decision.evidence import Evidence
 from portfolio.decision.fitting import Fitter
 from portfolio.decision.result import Decision
 
-__all__ = ["Decision", "Evidence", "Fitter", "decide"]
+__all__ = ["Decision", "Fitter", "decide"]

@@ -1,32 +1,37 @@
-"""Optimising and backtesting from Python: pandas in and out, with a portfolio's TOML keys as keywords."""
+"""A decision from Python: pandas in and out, with a portfolio's TOML keys as keywords."""
 
-import logging
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from portfolio.decision import Decision, Evidence, decide
-from portfolio.decision.assembly import assemble, check_references, read_references
+from portfolio.decision.decide import decide
+from portfolio.decision.references import check_references, read_references
+from portfolio.decision.result import Decision
 from portfolio.errors import InputError
 from portfolio.files import quotes_from_frame
 from portfolio.files.quotes import Quotes
-from portfolio.market.currencies import common_currency
-from portfolio.research.backtest import Backtest, run_backtest
+from portfolio.market.calendars import trading_calendar
+from portfolio.market.data import MarketData, screen_market
+from portfolio.market.sources import SourceChoice
+from portfolio.market.sources.user_source import UserSource
 from portfolio.settings.configuration import PortfolioConfig
 from portfolio.settings.strategy import Strategy
+from portfolio.user_code import UserCode
 from portfolio.validation import suggest
 
 Day: TypeAlias = str | date | pd.Timestamp
+# Adjusted closes, or a source of the user's own: its function, its name, or a table of `name` and options.
+Prices: TypeAlias = pd.DataFrame | Quotes | Callable[..., Any] | str | Mapping[str, Any]
 _MOST_LEVERAGE = 10
 
 
 def optimize(
-    prices: pd.DataFrame | Quotes,
+    prices: Prices,
     *,
     as_of: Day | None = None,
     current: Mapping[str, float] | pd.Series | None = None,
@@ -37,49 +42,39 @@ def optimize(
     `current` is the weights held, by ticker; without it the portfolio is bought from cash. See `prepare`
     for the other keywords.
     """
-    evidence, strategy = prepare(prices, **settings)
-    day, tickers = row_as_of(evidence.history.days, as_of), evidence.history.tickers
+    data, strategy = prepare(prices, as_of, **settings)
+    day, tickers = row_as_of(data.history.days, as_of), data.history.tickers
     held = _weights_held({} if current is None else current, strategy)
     _require_known("current", held.index, tickers)
-    return decide(evidence, day, strategy, held.reindex(tickers, fill_value=0.0).to_numpy())
-
-
-def backtest(
-    prices: pd.DataFrame | Quotes,
-    *,
-    start: Day | None = None,
-    end: Day | None = None,
-    on_progress: Callable[[float], None] | None = None,
-    **settings: Any,
-) -> Backtest:
-    """Walk forward from a first decision on `start`, as the job would. See `prepare` for the keywords."""
-    evidence, strategy = prepare(prices, **settings)
-    result = run_backtest(evidence, strategy, *parse_span(start, end), on_progress)
-    for warning in result.warnings:
-        logging.getLogger(__name__).warning(warning)
-    return result
+    return decide(data, day, strategy, held.reindex(tickers, fill_value=0.0).to_numpy())
 
 
 def prepare(
-    prices: pd.DataFrame | Quotes,
+    prices: Prices,
+    last_day: Day | None = None,
+    /,
     *,
     market: pd.Series | str | None = None,
     volume: pd.DataFrame | None = None,
     tickers: Iterable[str] | str | Path | None = None,
     **settings: Any,
-) -> tuple[Evidence, Strategy]:
+) -> tuple[MarketData, Strategy]:
     """Screen the prices, whose own dates are the calendar, and validate the settings.
 
     `market` is an index's prices, or the name of their column. `groups`, `membership` and `signals` take
     a path or the table itself. The keys of live operation are checked, and have no effect.
+    A source is asked for nothing after `last_day`.
     """
     tables = {
         key: settings.pop(key) for key in ("groups", "membership", "signals") if _is_table(settings.get(key))
     }
     if isinstance(tickers, Iterable) and not isinstance(tickers, str | Mapping):
         tickers = list(dict.fromkeys(map(str, tickers)))
-    strategy = PortfolioConfig.parse({**settings, "tickers": tickers})
+    strategy = PortfolioConfig.parse({**settings, "tickers": tickers}, code_folders=[Path.cwd()])
     listed = strategy.listed_tickers()
+    source = _source_code(prices)
+    if source is not None:
+        prices = _fetch(source, strategy, listed, market, last_day)
     quotes = prices if isinstance(prices, Quotes) else quotes_from_frame(prices, volume)
     if isinstance(market, str):
         _require_known("market", pd.Index([market]), tuple(quotes.adjusted.columns))
@@ -90,12 +85,11 @@ def prepare(
     if listed is not None:
         _require_known("tickers", pd.Index(listed), tuple(quotes.adjusted.columns))
         quotes = quotes.map(lambda frame: frame[listed])
-    common_currency({ticker: code for ticker, code in quotes.currencies.items() if ticker in quotes.adjusted})
     _require_daily(quotes.adjusted.index)
     references = replace(read_references(strategy), **{key: _tidy(key, tables[key]) for key in tables})
-    evidence = assemble(quotes, _market_quotes(market), references)
-    check_references(strategy, evidence)
-    return evidence, strategy
+    data = replace(screen_market(quotes, _market_quotes(market), references), source_code=source)
+    check_references(strategy, data)
+    return data, strategy
 
 
 def parse_day(value: Day, name: str) -> pd.Timestamp:
@@ -121,13 +115,39 @@ def parse_span(start: Day | None, end: Day | None) -> tuple[pd.Timestamp | None,
     return first, None if end is None else parse_day(end, "end")
 
 
+def _source_code(prices: object) -> UserCode | None:
+    name = prices.get("name") if isinstance(prices, Mapping) else prices
+    if callable(name) or (isinstance(name, str) and SourceChoice.names_code(name)):
+        return SourceChoice.parse(prices, code_folders=[Path.cwd()]).user_code
+    return None
+
+
+def _fetch(
+    source: UserCode,
+    strategy: PortfolioConfig,
+    tickers: list[str] | None,
+    market: object,
+    last_day: Day | None,
+) -> Quotes:
+    if tickers is None:
+        raise InputError(f"{source} needs `tickers`: a list, or a file's path.")
+    until = trading_calendar(strategy.calendar).last_closed_session(datetime.now(UTC))
+    if last_day is not None:
+        until = min(until, parse_day(last_day, "The last day").date())
+    wanted = dict.fromkeys([*tickers, *[market] * isinstance(market, str)])
+    quotes = UserSource(code=source).fetch(wanted, until).quotes  # type: ignore[arg-type]
+    if quotes.adjusted.empty:
+        raise source.fault(f"gave no prices of those tickers up to {until}")
+    return quotes
+
+
 def _weights_held(current: object, strategy: Strategy) -> pd.Series:
     if not isinstance(current, Mapping | pd.Series):
         raise InputError("current: pass weights by ticker, such as {'AAPL': 0.05} or a decision's .weights.")
     held = pd.to_numeric(pd.Series(current, dtype=object), errors="coerce").astype(float).rename(index=str)
     if not np.isfinite(held).all() or held.index.has_duplicates:
         raise InputError("current: give each ticker once, and every weight as a finite number.")
-    if abs(held.sum()) > _MOST_LEVERAGE or held.abs().sum() > _MOST_LEVERAGE * strategy.gross_cap:
+    if abs(held.sum()) > _MOST_LEVERAGE or held.abs().sum() > _MOST_LEVERAGE * strategy.policy.gross_cap:
         raise InputError(
             f"current: the positions add up to {held.abs().sum():,.0%} of the portfolio. Give fractions, "
             "such as 0.05 for 5%, not percentages or shares."

@@ -1,24 +1,25 @@
 """History up to a day, a strategy and the drifted weights go in; a decision comes out."""
 
 from functools import partial
-from itertools import compress
 
 import numpy as np
 
 from portfolio.accounting.ledger import turnover
-from portfolio.allocation import Universe, allocate, forecast_returns
-from portfolio.covariance import estimate, forecast_risk, market_betas
-from portfolio.decision.evidence import Evidence
-from portfolio.decision.fitting import Fit, Fitter
-from portfolio.decision.result import Decision
+from portfolio.allocation import Universe, allocate
+from portfolio.allocation.feature import Need
+from portfolio.covariance import market_betas
+from portfolio.decision.fitting import Fitter
+from portfolio.decision.result import Decision, InSample
 from portfolio.decision.selection import select
 from portfolio.decision.threads import threads_for
+from portfolio.errors import InputError
+from portfolio.market.data import MarketData
 from portfolio.settings.strategy import Strategy
-from portfolio.units import TRADING_DAYS, Indices, Matrix, Vector
+from portfolio.units import TRADING_DAYS, Mask, Vector
 
 
 def decide(
-    evidence: Evidence,
+    market: MarketData,
     day: int,
     strategy: Strategy,
     current: Vector,
@@ -29,53 +30,51 @@ def decide(
     """Decide on row `day`. `fitter` and `warm`, the previous targets, only save time over many days."""
     if fitter is None:
         with threads_for(len(current)):
-            return decide(evidence, day, strategy, current, fitter=Fitter(evidence), warm=warm)
-    history = evidence.history
-    window = strategy.window_on(day)
-    eligibility = select(evidence, day, strategy, current)
+            return decide(market, day, strategy, current, fitter=Fitter(market), warm=warm)
+    policy, window = strategy.policy, strategy.window_on(day)
+    _refuse_idle_code(strategy)
+    eligibility = select(market, day, strategy, current)
     kept = eligibility.untradable & (current != 0)
     modelled = eligibility.free
     if kept.any():
         # One with too few returns still uses up its budget, but stays out of the risk model.
-        modelled |= kept & history.measurable(day, window)
-    columns = np.flatnonzero(modelled)
-    fit = fitter.fit(day, window, columns, strategy.estimator)
+        modelled |= kept & market.history.measurable(day, window)
+    fit = fitter.fit(day, window, modelled, strategy.estimator)
+    view, columns = fit.view, fit.view.columns
+    # Read now, so that an index that is too short stops the decision whatever it needs.
+    market_returns = view.market_returns
 
     targets = np.where(kept, current, 0.0)
     unmodelled = targets[~modelled]
+    needs_covariance, first_purchase = Need.COVARIANCE in policy.needs, not current.any()
     forecast = partial(
-        forecast_risk,
-        returns=fit.returns,
-        model=fit.model,
+        fit.forecast,
+        modelled=needs_covariance,
         horizon_days=strategy.holding_days,
-        fitted=strategy.objective != "equal_weight",
+        fitted=policy.method.fits_the_past,
     )
-    everyone = len(columns) == len(history.tickers)
-    tickers = history.tickers if everyone else list(compress(history.tickers, modelled.tolist()))
-    groups = evidence.references.groups
-    first_purchase = not current.any()
     universe = Universe(
-        tickers=tickers,
-        matrix=fit.model.matrix,
-        returns=fit.returns,
-        expected=_expected_returns(evidence, day, strategy, fit, columns),
-        betas=market_betas(fit.returns, fit.market) if strategy.needs_betas else None,
+        tickers=view.tickers,
+        view=view,
+        matrix=fit.to_optimise() if needs_covariance else None,
+        returns=view.returns,
+        expected=policy.expected_returns.daily(view) if Need.EXPECTED_RETURNS in policy.needs else None,
+        betas=market_betas(view.returns, market_returns) if Need.BETAS in policy.needs else None,
         current=current[columns],
         locked=kept[columns],
-        groups=None if groups is None else [groups.get(ticker) for ticker in tickers],
-        forced_turnover=0.0 if everyone else turnover(current[~modelled], unmodelled),
+        groups=view.groups,
+        forced_turnover=turnover(current[~modelled], unmodelled) if len(unmodelled) else 0.0,
         outside_net=float(unmodelled.sum()),
         outside_gross=float(np.abs(unmodelled).sum()),
         first_purchase=first_purchase,
         daily_risk_free=strategy.risk_free_rate / TRADING_DAYS,
-        refit=partial(_refit, strategy, fit),
+        refit=fit.refit,
         forecast=forecast,
     )
     allocation = allocate(strategy, universe, None if warm is None else warm[columns])
-    targets[columns] = allocation.weights
-    covariance_with_portfolio = fit.model.covariance @ allocation.weights
+    targets[columns] = weights = allocation.weights
     return Decision(
-        evidence=evidence,
+        market=market,
         day=day,
         window=window,
         eligibility=eligibility,
@@ -84,26 +83,28 @@ def decide(
         targets=targets,
         kept_mask=kept,
         allocation=allocation,
-        model_notes=fit.model.notes,
-        variance_contributions=allocation.weights * covariance_with_portfolio,
-        forecast_risk=forecast(allocation.weights),
+        in_sample=(
+            fit.variance_contributions(weights)
+            if needs_covariance
+            else partial(_in_sample, fitter, day, strategy, modelled, weights)
+        ),
+        forecast_risk=forecast(weights),
         turnover=turnover(current, targets),
         first_purchase=first_purchase,
+        strategy=strategy,
     )
 
 
-def _expected_returns(
-    evidence: Evidence, day: int, strategy: Strategy, fit: Fit, columns: Indices
-) -> Vector | None:
-    if not strategy.needs_expected_returns:
-        return None
-    if strategy.expected_returns != "signal":
-        return forecast_returns(strategy.expected_returns, fit.returns)
-    yearly = evidence.references.signal(evidence.history.days[day], evidence.history.tickers)[columns]
-    # Only a kept position can lack a signal here, and its weight is fixed.
-    return np.nan_to_num(yearly) / TRADING_DAYS
+def _in_sample(fitter: Fitter, day: int, strategy: Strategy, modelled: Mask, weights: Vector) -> InSample:
+    with threads_for(len(modelled)):
+        fit = fitter.fit(day, strategy.window_on(day), modelled, strategy.estimator)
+        return fit.variance_contributions(weights)
 
 
-def _refit(strategy: Strategy, fit: Fit, leading_returns: Matrix) -> Matrix:
-    market = None if fit.market is None else fit.market[: len(leading_returns)]
-    return estimate(leading_returns, strategy.estimator, market).matrix
+def _refuse_idle_code(strategy: Strategy) -> None:
+    code = strategy.expected_returns.user_code
+    if code is not None and Need.EXPECTED_RETURNS not in strategy.policy.needs:
+        raise InputError(
+            f"{code} would have no effect: objective {strategy.objective} uses no expected returns. "
+            "Use mean_variance or max_sharpe, or an objective of your own that declares them."
+        )

@@ -1,53 +1,95 @@
-"""Fitting the risk model, once for all the strategies that need the same one."""
+"""Fitting the risk model: only if it is asked for, and once for all the strategies that need the same one."""
 
-from dataclasses import dataclass
+from functools import cached_property
 
-from portfolio.covariance import Estimator, RiskModel, RollingProducts, UnusableAssetsError, estimate
-from portfolio.decision.evidence import Evidence
+from portfolio.covariance import (
+    CheckedEstimate,
+    Estimator,
+    RiskModel,
+    RollingProducts,
+    UnusableAssetsError,
+    estimate,
+    forecast_risk,
+)
+from portfolio.covariance.window import Window
 from portfolio.errors import DataError, InputError
-from portfolio.units import Indices, Matrix, Vector
+from portfolio.market.data import MarketData
+from portfolio.market.view import MarketView
+from portfolio.units import Mask, Matrix, Vector
 
 
-@dataclass(frozen=True)
 class Fit:
-    returns: Matrix
-    market: Vector | None
-    model: RiskModel
+    """One estimator on one view."""
+
+    def __init__(self, view: MarketView, estimator: Estimator, rolling: RollingProducts) -> None:
+        self.view, self._estimator, self._rolling = view, estimator, rolling
+
+    @cached_property
+    def estimate(self) -> CheckedEstimate:
+        return self._estimate(self.view.returns, self._rolling)
+
+    def to_optimise(self) -> RiskModel:
+        """A singular matrix is refused."""
+        if self.estimate.singular:
+            days, tickers = self.view.returns.shape
+            raise InputError(
+                f"The estimator {self._estimator} gives a singular matrix for {tickers} tickers on {days} "
+                "days, so some portfolios would look riskless. Use adaptive, ledoit_wolf or qis, or a longer "
+                "window, and check that no two tickers have the same prices."
+            )
+        return self.estimate.optimised
+
+    def refit(self, leading_returns: Matrix) -> RiskModel:
+        return self._estimate(leading_returns, None).optimised
+
+    def forecast(self, weights: Vector, *, modelled: bool, horizon_days: int, fitted: bool) -> float:
+        """Unless the weights were `modelled`, the returns alone give it."""
+        returns, model = (self.view.returns, self.estimate) if modelled else (self._gapless, None)
+        return forecast_risk(weights, returns, model, horizon_days=horizon_days, fitted=fitted)
+
+    def variance_contributions(self, weights: Vector) -> tuple[Vector, tuple[str, ...]]:
+        """wᵢ(Σw)ᵢ, and what the estimator had to say."""
+        try:
+            return weights * self.estimate.risk.times(weights), self.estimate.notes
+        except DataError as error:
+            # Only weights that did not need the estimator come this far without it.
+            centred = self._gapless - self._gapless.mean(axis=0)
+            note = f"In-sample risk is that of the sample covariance. {error}"
+            return weights * (centred @ weights @ centred) / (len(centred) - 1), (note,)
+
+    @cached_property
+    def _gapless(self) -> Matrix:
+        try:
+            return Window.of(self.view.returns).returns
+        except UnusableAssetsError as error:
+            raise DataError(error.naming(self.view.tickers)) from None
+
+    def _estimate(self, returns: Matrix, rolling: RollingProducts | None) -> CheckedEstimate:
+        view, days = self.view, slice(len(returns))
+        market = None if view.market_returns is None else view.market_returns[days]
+        try:
+            return estimate(
+                returns, self._estimator, market, rolling, dates=view.dates[days], tickers=view.tickers
+            )
+        except UnusableAssetsError as error:
+            raise DataError(error.naming(view.tickers)) from None
 
 
 class Fitter:
-    """Remembers one day's fits. A singular matrix is refused."""
+    """Remembers one day's fits."""
 
-    def __init__(self, evidence: Evidence) -> None:
-        self._evidence = evidence
+    def __init__(self, market: MarketData) -> None:
+        self._market = market
         self._rolling = RollingProducts()
         self._day = -1
         self._fits: dict[tuple[int, bytes, Estimator], Fit] = {}
 
-    def fit(self, day: int, window: int, columns: Indices, estimator: Estimator) -> Fit:
+    def fit(self, day: int, window: int, among: Mask, estimator: Estimator) -> Fit:
         if day != self._day:
             self._day, self._fits = day, {}
-        key = (window, columns.tobytes(), estimator)
+        key = (window, among.tobytes(), estimator)
         fit = self._fits.get(key)
         if fit is None:
-            fit = self._fits[key] = self._estimate(day, window, columns, estimator)
+            view = MarketView(self._market, day, window, among)
+            fit = self._fits[key] = Fit(view, estimator, self._rolling)
         return fit
-
-    def _estimate(self, day: int, window: int, columns: Indices, estimator: Estimator) -> Fit:
-        returns = self._evidence.history.window(day, window)
-        if len(columns) < returns.shape[1]:
-            returns = returns.take(columns, axis=1)
-        market = self._evidence.market_window(day, window)
-        try:
-            model = estimate(returns, estimator, market, self._rolling)
-        except UnusableAssetsError as error:
-            raise DataError(
-                error.naming([self._evidence.history.tickers[column] for column in columns])
-            ) from None
-        if model.singular:
-            raise InputError(
-                f"The estimator {estimator} gives a singular matrix for {len(columns)} tickers on {window} "
-                "days, so some portfolios would look riskless. Use adaptive, ledoit_wolf or qis, or a longer "
-                "window, and check that no two tickers have the same prices."
-            )
-        return Fit(returns, market, model)

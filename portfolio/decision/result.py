@@ -1,5 +1,6 @@
 """A decision: plain arrays for the backtest, labelled on demand for people."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -7,19 +8,27 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from portfolio.accounting.ledger import Rates, Trade
+from portfolio.accounting.ledger import Trade
 from portfolio.allocation import Allocation
 from portfolio.covariance import market_betas
-from portfolio.decision.evidence import Evidence
+from portfolio.market.data import MarketData
 from portfolio.market.eligibility import Eligibility
+from portfolio.settings.strategy import Strategy
 from portfolio.units import Indices, Mask, Matrix, Vector, annual_risk
+from portfolio.user_code import CodeVersion, versions_of
+
+# Each position's contribution to variance, and the estimator's notes.
+InSample = tuple[Vector, tuple[str, ...]]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Decision:
-    """`current`, `targets` and `kept_mask` span the history's columns; the risk model has `columns`."""
+    """`current`, `targets` and `kept_mask` span the history's columns; the risk model has `columns`.
 
-    evidence: Evidence
+    in_sample: a function where the weights needed no covariance, so that none is fitted unless it is read.
+    """
+
+    market: MarketData
     day: int
     window: int
     eligibility: Eligibility
@@ -28,15 +37,15 @@ class Decision:
     targets: Vector
     kept_mask: Mask
     allocation: Allocation
-    model_notes: tuple[str, ...]
-    variance_contributions: Vector
+    in_sample: InSample | Callable[[], InSample]
     forecast_risk: float
     turnover: float
     first_purchase: bool
+    strategy: Strategy
 
     @property
     def as_of(self) -> date:
-        return self.evidence.history.days[self.day].date()
+        return self.market.history.days[self.day].date()
 
     @cached_property
     def weights(self) -> pd.Series:
@@ -47,7 +56,7 @@ class Decision:
     @cached_property
     def excluded(self) -> dict[str, str]:
         """Why each ticker of the universe, or former holding, gets no weight."""
-        of_interest = self.evidence.universe | (self.current != 0)
+        of_interest = self.market.universe | (self.current != 0)
         return self._reasons(of_interest & ~self.eligibility.free & ~self.kept_mask)
 
     @property
@@ -62,7 +71,16 @@ class Decision:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.model_notes + self.allocation.notes
+        return self._in_sample[1] + self.allocation.notes
+
+    @property
+    def variance_contributions(self) -> Vector:
+        return self._in_sample[0]
+
+    @property
+    def code(self) -> list[CodeVersion]:
+        """The user's own code behind it."""
+        return versions_of([*filter(None, [self.market.source_code]), *self.strategy.user_code])
 
     @property
     def predicted_risk(self) -> float:
@@ -79,19 +97,23 @@ class Decision:
     @property
     def window_returns(self) -> Matrix:
         """The returns that the risk model saw, by `columns`."""
-        return self.evidence.history.window(self.day, self.window).take(self.columns, axis=1)
+        return self.market.history.window(self.day, self.window).take(self.columns, axis=1)
 
     @cached_property
     def betas(self) -> pd.Series:
-        slopes = market_betas(self.window_returns, self.evidence.market_window(self.day, self.window))
+        slopes = market_betas(self.window_returns, self.market.index_window(self.day, self.window))
         return pd.Series(slopes, index=self._tickers[self.columns], name="beta")
 
     @property
     def beta(self) -> float:
         return float(self.betas.to_numpy() @ self.targets[self.columns])
 
-    def trade(self, execution_lag: int, rates: Rates) -> Trade:
-        return Trade(self.day + execution_lag, self.targets, rates, self.kept_mask, self._exit_mask)
+    def trade(self) -> Trade:
+        """At the close after the lag, or as soon after it as most of its targets have a good price."""
+        day = self.market.first_priced_day(
+            (self.targets != 0) & ~self.kept_mask, self.day + self.strategy.execution_lag
+        )
+        return Trade(day, self.targets, self.strategy.rates, self.kept_mask, self._exit_mask)
 
     def __repr__(self) -> str:
         return (
@@ -100,14 +122,18 @@ class Decision:
             f"turnover={self.turnover:.4f})"
         )
 
+    @cached_property
+    def _in_sample(self) -> InSample:
+        return self.in_sample() if callable(self.in_sample) else self.in_sample
+
     @property
     def _exit_mask(self) -> Mask:
         return self.eligibility.dead & (self.current != 0)
 
     @property
     def _tickers(self) -> pd.Index:
-        return pd.Index(self.evidence.history.tickers, name="ticker")
+        return pd.Index(self.market.history.tickers, name="ticker")
 
     def _reasons(self, which: Mask) -> dict[str, str]:
-        tickers = self.evidence.history.tickers
+        tickers = self.market.history.tickers
         return {tickers[column]: self.eligibility.reason(column) for column in np.flatnonzero(which).tolist()}

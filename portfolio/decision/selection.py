@@ -2,36 +2,36 @@
 
 import numpy as np
 
-from portfolio.decision.evidence import Evidence
 from portfolio.errors import DataError, InputError
+from portfolio.market.data import MarketData
 from portfolio.market.eligibility import Eligibility, Standing, named
 from portfolio.settings.strategy import Strategy
 from portfolio.units import Vector
 
 
-def select(evidence: Evidence, day: int, strategy: Strategy, current: Vector) -> Eligibility:
-    history = evidence.history
-    eligibility = evidence.eligibility(day)
+def select(market: MarketData, day: int, strategy: Strategy, current: Vector) -> Eligibility:
+    history = market.history
+    eligibility = market.eligibility(day)
     eligibility.require_prices(current, strategy.max_unpriced)
-    if frozen := evidence.frozen.union(strategy.do_not_trade):
+    if frozen := market.frozen.union(strategy.policy.do_not_trade):
         eligibility.freeze(named(history, frozen))
 
     window = strategy.window_on(day)
     needed = strategy.returns_needed(window)
     eligibility.require_history(history.counts(day, window), needed)
-    if strategy.expected_returns == "signal":
-        signal = evidence.references.signal(history.days[day], history.tickers)
+    if strategy.policy.expected_returns.needs_signals:
+        signal = market.references.signal(history.days[day], history.tickers)
         eligibility.demote(np.isnan(signal), Standing.NO_SIGNAL)
     if strategy.most_liquid is not None:
-        _keep_most_liquid(eligibility, evidence, day, strategy.most_liquid, strategy.liquidity_window)
+        _keep_most_liquid(eligibility, market, day, strategy.most_liquid, strategy.liquidity_window)
 
     if not eligibility.free.any():
-        raise _nothing_eligible(eligibility, evidence, day, window, needed)
+        raise _nothing_eligible(eligibility, market, day, window, needed)
     return eligibility
 
 
-def _keep_most_liquid(eligibility: Eligibility, evidence: Evidence, day: int, count: int, days: int) -> None:
-    traded_value = evidence.history.traded_value
+def _keep_most_liquid(eligibility: Eligibility, market: MarketData, day: int, count: int, days: int) -> None:
+    traded_value = market.history.traded_value
     trailing = None if traded_value is None else traded_value[max(day + 1 - days, 0) : day + 1]
     if trailing is None or np.isnan(trailing).all():
         raise InputError("most_liquid needs volumes: use price files that have them, or set `volume`.")
@@ -43,16 +43,16 @@ def _keep_most_liquid(eligibility: Eligibility, evidence: Evidence, day: int, co
 
 
 def _nothing_eligible(
-    eligibility: Eligibility, evidence: Evidence, day: int, window: int, needed: int
+    eligibility: Eligibility, market: MarketData, day: int, window: int, needed: int
 ) -> DataError:
-    date = f"{evidence.history.days[day]:%Y-%m-%d}"
+    date = f"{market.history.days[day]:%Y-%m-%d}"
     if window < needed:
         return DataError(
             f"Too little history: there are {window} days of returns up to {date}, and {needed} are needed. "
             "Supply more, or set a shorter window."
         )
     examples = "; ".join(
-        f"{evidence.history.tickers[column]}: {eligibility.reason(column)}"
-        for column in np.flatnonzero(evidence.universe)[:3]
+        f"{market.history.tickers[column]}: {eligibility.reason(column)}"
+        for column in np.flatnonzero(market.universe)[:3]
     )
     return DataError(f"No ticker is eligible on {date}; for example {examples}.")

@@ -1,57 +1,17 @@
 """When a rebalance falls due: by the calendar, or sooner by drift or realised risk."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import BeforeValidator, Field, model_validator
 
 from portfolio.accounting.ledger import Ledger
+from portfolio.settings.timing import PERIODS, Timing
 from portfolio.units import annual_risk
-from portfolio.validation import Settings, suggest
 
 RISK_TRIGGER_DAYS = 21
-_PERIODS = {"daily": "D", "weekly": "W-FRI", "monthly": "M", "quarterly": "Q"}
-_USUAL_PERIOD_DAYS = {"daily": 1, "weekly": 5, "monthly": 21, "quarterly": 63}
-_SHORTEST_PERIOD_DAYS = {"daily": 1, "weekly": 3, "monthly": 10, "quarterly": 40}
 
 Trigger = Literal["first", "calendar", "drift", "risk", "missed", "manual"]
-
-
-def _valid_schedule(value: Any) -> Any:
-    if isinstance(value, str) and value.isdigit():
-        value = int(value)
-    if isinstance(value, str) and value not in _PERIODS:
-        raise ValueError(f"{value!r} is neither a period nor a count of days. {suggest(value, _PERIODS)}")
-    if not isinstance(value, str) and (isinstance(value, bool) or not isinstance(value, int | np.integer)):
-        raise ValueError(f"{value!r} is neither a period nor a whole count of days")
-    if not isinstance(value, str) and value < 1:
-        raise ValueError("a count of trading days must be at least 1")
-    return value
-
-
-class Timing(Settings):
-    """All counts are in trading days."""
-
-    schedule: Annotated[int | str, BeforeValidator(_valid_schedule)] = "monthly"
-    execution_lag: int = Field(1, ge=0, le=20)
-    drift_trigger: float | None = Field(None, gt=0, lt=10)
-    risk_trigger: float | None = Field(None, gt=0, lt=5)
-    cooldown_days: int = Field(5, ge=1)
-
-    @model_validator(mode="after")
-    def _decisions_take_effect(self) -> Self:
-        gap = self.schedule if isinstance(self.schedule, int) else _SHORTEST_PERIOD_DAYS[self.schedule]
-        if self.execution_lag > gap:
-            raise ValueError(
-                f"with execution_lag = {self.execution_lag}, decisions on the schedule {self.schedule!r} "
-                f"would be superseded before they take effect. Use a lag of at most {gap}."
-            )
-        return self
-
-    @property
-    def holding_days(self) -> int:
-        return self.schedule if isinstance(self.schedule, int) else _USUAL_PERIOD_DAYS[self.schedule]
 
 
 class Timetable:
@@ -61,7 +21,9 @@ class Timetable:
         self._timing = timing
         self._length = len(days)
         if isinstance(timing.schedule, str):
-            periods = days.append(pd.DatetimeIndex([next_day])).to_period(_PERIODS[timing.schedule]).asi8
+            periods = (
+                days.append(pd.DatetimeIndex([next_day])).to_period(PERIODS[timing.schedule].frequency).asi8
+            )
             self._period_ends = np.flatnonzero(np.diff(periods))
 
     def next_by_calendar(self, last_decision: int) -> int:

@@ -1,0 +1,1 @@
+"""The market: instruments, sources of prices, calendars, the screen, and the view of one day."""

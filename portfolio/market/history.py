@@ -1,7 +1,8 @@
 """Screened prices: what a holder books, what may be traded, and what an estimate may use, day by day."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from enum import IntEnum
 from functools import cached_property
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from portfolio.files.quotes import Quotes
 from portfolio.market.findings import Finding
-from portfolio.units import Indices, Mask, Matrix
+from portfolio.units import Indices, Mask, Matrix, Vector
 
 # After this many days without a price a ticker counts as unlisted, and a later price starts it afresh.
 LONGEST_GAP_DAYS = 126
@@ -84,6 +85,23 @@ class History:
             backwards = self.status[day_index::-1][: LONGEST_GAP_DAYS + 1, missing]
             days[missing] = np.argmax(backwards != Status.MISSING.value, axis=0)
         return days
+
+    def row_of(self, day: date) -> int:
+        """The row of the last session on or before `day`, or the first row."""
+        return max(int(self.days.searchsorted(pd.Timestamp(day), side="right")) - 1, 0)
+
+    def as_vector(self, by_ticker: Mapping[str, float]) -> Vector:
+        return np.array([by_ticker.get(ticker, 0.0) for ticker in self.tickers])
+
+    def as_positions(self, weights: Vector) -> dict[str, float]:
+        return {
+            ticker: weight for ticker, weight in zip(self.tickers, weights.tolist(), strict=True) if weight
+        }
+
+    @cached_property
+    def dates(self) -> NDArray[np.datetime64]:
+        """`days` as an array, which is far quicker to slice."""
+        return self.days.to_numpy()
 
     @cached_property
     def findings(self) -> Sequence[Finding]:

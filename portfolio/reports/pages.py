@@ -9,12 +9,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from portfolio.reports import charts, labels
 from portfolio.reports.drawing import short
 from portfolio.reports.graph_chart import graph_chart
-from portfolio.reports.record import PortfolioRecord, backtest_record, shown_settings
 from portfolio.research.backtest import Backtest
 from portfolio.research.comparison import Ranking
 from portfolio.research.comparison.verdict import label
 from portfolio.research.measures import growth, realized_risk
+from portfolio.research.record import PortfolioRecord, backtest_record
 from portfolio.research.summary import Summary, performance
+from portfolio.settings.strategy import Strategy
 
 _LARGEST_HOLDINGS = 20
 _LEADERS_DRAWN = 4
@@ -32,7 +33,7 @@ def portfolio_page(record: PortfolioRecord, name: str) -> str:
         warnings=record.warnings,
         first_day=record.weights.index[0],
         last_day=record.last_day,
-        settings=shown_settings(record.strategy),
+        settings=_shown_settings(record.strategy),
         record=record,
         track=_track(record) if len(record.daily) > 1 else None,
         detail=_detail(record),
@@ -40,7 +41,7 @@ def portfolio_page(record: PortfolioRecord, name: str) -> str:
 
 
 def comparison_page(ranking: Ranking, name: str, simulated: bool) -> str:
-    settings = shown_settings(ranking.plan.strategy)
+    settings = _shown_settings(ranking.plan.strategy)
     return _render(
         "comparison.html",
         name=name,
@@ -101,6 +102,19 @@ def _track(record: PortfolioRecord) -> dict[str, Any]:
         "market": Summary(performance(market, lambda: market, record.strategy.risk_free_rate)),
         "years": pd.concat([by_year.size(), totals, by_year.agg(realized_risk)], axis=1),
     }
+
+
+def _shown_settings(strategy: Strategy) -> dict[str, Any]:
+    """The main keys, and any other that is not at its default. A file is shown by its name alone."""
+    main = ("objective", "mandate", "estimator", "window", "schedule", "execution_lag", "cost_bps")
+    changed = strategy.model_dump(
+        mode="json", include=set(Strategy.model_fields), exclude_defaults=True, fallback=repr
+    )
+    files = {
+        key: file.path.name for key in ("groups", "membership", "signals") if (file := getattr(strategy, key))
+    }
+    settings = {key: getattr(strategy, key) for key in main}
+    return settings | changed | settings | files
 
 
 def _market_label(record: PortfolioRecord) -> str:

@@ -1,0 +1,1 @@
+"""Backtests, their measures, comparisons and the market's network."""

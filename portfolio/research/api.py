@@ -1,25 +1,37 @@
-"""Comparing, mapping and reporting from Python. Other keywords are those of `portfolio.backtest`."""
+"""Research from Python. Other keywords are a portfolio's keys, and those of `decision.api.prepare`."""
 
+import logging
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
-from portfolio.api import Day, parse_span, prepare, row_as_of
-from portfolio.errors import InputError
-from portfolio.files.quotes import Quotes
-from portfolio.research.backtest import Backtest
+from portfolio.decision.api import Day, Prices, parse_span, prepare, row_as_of
+from portfolio.research.backtest import Backtest, run_backtest
 from portfolio.research.comparison import Ranking, plan_comparison, run_comparison
-from portfolio.research.export import write_text
 from portfolio.settings.comparison import CompareSettings
 
 if TYPE_CHECKING:
     from portfolio.research.network import MarketNetwork
 
 
+def backtest(
+    prices: Prices,
+    *,
+    start: Day | None = None,
+    end: Day | None = None,
+    on_progress: Callable[[float], None] | None = None,
+    **settings: Any,
+) -> Backtest:
+    """Walk forward from a first decision on `start`, as the job would."""
+    market, strategy = prepare(prices, end, **settings)
+    result = run_backtest(market, strategy, *parse_span(start, end), on_progress)
+    for warning in result.warnings:
+        logging.getLogger(__name__).warning(warning)
+    return result
+
+
 def compare(
-    prices: pd.DataFrame | Quotes,
+    prices: Prices,
     *,
     estimators: Sequence[Any] = (),
     windows: Sequence[int] = (),
@@ -31,14 +43,16 @@ def compare(
     **settings: Any,
 ) -> Ranking:
     """Backtest every combination of the three lists on the same days. By default, every estimator."""
-    lists = CompareSettings.parse({"estimators": estimators, "windows": windows, "mandates": mandates})
-    evidence, strategy = prepare(prices, **settings)
-    plan = plan_comparison(evidence, strategy, lists, *parse_span(start, end))
+    lists = CompareSettings.parse(
+        {"estimators": estimators, "windows": windows, "mandates": mandates}, code_folders=[Path.cwd()]
+    )
+    market, strategy = prepare(prices, end, **settings)
+    plan = plan_comparison(market, strategy, lists, *parse_span(start, end))
     return run_comparison(plan, workers, on_progress)
 
 
 def network(
-    prices: pd.DataFrame | Quotes,
+    prices: Prices,
     *,
     as_of: Day | None = None,
     theta: float | None = None,
@@ -48,20 +62,6 @@ def network(
     """The market's structure under correlation and signature similarity, over the window up to `as_of`."""
     from portfolio.research.network import market_network
 
-    evidence, strategy = prepare(prices, **settings)
-    day = row_as_of(evidence.history.days, as_of)
-    return market_network(evidence, strategy, day, theta=theta, level=level)
-
-
-def report(
-    result: Backtest | Ranking, path: Path | str, *, name: str = "Portfolio", simulated: bool = False
-) -> None:
-    """Write a backtest or a comparison as one self-contained HTML file."""
-    from portfolio.reports.pages import backtest_page, comparison_page
-
-    if isinstance(result, Backtest):
-        write_text(Path(path), backtest_page(result, name, simulated))
-    elif isinstance(result, Ranking):
-        write_text(Path(path), comparison_page(result, name, simulated))
-    else:
-        raise InputError(f"report takes what backtest or compare returns, not a {type(result).__name__}.")
+    market, strategy = prepare(prices, as_of, **settings)
+    day = row_as_of(market.history.days, as_of)
+    return market_network(market, strategy, day, theta=theta, level=level)

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from portfolio.decision import Decision, Evidence
+from portfolio.decision import Decision
 from portfolio.errors import InputError
+from portfolio.market.data import MarketData
 from portfolio.research import events
 from portfolio.research.export import Exportable
 from portfolio.research.measures import market_bought_on
@@ -29,7 +30,7 @@ class Backtest(Exportable):
         self.walk = walk
         self.strategy = walk.strategy
         self.decisions: list[Decision] = walk.decisions
-        self._history = walk.evidence.history
+        self._history = walk.market.history
         opened = walk.ledger.opened
         if opened is None or opened >= walk.end:
             raise InputError(f"No decision took effect before the end. {walk.waits[-1].error}")
@@ -56,7 +57,7 @@ class Backtest(Exportable):
         ledger = self.walk.ledger
         columns = {
             "return": ledger.returns,
-            "market_return": market_bought_on(self.walk.evidence.market_returns(), self._opened),
+            "market_return": market_bought_on(self.walk.market.market_returns(), self._opened),
             "cost": ledger.costs,
             "gross_exposure": ledger.gross,
             "net_exposure": ledger.net,
@@ -135,6 +136,7 @@ class Backtest(Exportable):
             "warnings": self.warnings,
             "summary": self.summary,
             "fallbacks": self.fallbacks,
+            "code": [vars(each) for each in self.decisions[0].code],
             "weights": [
                 {"as_of": day, "weights": row[row != 0].to_dict()} for day, row in self.weights.iterrows()
             ],
@@ -157,26 +159,26 @@ class Backtest(Exportable):
 
 
 def run_backtest(
-    evidence: Evidence,
+    market: MarketData,
     strategy: Strategy,
     start: pd.Timestamp | None = None,
     end: pd.Timestamp | None = None,
     on_progress: Callable[[float], None] | None = None,
 ) -> Backtest:
-    walk = Walk(evidence, strategy, *backtest_rows(evidence, strategy, start, end))
+    walk = Walk(market, strategy, *backtest_rows(market, strategy, start, end))
     walk_together([walk], on_progress)
     return Backtest(walk)
 
 
 def backtest_rows(
-    evidence: Evidence, strategy: Strategy, start: pd.Timestamp | None, end: pd.Timestamp | None
+    market: MarketData, strategy: Strategy, start: pd.Timestamp | None, end: pd.Timestamp | None
 ) -> tuple[int, int]:
     """The rows of the first decision and of the last day.
 
     Without `start`, the first decision waits for a full window, or for up to a year of history where the
     default window is longer than half of the prices. With it, only for the least history that will do.
     """
-    days = evidence.history.days
+    days = market.history.days
     last = len(days) - 1 if end is None else int(days.searchsorted(end, side="right")) - 1
     if start is not None:
         first = max(int(days.searchsorted(start)), strategy.returns_needed(0))

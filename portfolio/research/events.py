@@ -22,7 +22,7 @@ def exclusions(decisions: Sequence[Decision]) -> pd.DataFrame:
 def exits(decisions: Sequence[Decision]) -> pd.DataFrame:
     """Positions that left at their last good price."""
     rows = (
-        (decision.as_of, ticker, decision.current[decision.evidence.history.tickers.index(ticker)], reason)
+        (decision.as_of, ticker, decision.current[decision.market.history.tickers.index(ticker)], reason)
         for decision in decisions
         for ticker, reason in decision.exits.items()
     )
@@ -30,7 +30,7 @@ def exits(decisions: Sequence[Decision]) -> pd.DataFrame:
 
 
 def waits(walk: Walk) -> pd.DataFrame:
-    days = walk.evidence.history.days
+    days = walk.market.history.days
     return _dated(((days[wait.day], str(wait.error)) for wait in walk.waits), ["date", "cause"])
 
 
@@ -47,7 +47,7 @@ def notes(decisions: Sequence[Decision]) -> pd.DataFrame:
 
 def findings(walk: Walk) -> pd.DataFrame:
     """The faults and large moves that the screen found, up to the backtest's last day."""
-    history = walk.evidence.history
+    history = walk.market.history
     last_day = history.days[walk.end].date()
     rows = (
         (finding.day, finding.ticker, finding.kind.value, finding.outcome.value, finding.detail)

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from portfolio.covariance import Estimator, asset_graph
-from portfolio.decision import Evidence
 from portfolio.decision.selection import select
 from portfolio.errors import InputError
+from portfolio.market.data import MarketData
 from portfolio.research.export import Exportable
 from portfolio.research.graph_measures import measure_graph
 from portfolio.settings.strategy import Strategy
@@ -40,7 +40,7 @@ class MarketNetwork(Exportable):
 
 
 def market_network(
-    evidence: Evidence,
+    market: MarketData,
     strategy: Strategy,
     day: int,
     theta: float | None = None,
@@ -51,13 +51,13 @@ def market_network(
 
     An option left out is that of the strategy's estimator, if it has one, or else the default.
     """
-    history, window = evidence.history, strategy.window_on(day)
+    history, window = market.history, strategy.window_on(day)
     given = {"theta": theta, "level": level}
     estimators = {
         "correlation": _estimator("network", strategy, given),
         "signature": _estimator("signature", strategy, given),
     }
-    columns = np.flatnonzero(select(evidence, day, strategy, np.zeros(len(history.tickers))).free)
+    columns = np.flatnonzero(select(market, day, strategy, np.zeros(len(history.tickers))).free)
     if not 2 <= len(columns) <= MAX_NODES:
         raise InputError(
             f"A network takes 2 to {MAX_NODES:,} eligible tickers, and there are {len(columns):,}. "
@@ -68,9 +68,7 @@ def market_network(
     summaries, nodes = {}, {}
     for similarity, estimator in estimators.items():
         adjacency = asset_graph(returns, estimator)
-        summaries[similarity], nodes[similarity] = measure_graph(
-            adjacency, tickers, evidence.references.groups
-        )
+        summaries[similarity], nodes[similarity] = measure_graph(adjacency, tickers, market.references.groups)
         if on_progress is not None:
             on_progress(len(nodes) / len(estimators))
     return MarketNetwork(

@@ -27,7 +27,7 @@ AVERAGED = (
 def period_table(walk: Walk) -> pd.DataFrame:
     """A decision's holding period runs from the day after it takes effect to the day the next one does."""
     rows = np.array([decision.day for decision in walk.decisions])
-    dates = walk.evidence.history.days[rows].rename("date")
+    dates = walk.market.history.days[rows].rename("date")
     table = pd.DataFrame(map(_describe, walk.decisions), index=dates)
     first_days = np.minimum(rows + walk.strategy.execution_lag, walk.end) + 1
     table.insert(0, "trigger", walk.triggers)

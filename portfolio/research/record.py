@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import pandas as pd
 
@@ -42,12 +41,12 @@ class PortfolioRecord:
 
 
 def backtest_record(backtest: Backtest, simulated: bool) -> PortfolioRecord:
-    last, market = backtest.decisions[-1], backtest.walk.evidence.market
+    last, index = backtest.decisions[-1], backtest.walk.market.index
     return PortfolioRecord(
         live=False,
         simulated=simulated,
         strategy=backtest.strategy,
-        market_name=None if market is None else market.tickers[0],
+        market_name=None if index is None else index.tickers[0],
         summary=backtest.summary,
         daily=backtest.daily,
         decisions=backtest.periods,
@@ -69,14 +68,3 @@ def gapless(window: pd.DataFrame) -> pd.DataFrame:
     """Gaps filled as for an estimate, without frozen positions whose prices hardly exist or never move."""
     usable = window.loc[:, (window.count() >= MIN_RETURNS) & (window.std() > 0)]
     return pd.DataFrame(Window.of(usable.to_numpy()).returns, columns=usable.columns)
-
-
-def shown_settings(strategy: Strategy) -> dict[str, Any]:
-    """The main keys, and any other that is not at its default. A file is shown by its name alone."""
-    main = ("objective", "mandate", "estimator", "window", "schedule", "execution_lag", "cost_bps")
-    changed = strategy.model_dump(mode="json", include=set(Strategy.model_fields), exclude_defaults=True)
-    files = {
-        key: file.path.name for key in ("groups", "membership", "signals") if (file := getattr(strategy, key))
-    }
-    settings = {key: getattr(strategy, key) for key in main}
-    return settings | changed | settings | files

@@ -1,6 +1,7 @@
 """Whether differences in realised risk are more than noise."""
 
 import math
+import warnings
 from dataclasses import dataclass
 from functools import reduce
 
@@ -28,16 +29,15 @@ class Gaps:
 
 def paired_p_value(first: Vector, second: Vector) -> float:
     """Two-sided paired t-test that the mean difference is zero."""
-    from scipy.special import stdtr
+    from scipy.stats import ttest_rel
 
-    differences = first - second
-    if len(differences) < 2:
+    if len(first) < 2:
         return math.nan
-    if np.abs(differences).max() < _ROUNDING:
+    if np.abs(first - second).max() < _ROUNDING:
         return 1.0
-    with np.errstate(divide="ignore"):
-        t = differences.mean() / differences.std(ddof=1) * math.sqrt(len(differences))
-    return float(2 * stdtr(len(differences) - 1, -abs(t)))
+    # Differences that are all alike are certain, and scipy's doubt about their precision does not matter.
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+        return float(ttest_rel(first, second).pvalue)
 
 
 def block_risks(returns: Vector, days: int) -> Vector:

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from portfolio.accounting.ledger import Ledger, Trade
-from portfolio.accounting.timetable import Timetable, Trigger
-from portfolio.decision import Decision, Evidence, Fitter, decide
+from portfolio.decision import Decision, Fitter, decide
 from portfolio.decision.threads import threads_for
+from portfolio.decision.timetable import Timetable, Trigger
 from portfolio.errors import DataError, RebalancerError
+from portfolio.market.data import MarketData
 from portfolio.settings.strategy import Strategy
 
 
@@ -22,15 +23,15 @@ class Wait:
 class Walk:
     """One strategy's progress from row `start` to row `end`. `day` is the next row that needs attention."""
 
-    def __init__(self, evidence: Evidence, strategy: Strategy, start: int, end: int) -> None:
-        self.evidence, self.strategy, self.start, self.end = evidence, strategy, start, end
+    def __init__(self, market: MarketData, strategy: Strategy, start: int, end: int) -> None:
+        self.market, self.strategy, self.start, self.end = market, strategy, start, end
         self.day = start
-        self.ledger = Ledger(evidence.history.booked, start)
+        self.ledger = Ledger(market.history.booked, start)
         self.decisions: list[Decision] = []
         self.triggers: list[Trigger] = []
         self.waits: list[Wait] = []
         self.failure: RebalancerError | None = None
-        self._timetable = Timetable(strategy, evidence.history.days, evidence.next_day)
+        self._timetable = Timetable(strategy, market.history.days, market.next_day)
         self._pending: Trade | None = None
 
     @property
@@ -59,7 +60,7 @@ class Walk:
         warm = self.decisions[-1].targets if self.decisions else None
         try:
             decision = decide(
-                self.evidence, self.day, self.strategy, self.ledger.weights, fitter=fitter, warm=warm
+                self.market, self.day, self.strategy, self.ledger.weights, fitter=fitter, warm=warm
             )
         except RebalancerError as error:
             # Settings that fail from the start are the user's to mend. Later, the job would try again daily.
@@ -69,25 +70,23 @@ class Walk:
             return False
         self.decisions.append(decision)
         self.triggers.append(trigger)
-        self._pending = self.evidence.once_priced(
-            decision.trade(self.strategy.execution_lag, self.strategy.rates)
-        )
+        self._pending = decision.trade()
         return True
 
     def _advance(self, day: int) -> None:
         if self._pending is not None and self._pending.day <= day:
-            self.ledger.execute(self._pending, self.evidence.tradable(self._pending.day))
+            self.ledger.execute(self._pending, self.market.tradable(self._pending.day))
             self._pending = None
         self.ledger.hold(day)
 
 
 def walk_together(walks: Sequence[Walk], on_progress: Callable[[float], None] | None = None) -> None:
-    """Finish walks over the same evidence in step, so that each day's matrix is estimated once.
+    """Finish walks over the same market in step, so that each day's matrix is estimated once.
 
     A walk that cannot go on keeps its `failure`, and the others continue.
     """
-    fitter = Fitter(walks[0].evidence)
-    with threads_for(len(walks[0].evidence.universe)):
+    fitter = Fitter(walks[0].market)
+    with threads_for(len(walks[0].market.universe)):
         while unfinished := [walk for walk in walks if not walk.finished]:
             walk = min(unfinished, key=lambda walk: walk.day)
             if on_progress is not None:

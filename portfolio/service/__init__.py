@@ -1,1 +1,1 @@
-"""The live job and what operators do to it: the steps that join the market, the decision and the store."""
+"""What a person or a flow can ask for. Each function loads, computes, saves, and returns a typed result."""

@@ -1,20 +1,20 @@
-"""The latest imported holdings, followed through splits and set against the targets."""
+"""A portfolio's account: the latest import, followed through splits and set against the targets."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 from math import isnan
-from typing import Any
 
 import pandas as pd
 from sqlmodel import Session
 
-from portfolio.errors import BlockedError
+from portfolio.errors import Advice, BlockedError, Remedy
 from portfolio.market.facts import is_split_sized
 from portfolio.market.history import History
 from portfolio.market.shares import last_good_prices, split_ratios, trusted_closes
-from portfolio.service.desk import Desk
-from portfolio.service.scope import Scope, load_evidence
-from portfolio.service.timeline import priced_rows, row_of
+from portfolio.service.markets import MarketLoader, PriceSelection
+from portfolio.service.portfolio import Portfolio, prices_needed
+from portfolio.service.posting import priced_rows
 from portfolio.store import decisions
 from portfolio.store.portfolios import holdings_imports
 from portfolio.store.tables import HoldingsImport
@@ -23,7 +23,7 @@ UNMANAGED = "outside the universe, with no price: not valued and not traded"
 
 
 @dataclass(frozen=True)
-class Book:
+class Account:
     """The latest import carried forward to a day, with the prices of all that it holds or should hold."""
 
     imported: HoldingsImport
@@ -44,20 +44,47 @@ class Book:
         return notes
 
 
-def carry_forward(session: Session, desk: Desk, targets: Mapping[str, float]) -> Book:
-    imports = holdings_imports(session, desk.name, up_to=desk.as_of)
+@dataclass(frozen=True)
+class Position:
+    """One that has no price has only its shares."""
+
+    ticker: str
+    shares: float
+    price: float | None
+    weight: float | None
+    target: float | None
+    difference: float | None
+    note: str
+
+
+@dataclass(frozen=True)
+class HoldingsReport:
+    """`positions` come largest difference first, and then those that have no price."""
+
+    portfolio: str
+    as_of: date
+    holdings_of: date
+    value: float
+    cash: float
+    positions: list[Position]
+
+
+def carry_forward(
+    session: Session, markets: MarketLoader, portfolio: Portfolio, targets: Mapping[str, float]
+) -> Account:
+    imports = holdings_imports(session, portfolio.name, up_to=portfolio.day)
     if not imports:
-        raise BlockedError(
-            f"No holdings of {desk.name} have been imported. Use `rebalancer holdings {desk.name} FILE`, or "
-            f"`rebalancer holdings {desk.name} --cash AMOUNT` for a new account."
-        )
+        advice = Advice(Remedy.OPEN_ACCOUNT, portfolio.name)
+        raise BlockedError(f"No holdings of {portfolio.name} have been imported.", advice=advice)
     imported = imports[-1]
-    scope = desk.scope(session).including({**imported.shares, **targets})
-    scope = scope.reaching_back_to(desk.calendar.offset(imported.day, -1))
-    history = load_evidence(session, scope).history
+    selection = prices_needed(session, portfolio).including({**imported.shares, **targets})
+    selection = selection.reaching_back_to(portfolio.calendar.offset(imported.day, -1))
+    history = markets.load(session, selection).history
     prices = last_good_prices(history)
-    rewritten = _rewritten(session, scope, history, imported)
-    ratios = split_ratios(history, row_of(history, imported.day), rewritten, infer=scope.source == "files")
+    rewritten = _rewritten(session, markets, selection, history, imported)
+    ratios = split_ratios(
+        history, history.row_of(imported.day), rewritten, infer=not portfolio.source.lists_splits
+    )
     for problem, tickers in (
         ("can no longer be priced", imported.shares.keys() - prices.keys()),
         ("had no price at the import, and so no weight", imported.unmanaged.keys() & targets.keys()),
@@ -67,24 +94,26 @@ def carry_forward(session: Session, desk: Desk, targets: Mapping[str, float]) ->
             raise BlockedError(f"{', '.join(sorted(tickers))} {problem}. Import today's holdings.")
     shares = {ticker: count * ratios[ticker] for ticker, count in imported.shares.items()}
     splits = {ticker: ratio for ticker, ratio in ratios.items() if ratio != 1}
-    return Book(imported, history, frozenset(desk.universe), shares, prices, splits)
+    return Account(imported, history, frozenset(portfolio.universe), shares, prices, splits)
 
 
-def holdings_against_targets(session: Session, desk: Desk) -> dict[str, Any]:
-    record = decisions.latest_decision(session, desk.name, up_to=desk.as_of)
+def holdings_against_targets(session: Session, markets: MarketLoader, portfolio: Portfolio) -> HoldingsReport:
+    record = decisions.latest_decision(session, portfolio.name, up_to=portfolio.day)
     targets = {} if record is None else decisions.targets(session, record.id)
-    book = carry_forward(session, desk, targets)
-    return {
-        "portfolio": desk.name,
-        "as_of": desk.as_of,
-        "holdings_of": book.imported.day,
-        "value": book.value,
-        "cash": book.imported.cash,
-        "positions": _differences(book, targets),
-    }
+    account = carry_forward(session, markets, portfolio, targets)
+    imported, positions = account.imported, _positions(account, targets)
+    return HoldingsReport(
+        portfolio.name, portfolio.day, imported.day, account.value, imported.cash, positions
+    )
 
 
-def _rewritten(session: Session, scope: Scope, history: History, imported: HoldingsImport) -> pd.Series:
+def _rewritten(
+    session: Session,
+    markets: MarketLoader,
+    selection: PriceSelection,
+    history: History,
+    imported: HoldingsImport,
+) -> pd.Series:
     """Each position's price at the import, over that close as it is known now.
 
     A split rewrites the earlier closes alike. Where they stayed, the price was wrong, and the ratio is NaN.
@@ -94,23 +123,19 @@ def _rewritten(session: Session, scope: Scope, history: History, imported: Holdi
     ratios = (pd.Series(imported.prices, dtype=float) / pd.Series(known_now, dtype=float)).fillna(1.0)
     if not is_split_sized(ratios).any():
         return ratios
-    then = load_evidence(session, scope.model_copy(update={"revision": imported.revision_id})).history
+    then = markets.load(session, selection.model_copy(update={"revision": imported.revision_id})).history
     usual = (trusted_closes(then) / closes).median()[ratios.index].fillna(1.0)
     return ratios.mask(is_split_sized(ratios) & is_split_sized(ratios / usual))
 
 
-def _differences(book: Book, targets: Mapping[str, float]) -> list[dict[str, Any]]:
-    """One row a ticker, largest difference first; then the positions that have no price."""
-    value = book.value
-    rows: list[dict[str, Any]] = []
-    for ticker in {**book.shares, **targets}:
-        shares, price = book.shares.get(ticker, 0.0), book.prices.get(ticker)
+def _positions(account: Account, targets: Mapping[str, float]) -> list[Position]:
+    value, positions = account.value, []
+    for ticker in {**account.shares, **targets}:
+        shares, price = account.shares.get(ticker, 0.0), account.prices.get(ticker)
         weight, target = shares * (price or 0.0) / value, targets.get(ticker, 0.0)
-        figures = {"price": price, "weight": weight, "target": target, "difference": weight - target}
-        rows.append({"ticker": ticker, "shares": shares, **figures, "note": "; ".join(book.notes(ticker))})
-    rows.sort(key=lambda row: -abs(row["difference"]))
-    blank = dict.fromkeys(("price", "weight", "target", "difference"))
-    return rows + [
-        {"ticker": ticker, "shares": shares, **blank, "note": UNMANAGED}
-        for ticker, shares in book.imported.unmanaged.items()
+        note = "; ".join(account.notes(ticker))
+        positions.append(Position(ticker, shares, price, weight, target, weight - target, note))
+    return sorted(positions, key=lambda position: -abs(position.difference or 0.0)) + [
+        Position(ticker, shares, None, None, None, None, UNMANAGED)
+        for ticker, shares in account.imported.unmanaged.items()
     ]

@@ -1,45 +1,49 @@
 """Operators' hands on the job: approving and rejecting proposals."""
 
 from datetime import date
-from typing import Any
 
 from sqlmodel import Session
 
-from portfolio.errors import BlockedError
+from portfolio.errors import Advice, BlockedError, Remedy
+from portfolio.market.eligibility import Outages
+from portfolio.service.decisions import DecisionSummary, summarise
+from portfolio.service.markets import MarketLoader
 from portfolio.service.rebalancing import publish
 from portfolio.service.workspace import Workspace
+from portfolio.signature import Signature
 from portfolio.store import decisions
-from portfolio.store.controls import Signature, describe_freeze, freezes_on, log_action, whole_freeze
+from portfolio.store.controls import describe_freeze, freezes_on, log_action, whole_freeze
 from portfolio.store.tables import DecisionRecord
 
 
 def approve(
     workspace: Workspace, name: str, by: Signature, decision_id: int | None = None, as_of: date | None = None
-) -> dict[str, Any]:
+) -> DecisionSummary:
     """Publish the waiting proposal. With `decision_id`, only if it is still the one that was reviewed."""
-    desk = workspace.desk(name, as_of)
+    portfolio = workspace.portfolio(name, as_of)
     with workspace.locked(name) as (session, state):
         proposal = _waiting_proposal(session, name, decision_id)
-        if desk.as_of > (proposal.expires_after or date.max):
+        if portfolio.day > (proposal.expires_after or date.max):
             raise BlockedError(
                 f"Decision {proposal.id} is expired: it had to be approved by {proposal.expires_after}, and "
-                f"this is {desk.as_of}. `rebalancer rebalance {name}` makes a fresh one."
+                f"this is {portfolio.day}.",
+                advice=Advice(Remedy.REBALANCE, name),
             )
-        if desk.as_of < (latest := max(proposal.as_of, state.tracked_on or date.min)):
+        if portfolio.day < (latest := max(proposal.as_of, state.tracked_on or date.min)):
             raise BlockedError(f"An approval cannot be dated before {latest}: nothing is backdated.")
         if (freeze := whole_freeze(freezes_on(session, name))) is not None:
             raise BlockedError(f"Not approved: {describe_freeze(freeze)}")
-        publish(session, desk, state, proposal)
+        publish(session, MarketLoader(), state, portfolio, proposal, Outages())
         log_action(session, "approve", name, f"decision {proposal.id}", by)
-        return decisions.describe_decision(session, proposal)
+        return summarise(session, proposal)
 
 
-def reject(workspace: Workspace, name: str, by: Signature, decision_id: int | None = None) -> dict[str, Any]:
+def reject(workspace: Workspace, name: str, by: Signature, decision_id: int | None = None) -> DecisionSummary:
     with workspace.locked(name) as (session, _):
         proposal = _waiting_proposal(session, name, decision_id)
         proposal.status = decisions.REJECTED
         log_action(session, "reject", name, f"decision {proposal.id}", by)
-        return decisions.describe_decision(session, proposal)
+        return summarise(session, proposal)
 
 
 def _waiting_proposal(session: Session, name: str, decision_id: int | None) -> DecisionRecord:
@@ -48,8 +52,8 @@ def _waiting_proposal(session: Session, name: str, decision_id: int | None) -> D
         raise BlockedError(f"No proposal of {name} is waiting: it has no decisions.")
     if latest.status != decisions.PROPOSED:
         raise BlockedError(
-            f"No proposal of {name} is waiting: decision {latest.id} of {latest.as_of} is {latest.status}. "
-            f"`rebalancer rebalance {name}` makes a fresh one."
+            f"No proposal of {name} is waiting: decision {latest.id} of {latest.as_of} is {latest.status}.",
+            advice=Advice(Remedy.REBALANCE, name),
         )
     if decision_id not in (None, latest.id):
         raise BlockedError(

@@ -1,11 +1,31 @@
-"""Copying a SQLite database while it is in use. Postgres has its own tools."""
+"""Finding the database, migrating it, and copying one in SQLite. Postgres has its own tools for that."""
 
 import sqlite3
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
 from portfolio.errors import InputError
-from portfolio.store.database import Database
+from portfolio.settings.toml_file import own_database
+from portfolio.store.address import describe
+from portfolio.store.database import Database, open_database
+from portfolio.store.schema import known_versions
+
+
+@dataclass(frozen=True)
+class Schema:
+    version: str
+    database: str
+
+
+def database_of(config_path: Path | None) -> Database:
+    """For work that needs no more of the configuration, which may be absent or faulty."""
+    return open_database(own_database(config_path))
+
+
+def migrate(database: Database) -> Schema:
+    with database.read():
+        return Schema(known_versions()[-1], describe(database.url))
 
 
 def back_up(database: Database, target: Path) -> None:

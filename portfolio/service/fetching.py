@@ -1,19 +1,17 @@
 """Bringing the stored prices up to date. No transaction is open while a vendor is asked."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 
 from portfolio.errors import DataError
 from portfolio.market.eligibility import Outages
-from portfolio.market.sources import Fetched, PriceSettings, fetch_quotes
-from portfolio.service.scope import Scope
+from portfolio.market.sources import Feed, Fetched
+from portfolio.market.sources.source import BEGINNING
+from portfolio.service.markets import PriceSelection
+from portfolio.store.bars import BarReader
 from portfolio.store.database import Database
-from portfolio.store.prices import BEGINNING, PRICES_LOCK, instruments, save_quotes
-from portfolio.store.tables import Instrument
-
-# Long enough to catch a dividend or a correction that Yahoo posts late.
-YAHOO_OVERLAP = timedelta(days=30)
+from portfolio.store.prices import PRICES_LOCK, instruments, save_quotes
 
 
 @dataclass(frozen=True)
@@ -31,27 +29,79 @@ class Download:
             ticker, cause = next(iter(failed.items()))
             raise DataError(f"{len(failed)} tickers could not be fetched; for example {ticker}: {cause}.")
 
-    def store(self, database: Database) -> int:
+    def store(self, database: Database, bars: BarReader) -> int:
+        """How many bars were new or changed."""
         with database.write(PRICES_LOCK) as session:
-            return save_quotes(session, self.price_set, self.fetched.quotes, self.since)
+            return save_quotes(session, bars, self.price_set, self.fetched.quotes, self.since)
 
 
-def download(database: Database, prices: PriceSettings, scope: Scope, *, afresh: bool = False) -> Download:
-    """Ask Yahoo only for what is missing, unless `afresh`. Files are compared over the whole scope."""
-    with database.read() as session:
-        known = instruments(session, scope.price_set)
-    since = dict.fromkeys(scope.tickers_and_market, scope.first_day)
-    until = scope.as_of
-    if prices.source == "yahoo" and not afresh:
-        since = {ticker: _first_day_to_ask(known.get(ticker), scope) for ticker in since}
-        since = {ticker: day for ticker, day in since.items() if day <= scope.as_of}
+def download(database: Database, feed: Feed, selection: PriceSelection, *, afresh: bool = False) -> Download:
+    since = dict.fromkeys(selection.tickers_and_market, selection.first_day)
+    return _download(database, feed, selection.price_set, since, selection.as_of, afresh=afresh)
+
+
+class SharedFetch:
+    """Asks for each ticker once, from the earliest day that any of the `selections` needs.
+
+    Each selection's tickers come in a request of their own, so that one that fails spoils no other.
+    """
+
+    def __init__(
+        self, database: Database, feed: Feed, bars: BarReader, selections: Iterable[PriceSelection]
+    ) -> None:
+        self._database, self._feed, self._bars = database, feed, bars
+        # By the last day wanted: one exchange may have closed while another still trades.
+        self._to_fetch: dict[date, dict[str, date]] = {}
+        for selection in selections:
+            since = self._to_fetch.setdefault(selection.as_of, {})
+            for ticker in selection.tickers_and_market:
+                since[ticker] = min(selection.first_day, since.get(ticker, date.max))
+        self._failed: dict[str, str] = {}
+        self._unknown: dict[str, str] = {}
+
+    def fetch(self, selection: PriceSelection) -> Outages:
+        tickers, to_fetch = selection.tickers_and_market, self._to_fetch[selection.as_of]
+        if since := {ticker: to_fetch[ticker] for ticker in tickers if ticker in to_fetch}:
+            downloaded = _download(self._database, self._feed, selection.price_set, since, selection.as_of)
+            downloaded.store(self._database, self._bars)
+            failed, unknown = downloaded.fetched.failed, downloaded.fetched.unknown
+            self._unknown |= unknown
+            for ticker in since:
+                # A ticker that got no answer was not read, so the next portfolio asks for it again.
+                if ticker in failed:
+                    self._failed[ticker] = failed[ticker]
+                else:
+                    self._failed.pop(ticker, None)
+                    del to_fetch[ticker]
+        return Outages(
+            *(
+                {each: causes[each] for each in tickers if each in causes}
+                for causes in (self._failed, self._unknown)
+            )
+        )
+
+
+def _download(
+    database: Database,
+    feed: Feed,
+    price_set: str,
+    since: dict[str, date],
+    until: date,
+    *,
+    afresh: bool = False,
+) -> Download:
+    """A source with an overlap is asked only for what is missing, unless `afresh`."""
+    overlap = feed.source.overlap
+    if overlap is not None and not afresh:
+        with database.read() as session:
+            known = instruments(session, price_set)
+        since = dict(since)
+        for ticker in since.keys() & known.keys():
+            stored = known[ticker]
+            if stored.last_day is not None and since[ticker] >= stored.fetched_from:
+                since[ticker] = max(stored.last_day - overlap, stored.fetched_from)
+        since = {ticker: day for ticker, day in since.items() if day <= until}
         # Earlier history must meet what is stored, since the days between would never be asked for.
         until = max([until, *(known[ticker].first_day or until for ticker in since.keys() & known.keys())])
     wanted = {ticker: None if day == BEGINNING else day for ticker, day in since.items()}
-    return Download(scope.price_set, since, fetch_quotes(prices, wanted, until))
-
-
-def _first_day_to_ask(instrument: Instrument | None, scope: Scope) -> date:
-    if instrument is None or instrument.last_day is None or scope.first_day < instrument.fetched_from:
-        return scope.first_day
-    return max(instrument.last_day - YAHOO_OVERLAP, instrument.fetched_from)
+    return Download(price_set, since, feed.fetch(wanted, until))

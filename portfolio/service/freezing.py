@@ -1,36 +1,47 @@
 """Freezing and unfreezing. They need only the database, so a wrong setting cannot get in the way."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import datetime
 
 from sqlmodel import Session, col, select
 
 from portfolio.errors import BlockedError, InputError
-from portfolio.store.controls import EVERY, Signature, describe_freeze, freeze_scope, freezes_on, log_action
+from portfolio.signature import Signature
+from portfolio.store.controls import EVERY, describe_freeze, freeze_scope, freezes_on, log_action
 from portfolio.store.database import Database
 from portfolio.store.decisions import PUBLISHED
 from portfolio.store.portfolios import all_portfolios, portfolio_lock, stored_portfolio
-from portfolio.store.tables import DecisionRecord, Freeze, Instrument, PortfolioState, now
+from portfolio.store.tables import DecisionRecord, Freeze, InstrumentRecord, PortfolioState, now
 from portfolio.validation import suggest
 
 
-def freeze(database: Database, portfolio: str, ticker: str, by: Signature) -> Freeze:
+@dataclass(frozen=True)
+class Unfrozen:
+    """What was lifted, and the freezes still in force, in words."""
+
+    lifted: str
+    still_in_force: list[str]
+
+
+def freeze(database: Database, portfolio: str, ticker: str, by: Signature) -> str:
+    """The freeze now in force, in words. An empty portfolio or ticker means all of them."""
     with _between_runs(database, portfolio) as session:
         if portfolio != EVERY:
             stored_portfolio(session, portfolio)
-        if ticker != EVERY and ticker not in (known := set(session.exec(select(Instrument.ticker)))):
+        if ticker != EVERY and ticker not in (known := set(session.exec(select(InstrumentRecord.ticker)))):
             raise InputError(f"The database has no ticker '{ticker}'. {suggest(ticker, known)}")
         log_action(session, "freeze", portfolio or None, freeze_scope(portfolio, ticker), by)
         in_force = session.get(Freeze, (portfolio, ticker))
         if in_force is None:
             in_force = Freeze(portfolio=portfolio, ticker=ticker, actor=by.actor, reason=by.reason)
             session.add(in_force)
-        return in_force
+        return describe_freeze(in_force)
 
 
-def unfreeze(database: Database, portfolio: str, ticker: str, by: Signature) -> list[Freeze]:
-    """Lift exactly this freeze, and return those still in force."""
+def unfreeze(database: Database, portfolio: str, ticker: str, by: Signature) -> Unfrozen:
+    """Lift exactly this freeze."""
     with _between_runs(database, portfolio) as session:
         in_force = list(session.exec(select(Freeze)))
         lifted = session.get(Freeze, (portfolio, ticker))
@@ -40,16 +51,18 @@ def unfreeze(database: Database, portfolio: str, ticker: str, by: Signature) -> 
         _settle_passed_closes(session)
         session.delete(lifted)
         log_action(session, "unfreeze", portfolio or None, freeze_scope(portfolio, ticker), by)
-        return [other for other in in_force if other is not lifted]
+        return Unfrozen(
+            freeze_scope(portfolio, ticker),
+            [describe_freeze(other) for other in in_force if other is not lifted],
+        )
 
 
-def frozen_at_execution(session: Session, decision: DecisionRecord, calendar: str) -> list[str]:
+def frozen_at_execution(decision: DecisionRecord, freezes: Sequence[Freeze], calendar: str) -> list[str]:
     """What was frozen when a published decision took effect. The first answer is kept with the decision."""
     if decision.frozen_at_execution is None:
         close = _close(decision, calendar)
         # Published after its own close, it has no lag or is from a run on past dates: every freeze counts.
         is_late = decision.published_at is not None and decision.published_at > close
-        freezes = freezes_on(session, decision.portfolio)
         decision.frozen_at_execution = [
             each.ticker for each in freezes if is_late or each.created_at <= close
         ]
@@ -62,7 +75,7 @@ def _settle_passed_closes(session: Session) -> None:
     query = select(DecisionRecord, PortfolioState.calendar).join(PortfolioState).where(*unsettled)
     for decision, calendar in session.exec(query).all():
         if decision.published_at is not None and decision.published_at <= _close(decision, calendar) <= now():
-            frozen_at_execution(session, decision, calendar)
+            frozen_at_execution(decision, freezes_on(session, decision.portfolio), calendar)
 
 
 def _close(decision: DecisionRecord, calendar: str) -> datetime:

@@ -1,68 +1,110 @@
 """Importing a broker's actual positions."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date
 from math import inf
+from pathlib import Path
+from typing import Any
 
-from portfolio.errors import BlockedError, InputError
-from portfolio.files import Holdings
+from portfolio.errors import Advice, BlockedError, InputError, Remedy
+from portfolio.files import FileFormat, Holdings, read_holdings
+from portfolio.market.eligibility import Outages
 from portfolio.market.facts import is_split_sized
 from portfolio.market.history import History
 from portfolio.market.shares import changed_unit, last_good_prices, trusted_closes
-from portfolio.service.desk import Desk
+from portfolio.service.account import HoldingsReport, holdings_against_targets
 from portfolio.service.fetching import download
-from portfolio.service.scope import Scope, load_evidence
+from portfolio.service.loading import load_portfolio
+from portfolio.service.markets import MarketLoader, PriceSelection
+from portfolio.service.portfolio import Portfolio, explaining_waits, prices_needed
+from portfolio.service.tracking import restate
 from portfolio.service.workspace import Workspace
+from portfolio.signature import Signature
 from portfolio.store import decisions
-from portfolio.store.controls import Signature, log_action
+from portfolio.store.controls import log_action
 from portfolio.store.portfolios import holdings_imports
 from portfolio.store.tables import HoldingsImport
 
 
+def show_holdings(workspace: Workspace, name: str, as_of: date | None = None) -> HoldingsReport:
+    portfolio = workspace.portfolio(name, as_of)
+    with workspace.database.read() as session:
+        return holdings_against_targets(session, MarketLoader(), portfolio)
+
+
 def import_holdings(
     workspace: Workspace,
-    desk: Desk,
-    holdings: Holdings,
-    cash: float,
+    name: str,
     by: Signature,
     *,
-    new_account: bool = False,
+    file: Path | None,
+    cash: float | None,
+    file_options: Mapping[str, Any] | None = None,
+    as_of: date | None = None,
+) -> HoldingsReport:
+    """From the day's close, drift and turnover are measured from these positions.
+
+    Cash alone opens an empty account.
+    """
+    portfolio, markets = workspace.portfolio(name, as_of), MarketLoader()
+    file_format = FileFormat.parse(file_options or {})
+    holdings = Holdings({}, None, {}) if file is None else read_holdings(file, file_format)
+    cash = holdings.cash if cash is None else cash
+    if cash is None:
+        raise InputError(
+            f"{file} has no row for cash. Add one named CASH, even if it is 0.",
+            advice=Advice(Remedy.GIVE_CASH),
+        )
+    with explaining_waits(portfolio):
+        _store(workspace, markets, portfolio, replace(holdings, cash=cash), by, new_account=file is None)
+    with workspace.database.read() as session:
+        return holdings_against_targets(session, markets, portfolio)
+
+
+def _store(
+    workspace: Workspace,
+    markets: MarketLoader,
+    portfolio: Portfolio,
+    holdings: Holdings,
+    by: Signature,
+    *,
+    new_account: bool,
 ) -> None:
-    """From the close of the desk's day, drift and turnover are measured from these positions."""
-    database, name = workspace.database, desk.name
+    database, name, day = workspace.database, portfolio.name, portfolio.day
     held = {ticker: count for ticker, count in holdings.shares.items() if count}
     with database.read() as session:
-        scope = desk.scope(session).including(held)
-    downloaded = download(database, workspace.config.prices, scope)
-    downloaded.store(database)
+        selection = prices_needed(session, portfolio).including(held)
+    downloaded = download(database, workspace.config.prices.feed, selection)
+    downloaded.store(database, markets.bars)
     downloaded.require_answers()
     with workspace.locked(name) as (session, state):
         latest = decisions.latest_decision(session, name, decisions.EVER_PUBLISHED)
-        if latest is not None and desk.as_of < latest.as_of:
-            raise BlockedError(f"Holdings of {desk.as_of} are older than the decision of {latest.as_of}.")
+        if latest is not None and day < latest.as_of:
+            raise BlockedError(f"Holdings of {day} are older than the decision of {latest.as_of}.")
         if new_account and any(earlier.shares for earlier in holdings_imports(session, name)[-1:]):
-            raise InputError(
-                f"{name} holds positions, and --cash alone would erase them. Give their file too."
-            )
-        situation = desk.situation(session)
-        desk.require_prices(situation, state, situation.today)
-        scope = scope.at_latest_revision(session)
-        history = load_evidence(session, scope).history
-        imported = _valued(scope, name, history, held, cash)
+            raise InputError(f"{name} holds positions, and cash alone would erase them. Give their file too.")
+        loaded = load_portfolio(session, markets, portfolio, Outages())
+        loaded.require_prices(state.weights, loaded.today)
+        selection = selection.at_latest_revision(session)
+        history = markets.load(session, selection).history
+        imported = _valued(selection, name, history, held, holdings.cash or 0.0)
         _check_prices(imported, history, holdings.prices)
         session.add(imported)
-        log_action(session, "import holdings", name, f"{len(held)} positions on {desk.as_of}", by)
+        log_action(session, "import holdings", name, f"{len(held)} positions on {day}", by)
         # A waiting proposal was measured from other positions.
         decisions.expire_proposals(session, name)
-        restated = workspace.desk(name, max(desk.as_of, state.tracked_on or date.min))
-        restated.track(session, state, restate_from=desk.as_of)
+        tracked = replace(portfolio, day=max(day, state.tracked_on or date.min))
+        restate(session, markets, state, tracked, day, Outages())
 
 
-def _valued(scope: Scope, name: str, history: History, held: dict[str, float], cash: float) -> HoldingsImport:
+def _valued(
+    selection: PriceSelection, name: str, history: History, held: dict[str, float], cash: float
+) -> HoldingsImport:
     closes, last_prices = trusted_closes(history), last_good_prices(history)
     prices = {ticker: last_prices[ticker] for ticker in held if ticker in last_prices}
     unmanaged = {ticker: count for ticker, count in held.items() if ticker not in prices}
-    _refuse_other_spellings(unmanaged, scope.universe)
+    _refuse_other_spellings(unmanaged, selection.universe)
     value = cash + sum(held[ticker] * price for ticker, price in prices.items())
     if not 0 < value < inf:
         raise InputError(
@@ -71,12 +113,12 @@ def _valued(scope: Scope, name: str, history: History, held: dict[str, float], c
     last_days = {ticker: closes[ticker].last_valid_index().date() for ticker in prices}
     return HoldingsImport(
         portfolio=name,
-        day=scope.as_of,
-        revision_id=scope.revision,
+        day=selection.as_of,
+        revision_id=selection.revision,
         cash=cash,
         shares={ticker: held[ticker] for ticker in prices},
         prices=prices,
-        priced_on={ticker: day.isoformat() for ticker, day in last_days.items() if day < scope.as_of},
+        priced_on={ticker: day.isoformat() for ticker, day in last_days.items() if day < selection.as_of},
         unmanaged=unmanaged,
     )
 
@@ -87,7 +129,7 @@ def _check_prices(imported: HoldingsImport, history: History, broker_prices: Map
         if ticker in broker_prices and is_split_sized(abs(broker_prices[ticker]) / close):
             raise InputError(
                 f"The file prices {ticker} at {broker_prices[ticker]:g}, but its close on {imported.day} was "
-                f"{close:g}. Check --as-of and the units, or remove the file's prices and values."
+                f"{close:g}. Check the day and the units, or remove the file's prices and values."
             )
         if ticker in in_doubt and ticker not in broker_prices:
             raise InputError(

@@ -1,25 +1,25 @@
-"""One run for one portfolio, as three steps that can each be repeated safely."""
+"""The job: fetch the prices of some portfolios once, then track and rebalance each in one transaction."""
 
 import logging
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import replace
-from datetime import date
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 
 from sqlmodel import Session
 
-from portfolio.errors import BlockedError, InputError, RebalancerError, StorageError
-from portfolio.market.eligibility import WaitingForPricesError
-from portfolio.service import rebalancing
+from portfolio.errors import Advice, BlockedError, InputError, RebalancerError, Remedy, StorageError
+from portfolio.market.eligibility import Outages, WaitingForPricesError
 from portfolio.service.deadlines import note_deadlines
-from portfolio.service.desk import Desk
-from portfolio.service.fetching import download
-from portfolio.service.outcomes import Outcome, Report
-from portfolio.service.recording import ManualRequest, record_decision
-from portfolio.service.registry import retire_removed
+from portfolio.service.fetching import SharedFetch
+from portfolio.service.loading import load_portfolio
+from portfolio.service.markets import MarketLoader, PriceSelection
+from portfolio.service.outcomes import Outcome, RunReport
+from portfolio.service.portfolio import Portfolio, explaining_waits, prices_needed
+from portfolio.service.rebalancing import carried_out, rebalance
+from portfolio.service.recording import ManualRequest
+from portfolio.service.tracking import track, watch
 from portfolio.service.workspace import Workspace, WrongDayError
 from portfolio.store import decisions
 from portfolio.store.address import redact
@@ -29,137 +29,186 @@ from portfolio.store.tables import PortfolioState, Run, now
 logger = logging.getLogger(__name__)
 
 
-class Job:
+@dataclass(frozen=True)
+class RunRequest:
     """The daily job for `name`, or with `manual`, a rebalance whether or not one is due."""
 
-    def __init__(
-        self, workspace: Workspace, name: str, as_of: date | None = None, manual: ManualRequest | None = None
-    ) -> None:
-        workspace.config.portfolio(name)
-        self.workspace, self.name, self.manual = workspace, name, manual
-        self._as_of = as_of
-        self._step_seconds: dict[str, float] = {}
+    name: str
+    as_of: date | None = None
+    manual: ManualRequest | None = None
+    started_at: datetime = field(default_factory=now)
 
-    @cached_property
-    def desk(self) -> Desk:
-        return self.workspace.desk(self.name, self._as_of)
 
-    def fetch_prices(self) -> None:
-        with self._timed("fetch"):
-            database = self.workspace.database
-            with database.read() as session:
-                self._refuse_the_past(session)
-                scope = self.desk.scope(session)
-            downloaded = download(database, self.workspace.config.prices, scope)
-            downloaded.store(database)
-            self.desk.outages = downloaded.outages
+@dataclass(frozen=True)
+class ReadyRun:
+    """A request whose prices are stored. It can be carried out in any process that has the database."""
 
-    def update_track_record(self) -> None:
-        with self._timed("track"), self.workspace.locked(self.name) as (session, state):
-            self.desk.track(session, state)
+    request: RunRequest
+    portfolio: Portfolio
+    outages: Outages
+    fetch_seconds: float
 
-    def rebalance(self) -> Report:
-        with self._timed("rebalance"), self.workspace.locked(self.name) as (session, state):
-            self._refuse_the_past(session)
-            if state.tracked_on is not None and self.desk.as_of < state.tracked_on:
-                return self._too_late(state)
-            return rebalancing.rebalance(session, self.desk, state, self.manual)
 
-    def run(self, steps: Callable[["Job"], Report] | None = None) -> Report:
-        """Take the steps, here or as `steps` arranges them, and record how they ended. This never raises."""
-        started_at = now()
+Fetch = Callable[["Job", Sequence[RunRequest]], list[ReadyRun | RunReport]]
+Spread = Callable[["Job", Sequence[ReadyRun]], list[RunReport]]
+
+
+class Job:
+    """One pass over some portfolios. They share its prices, and it keeps nothing of one that is done.
+
+    Its two steps raise only StorageError, and can each be repeated safely.
+    """
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+        self._markets = MarketLoader()
+
+    def run(
+        self, requests: Sequence[RunRequest], fetch: Fetch | None = None, spread: Spread | None = None
+    ) -> list[RunReport]:
+        """Take the steps, here or as `fetch` and `spread` arrange them. Every request gets a report."""
+        for request in requests:
+            self.workspace.config.portfolio(request.name)
         try:
-            report = (steps or Job._take_steps)(self)
+            fetched = (fetch or Job.fetch_prices)(self, requests)
         except Exception as error:
-            report = self._failure(error)
-        run = Run(
-            portfolio=self.name,
-            kind="scheduled" if self.manual is None else "manual",
-            as_of=report.as_of,
-            outcome=report.outcome.value,
-            message=report.message,
-            started_at=started_at,
-            step_seconds=self._step_seconds,
-        )
-        # With the database down the report still names the cause, and the exporter raises the alert.
-        with suppress(RebalancerError), self.workspace.locked(self.name) as (session, state):
-            record_run(session, run)
-            if "desk" in vars(self):
-                note_deadlines(state, self.desk.calendar, self.desk.as_of)
+            return [self.record_failure(request, error) for request in requests]
+        ready = [each for each in fetched if isinstance(each, ReadyRun)]
+        try:
+            done = (spread or Job.run_in_turn)(self, ready) if ready else []
+        except Exception as error:
+            # Workers that cannot be reached are a failure, which raises the alert, and no refusal.
+            cause = RebalancerError(str(error)) if isinstance(error, BlockedError) else error
+            done = [self.record_failure(run.request, cause) for run in ready]
+        reports = {report.portfolio: report for report in done}
+        return [reports[each.request.name] if isinstance(each, ReadyRun) else each for each in fetched]
+
+    def fetch_prices(self, requests: Sequence[RunRequest]) -> list[ReadyRun | RunReport]:
+        """The first step. A request that cannot go on gets its report here."""
+        ends: dict[str, ReadyRun | RunReport] = {}
+        plans: list[tuple[RunRequest, Portfolio, PriceSelection]] = []
+        for request in requests:
+            try:
+                portfolio = self.workspace.portfolio(request.name, request.as_of)
+                with self.workspace.database.read() as session:
+                    _refuse_the_past(session, portfolio)
+                    plans.append((request, portfolio, prices_needed(session, portfolio)))
+            except StorageError:
+                raise
+            except Exception as error:
+                ends[request.name] = self.record_failure(request, error)
+        feed, selections = self.workspace.config.prices.feed, (selection for _, _, selection in plans)
+        shared = SharedFetch(self.workspace.database, feed, self._markets.bars, selections)
+        for request, portfolio, selection in plans:
+            start = time.perf_counter()
+            try:
+                outages = shared.fetch(selection)
+                ends[request.name] = ReadyRun(request, portfolio, outages, time.perf_counter() - start)
+            except StorageError:
+                raise
+            except Exception as error:
+                ends[request.name] = self.record_failure(request, error)
+        return [ends[request.name] for request in requests]
+
+    def run_portfolio(self, run: ReadyRun) -> RunReport:
+        """The second step: extend the track record, rebalance if that is due, and record how it ended."""
+        request, portfolio, seconds = run.request, run.portfolio, {"fetch": run.fetch_seconds}
+        with self.workspace.locked(portfolio.name) as (session, state):
+            try:
+                with explaining_waits(portfolio):
+                    report = self._track_and_rebalance(session, state, run, seconds)
+            except Exception as error:
+                if self.workspace.database.raised(error):
+                    raise
+                # The track record stays, although no decision could be made.
+                report = self._failure(request, portfolio.day, error)
+            _record(session, state, request, report, portfolio, seconds)
         return report
 
-    def preview(self) -> dict[str, Any]:
-        """The decision that a manual rebalance would make, even on a past day. Nothing is stored."""
-        desk = self.workspace.desk(self.name, self._as_of)
-        with self.workspace.database.read() as session:
-            scope = desk.scope(session)
-        downloaded = download(self.workspace.database, self.workspace.config.prices, scope)
-        desk.outages = downloaded.outages
-        with self.workspace.database.rehearsal() as rehearsal:
-            downloaded.store(rehearsal)
-            with replace(self.workspace, database=rehearsal).locked(self.name) as (session, _):
-                situation = desk.situation(session)
-                ledger = desk.post(session, situation).ledger
-                record = record_decision(session, desk, situation, ledger, "manual", self.manual)
-                described = decisions.describe_decision(session, record)
-        return described | {"id": None, "status": "dry run", "expires_after": None}
+    def run_in_turn(
+        self, runs: Sequence[ReadyRun], step: Callable[["Job", ReadyRun], RunReport] | None = None
+    ) -> list[RunReport]:
+        reports = []
+        for run in runs:
+            try:
+                reports.append((step or Job.run_portfolio)(self, run))
+            except Exception as error:
+                reports.append(self.record_failure(run.request, error))
+        return reports
 
-    def _take_steps(self) -> Report:
-        self.fetch_prices()
-        self.update_track_record()
-        return self.rebalance()
+    def record_failure(self, request: RunRequest, error: Exception) -> RunReport:
+        """With the database down the report still names the cause, and the exporter raises the alert."""
+        portfolio = None
+        with suppress(RebalancerError):
+            portfolio = self.workspace.portfolio(request.name, request.as_of)
+        report = self._failure(request, request.as_of if portfolio is None else portfolio.day, error)
+        with suppress(RebalancerError), self.workspace.locked(request.name) as (session, state):
+            _record(session, state, request, report, portfolio, {})
+        return report
 
-    def _refuse_the_past(self, session: Session) -> None:
-        latest = decisions.latest_decision(session, self.name, decisions.STATUSES)
-        if latest is not None and self.desk.as_of < latest.as_of:
-            raise BlockedError(
-                f"{self.desk.as_of} is before the latest decision, of {latest.as_of}, and nothing is "
-                f"backdated. To look at that day, use `rebalancer rebalance {self.name} --dry-run --as-of`."
-            )
+    def _track_and_rebalance(
+        self, session: Session, state: PortfolioState, run: ReadyRun, seconds: dict[str, float]
+    ) -> RunReport:
+        portfolio, manual, start = run.portfolio, run.request.manual, time.perf_counter()
+        _refuse_the_past(session, portfolio)
+        if state.tracked_on is not None and portfolio.day < state.tracked_on:
+            message = f"The track record already runs to {state.tracked_on}, and nothing is backdated."
+            outcome = Outcome.UNCHANGED if manual is None else Outcome.REFUSED
+            return RunReport(portfolio.name, portfolio.day, outcome, message)
+        decisions.expire_proposals(session, portfolio.name, portfolio.day)
+        loaded = load_portfolio(session, self._markets, portfolio, run.outages)
+        posted = track(session, state, loaded)
+        watch(state, loaded, posted)
+        seconds["track"] = (tracked := time.perf_counter()) - start
+        try:
+            with session.begin_nested():
+                earlier = carried_out(session, manual)
+                return earlier or rebalance(session, self._markets, state, loaded, posted, manual)
+        finally:
+            seconds["rebalance"] = time.perf_counter() - tracked
 
-    def _too_late(self, state: PortfolioState) -> Report:
-        message = f"The track record already runs to {state.tracked_on}, and nothing is backdated."
-        outcome = Outcome.UNCHANGED if self.manual is None else Outcome.REFUSED
-        return Report(self.name, self.desk.as_of, outcome, message)
-
-    def _failure(self, error: Exception) -> Report:
-        message = str(error)
+    def _failure(self, request: RunRequest, day: date | None, error: Exception) -> RunReport:
+        message, outcome = str(error), Outcome.FAILED
         if not isinstance(error, RebalancerError):
-            logger.exception("Unexpected failure of %s", self.name)
+            logger.error("Unexpected failure of %s", request.name, exc_info=error)
             message = f"Unexpected {type(error).__name__}: {error}"
-        outcome = Outcome.FAILED
         if isinstance(error, WaitingForPricesError):
-            outcome, message = Outcome.WAITING, f"{message} {self._what_waiting_means()}"
+            outcome, message = (
+                Outcome.WAITING,
+                f"{message} Any earlier targets stand, and the next run tries again.",
+            )
         elif isinstance(error, BlockedError | WrongDayError):
             outcome = Outcome.REFUSED
-        as_of = self.desk.as_of if "desk" in vars(self) else self._as_of
-        message = redact(message, self.workspace.database.url)
-        return Report(self.name, as_of, outcome, message, bad_input=isinstance(error, InputError))
-
-    def _what_waiting_means(self) -> str:
-        advice = "Any earlier targets stand, and the next run tries again."
-        if self.workspace.config.prices.source == "files":
-            advice += " If the files end earlier, update them or pass --as-of."
-        return advice
-
-    @contextmanager
-    def _timed(self, step: str) -> Iterator[None]:
-        start = time.perf_counter()
-        try:
-            yield
-        finally:
-            self._step_seconds[step] = time.perf_counter() - start
+        report = RunReport(request.name, day, outcome, redact(message, self.workspace.database.url))
+        return replace(report, bad_input=isinstance(error, InputError), advice=getattr(error, "advice", None))
 
 
-def daily_jobs(
-    workspace: Workspace, name: str | None = None, calendar: str | None = None, as_of: date | None = None
-) -> list[Job]:
-    """A job for the named portfolio, or else for each one on `calendar`, or else for all."""
-    config = workspace.config
-    if name is not None:
-        return [Job(workspace, name, as_of)]
-    # With the database down each job reports that by itself.
-    with suppress(StorageError):
-        retire_removed(workspace.database, config, workspace.config_path)
-    names = [name for name, settings in config.portfolios.items() if calendar in (None, settings.calendar)]
-    return [Job(workspace, name, as_of) for name in names]
+def _refuse_the_past(session: Session, portfolio: Portfolio) -> None:
+    latest = decisions.latest_decision(session, portfolio.name, decisions.STATUSES)
+    if latest is not None and portfolio.day < latest.as_of:
+        raise BlockedError(
+            f"{portfolio.day} is before the latest decision, of {latest.as_of}, and nothing is backdated.",
+            advice=Advice(Remedy.PREVIEW, portfolio.name),
+        )
+
+
+def _record(
+    session: Session,
+    state: PortfolioState,
+    request: RunRequest,
+    report: RunReport,
+    portfolio: Portfolio | None,
+    step_seconds: dict[str, float],
+) -> None:
+    run = Run(
+        portfolio=request.name,
+        kind="scheduled" if request.manual is None else "manual",
+        as_of=report.as_of,
+        outcome=report.outcome.value,
+        message=report.message,
+        started_at=request.started_at,
+        step_seconds=step_seconds,
+    )
+    record_run(session, run)
+    if portfolio is not None:
+        note_deadlines(state, portfolio.calendar, portfolio.day)

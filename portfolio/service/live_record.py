@@ -6,26 +6,32 @@ import numpy as np
 import pandas as pd
 from sqlmodel import Session
 
-from portfolio.errors import InputError
-from portfolio.reports.record import PortfolioRecord, gapless
+from portfolio.errors import Advice, InputError, Remedy
+from portfolio.research.record import PortfolioRecord, gapless
 from portfolio.research.summary import Summary, performance, trading
+from portfolio.service.markets import MarketLoader, PriceSelection
 from portfolio.service.outcomes import FAILURES
-from portfolio.service.scope import Scope, load_evidence
 from portfolio.settings.strategy import Strategy
 from portfolio.store import decisions
 from portfolio.store.controls import describe_freeze, freezes_on
+from portfolio.store.database import Database
 from portfolio.store.portfolios import latest_run, stored_portfolio, track_record
 from portfolio.store.tables import DecisionRecord
 
 
-def live_record(session: Session, name: str) -> PortfolioRecord:
+def live_record(database: Database, name: str) -> PortfolioRecord:
     """Decisions that were superseded, rejected or never approved are left out: none of them took effect."""
+    with database.read() as session:
+        return _record(session, name)
+
+
+def _record(session: Session, name: str) -> PortfolioRecord:
     stored_portfolio(session, name)
     published = decisions.list_decisions(session, name, (decisions.PUBLISHED,))
     if not published:
-        raise InputError(f"'{name}' has no published decision to report. Try `rebalancer run {name}`.")
+        raise InputError(f"'{name}' has no published decision to report.", advice=Advice(Remedy.RUN, name))
     latest = published[-1]
-    strategy, scope = Strategy.parse(latest.settings), Scope.model_validate(latest.inputs)
+    strategy, selection = Strategy.parse(latest.settings), PriceSelection.model_validate(latest.inputs)
     dates = pd.DatetimeIndex([decision.as_of for decision in published])
     rows = [
         (decision.forecast_risk, np.nan if decision.first_purchase else decision.turnover)
@@ -37,15 +43,17 @@ def live_record(session: Session, name: str) -> PortfolioRecord:
     targets = [decisions.targets(session, decision.id) for decision in published]
     return PortfolioRecord(
         live=True,
-        simulated=scope.source == "simulated",
+        simulated=latest.simulated,
         strategy=strategy,
-        market_name=scope.market,
+        market_name=selection.market,
         summary=_summary(published, daily, strategy),
         daily=daily,
         decisions=table,
         weights=pd.DataFrame(targets, dates).fillna(0.0),
         risk_shares=risk_shares,
-        window_returns=_window(session, scope, strategy, risk_shares.index.difference(list(latest.excluded))),
+        window_returns=_window(
+            session, selection, strategy, risk_shares.index.difference(list(latest.excluded))
+        ),
         warnings=_warnings(session, latest),
         events={
             "Left out of the latest decision": _reasons(latest.excluded),
@@ -77,9 +85,11 @@ def _summary(published: Sequence[DecisionRecord], daily: pd.DataFrame, strategy:
     )
 
 
-def _window(session: Session, scope: Scope, strategy: Strategy, tickers: pd.Index) -> pd.DataFrame:
+def _window(
+    session: Session, selection: PriceSelection, strategy: Strategy, tickers: pd.Index
+) -> pd.DataFrame:
     """The returns that the decision saw, at the revision of the prices that it saw."""
-    history = load_evidence(session, scope).history
+    history = MarketLoader().load(session, selection).history
     day = len(history.days) - 1
     window = pd.DataFrame(history.window(day, strategy.window_on(day)), columns=list(history.tickers))
     return gapless(window.loc[:, window.columns.isin(tickers)])

@@ -1,4 +1,4 @@
-"""Exactly which stored prices a run sees. A decision records its scope, so that it can be replayed."""
+"""Stored prices as a screened market."""
 
 from collections.abc import Iterable
 from datetime import date
@@ -8,17 +8,19 @@ import pandas as pd
 from pydantic import BaseModel, ConfigDict
 from sqlmodel import Session
 
-from portfolio.decision import Evidence
-from portfolio.decision.assembly import assemble
 from portfolio.files.quotes import Quotes
 from portfolio.market.calendars import trading_calendar
-from portfolio.market.currencies import common_currency
+from portfolio.market.data import MarketData, screen_market
 from portfolio.market.references import References
+from portfolio.store.bars import BarReader
 from portfolio.store.prices import latest_revision, load_quotes, load_verdicts
 
 
-class Scope(BaseModel):
-    """`others` are tickers held or once targeted that are not in the universe."""
+class PriceSelection(BaseModel):
+    """Exactly which stored prices something sees. A decision records this, so that it can be replayed.
+
+    others: tickers held or once targeted that are not in the universe. market: the index's ticker.
+    """
 
     model_config = ConfigDict(frozen=True)
 
@@ -51,30 +53,37 @@ class Scope(BaseModel):
         return self.model_copy(update={"revision": latest_revision(session, self.price_set)})
 
 
-def load_evidence(session: Session, scope: Scope) -> Evidence:
-    quotes = load_quotes(
-        session, scope.price_set, scope.tickers_and_market, scope.first_day, scope.as_of, scope.revision
-    )
-    return evidence_from(session, scope, quotes)
+class MarketLoader:
+    """Reads each stored bar once, however often it is asked, and keeps only the last market that it made."""
+
+    def __init__(self) -> None:
+        self.bars = BarReader()
+        self._last: tuple[PriceSelection, MarketData] | None = None
+
+    def load(self, session: Session, selection: PriceSelection) -> MarketData:
+        if self._last is None or self._last[0] != selection:
+            self._last = None
+            span = selection.first_day, selection.as_of, selection.revision
+            quotes = load_quotes(session, self.bars, selection.price_set, selection.tickers_and_market, *span)
+            self._last = selection, market_from(session, selection, quotes)
+        return self._last[1]
 
 
-def evidence_from(session: Session | None, scope: Scope, quotes: Quotes) -> Evidence:
+def market_from(session: Session | None, selection: PriceSelection, quotes: Quotes) -> MarketData:
     """Put quotes on the exchange's calendar and screen them, with any rulings in the database."""
-    priced_alike = set(scope.tickers)
-    common_currency({ticker: code for ticker, code in quotes.currencies.items() if ticker in priced_alike})
-    calendar = trading_calendar(scope.calendar)
-    first_priced = quotes.adjusted.reindex(columns=scope.tickers).first_valid_index()
-    first_day = scope.as_of if first_priced is None else first_priced.date()
-    days = calendar.sessions(first_day, scope.as_of).rename("date")
+    calendar = trading_calendar(selection.calendar)
+    first_priced = quotes.adjusted.reindex(columns=selection.tickers).first_valid_index()
+    first_day = selection.as_of if first_priced is None else first_priced.date()
+    days = calendar.sessions(first_day, selection.as_of).rename("date")
 
     def on_calendar(tickers: list[str]) -> Quotes:
         return quotes.map(lambda frame: frame.reindex(index=days, columns=tickers))
 
-    return assemble(
-        on_calendar(scope.tickers),
-        None if scope.market is None else on_calendar([scope.market]),
+    return screen_market(
+        on_calendar(selection.tickers),
+        None if selection.market is None else on_calendar([selection.market]),
         References(),
-        universe=scope.universe,
-        next_day=pd.Timestamp(calendar.offset(scope.as_of, 1)),
-        verdicts=[] if session is None else load_verdicts(session, scope.price_set, scope.revision),
+        universe=selection.universe,
+        next_day=pd.Timestamp(calendar.offset(selection.as_of, 1)),
+        verdicts=[] if session is None else load_verdicts(session, selection.price_set, selection.revision),
     )

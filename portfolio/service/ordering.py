@@ -1,26 +1,42 @@
 """The orders that take the imported holdings to the published targets. Nothing here places a trade."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, fields
 from datetime import date, timedelta
 
 import numpy as np
 import pandas as pd
 from sqlmodel import Session
 
-from portfolio.accounting.orders import Account, size_orders
+from portfolio.accounting.orders import Positions, size_orders
 from portfolio.covariance import Estimator, estimate
-from portfolio.errors import BlockedError
+from portfolio.errors import Advice, BlockedError, Remedy
 from portfolio.market.history import History, Status
 from portfolio.market.shares import changed_unit
-from portfolio.service.book import UNMANAGED, Book, carry_forward
-from portfolio.service.desk import Desk
-from portfolio.service.timeline import as_vector, moment
+from portfolio.service.account import UNMANAGED, Account, carry_forward
+from portfolio.service.markets import MarketLoader
+from portfolio.service.portfolio import Portfolio
+from portfolio.service.posting import moment
+from portfolio.service.workspace import Workspace
 from portfolio.store import decisions
 from portfolio.store.controls import describe_freeze, freezes_on, whole_freeze
 from portfolio.store.tables import DecisionRecord
 from portfolio.units import TRADING_DAYS, Mask, Vector, annual_risk
 
 _VOLUME_DAYS = 21
+
+
+@dataclass(frozen=True)
+class Order:
+    """`share_of_volume` is of the mean traded value of the last days, where there are volumes."""
+
+    ticker: str
+    side: str
+    shares: float
+    price: float
+    value: float
+    fee: float
+    share_of_volume: float | None
+    note: str
 
 
 @dataclass(frozen=True)
@@ -32,71 +48,88 @@ class OrderList:
     as_of: date
     holdings_of: date
     simulated: bool
-    orders: pd.DataFrame
+    orders: list[Order]
     value: float
     fees: float
     cash_after: float
     tracking_error: float
     not_traded: dict[str, str]
 
+    def table(self) -> pd.DataFrame:
+        columns = [field.name for field in fields(Order)]
+        return pd.DataFrame(map(astuple, self.orders), columns=columns, dtype=object).set_index("ticker")
 
-def prepare_orders(session: Session, desk: Desk) -> OrderList:
-    record = decisions.latest_decision(session, desk.name, up_to=desk.as_of)
+
+def prepare_orders(workspace: Workspace, name: str, as_of: date | None = None) -> OrderList:
+    portfolio = workspace.portfolio(name, as_of)
+    with workspace.database.read() as session:
+        return _orders(session, portfolio)
+
+
+def _orders(session: Session, portfolio: Portfolio) -> OrderList:
+    record = decisions.latest_decision(session, portfolio.name, up_to=portfolio.day)
     if record is None:
-        raise BlockedError(f"{desk.name} has no published targets. Run it, or approve its proposal.")
-    freezes = freezes_on(session, desk.name)
+        raise BlockedError(f"{portfolio.name} has no published targets. Run it, or approve its proposal.")
+    freezes = freezes_on(session, portfolio.name)
     if (freeze := whole_freeze(freezes)) is not None:
         raise BlockedError(f"No orders: {describe_freeze(freeze)}")
     positions = decisions.targets(session, record.id)
-    book = carry_forward(session, desk, positions)
-    _require_current_holdings(session, desk, book, record)
+    account = carry_forward(session, MarketLoader(), portfolio, positions)
+    _require_current_holdings(session, portfolio, account, record)
 
-    history, settings = book.history, desk.settings.orders
+    history, settings = account.history, portfolio.settings.orders
     if not (history.status[-1] == Status.GOOD).any():
-        raise BlockedError(f"No prices of {desk.as_of} are stored. Use `rebalancer run {desk.name}` first.")
-    targets = as_vector(history, positions)
+        raise BlockedError(
+            f"No prices of {portfolio.day} are stored.", advice=Advice(Remedy.RUN, portfolio.name)
+        )
+    targets = history.as_vector(positions)
     # A ticker with no price is neither held nor tradable, so any stand-in price will do.
-    prices = np.array([book.prices.get(ticker, 1.0) for ticker in history.tickers])
-    account = Account(as_vector(history, book.shares), prices, book.imported.cash)
-    frozen = {freeze.ticker for freeze in freezes}.union(desk.settings.do_not_trade)
-    not_traded = _not_traded(book, record, frozen, (targets != 0) | (account.shares != 0))
-    tradable = np.array([ticker in book.prices and ticker not in not_traded for ticker in history.tickers])
+    prices = np.array([account.prices.get(ticker, 1.0) for ticker in history.tickers])
+    held = Positions(history.as_vector(account.shares), prices, account.imported.cash)
+    frozen = {freeze.ticker for freeze in freezes}.union(portfolio.settings.policy.do_not_trade)
+    not_traded = _not_traded(account, record, frozen, (targets != 0) | (held.shares != 0))
+    tradable = np.array([ticker in account.prices and ticker not in not_traded for ticker in history.tickers])
     lots = np.array([settings.lots.get(ticker, settings.lot_size) for ticker in history.tickers], dtype=float)
-    trades = size_orders(account, targets, tradable, lots, settings)
+    trades = size_orders(held, targets, tradable, lots, settings)
 
     fees = settings.fees(trades, prices)
-    weights_after = (account.shares + trades) * prices / (account.value - fees.sum())
+    weights_after = (held.shares + trades) * prices / (held.value - fees.sum())
     return OrderList(
-        portfolio=desk.name,
+        portfolio=portfolio.name,
         decision_id=record.id,
-        as_of=desk.as_of,
-        holdings_of=book.imported.day,
-        simulated=record.inputs["source"] == "simulated",
-        orders=_table(book, trades, prices, fees),
-        value=account.value,
+        as_of=portfolio.day,
+        holdings_of=account.imported.day,
+        simulated=record.simulated,
+        orders=_listed(_table(account, trades, prices, fees)),
+        value=held.value,
         fees=float(fees.sum()),
-        cash_after=account.cash_after(trades, settings),
+        cash_after=held.cash_after(trades, settings),
         tracking_error=_risk(history, weights_after - targets),
-        not_traded=not_traded | dict.fromkeys(book.imported.unmanaged, UNMANAGED),
+        not_traded=not_traded | dict.fromkeys(account.imported.unmanaged, UNMANAGED),
     )
 
 
-def _require_current_holdings(session: Session, desk: Desk, book: Book, record: DecisionRecord) -> None:
+def _require_current_holdings(
+    session: Session, portfolio: Portfolio, account: Account, record: DecisionRecord
+) -> None:
     """Orders from holdings that earlier orders have since changed would trade twice."""
-    imported = book.imported
-    for earlier in decisions.taking_effect(session, desk.name, imported.day - timedelta(days=1), desk.as_of):
-        still_to_trade = earlier.id == record.id and moment(earlier)[0] >= desk.as_of
+    imported = account.imported
+    for earlier in decisions.taking_effect(
+        session, portfolio.name, imported.day - timedelta(days=1), portfolio.day
+    ):
+        still_to_trade = earlier.id == record.id and moment(earlier)[0] >= portfolio.day
         if moment(earlier) > moment(imported) and not still_to_trade:
             raise BlockedError(
                 f"The holdings of {imported.day} are older than the trades of {earlier.effective_on} "
-                f"(decision {earlier.id}). Import today's with `rebalancer holdings {desk.name} FILE`."
+                f"(decision {earlier.id}).",
+                advice=Advice(Remedy.IMPORT_HOLDINGS, portfolio.name),
             )
 
 
-def _not_traded(book: Book, record: DecisionRecord, frozen: set[str], involved: Mask) -> dict[str, str]:
-    reasons, in_doubt = {}, changed_unit(book.history)
+def _not_traded(account: Account, record: DecisionRecord, frozen: set[str], involved: Mask) -> dict[str, str]:
+    reasons, in_doubt = {}, changed_unit(account.history)
     for column in np.flatnonzero(involved):
-        ticker, status = book.history.tickers[column], Status(book.history.status[-1, column])
+        ticker, status = account.history.tickers[column], Status(account.history.status[-1, column])
         if ticker in frozen:
             reasons[ticker] = "frozen or listed in do_not_trade"
         elif status != Status.GOOD:
@@ -108,8 +141,8 @@ def _not_traded(book: Book, record: DecisionRecord, frozen: set[str], involved: 
     return reasons
 
 
-def _table(book: Book, trades: Vector, prices: Vector, fees: Vector) -> pd.DataFrame:
-    history = book.history
+def _table(account: Account, trades: Vector, prices: Vector, fees: Vector) -> pd.DataFrame:
+    history = account.history
     values = np.abs(trades) * prices
     # In money, which a recent split does not distort.
     traded_value = pd.Series(np.nan, range(len(trades)))
@@ -127,18 +160,22 @@ def _table(book: Book, trades: Vector, prices: Vector, fees: Vector) -> pd.DataF
             "fee": fees.round(2),
             "share_of_volume": values / traded_value.where(traded_value > 0),
             "note": [
-                _note(book, ticker, trade) for ticker, trade in zip(history.tickers, trades, strict=True)
+                _note(account, ticker, trade) for ticker, trade in zip(history.tickers, trades, strict=True)
             ],
         }
     )
     return table[trades != 0].sort_values(["side", "value"], ascending=False, ignore_index=True)
 
 
-def _note(book: Book, ticker: str, trade: float) -> str:
+def _listed(table: pd.DataFrame) -> list[Order]:
+    return [Order(**row) for row in table.astype(object).where(table.notna(), None).to_dict("records")]
+
+
+def _note(account: Account, ticker: str, trade: float) -> str:
     """A broker takes a short sale as an order of its own."""
-    sold_short = -trade - max(book.shares.get(ticker, 0.0), 0.0)
+    sold_short = -trade - max(account.shares.get(ticker, 0.0), 0.0)
     short = [f"{sold_short:,.10g} of them sold short"] if sold_short > 0 else []
-    return "; ".join(book.notes(ticker) + short)
+    return "; ".join(account.notes(ticker) + short)
 
 
 def _risk(history: History, weights: Vector) -> float:
@@ -147,4 +184,4 @@ def _risk(history: History, weights: Vector) -> float:
     if not columns.any():
         return 0.0
     model = estimate(history.window(today, TRADING_DAYS)[:, columns], Estimator.parse("ledoit_wolf"))
-    return annual_risk(float(weights[columns] @ model.covariance @ weights[columns]))
+    return annual_risk(model.risk.variance(weights[columns]))

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
-from typing import Any
+
+from portfolio.errors import Advice
+from portfolio.service.decisions import DecisionSummary
 
 
 class Outcome(StrEnum):
@@ -23,15 +25,16 @@ FAILURES = (Outcome.WAITING, Outcome.FAILED)
 
 
 @dataclass(frozen=True)
-class Report:
-    """One portfolio's run. `decision` is as `describe_decision` gives it."""
+class RunReport:
+    """One portfolio's run."""
 
     portfolio: str
     as_of: date | None
     outcome: Outcome
     message: str
-    decision: dict[str, Any] | None = None
+    decision: DecisionSummary | None = None
     bad_input: bool = False
+    advice: Advice | None = None
 
     @property
     def exit_status(self) -> int:

@@ -1,142 +1,106 @@
-"""One portfolio on one day: its stored state, its prices and its positions."""
+"""A configured portfolio on one trading day, and which stored prices its work needs."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 
 from sqlmodel import Session
 
-from portfolio.decision import Evidence
-from portfolio.decision.assembly import read_references
-from portfolio.market.calendars import trading_calendar
-from portfolio.market.eligibility import Outages, WaitingForPricesError
-from portfolio.market.references import References
+from portfolio.errors import Advice, Remedy
+from portfolio.market.calendars import TradingCalendar, trading_calendar
+from portfolio.market.eligibility import WaitingForPricesError
 from portfolio.market.screen import LOOKBACK_DAYS
-from portfolio.service.compliance import limit_excess
-from portfolio.service.registry import price_set_of
-from portfolio.service.scope import Scope, load_evidence
-from portfolio.service.timeline import Posting, Timeline, as_vector
-from portfolio.service.tracking import note_beta, note_data_quality, write_track_record
-from portfolio.settings.configuration import Config
+from portfolio.market.sources import Source
+from portfolio.market.sources.source import BEGINNING
+from portfolio.service.markets import PriceSelection
+from portfolio.service.registration import price_set_of
+from portfolio.settings.configuration import Config, PortfolioConfig
 from portfolio.store import decisions
-from portfolio.store.controls import EVERY, freezes_on
-from portfolio.store.prices import BEGINNING, earliest_change, latest_revision
+from portfolio.store.portfolios import checkpoint_before, positions_since
+from portfolio.store.prices import earliest_change, latest_revision
 from portfolio.store.tables import PortfolioState
 
 _DAY = timedelta(days=1)
 
 
-@dataclass(frozen=True)
-class Situation:
-    """The portfolio as of the desk's day, before anything is written."""
-
-    scope: Scope
-    evidence: Evidence
-    timeline: Timeline
-    first_unsettled: date
+@dataclass(frozen=True, eq=False)
+class Portfolio:
+    config: Config
+    name: str
+    day: date
 
     @property
-    def today(self) -> int:
-        return len(self.evidence.history.days) - 1
+    def settings(self) -> PortfolioConfig:
+        return self.config.portfolio(self.name)
 
+    @property
+    def calendar(self) -> TradingCalendar:
+        return trading_calendar(self.settings.calendar)
 
-class Desk:
-    """Methods take the caller's session, so that one transaction can hold several of them."""
-
-    def __init__(self, config: Config, name: str, as_of: date) -> None:
-        self.config, self.name, self.as_of = config, name, as_of
-        self.settings = config.portfolio(name)
-        self.calendar = trading_calendar(self.settings.calendar)
-        self.outages = Outages()
-        self._loaded: tuple[Scope, Evidence] | None = None
+    @property
+    def source(self) -> Source:
+        return self.config.prices.feed.source
 
     @cached_property
     def universe(self) -> tuple[str, ...]:
         return tuple(self.config.universe(self.name))
 
-    @cached_property
-    def references(self) -> References:
-        return read_references(self.settings)
-
-    def scope(self, session: Session) -> Scope:
-        return self._plan(session, None)[0]
-
-    def situation(self, session: Session, restate_from: date | None = None) -> Situation:
-        scope, timeline, first_unsettled = self._plan(session, restate_from)
-        if self._loaded is None or self._loaded[0] != scope:
-            self._loaded = scope, load_evidence(session, scope)
-        frozen = frozenset(freeze.ticker for freeze in freezes_on(session, self.name)) - {EVERY}
-        evidence = replace(self._loaded[1], references=self.references, outages=self.outages, frozen=frozen)
-        return Situation(scope, evidence, timeline, first_unsettled)
-
-    def post(self, session: Session, situation: Situation, until: int | None = None) -> Posting:
-        last_row = situation.today if until is None else until
-        return situation.timeline.post(session, situation.evidence, self.settings.calendar, last_row)
-
-    def track(self, session: Session, state: PortfolioState, restate_from: date | None = None) -> None:
-        """Extend the track record to the last day with enough prices, restating days whose prices changed."""
-        if state.tracked_on is not None and self.as_of < state.tracked_on:
-            return
-        situation = self.situation(session, restate_from)
-        evidence = situation.evidence
-        row = self._last_priced_row(situation, state)
-        note_data_quality(state, evidence, row)
-        if row is None or evidence.history.days[row].date() < (state.tracked_on or date.min):
-            return
-        posting = self.post(session, situation, row)
-        earlier_days = situation.timeline.earlier_days
-        write_track_record(session, state, evidence, posting, earlier_days, situation.first_unsettled)
-        note_beta(state, evidence, posting, self.settings.window_on(row))
-        state.limit_excess = limit_excess(self.settings, state.weights, state.beta, self.references.groups)
-        state.revision_id = situation.scope.revision
-
-    def require_prices(self, situation: Situation, state: PortfolioState, row: int) -> None:
-        weights = as_vector(situation.evidence.history, state.weights)
-        situation.evidence.eligibility(row).require_prices(weights, self.settings.max_unpriced)
-
-    def _last_priced_row(self, situation: Situation, state: PortfolioState) -> int | None:
-        for row in range(situation.today, -1, -1):
-            if situation.evidence.history.days[row].date() == state.tracked_on:
-                return row
-            try:
-                self.require_prices(situation, state, row)
-            except WaitingForPricesError:
-                continue
-            return row
-        return None
-
-    def _plan(self, session: Session, restate_from: date | None) -> tuple[Scope, Timeline, date]:
+    def all_prices(self, session: Session | None) -> PriceSelection:
+        """The universe's whole history, as it is now known."""
         price_set = price_set_of(session, self.config)
-        revision = latest_revision(session, price_set)
-        first_unsettled = min(self._first_unsettled(session, price_set, revision), restate_from or date.max)
-        timeline = Timeline.load(session, self.name, first_unsettled, self.as_of)
-        needed = [timeline.first_day, decisions.last_decision_day(session, self.name, self.as_of)]
-        scope = Scope(
-            source=self.config.prices.source,
+        return PriceSelection(
+            source=self.config.prices.source.name,
             price_set=price_set,
             calendar=self.settings.calendar,
             universe=self.universe,
-            others=tuple(sorted(timeline.tickers.difference(self.universe))),
-            market=self.config.prices.market_ticker,
-            first_day=self._first_day_to_load(min(filter(None, needed), default=self.as_of)),
-            as_of=self.as_of,
-            revision=revision,
+            market=self.config.prices.feed.index_ticker,
+            first_day=BEGINNING,
+            as_of=self.day,
+            revision=0 if session is None else latest_revision(session, price_set),
         )
-        return scope, timeline, first_unsettled
 
-    def _first_unsettled(self, session: Session, price_set: str, revision: int) -> date:
-        state = session.get(PortfolioState, self.name)
-        if state is None or state.tracked_on is None:
-            return BEGINNING
-        changed = earliest_change(session, price_set, state.revision_id, revision)
-        restated = max(changed or date.max, (state.final_until or date.min) + _DAY)
-        return min(min(state.tracked_on, self.as_of) + _DAY, restated)
 
-    def _first_day_to_load(self, earliest_needed: date) -> date:
-        settings = self.settings
-        if settings.expanding:
-            return BEGINNING
-        days = self.calendar.sessions(BEGINNING, self.as_of).date
-        window = max(settings.window, settings.liquidity_window if settings.most_liquid else 0)
-        first = min(len(days) - 1 - window, int(days.searchsorted(earliest_needed))) - LOOKBACK_DAYS
-        return days[first] if first > 0 else BEGINNING
+def first_unsettled_day(session: Session, portfolio: Portfolio) -> date:
+    """The first day that the track record lacks, or whose prices have changed since it was written."""
+    state = session.get(PortfolioState, portfolio.name)
+    if state is None or state.tracked_on is None:
+        return BEGINNING
+    changed = earliest_change(session, price_set_of(session, portfolio.config), state.revision_id)
+    restated = max(changed or date.max, (state.final_until or date.min) + _DAY)
+    return min(min(state.tracked_on, portfolio.day) + _DAY, restated)
+
+
+def prices_needed(session: Session, portfolio: Portfolio, unsettled: date | None = None) -> PriceSelection:
+    """The window of a decision, and all that was held since the track record was last settled."""
+    name, day = portfolio.name, portfolio.day
+    checkpoint = checkpoint_before(session, name, unsettled or first_unsettled_day(session, portfolio))
+    held_from, held = positions_since(session, name, checkpoint, day)
+    earliest = min(filter(None, [held_from, decisions.last_decision_day(session, name, day)]), default=day)
+    selection = portfolio.all_prices(session).including(held)
+    return selection.model_copy(update={"first_day": _first_day_to_load(portfolio, earliest)})
+
+
+@contextmanager
+def explaining_waits(portfolio: Portfolio) -> Iterator[None]:
+    """The commonest reason for a lack of prices is that the files do not reach the day."""
+    try:
+        yield
+    except WaitingForPricesError as error:
+        shortfall = portfolio.source.shortfall(list(portfolio.universe), portfolio.day)
+        if shortfall is None:
+            raise
+        words, last_day = shortfall
+        advice = Advice(Remedy.CHOOSE_DAY, last_day.isoformat())
+        raise WaitingForPricesError(f"{error} {words}", advice=advice) from None
+
+
+def _first_day_to_load(portfolio: Portfolio, earliest_needed: date) -> date:
+    settings = portfolio.settings
+    if settings.expanding:
+        return BEGINNING
+    days = portfolio.calendar.sessions(BEGINNING, portfolio.day)
+    window = max(settings.window, settings.liquidity_window if settings.most_liquid else 0)
+    first = min(len(days) - 1 - window, int(days.searchsorted(str(earliest_needed)))) - LOOKBACK_DAYS
+    return days[first].date() if first > 0 else BEGINNING

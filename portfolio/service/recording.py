@@ -9,13 +9,14 @@ from sqlalchemy import insert
 from sqlmodel import Session
 
 from portfolio.accounting.ledger import Ledger
-from portfolio.accounting.timetable import Trigger
 from portfolio.decision import Decision, decide
-from portfolio.decision.assembly import check_references
+from portfolio.decision.references import check_references
+from portfolio.decision.timetable import Trigger
 from portfolio.research.measures import effective_positions
-from portfolio.service.desk import Desk, Situation
+from portfolio.service.loading import LoadedPortfolio
+from portfolio.service.portfolio import Portfolio
+from portfolio.signature import Signature
 from portfolio.store import decisions
-from portfolio.store.controls import Signature
 from portfolio.store.tables import DecisionRecord, TargetWeight
 
 _REASONS = {
@@ -38,30 +39,30 @@ class ManualRequest:
 
 def record_decision(
     session: Session,
-    desk: Desk,
-    situation: Situation,
+    loaded: LoadedPortfolio,
     ledger: Ledger,
     trigger: Trigger,
     manual: ManualRequest | None,
 ) -> DecisionRecord:
     """Decide, and store the decision as the portfolio's only proposal."""
-    check_references(desk.settings, situation.evidence)
-    decision = decide(situation.evidence, situation.today, desk.settings, ledger.weights)
+    portfolio = loaded.portfolio
+    check_references(portfolio.settings, loaded.market)
+    decision = decide(loaded.market, loaded.today, portfolio.settings, ledger.weights)
     by = Signature("scheduler", _REASONS[trigger]) if manual is None else manual.by
-    decisions.expire_proposals(session, desk.name)
+    decisions.expire_proposals(session, portfolio.name)
     record = DecisionRecord(
-        portfolio=desk.name,
-        as_of=desk.as_of,
+        portfolio=portfolio.name,
+        as_of=portfolio.day,
         triggered_by=trigger,
         reason=by.reason,
         actor=by.actor,
         request_id=None if manual is None else manual.request_id,
         code_version=version("portfolio-rebalancer"),
-        breaches=_guard_breaches(session, desk, decision),
-        settings=desk.settings.strategy_settings(),
-        inputs=_inputs(situation),
+        breaches=_guard_breaches(session, portfolio, decision),
+        settings=portfolio.settings.strategy_settings(),
+        inputs=_inputs(loaded, decision),
         status=decisions.PROPOSED,
-        expires_after=desk.calendar.offset(desk.as_of, desk.settings.proposal_days),
+        expires_after=portfolio.calendar.offset(portfolio.day, portfolio.settings.proposal_days),
         **_content(decision),
     )
     session.add(record)
@@ -70,22 +71,25 @@ def record_decision(
     return record
 
 
-def _guard_breaches(session: Session, desk: Desk, decision: Decision) -> list[str]:
-    guards = desk.settings.guards
+def _guard_breaches(session: Session, portfolio: Portfolio, decision: Decision) -> list[str]:
+    guards = portfolio.settings.guards
     period_turnover = 0.0
     if not decision.first_purchase:
-        since = desk.calendar.offset(desk.as_of, -guards.turnover_days)
-        period_turnover = decision.turnover + decisions.turnover_since(session, desk.name, since, desk.as_of)
+        since = portfolio.calendar.offset(portfolio.day, -guards.turnover_days)
+        period_turnover = decision.turnover + decisions.turnover_since(
+            session, portfolio.name, since, portfolio.day
+        )
     return guards.breaches(decision.targets, decision.forecast_risk, period_turnover)
 
 
-def _inputs(situation: Situation) -> dict[str, Any]:
-    evidence = situation.evidence
+def _inputs(loaded: LoadedPortfolio, decision: Decision) -> dict[str, Any]:
+    market = loaded.market
     return {
-        **situation.scope.model_dump(mode="json"),
-        "references": evidence.references.snapshot(evidence.history.days[-1], evidence.history.tickers),
-        "outages": asdict(evidence.outages),
-        "frozen": sorted(evidence.frozen),
+        **loaded.selection.model_dump(mode="json"),
+        "references": market.references.snapshot(market.history.days[-1], market.history.tickers),
+        "outages": asdict(market.outages),
+        "frozen": sorted(market.frozen),
+        "code": list(map(asdict, decision.code)),
     }
 
 
@@ -102,7 +106,7 @@ def _content(decision: Decision) -> dict[str, Any]:
 
 
 def _weight_rows(decision_id: int, decision: Decision) -> list[dict[str, Any]]:
-    tickers, risk_shares = decision.evidence.history.tickers, decision.risk_shares.to_dict()
+    tickers, risk_shares = decision.market.history.tickers, decision.risk_shares.to_dict()
     return [
         {
             "decision_id": decision_id,

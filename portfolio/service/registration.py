@@ -9,14 +9,14 @@ from sqlmodel import Session, col, select, update
 from portfolio.errors import InputError
 from portfolio.settings.configuration import Config, load_config
 from portfolio.store.database import Database
-from portfolio.store.portfolios import checkpoint_before, portfolio_lock
+from portfolio.store.portfolios import checkpoint_before, portfolio_lock, stored_portfolio
 from portfolio.store.tables import PortfolioState
 
 
 def register(session: Session, config: Config, config_path: Path, name: str) -> PortfolioState:
     """The portfolio's row, with today's settings. The caller holds the portfolio's lock."""
     refuse_taken_names(session, config, config_path)
-    settings, source = config.portfolio(name), config.prices.source
+    settings, source = config.portfolio(name), config.prices.source.name
     current: dict[str, Any] = {
         "config_path": str(config_path),
         "active": True,
@@ -24,13 +24,14 @@ def register(session: Session, config: Config, config_path: Path, name: str) -> 
         "price_set": price_set_of(session, config),
         "calendar": settings.calendar,
         "run_delay_minutes": config.run_delay_minutes,
-        "settings": settings.model_dump(mode="json", exclude={"tickers"}),
+        "settings": settings.model_dump(mode="json", exclude={"tickers"})
+        | {"objective": settings.objective.name},
     }
     state = session.get(PortfolioState, name)
     if state is None:
         state = PortfolioState(name=name, **current)
         session.add(state)
-    elif (state.source == "simulated") != (source == "simulated"):
+    elif state.simulated != config.prices.feed.source.simulated:
         raise InputError(
             f"The stored portfolio '{name}' has {state.source} prices, and a track record never mixes "
             f"simulated prices with real ones. Give the {source} portfolio another name."
@@ -49,11 +50,11 @@ def register(session: Session, config: Config, config_path: Path, name: str) -> 
 def price_set_of(session: Session | None, config: Config) -> str:
     """The name under which this configuration's prices and rulings are stored.
 
-    Two configurations' files may differ for one ticker, so only Yahoo's prices are shared. A set is found
-    through the portfolios that use it, and so follows a configuration or a file that is moved.
+    Two configurations' files may differ for one ticker, so only a shared source has one set.
+    Any other is found through its portfolios, and so follows a configuration or a file that is moved.
     """
-    source = config.prices.source
-    if source == "yahoo":
+    source = config.prices.source.name
+    if config.prices.feed.source.shared:
         return source
     ours = (col(PortfolioState.name).in_(list(config.portfolios)), PortfolioState.source == source)
     oldest_first = select(PortfolioState.price_set).where(*ours).order_by(col(PortfolioState.created_at))
@@ -77,6 +78,12 @@ def refuse_taken_names(session: Session, config: Config, config_path: Path) -> N
                 f"In this database '{name}' is the portfolio of {path}. Give one of the two another name, "
                 "or give this configuration a database of its own with `sqlite`."
             )
+
+
+def note_manual_deployment(database: Database, name: str, deployment_id: str) -> None:
+    """The dashboard links to this deployment's form."""
+    with database.write(portfolio_lock(name)) as session:
+        stored_portfolio(session, name).manual_deployment_id = deployment_id
 
 
 def register_all(database: Database, config: Config, config_path: Path) -> None:

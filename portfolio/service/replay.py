@@ -1,17 +1,25 @@
-"""Replaying a stored decision from what it saw. Only the database is read."""
+"""Replaying a stored decision from what it saw: the database, and any code of the user's own."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
+from datetime import date
 from importlib.metadata import version
+from pathlib import Path
 
 import numpy as np
 from sqlmodel import Session
 
 from portfolio.decision import Decision, decide
+from portfolio.errors import Advice, InputError, Remedy
 from portfolio.market.eligibility import Outages
 from portfolio.market.references import References
-from portfolio.service.scope import Scope, load_evidence
-from portfolio.service.timeline import as_vector
+from portfolio.registry import user_code_in
+from portfolio.service.database import database_of
+from portfolio.service.decisions import find_decision
+from portfolio.service.markets import MarketLoader, PriceSelection
+from portfolio.settings.configuration import load_config
 from portfolio.settings.strategy import Strategy
+from portfolio.settings.toml_file import find_config
 from portfolio.store import decisions
 from portfolio.store.tables import DecisionRecord
 
@@ -22,35 +30,80 @@ TOLERANCE = 1e-6
 @dataclass(frozen=True)
 class Replay:
     decision_id: int
-    as_of: str
+    as_of: date
     stored_version: str
     replayed_version: str
     largest_weight_difference: float
     differences: list[str]
+    changed_code: list[str]
 
 
-def recompute(session: Session, record: DecisionRecord, *, todays_prices: bool = False) -> Decision:
-    """The decision again, from the prices that it saw or, with `todays_prices`, as they are now known."""
+def replay_decisions(
+    config_path: Path | None,
+    name: str,
+    decision_id: int | None = None,
+    as_of: date | None = None,
+    *,
+    everything: bool = False,
+    todays_prices: bool = False,
+    allowed_code: Collection[str] = (),
+) -> list[Replay]:
+    """From the prices that each decision saw or, with `todays_prices`, as they are now known.
+
+    The user's code is imported only if the configuration or `allowed_code` names it too.
+    """
+    markets = MarketLoader()
+    with database_of(config_path).read() as session:
+        records = [find_decision(session, name, decision_id, as_of)]
+        if everything:
+            records = decisions.list_decisions(session, name, decisions.STATUSES)
+        replays = []
+        for record in records:
+            strategy = _strategy(record, find_config(config_path), allowed_code)
+            decision = _recompute(session, markets, record, strategy, todays_prices)
+            replays.append(_compare(session, record, decision))
+        return replays
+
+
+def _strategy(record: DecisionRecord, config_path: Path, allowed_code: Collection[str]) -> Strategy:
+    """Whoever can write to the database must not thereby run code on an auditor's machine."""
+    strategy = Strategy.parse(record.settings)
+    named = {code.name for code in strategy.user_code if code.folders is None}
+    if not named:
+        return strategy
+    unconfirmed = named.difference(allowed_code)
+    if unconfirmed and config_path.exists():
+        portfolios = tuple(load_config(config_path).portfolios.values())
+        unconfirmed -= {code.name for code in user_code_in(portfolios)}
+    if unconfirmed:
+        raise InputError(
+            f"Decision {record.id} was made with the code {min(unconfirmed)}, which the configuration does "
+            "not name. The database alone may not name code to run.",
+            advice=Advice(Remedy.ALLOW_CODE, min(unconfirmed)),
+        )
+    return Strategy.parse(record.settings, code_folders=[config_path.parent, Path.cwd()])
+
+
+def _recompute(
+    session: Session, markets: MarketLoader, record: DecisionRecord, strategy: Strategy, todays_prices: bool
+) -> Decision:
     inputs = record.inputs
-    scope = Scope.model_validate(inputs)
-    if todays_prices:
-        scope = scope.at_latest_revision(session)
-    evidence = load_evidence(session, scope)
-    history = evidence.history
-    evidence = replace(
-        evidence,
+    selection = PriceSelection.model_validate(inputs)
+    market = markets.load(session, selection.at_latest_revision(session) if todays_prices else selection)
+    history = market.history
+    market = replace(
+        market,
         references=References.from_snapshot(history.days[-1], inputs["references"]),
         outages=Outages(**inputs["outages"]),
         frozen=frozenset(inputs["frozen"]),
     )
     held = {row.ticker: row.previous_weight for row in decisions.weight_rows(session, record.id)}
-    return decide(evidence, len(history.days) - 1, Strategy.parse(record.settings), as_vector(history, held))
+    return decide(market, len(history.days) - 1, strategy, history.as_vector(held))
 
 
-def replay(session: Session, record: DecisionRecord, *, todays_prices: bool = False) -> Replay:
-    decision = recompute(session, record, todays_prices=todays_prices)
-    history = decision.evidence.history
-    stored = as_vector(history, decisions.targets(session, record.id))
+def _compare(session: Session, record: DecisionRecord, decision: Decision) -> Replay:
+    history = decision.market.history
+    stored = history.as_vector(decisions.targets(session, record.id))
     gaps = np.abs(decision.targets - stored)
     differences = [
         f"{history.tickers[column]}: stored {stored[column]:.6f}, replayed {decision.targets[column]:.6f}"
@@ -66,5 +119,11 @@ def replay(session: Session, record: DecisionRecord, *, todays_prices: bool = Fa
         f"{ticker}: excluded only in the {'stored decision' if ticker in record.excluded else 'replay'}"
         for ticker in sorted(set(record.excluded) ^ set(decision.excluded))
     ]
+    then = {(code["kind"], code["name"]): code["version"] for code in record.inputs.get("code", ())}
+    changed_code = [
+        f"The {code.kind} {code.name} was ({before}) and is now ({code.version})."
+        for code in decision.code
+        if (before := then.get((code.kind, code.name))) != code.version
+    ]
     versions = record.code_version, version("portfolio-rebalancer")
-    return Replay(record.id, record.as_of.isoformat(), *versions, float(gaps.max()), differences)
+    return Replay(record.id, record.as_of, *versions, float(gaps.max()), differences, changed_code)

@@ -1,37 +1,113 @@
-"""Each portfolio at a glance."""
+"""Each portfolio at a glance, and the log of what operators did. It needs the database alone."""
 
+from dataclasses import dataclass, fields
+from datetime import date, datetime
 from typing import Any
 
 from sqlmodel import Session
 
-from portfolio.store import decisions
-from portfolio.store.controls import describe_freeze, freezes_on
-from portfolio.store.portfolios import latest_run, track_record
+from portfolio.service.outcomes import FAILURES
+from portfolio.store import controls, decisions
+from portfolio.store.database import Database
+from portfolio.store.portfolios import all_portfolios, latest_run, stored_portfolio, track_record
 from portfolio.store.tables import RISK_WINDOWS, PortfolioState
 
 
-def portfolio_status(session: Session, state: PortfolioState) -> dict[str, Any]:
+@dataclass(frozen=True)
+class WaitingProposal:
+    id: int
+    as_of: date
+    expires_after: date | None
+    breaches: list[str]
+
+
+@dataclass(frozen=True)
+class LastRun:
+    kind: str
+    as_of: date | None
+    outcome: str
+    message: str
+    finished_at: datetime
+
+    @property
+    def failed(self) -> bool:
+        return self.outcome in FAILURES
+
+
+@dataclass(frozen=True)
+class PortfolioStatus:
+    """`as_of`, `forecast_risk` and `turnover` are of the targets; `realized_risk` is by window."""
+
+    portfolio: str
+    active: bool
+    simulated: bool
+    mandate: str
+    as_of: date | None
+    forecast_risk: float | None
+    turnover: float | None
+    tracked_on: date | None
+    positions: int
+    value: float | None
+    drawdown: float | None
+    drift: float | None
+    realized_risk: dict[int, float | None]
+    suspect_tickers: int
+    proposal: WaitingProposal | None
+    freezes: list[str]
+    last_run: LastRun | None
+
+
+@dataclass(frozen=True)
+class OperatorAction:
+    id: int
+    kind: str
+    portfolio: str | None
+    subject: str
+    actor: str
+    reason: str
+    created_at: datetime
+
+
+def portfolio_statuses(database: Database, name: str | None = None) -> list[PortfolioStatus]:
+    with database.read() as session:
+        states = all_portfolios(session) if name is None else [stored_portfolio(session, name)]
+        return [_status(session, state) for state in states]
+
+
+def operator_actions(database: Database, name: str | None, last: int | None) -> list[OperatorAction]:
+    """Oldest first."""
+    with database.read() as session:
+        if name is not None:
+            stored_portfolio(session, name)
+        return [_part_of(row, OperatorAction) for row in controls.list_actions(session, name, last)]
+
+
+def _status(session: Session, state: PortfolioState) -> PortfolioStatus:
     name = state.name
     targets = decisions.latest_decision(session, name)
     proposal = decisions.latest_decision(session, name, (decisions.PROPOSED,))
     run = latest_run(session, name)
     day = next(iter(track_record(session, name, last=1)), None)
-    return {
-        "portfolio": name,
-        "active": state.active,
-        "simulated": state.source == "simulated",
-        "mandate": state.settings["mandate"],
-        "as_of": targets and targets.as_of,
-        "forecast_risk": targets and targets.forecast_risk,
-        "turnover": targets and targets.turnover,
-        "tracked_on": state.tracked_on,
-        "positions": len(state.weights),
-        "value": day and day.value,
-        "drawdown": day and day.drawdown,
-        "drift": day and day.drift,
-        "realized_risk": {str(days): day and getattr(day, f"risk_{days}") for days in RISK_WINDOWS},
-        "suspect_tickers": state.suspect_tickers,
-        "proposal": proposal and proposal.model_dump(include={"id", "as_of", "expires_after", "breaches"}),
-        "freezes": [describe_freeze(freeze) for freeze in freezes_on(session, name)],
-        "last_run": run and run.model_dump(include={"kind", "as_of", "outcome", "message", "finished_at"}),
-    }
+    return PortfolioStatus(
+        portfolio=name,
+        active=state.active,
+        simulated=state.simulated,
+        mandate=state.settings["mandate"],
+        as_of=getattr(targets, "as_of", None),
+        forecast_risk=getattr(targets, "forecast_risk", None),
+        turnover=getattr(targets, "turnover", None),
+        tracked_on=state.tracked_on,
+        positions=len(state.weights),
+        value=getattr(day, "value", None),
+        drawdown=getattr(day, "drawdown", None),
+        drift=getattr(day, "drift", None),
+        realized_risk={days: getattr(day, f"risk_{days}", None) for days in RISK_WINDOWS},
+        suspect_tickers=state.suspect_tickers,
+        proposal=None if proposal is None else _part_of(proposal, WaitingProposal),
+        freezes=list(map(controls.describe_freeze, controls.freezes_on(session, name))),
+        last_run=None if run is None else _part_of(run, LastRun),
+    )
+
+
+def _part_of(row: Any, kind: Any) -> Any:
+    return kind(**{field.name: getattr(row, field.name) for field in fields(kind)})

@@ -1,63 +1,144 @@
-"""A configured portfolio's whole history, for backtests and comparisons."""
+"""Research on a configured portfolio, over its whole price history. None of it changes the live portfolio."""
 
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
-from portfolio.decision import Evidence
-from portfolio.decision.assembly import check_references, read_references
-from portfolio.errors import DataError
+from portfolio.decision.api import parse_span, row_as_of
+from portfolio.decision.references import check_references, read_references
+from portfolio.errors import DataError, InputError
 from portfolio.market.calendars import trading_calendar
-from portfolio.market.sources import fetch_quotes
+from portfolio.market.data import MarketData
+from portfolio.registry import user_code_in
+from portfolio.research.backtest import Backtest, run_backtest
+from portfolio.research.comparison import Plan, Ranking, plan_comparison, run_comparison
 from portfolio.service.fetching import download
-from portfolio.service.registry import price_set_of
-from portfolio.service.scope import Scope, evidence_from, load_evidence
-from portfolio.settings.configuration import Config
-from portfolio.store.database import Database, open_database
-from portfolio.store.prices import BEGINNING
+from portfolio.service.markets import MarketLoader, PriceSelection, market_from
+from portfolio.service.portfolio import Portfolio
+from portfolio.service.workspace import Workspace
+from portfolio.settings.comparison import CompareSettings
+from portfolio.settings.configuration import PortfolioConfig
+from portfolio.store.comparisons import latest_comparison, store_comparison
 from portfolio.store.tables import now
 
+if TYPE_CHECKING:
+    from portfolio.research.network import MarketNetwork
 
-def research_evidence(config: Config, name: str) -> Evidence:
-    """Up to the last close that has a price. Yahoo's prices are stored on the way; files are only read."""
-    settings = config.portfolio(name)
-    database = open_database(config.sqlite)
-    with database.read() if database.exists else nullcontext() as session:
-        scope = _whole_history(config, name, price_set_of(session, config))
-    load = _through_the_store if scope.source == "yahoo" else _straight_from_the_source
-    evidence = replace(load(database, config, scope), references=read_references(settings))
-    check_references(settings, evidence)
-    return evidence
+Progress = Callable[[float], None] | None
 
 
-def _whole_history(config: Config, name: str, price_set: str) -> Scope:
-    calendar = config.portfolio(name).calendar
-    return Scope(
-        source=config.prices.source,
-        price_set=price_set,
-        calendar=calendar,
-        universe=tuple(config.universe(name)),
-        market=config.prices.market_ticker,
-        first_day=BEGINNING,
-        as_of=trading_calendar(calendar).last_closed_session(now()),
-    )
+@dataclass(frozen=True)
+class Study:
+    """`code_folders` lets what the caller adds name code there. Only the command line may give it."""
 
+    workspace: Workspace
+    name: str
+    code_folders: Sequence[Path] | None = None
 
-def _through_the_store(database: Database, config: Config, scope: Scope) -> Evidence:
-    downloaded = download(database, config.prices, scope)
-    downloaded.store(database)
-    downloaded.require_answers()
-    with database.read() as session:
-        return load_evidence(session, scope.at_latest_revision(session))
+    @classmethod
+    def of(
+        cls,
+        workspace: Workspace,
+        name: str | None,
+        changes: Mapping[str, Any] | None = None,
+        code_folders: Sequence[Path] | None = None,
+    ) -> Self:
+        """`changes` replace the portfolio's own keys. The name may be left out if there is only one."""
+        config = workspace.config
+        if name is None and len(config.portfolios) > 1:
+            raise InputError(f"Name the portfolio: one of {', '.join(config.portfolios)}.")
+        name = next(iter(config.portfolios)) if name is None else name
+        own = config.portfolio(name)
+        keys = {key: getattr(own, key) for key in own.model_fields_set} | dict(changes or {})
+        changed = own.parse(keys, code_folders=code_folders)
+        config = config.model_copy(update={"portfolios": {**config.portfolios, name: changed}})
+        return cls(replace(workspace, config=config), name, code_folders)
 
+    @property
+    def settings(self) -> PortfolioConfig:
+        return self.workspace.config.portfolio(self.name)
 
-def _straight_from_the_source(database: Database, config: Config, scope: Scope) -> Evidence:
-    quotes = fetch_quotes(config.prices, dict.fromkeys(scope.tickers_and_market), scope.as_of).quotes
-    last_priced = quotes.adjusted.reindex(columns=scope.tickers).last_valid_index()
-    if last_priced is None:
-        raise DataError(f"The source has no prices for any ticker, such as {scope.universe[0]}.")
-    as_of = trading_calendar(scope.calendar).session_on_or_before(last_priced.date())
-    scope = scope.model_copy(update={"as_of": as_of})
-    if not database.exists:
-        return evidence_from(None, scope, quotes)
-    with database.read() as session:
-        return evidence_from(session, scope.at_latest_revision(session), quotes)
+    @property
+    def simulated(self) -> bool:
+        return self.workspace.config.prices.feed.source.simulated
+
+    def backtest(self, start: date | None, end: date | None, on_progress: Progress = None) -> Backtest:
+        return run_backtest(self._market(), self.settings, *parse_span(start, end), on_progress)
+
+    def candidates(self, lists: Mapping[str, Any]) -> CompareSettings:
+        """Each of `lists` that is not empty replaces that of the portfolio's `compare` table."""
+        keys = dict(self.settings.compare or {}) | {key: values for key, values in lists.items() if values}
+        candidates = CompareSettings.parse(keys, code_folders=self.code_folders)
+        for code in user_code_in(candidates):
+            code.require_trust()
+        return candidates
+
+    def plan_comparison(self, lists: Mapping[str, Any], start: date | None, end: date | None) -> Plan:
+        candidates = self.candidates(lists)
+        return plan_comparison(self._market(), self.settings, candidates, *parse_span(start, end))
+
+    def compare(
+        self,
+        lists: Mapping[str, Any],
+        start: date | None = None,
+        end: date | None = None,
+        workers: int | None = None,
+        on_progress: Progress = None,
+    ) -> Ranking:
+        return run_comparison(self.plan_comparison(lists, start, end), workers, on_progress)
+
+    def has_stored_ranking(self) -> bool:
+        with self.workspace.database.read() as session:
+            return latest_comparison(session, self.name) is not None
+
+    def store_ranking(self, ranking: Ranking) -> None:
+        result = ranking.to_dict()
+        with self.workspace.database.write(f"comparison {self.name}") as session:
+            store_comparison(session, self.name, result)
+
+    def network(
+        self, as_of: date | None, theta: float | None, level: int | None, on_progress: Progress = None
+    ) -> "MarketNetwork":
+        from portfolio.research.network import market_network
+
+        market = self._market()
+        return market_network(
+            market, self.settings, row_as_of(market.history.days, as_of), theta, level, on_progress
+        )
+
+    def _market(self) -> MarketData:
+        """Up to the last close that has a price."""
+        config, database = self.workspace.config, self.workspace.database
+        last_close = trading_calendar(self.settings.calendar).last_closed_session(now())
+        with database.read() if database.exists else nullcontext() as session:
+            selection = Portfolio(config, self.name, last_close).all_prices(session)
+        load = (
+            self._straight_from_the_source
+            if config.prices.feed.source.overlap is None
+            else self._through_the_store
+        )
+        references = read_references(self.settings)
+        market = replace(load(selection), references=references, source_code=config.prices.source.user_code)
+        check_references(self.settings, market)
+        return market
+
+    def _through_the_store(self, selection: PriceSelection) -> MarketData:
+        database, markets = self.workspace.database, MarketLoader()
+        downloaded = download(database, self.workspace.config.prices.feed, selection)
+        downloaded.store(database, markets.bars)
+        downloaded.require_answers()
+        with database.read() as session:
+            return markets.load(session, selection.at_latest_revision(session))
+
+    def _straight_from_the_source(self, selection: PriceSelection) -> MarketData:
+        feed, database = self.workspace.config.prices.feed, self.workspace.database
+        quotes = feed.fetch(dict.fromkeys(selection.tickers_and_market), selection.as_of).quotes
+        last_priced = quotes.adjusted.reindex(columns=selection.tickers).last_valid_index()
+        if last_priced is None:
+            raise DataError(f"The source has no prices for any ticker, such as {selection.universe[0]}.")
+        as_of = trading_calendar(selection.calendar).session_on_or_before(last_priced.date())
+        with database.read() if database.exists else nullcontext() as session:
+            return market_from(session, selection.model_copy(update={"as_of": as_of}), quotes)

@@ -8,29 +8,76 @@ import pandas as pd
 from sqlalchemy import insert
 from sqlmodel import Session, col, delete
 
-from portfolio.covariance import market_betas
-from portfolio.decision import Evidence
-from portfolio.market.eligibility import Standing
+from portfolio.decision.watching import asset_betas, drift_beyond_limits
+from portfolio.market.data import MarketData
+from portfolio.market.eligibility import Outages, Standing, WaitingForPricesError
 from portfolio.market.history import Status
 from portfolio.research.measures import drawdowns, market_bought_on, rolling_risk
-from portfolio.service.timeline import Posting, as_positions
+from portfolio.service.loading import LoadedPortfolio, load_portfolio
+from portfolio.service.markets import MarketLoader
+from portfolio.service.portfolio import Portfolio
+from portfolio.service.posting import PostedLedger
 from portfolio.store.tables import RISK_WINDOWS, PortfolioState, TrackDay
 
 
-def write_track_record(
+def track(session: Session, state: PortfolioState, loaded: LoadedPortfolio) -> PostedLedger | None:
+    """Extend the track record to the last day with enough prices, restating days whose prices changed."""
+    row = _last_priced_row(state, loaded)
+    _note_data_quality(state, loaded.market, row)
+    if row is None or loaded.market.history.days[row].date() < (state.tracked_on or date.min):
+        return None
+    posted = loaded.post(row)
+    _write_days(session, state, loaded, posted)
+    state.revision_id = loaded.selection.revision
+    return posted
+
+
+def watch(state: PortfolioState, loaded: LoadedPortfolio, posted: PostedLedger | None) -> None:
+    """Note the beta of the drifted weights, and how far they have left their limits."""
+    if posted is not None and posted.ledger.weights.any():
+        market, day, settings = loaded.market, posted.ledger.day, loaded.portfolio.settings
+        betas = asset_betas(market, day, settings.window_on(day))
+        state.beta = None if betas is None else float(betas @ posted.ledger.weights)
+        state.limit_excess = drift_beyond_limits(market, day, settings, posted.ledger.weights, betas)
+    elif posted is not None:
+        state.limit_excess = {}
+
+
+def restate(
     session: Session,
+    markets: MarketLoader,
     state: PortfolioState,
-    evidence: Evidence,
-    posting: Posting,
-    earlier_days: Sequence[TrackDay],
-    first_unsettled: date,
+    portfolio: Portfolio,
+    first_day: date,
+    outages: Outages,
 ) -> None:
-    """Replace the days from `first_unsettled` on. `earlier_days` are the last year before it."""
-    ledger, history = posting.ledger, evidence.history
+    """Write the track record again from `first_day`, on which a trade or an import has just been entered."""
+    loaded = load_portfolio(session, markets, portfolio, outages, first_day)
+    watch(state, loaded, track(session, state, loaded))
+
+
+def _last_priced_row(state: PortfolioState, loaded: LoadedPortfolio) -> int | None:
+    for row in range(loaded.today, -1, -1):
+        if loaded.market.history.days[row].date() == state.tracked_on:
+            return row
+        try:
+            loaded.require_prices(state.weights, row)
+        except WaitingForPricesError:
+            continue
+        return row
+    return None
+
+
+def _write_days(
+    session: Session, state: PortfolioState, loaded: LoadedPortfolio, posted: PostedLedger
+) -> None:
+    """Replace the days from the first unsettled one on."""
+    ledger, market, history = posted.ledger, loaded.market, loaded.market.history
+    first_unsettled, earlier_days = loaded.tail.first_unsettled, loaded.tail.earlier_days
     if ledger.opened is None:
         return
     first = max(
-        int(history.days.searchsorted(pd.Timestamp(first_unsettled))), posting.first_row, ledger.opened
+        int(history.days.searchsorted(pd.Timestamp(first_unsettled))), posted.first_row, ledger.opened
     )
     rows = np.arange(first, ledger.day + 1)
     if not rows.size:
@@ -39,8 +86,8 @@ def write_track_record(
         {
             "portfolio": state.name,
             "day": history.days[rows].date,
-            "decision_id": _in_effect(posting, rows),
-            "market_return": market_bought_on(evidence.market_returns(), ledger.opened)[rows],
+            "decision_id": _in_effect(posted, rows),
+            "market_return": market_bought_on(market.market_returns(), ledger.opened)[rows],
             "cost": ledger.costs[rows],
             "turnover": ledger.traded[rows],
             "gross": ledger.gross[rows],
@@ -51,29 +98,19 @@ def write_track_record(
     )
     records = days.astype(object).where(days.notna(), None).to_dict("records")
     for row, record in zip(rows.tolist(), records, strict=True):
-        weights = posting.checkpoints.get(row)
-        record["weights"] = None if weights is None else as_positions(history, weights)
+        weights = posted.checkpoints.get(row)
+        record["weights"] = None if weights is None else history.as_positions(weights)
     session.exec(
         delete(TrackDay).where(col(TrackDay.portfolio) == state.name, col(TrackDay.day) >= first_unsettled)
     )
     session.connection().execute(insert(TrackDay), records)
-    state.tracked_on, state.weights = records[-1]["day"], as_positions(history, ledger.weights)
+    state.tracked_on, state.weights = records[-1]["day"], history.as_positions(ledger.weights)
 
 
-def note_beta(state: PortfolioState, evidence: Evidence, posting: Posting, window: int) -> None:
-    day, weights, history = posting.ledger.day, posting.ledger.weights, evidence.history
-    known = history.measurable(day, window)
-    if evidence.market is not None and evidence.market.counts(day, window)[0] < min(window, day) / 2:
-        state.beta = None
-    elif known.any() and weights.any():
-        betas = market_betas(history.window(day, window)[:, known], evidence.market_window(day, window))
-        state.beta = float(betas @ weights[known])
-
-
-def note_data_quality(state: PortfolioState, evidence: Evidence, priced_row: int | None) -> None:
-    history = evidence.history
+def _note_data_quality(state: PortfolioState, market: MarketData, priced_row: int | None) -> None:
+    history = market.history
     last = len(history.days) - 1
-    standing = evidence.eligibility(last).standing
+    standing = market.eligibility(last).standing
     if priced_row is not None:
         state.priced_on = history.days[priced_row].date()
     state.unpriced_tickers = int(np.count_nonzero(standing == Standing.UNPRICED))
@@ -95,6 +132,6 @@ def _performance(returns: np.ndarray, earlier_days: Sequence[TrackDay]) -> dict[
     }
 
 
-def _in_effect(posting: Posting, rows: np.ndarray) -> np.ndarray:
-    ids = np.array(list(posting.decision_ids.values()), dtype=object)
-    return ids[np.searchsorted(list(posting.decision_ids), rows, side="right") - 1]
+def _in_effect(posted: PostedLedger, rows: np.ndarray) -> np.ndarray:
+    ids = np.array(list(posted.decision_ids.values()), dtype=object)
+    return ids[np.searchsorted(list(posted.decision_ids), rows, side="right") - 1]

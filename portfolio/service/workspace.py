@@ -11,8 +11,8 @@ from sqlmodel import Session
 
 from portfolio.errors import InputError
 from portfolio.market.calendars import trading_calendar
-from portfolio.service.desk import Desk
-from portfolio.service.registry import refuse_taken_names, register
+from portfolio.service.portfolio import Portfolio
+from portfolio.service.registration import refuse_taken_names, register
 from portfolio.settings.configuration import Config, load_config
 from portfolio.settings.toml_file import find_config
 from portfolio.store.database import Database, open_database
@@ -35,7 +35,7 @@ class Workspace:
         config = load_config(config_path)
         return cls(config, find_config(config_path), open_database(config.sqlite))
 
-    def desk(self, name: str, as_of: date | None = None) -> Desk:
+    def portfolio(self, name: str, as_of: date | None = None) -> Portfolio:
         """The portfolio on the last session up to `as_of`; by default, the last that has closed."""
         calendar = trading_calendar(self.config.portfolio(name).calendar)
         last_closed = calendar.last_closed_session(now())
@@ -49,7 +49,7 @@ class Workspace:
             )
         with self.database.read() as session:
             refuse_taken_names(session, self.config, self.config_path)
-        return Desk(self.config, name, day)
+        return Portfolio(self.config, name, day)
 
     @contextmanager
     def locked(self, name: str) -> Iterator[tuple[Session, PortfolioState]]:

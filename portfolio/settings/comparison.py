@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from cronsim import CronSim, CronSimError
 from pydantic import Field, field_validator, model_validator
 
-from portfolio.allocation.settings import Mandate
+from portfolio.allocation.mandates import MandateName
 from portfolio.covariance import ESTIMATORS, Estimator
 from portfolio.validation import Settings
 
@@ -21,7 +21,7 @@ class CompareSettings(Settings):
 
     estimators: tuple[Estimator, ...] = ()
     windows: tuple[Annotated[int, Field(ge=10, le=25_000)], ...] = ()
-    mandates: tuple[Mandate, ...] = ()
+    mandates: tuple[MandateName, ...] = ()
     cron: str | None = None
 
     @field_validator("cron")

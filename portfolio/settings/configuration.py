@@ -6,14 +6,15 @@ from typing import Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from portfolio.accounting.guards import Guards
 from portfolio.accounting.orders import OrderSettings
+from portfolio.allocation.constraints.exposures import MOST_GROSS
 from portfolio.errors import InputError
 from portfolio.files import FileSetting, read_tickers
 from portfolio.market.calendars import CalendarName
-from portfolio.market.sources import PriceSettings, available_tickers
 from portfolio.settings.comparison import CompareSettings
-from portfolio.settings.strategy import MOST_FRACTION, MOST_GROSS, Strategy
+from portfolio.settings.guards import Guards
+from portfolio.settings.prices import PriceSettings
+from portfolio.settings.strategy import MOST_FRACTION, Strategy
 from portfolio.settings.toml_file import find_config, read_toml
 from portfolio.validation import Settings, SettingsPath, refuse_percentages, suggest
 
@@ -72,11 +73,16 @@ class PortfolioConfig(Strategy):
 
 
 class Config(Settings):
-    """`sqlite` gives this configuration a database of its own, whatever the environment names."""
+    """`sqlite` gives this configuration a database of its own, whatever the environment names.
+
+    `workers` and `dask_address` spread the daily run over local processes or a Dask cluster.
+    """
 
     sqlite: SettingsPath | None = None
     run_delay_minutes: int = Field(60, ge=1, le=600)
-    prices: PriceSettings = PriceSettings()
+    workers: int = Field(1, ge=1, le=MAX_PORTFOLIOS)
+    dask_address: str | None = None
+    prices: PriceSettings = Field(default_factory=PriceSettings)
     portfolios: dict[str, PortfolioConfig] = Field(default_factory=dict, validate_default=True)
 
     @field_validator("portfolios", mode="before")
@@ -98,17 +104,17 @@ class Config(Settings):
         return self.portfolios[name]
 
     def universe(self, name: str) -> list[str]:
-        return self.portfolio(name).listed_tickers() or available_tickers(self.prices)
+        return self.portfolio(name).listed_tickers() or self.prices.feed.tickers()
 
 
 def load_config(path: Path | None = None) -> Config:
     path = find_config(path)
     values = read_toml(path)
     try:
-        config = Config.parse(values, folder=path.parent)
+        config = Config.parse(values, folder=path.parent, code_folders=[path.parent])
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     for name, portfolio in config.portfolios.items():
-        if portfolio.tickers is None and config.prices.source == "yahoo":
-            raise InputError(f"{path}: portfolios.{name}.tickers: Yahoo needs a list, or a file's path.")
+        if portfolio.tickers is None and not (source := config.prices.feed.source).lists_tickers:
+            raise InputError(f"{path}: portfolios.{name}.tickers: {source} needs a list, or a file's path.")
     return config

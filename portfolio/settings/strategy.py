@@ -6,17 +6,18 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from portfolio.accounting.ledger import Rates
-from portfolio.accounting.timetable import Timing
 from portfolio.allocation import AllocationSettings
 from portfolio.covariance import DEFAULT_ESTIMATOR, DEFAULT_WINDOW, Estimator
 from portfolio.files import FileSetting
+from portfolio.registry import user_code_in
+from portfolio.settings.timing import Timing
+from portfolio.user_code import UserCode
 from portfolio.validation import refuse_percentages
 
 _SHORTEST_HISTORY_DAYS = 60
 _AMPLE_HISTORY_DAYS = 252
-# Past these, a limit is taken for a percentage.
+# Past this, a limit is taken for a percentage.
 MOST_FRACTION = 2.0
-MOST_GROSS = 100.0
 
 
 class Strategy(AllocationSettings, Timing):
@@ -34,8 +35,6 @@ class Strategy(AllocationSettings, Timing):
     groups: FileSetting | None = None
     signals: FileSetting | None = None
 
-    cost_bps: float = Field(5.0, ge=0, le=1000)
-    borrow_bps: float = Field(0.0, ge=0, le=10_000)
     risk_free_rate: float = Field(0.0, gt=-0.1, lt=1)
 
     @model_validator(mode="after")
@@ -46,29 +45,28 @@ class Strategy(AllocationSettings, Timing):
 
     @model_validator(mode="after")
     def _limits_are_fractions(self) -> Self:
-        sizes = {"max_turnover": self.max_turnover, "drift_trigger": self.drift_trigger}
-        ranges = {
-            **{f"bounds.{ticker}": ends for ticker, ends in self.bounds.items()},
-            **{f"group_bounds.{group}": ends for group, ends in self.group_bounds.items()},
-            "net_band": self.net_band or (),
+        sizes = {
+            key: max(filter(math.isfinite, values), key=abs, default=None)
+            for constraint in self.policy.constraints
+            for key, values in constraint.sizes().items()
         }
-        for key, ends in ranges.items():
-            sizes[key] = max(filter(math.isfinite, ends), key=abs, default=None)
-        refuse_percentages(sizes, self.largest_plausible_size)
+        refuse_percentages(sizes | {"drift_trigger": self.drift_trigger}, self.largest_plausible_size)
         refuse_percentages({"risk_trigger": self.risk_trigger}, MOST_FRACTION)
-        # A small universe can need any amount of gross exposure to reach a beta of 0.
-        if self.mandate != "beta_neutral":
-            refuse_percentages({"max_gross": self.max_gross}, MOST_GROSS)
         return self
 
     @property
     def largest_plausible_size(self) -> float:
         """Of a weight, a sum of weights or a rebalance's turnover."""
-        return max(MOST_FRACTION, self.gross_cap if math.isfinite(self.gross_cap) else 0)
+        cap = self.policy.gross_cap
+        return max(MOST_FRACTION, cap if math.isfinite(cap) else 0)
+
+    @property
+    def user_code(self) -> list[UserCode]:
+        return list(user_code_in(tuple(getattr(self, key) for key in Strategy.model_fields)))
 
     @property
     def rates(self) -> Rates:
-        return Rates(self.cost_bps, self.borrow_bps, self.risk_free_rate)
+        return Rates(self.policy.cost, self.risk_free_rate)
 
     def window_on(self, day: int) -> int:
         """How many days of returns a decision on row `day` uses."""

@@ -4,8 +4,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from portfolio.errors import InputError
+from portfolio.errors import Advice, InputError, Remedy
 
+CONFIG_VARIABLE = "REBALANCER_CONFIG"
 DEFAULT_CONFIG = Path("rebalancer.toml")
 _MAX_BYTES = 5_000_000
 
@@ -20,7 +21,7 @@ def read_toml(path: Path) -> dict[str, Any]:
             raise InputError(f"{path} is over {_MAX_BYTES // 10**6} MB, the limit for a configuration.")
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:
-        raise InputError(f"There is no {path}. Write one with `rebalancer init`, or pass --config.") from None
+        raise InputError(f"There is no {path}.", advice=Advice(Remedy.WRITE_CONFIGURATION)) from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:

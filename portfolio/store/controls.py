@@ -1,34 +1,13 @@
 """Freezes, and the log of what operators did."""
 
-import getpass
-import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from sqlmodel import Session, col, select
 
-from portfolio.errors import InputError
+from portfolio.signature import Signature
 from portfolio.store.tables import Action, Freeze
 
 EVERY = ""
-MAX_TEXT = 2000
-
-
-@dataclass(frozen=True)
-class Signature:
-    """Who acts, and why."""
-
-    actor: str
-    reason: str
-
-    def __post_init__(self) -> None:
-        for label, text in (("name", self.actor), ("reason", self.reason)):
-            if len(text) > MAX_TEXT or not "".join(text.split()).isprintable():
-                raise InputError(f"The {label} must be printable text of at most {MAX_TEXT} characters.")
-
-
-def sign(reason: str, actor: str | None = None) -> Signature:
-    return Signature(actor or _login_name(), reason.strip())
 
 
 def log_action(session: Session, kind: str, portfolio: str | None, subject: str, by: Signature) -> None:
@@ -61,10 +40,3 @@ def freeze_scope(portfolio: str, ticker: str) -> str:
     if ticker == EVERY:
         return portfolio or "everything"
     return f"{ticker} in {portfolio or 'every portfolio'}"
-
-
-def _login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # A container may run under an id that has no name.
-        return f"uid {os.getuid()}"

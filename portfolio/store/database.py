@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, func, select
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 from sqlmodel import Session
 
 from portfolio.errors import StorageError
@@ -31,8 +31,6 @@ class Database:
         self._engine = _sqlite_engine(url) if self._is_sqlite else _postgres_engine(url)
         self._schema_checked = False
         self._rehearsal: Connection | None = None
-        # For readers of rows that never change. Sessions carry it as `info["memory"]`.
-        self._memory: dict[str, Any] = {}
 
     @property
     def exists(self) -> bool:
@@ -57,9 +55,13 @@ class Database:
         """A view of the database whose writes are all undone at the end."""
         with self._connection(writing=True) as connection, connection.begin() as transaction:
             rehearsal = copy(self)
-            rehearsal._rehearsal, rehearsal._memory = connection, dict(self._memory)
+            rehearsal._rehearsal = connection
             yield rehearsal
             transaction.rollback()
+
+    def raised(self, error: Exception) -> bool:
+        """Whether this is its own failure, after which a transaction cannot go on."""
+        return isinstance(error, StorageError | SQLAlchemyError | self._engine.dialect.loaded_dbapi.Error)
 
     def close(self) -> None:
         self._engine.dispose()
@@ -71,7 +73,6 @@ class Database:
             Session(connection, expire_on_commit=False, join_transaction_mode="create_savepoint") as session,
             session.begin(),
         ):
-            session.info["memory"] = self._memory
             yield session
 
     @contextmanager

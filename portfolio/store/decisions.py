@@ -33,6 +33,15 @@ def list_decisions(
     return list(session.exec(query))[::-1]
 
 
+def published_before(session: Session, record: DecisionRecord) -> DecisionRecord | None:
+    query = _decisions(record.portfolio, (PUBLISHED,)).where(DecisionRecord.id < record.id)
+    return session.exec(query.order_by(col(DecisionRecord.id).desc()).limit(1)).first()
+
+
+def requested_as(session: Session, request_id: str) -> DecisionRecord | None:
+    return session.exec(select(DecisionRecord).where(DecisionRecord.request_id == request_id)).first()
+
+
 def last_decision_day(session: Session, portfolio: str, up_to: date) -> date | None:
     """The day from which the schedule counts. Expired proposals and rejected manual ones are ignored."""
     table = DecisionRecord
@@ -89,19 +98,6 @@ def publish(session: Session, decision: DecisionRecord, day: date, effective_on:
 def expire_proposals(session: Session, portfolio: str, today: date = date.max) -> None:
     """Expire the proposals that are stale on `today`; by default, all of them."""
     _set_status(session, portfolio, PROPOSED, EXPIRED, col(DecisionRecord.expires_after) < today)
-
-
-def describe_decision(session: Session, decision: DecisionRecord) -> dict[str, Any]:
-    """The decision as commands print it in JSON."""
-    weights = {
-        row.ticker: row.weight
-        for row in weight_rows(session, decision.id)
-        if row.ticker not in decision.excluded
-    }
-    leading = {"portfolio": decision.portfolio, "as_of": decision.as_of.isoformat(), "weights": weights}
-    internal = {"inputs", "settings", "request_id", "frozen_at_execution", "triggered_by", "binding"}
-    labels = {"trigger": decision.triggered_by, "simulated": decision.inputs["source"] == "simulated"}
-    return leading | decision.model_dump(mode="json", exclude=internal) | labels
 
 
 def _decisions(portfolio: str, statuses: Collection[str]) -> Any:

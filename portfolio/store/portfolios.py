@@ -1,12 +1,13 @@
 """Reading portfolios, their track records, runs and imported holdings."""
 
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, func, select
 
-from portfolio.errors import InputError
-from portfolio.store.tables import HoldingsImport, PortfolioState, Run, TrackDay
+from portfolio.errors import Advice, InputError, Remedy
+from portfolio.store.decisions import PUBLISHED
+from portfolio.store.tables import DecisionRecord, HoldingsImport, PortfolioState, Run, TargetWeight, TrackDay
 from portfolio.validation import suggest
 
 
@@ -22,8 +23,9 @@ def stored_portfolio(session: Session, name: str) -> PortfolioState:
     state = session.get(PortfolioState, name)
     if state is None:
         names = session.exec(select(PortfolioState.name)).all()
-        hint = suggest(name, names) if names else "Start with `rebalancer run`."
-        raise InputError(f"The database has no portfolio '{name}'. {hint}")
+        if not names:
+            raise InputError(f"The database has no portfolio '{name}'.", advice=Advice(Remedy.RUN))
+        raise InputError(f"The database has no portfolio '{name}'. {suggest(name, names)}")
     return state
 
 
@@ -41,6 +43,33 @@ def checkpoint_before(session: Session, portfolio: str, day: date) -> TrackDay |
     return session.exec(select(TrackDay).where(*wanted).order_by(col(TrackDay.day).desc()).limit(1)).first()
 
 
+def positions_since(
+    session: Session, portfolio: str, checkpoint: TrackDay | None, up_to: date
+) -> tuple[date | None, set[str]]:
+    """The first day of holding anything from `checkpoint` on, and every ticker held or targeted since."""
+    after, table = date.min if checkpoint is None else checkpoint.day, DecisionRecord
+    later = (
+        table.portfolio == portfolio,
+        table.status == PUBLISHED,
+        col(table.effective_on) > after,
+        table.as_of <= up_to,
+    )
+    targeted = select(TargetWeight.ticker).where(TargetWeight.weight != 0).distinct()
+    tickers = set(
+        session.exec(targeted.where(col(TargetWeight.decision_id).in_(select(table.id).where(*later))))
+    )
+    imports = holdings_imports(session, portfolio, after, up_to)
+    tickers.update(*(imported.shares for imported in imports))
+    if checkpoint is not None:
+        tickers.update(
+            checkpoint.weights or (),
+            session.exec(targeted.where(TargetWeight.decision_id == checkpoint.decision_id)),
+        )
+        return checkpoint.day, tickers
+    first_trade = session.exec(select(func.min(table.effective_on)).where(*later)).one()
+    return min(filter(None, [first_trade, *(imported.day for imported in imports)]), default=None), tickers
+
+
 def record_run(session: Session, run: Run) -> None:
     """The caller holds the portfolio's lock."""
     alike = select(Run.ordinal).where(Run.portfolio == run.portfolio, Run.outcome == run.outcome)
@@ -48,8 +77,10 @@ def record_run(session: Session, run: Run) -> None:
     session.add(run)
 
 
-def latest_run(session: Session, portfolio: str) -> Run | None:
+def latest_run(session: Session, portfolio: str, started_at: datetime | None = None) -> Run | None:
     query = select(Run).where(Run.portfolio == portfolio)
+    if started_at is not None:
+        query = query.where(Run.started_at == started_at)
     return session.exec(query.order_by(col(Run.id).desc()).limit(1)).first()
 
 

@@ -12,18 +12,18 @@ from sqlmodel import Session, col, func, select
 from portfolio.files.quotes import Quotes
 from portfolio.market.facts import Facts, changes
 from portfolio.market.findings import Verdict
-from portfolio.store.bars import FACTS, BarRange, read_bars, write_bars
-from portfolio.store.tables import Instrument, Revision, Ruling
+from portfolio.store.bars import BAR, FACTS, BarReader, write_bars
+from portfolio.store.tables import InstrumentRecord, Revision, Ruling
 from portfolio.units import Mask
 
 # Writers of revisions take turns, so that their numbers appear in order.
 PRICES_LOCK = "prices"
-BEGINNING = date(1900, 1, 1)
 
 
-def instruments(session: Session, price_set: str) -> dict[str, Instrument]:
+def instruments(session: Session, price_set: str) -> dict[str, InstrumentRecord]:
     return {
-        row.ticker: row for row in session.exec(select(Instrument).where(Instrument.price_set == price_set))
+        row.ticker: row
+        for row in session.exec(select(InstrumentRecord).where(InstrumentRecord.price_set == price_set))
     }
 
 
@@ -31,30 +31,46 @@ def latest_revision(session: Session, price_set: str) -> int:
     return session.exec(select(func.max(Revision.id)).where(Revision.price_set == price_set)).one() or 0
 
 
-def earliest_change(session: Session, price_set: str, after: int, up_to: int) -> date | None:
-    """The first day that the revisions in this range alter."""
-    wanted = (Revision.price_set == price_set, Revision.id > after, Revision.id <= up_to)
+def fingerprint(session: Session) -> str:
+    """When the first prices were stored, which tells one database from another."""
+    first = session.exec(select(Revision.created_at).order_by(col(Revision.id)).limit(1)).first()
+    return "" if first is None else f"{first.timestamp():.6f}"
+
+
+def earliest_change(session: Session, price_set: str, after: int) -> date | None:
+    """The first day that the revisions after this one alter."""
+    wanted = (Revision.price_set == price_set, Revision.id > after)
     return session.exec(select(func.min(Revision.first_day)).where(*wanted)).one()
 
 
 def load_quotes(
-    session: Session, price_set: str, tickers: Sequence[str], first: date, last: date, revision: int
+    session: Session,
+    reader: BarReader,
+    price_set: str,
+    tickers: Sequence[str],
+    first: date,
+    last: date,
+    revision: int,
 ) -> Quotes:
     """Quotes as they stood at `revision`, with a column for every ticker asked for."""
     known = instruments(session, price_set)
-    quotes = _load_facts(session, known, pd.Index(tickers), first, last, revision).to_quotes()
+    quotes = _load_facts(session, reader, known, pd.Index(tickers), first, last, revision).to_quotes()
     currencies = {ticker: code for ticker in tickers if ticker in known and (code := known[ticker].currency)}
     return replace(quotes, currencies=currencies)
 
 
-def save_quotes(session: Session, price_set: str, quotes: Quotes, since: Mapping[str, date]) -> int:
+def save_quotes(
+    session: Session, reader: BarReader, price_set: str, quotes: Quotes, since: Mapping[str, date]
+) -> int:
     """Store what is new or changed among the bars fetched from `since`, and return how many those were."""
     known = _register(session, price_set, quotes, since)
     if quotes.adjusted.empty:
         return 0
     days, tickers = quotes.adjusted.index, quotes.adjusted.columns
     revision = latest_revision(session, price_set)
-    stored = _load_facts(session, known, tickers, min(since.values()), days[-1].date(), revision, days)
+    stored = _load_facts(
+        session, reader, known, tickers, min(since.values()), days[-1].date(), revision, days
+    )
     fetched = Facts.from_quotes(quotes.map(lambda frame: frame.reindex(stored.days)))
     changed = changes(stored, fetched)
     if changed.any():
@@ -84,11 +100,11 @@ def _new_revision(session: Session, price_set: str, first_day: date | None) -> i
 
 def _register(
     session: Session, price_set: str, quotes: Quotes, since: Mapping[str, date]
-) -> dict[str, Instrument]:
+) -> dict[str, InstrumentRecord]:
     known = instruments(session, price_set)
     for ticker in quotes.adjusted.columns:
         if ticker not in known:
-            known[ticker] = Instrument(price_set=price_set, ticker=ticker, fetched_from=since[ticker])
+            known[ticker] = InstrumentRecord(price_set=price_set, ticker=ticker, fetched_from=since[ticker])
             session.add(known[ticker])
         instrument = known[ticker]
         instrument.fetched_from = min(instrument.fetched_from, since[ticker])
@@ -97,7 +113,9 @@ def _register(
     return known
 
 
-def _append(session: Session, price_set: str, rows: list[Instrument], facts: Facts, changed: Mask) -> None:
+def _append(
+    session: Session, price_set: str, rows: list[InstrumentRecord], facts: Facts, changed: Mask
+) -> None:
     days = facts.days.to_numpy().astype("datetime64[D]")
     altered = []
     for instrument, flags in zip(rows, changed.T, strict=True):
@@ -111,14 +129,20 @@ def _append(session: Session, price_set: str, rows: list[Instrument], facts: Fac
         instrument.first_day = min(first, instrument.first_day or first)
         instrument.last_day = max(last, instrument.last_day or last)
     columns, positions = np.nonzero(changed.T)
-    bars = {name: getattr(facts, name)[positions, columns] for name in FACTS}
-    bars |= {"instrument_id": np.array([row.id for row in rows])[columns], "day": days[positions]}
+    bars = np.empty(len(columns), BAR)
+    bars["instrument_id"], bars["day"] = (
+        np.array([row.id for row in rows])[columns],
+        days[positions].astype(np.int64),
+    )
+    for name in FACTS:
+        bars[name] = getattr(facts, name)[positions, columns]
     write_bars(session, bars, _new_revision(session, price_set, min(altered, default=None)))
 
 
 def _load_facts(
     session: Session,
-    known: Mapping[str, Instrument],
+    reader: BarReader,
+    known: Mapping[str, InstrumentRecord],
     tickers: pd.Index,
     first: date,
     last: date,
@@ -126,13 +150,23 @@ def _load_facts(
     also_days: pd.DatetimeIndex | None = None,
 ) -> Facts:
     column_of = {known[ticker].id: column for column, ticker in enumerate(tickers) if ticker in known}
-    bars = read_bars(session, BarRange(frozenset(column_of), first, last, revision))
-    days = pd.DatetimeIndex(np.unique(bars["day"]), name="date").as_unit("ns")
+    bars = reader.read(session, column_of, first, last, revision)
+    lowest, highest = (np.datetime64(day, "D").astype(np.int64) for day in (first, last))
+    # Bars of other tickers and days go to a spare column and row, which is quicker than sifting them out.
+    column_by_id = np.full(max(column_of, default=0) + 2, len(tickers))
+    column_by_id[list(column_of)] = list(column_of.values())
+    columns = column_by_id.take(bars["instrument_id"], mode="clip")
+    offsets = np.minimum((bars["day"] - np.int32(lowest)).view(np.uint32), highest - lowest + 1)
+    offsets[columns == len(tickers)] = highest - lowest + 1
+    stored_offsets = np.flatnonzero(np.bincount(offsets, minlength=1)[: highest - lowest + 1])
+    days = pd.DatetimeIndex((stored_offsets + lowest).astype("datetime64[D]"), name="date").as_unit("ns")
     if also_days is not None:
         days = days.union(also_days)
-    rows = days.to_numpy().astype("datetime64[D]").searchsorted(bars["day"])
-    columns = pd.Series(column_of, dtype=int).reindex(bars["instrument_id"]).to_numpy()
-    matrices = np.full((len(FACTS), len(days), len(tickers)), np.nan)
+    row_by_offset = np.full(highest - lowest + 2, len(days))
+    row_by_offset[stored_offsets] = days.searchsorted((stored_offsets + lowest).astype("datetime64[D]"))
+    cells = columns * (len(days) + 1) + row_by_offset.take(offsets)
+    matrices = np.full((len(FACTS), len(tickers) + 1, len(days) + 1), np.nan)
     for matrix, name in zip(matrices, FACTS, strict=True):
-        matrix[rows, columns] = bars[name]
-    return Facts(days, tickers, *matrices)
+        # Of several bars for one cell the last stays, which is the newest.
+        matrix.ravel()[cells] = bars[name]
+    return Facts(days, tickers, *(matrix[:-1, :-1].T for matrix in matrices))

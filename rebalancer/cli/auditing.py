@@ -1,13 +1,12 @@
 """Commands that account for a stored decision."""
 
-from dataclasses import asdict
 from datetime import date
 from typing import Annotated
 
 import typer
 
 from rebalancer.cli import options, views
-from rebalancer.cli.output import percent, print_json, print_table, say
+from rebalancer.cli.output import print_json, say
 
 DecidedBy = Annotated[date | None, options.date_option(help="The latest decision up to this day.")]
 _MOST_DIFFERENCES = 20
@@ -22,36 +21,11 @@ def explain(
     json: options.Json = False,
 ) -> None:
     """Why the weights moved: largest trades, binding limits, risk contributions and exclusions."""
-    from portfolio.store import explanation
+    from portfolio.service import explanation
+    from portfolio.service.database import database_of
 
-    with options.stored_state(config).read() as session:
-        account = explanation.explain(session, explanation.find_decision(session, name, decision, as_of), top)
-    if json:
-        print_json(account)
-        return
-    views.show_headline(account)
-    say(f"Trigger: {account['trigger']}, by {account['actor']}. {account['reason']}")
-    if account["previous_forecast_risk"] is not None:
-        say(f"The previous targets' forecast was {percent(account['previous_forecast_risk'])}.")
-    for key, (before, after) in account["changed_settings"].items():
-        say(f"{key} changed from {before} to {after}.")
-    trades = [
-        [
-            trade["ticker"],
-            *(percent(trade[key]) for key in ("previous_target", "drifted", "target")),
-            trade["cause"],
-        ]
-        for trade in account["largest_trades"]
-    ]
-    print_table(["Ticker", "Last target", "Drifted to", "New target", "Cause"], trades, "Largest trades")
-    risks = [
-        [row["ticker"], percent(row["weight"]), percent(row["risk_share"])]
-        for row in account["risk_contributions"]
-    ]
-    print_table(["Ticker", "Weight", "Share of risk"], risks, "Risk contributions")
-    say("\nBinding limits", "bold")
-    say("\n".join(account["binding"]) or "None.")
-    views.show_left_out(account)
+    explained = explanation.explain(database_of(config), name, decision, as_of, top)
+    (print_json if json else views.show_explanation)(explained)
 
 
 def replay(
@@ -62,21 +36,27 @@ def replay(
     todays_prices: Annotated[
         bool, options.flag("--todays-prices", "Use prices as revised since, to see what that changes.")
     ] = False,
+    code: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MODULE:FUNCTION", help="Your own code that the configuration no longer names."),
+    ] = None,
     config: options.Config = None,
     json: options.Json = False,
 ) -> None:
     """Recompute a stored decision from the prices and settings that it saw. A difference exits with 1."""
-    from portfolio.service import audit
-    from portfolio.store.decisions import STATUSES, list_decisions
-    from portfolio.store.explanation import find_decision
+    from portfolio.service.replay import replay_decisions
 
-    with options.stored_state(config).read() as session:
-        records = [find_decision(session, name, decision, as_of)]
-        if everything:
-            records = list_decisions(session, name, STATUSES)
-        replays = [audit.replay(session, record, todays_prices=todays_prices) for record in records]
+    replays = replay_decisions(
+        config,
+        name,
+        decision,
+        as_of,
+        everything=everything,
+        todays_prices=todays_prices,
+        allowed_code=code or (),
+    )
     if json:
-        print_json([asdict(result) for result in replays])
+        print_json(replays)
     for result in () if json else replays:
         verdict = f"differs in {len(result.differences)} places" if result.differences else "is reproduced"
         say(
@@ -84,6 +64,6 @@ def replay(
             f"is {result.largest_weight_difference:.1e} (made by {result.stored_version}, replayed by "
             f"{result.replayed_version})."
         )
-        for difference in result.differences[:_MOST_DIFFERENCES]:
+        for difference in [*result.changed_code, *result.differences[:_MOST_DIFFERENCES]]:
             say(f"  {difference}")
     raise typer.Exit(int(any(result.differences for result in replays)))

@@ -25,7 +25,7 @@ def approve(
     """Publish the waiting proposal. Its execution lag counts from now."""
     from portfolio.service import approval
     from portfolio.service.workspace import Workspace
-    from portfolio.store.controls import sign
+    from portfolio.signature import sign
 
     approved = approval.approve(Workspace.open(config), name, sign(reason, by), decision, as_of)
     (print_json if json else views.show_headline)(approved)
@@ -42,7 +42,7 @@ def reject(
     """Turn down the waiting proposal. The old targets stand until the next rebalance."""
     from portfolio.service import approval
     from portfolio.service.workspace import Workspace
-    from portfolio.store.controls import sign
+    from portfolio.signature import sign
 
     rejected = approval.reject(Workspace.open(config), name, sign(reason, by), decision)
     (print_json if json else views.show_headline)(rejected)
@@ -57,11 +57,12 @@ def freeze(
     config: options.Config = None,
 ) -> None:
     """Stop trading a portfolio, a ticker or everything, until `unfreeze`."""
-    from portfolio.store import freezing
-    from portfolio.store.controls import describe_freeze, sign
+    from portfolio.service import freezing
+    from portfolio.service.database import database_of
+    from portfolio.signature import sign
 
     _require_one_scope(name, ticker, everything)
-    say(describe_freeze(freezing.freeze(options.stored_state(config), name, ticker, sign(reason, by))))
+    say(freezing.freeze(database_of(config), name, ticker, sign(reason, by)))
 
 
 def unfreeze(
@@ -73,14 +74,15 @@ def unfreeze(
     config: options.Config = None,
 ) -> None:
     """Lift a freeze, named as it was made."""
-    from portfolio.store import freezing
-    from portfolio.store.controls import describe_freeze, freeze_scope, sign
+    from portfolio.service import freezing
+    from portfolio.service.database import database_of
+    from portfolio.signature import sign
 
     _require_one_scope(name, ticker, everything)
-    remaining = freezing.unfreeze(options.stored_state(config), name, ticker, sign(reason, by))
-    say(f"Lifted the freeze of {freeze_scope(name, ticker)}.")
-    for other in remaining:
-        say(f"Still in force: {describe_freeze(other)}", "yellow")
+    unfrozen = freezing.unfreeze(database_of(config), name, ticker, sign(reason, by))
+    say(f"Lifted the freeze of {unfrozen.lifted}.")
+    for other in unfrozen.still_in_force:
+        say(f"Still in force: {other}", "yellow")
 
 
 def _require_one_scope(name: str, ticker: str, everything: bool) -> None:

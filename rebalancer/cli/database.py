@@ -11,17 +11,15 @@ from rebalancer.cli.output import say
 
 def backup(file: Annotated[Path, typer.Argument(metavar="FILE")], config: options.Config = None) -> None:
     """Write a consistent copy of the SQLite database, even while the job runs."""
-    from portfolio.store.backup import back_up
+    from portfolio.service.database import back_up, database_of
 
-    back_up(options.stored_state(config), file)
+    back_up(database_of(config), file)
     say(f"Wrote {file}.")
 
 
 def migrate(config: options.Config = None) -> None:
     """Create the database's tables, or bring them up to this release. Other commands also do so."""
-    from portfolio.store.address import describe
-    from portfolio.store.schema import known_versions
+    from portfolio.service import database
 
-    database = options.stored_state(config)
-    with database.read():
-        say(f"Schema {known_versions()[-1]} is in place in {describe(database.url)}.")
+    schema = database.migrate(database.database_of(config))
+    say(f"Schema {schema.version} is in place in {schema.database}.")

@@ -1,6 +1,5 @@
 """The `rebalancer` command."""
 
-import os
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -21,6 +20,7 @@ from rebalancer.cli import (
     setting_up,
     trading,
 )
+from rebalancer.cli.advice import with_advice
 from rebalancer.cli.output import say, warn
 
 app = typer.Typer(
@@ -63,16 +63,14 @@ def _before_any_command(
         bool, options.flag("--version", "Print the version.", callback=_print_version)
     ] = False,
 ) -> None:
-    # So that --config may come before the command as well as after it.
-    if config is not None:
-        os.environ[options.CONFIG_VARIABLE] = str(config)
+    pass
 
 
 def main() -> None:
     try:
         app(prog_name="rebalancer")
     except RebalancerError as error:
-        warn(f"Error: {error}", "red")
+        warn(with_advice(f"Error: {error}", error.advice), "red")
         sys.exit(2 if isinstance(error, InputError) else 1)
     except PermissionError as error:
         # Even asking whether a file exists raises this, within a folder that is closed to the user.

@@ -22,11 +22,12 @@ def exporter(
 ) -> None:
     """Serve metrics to Prometheus until stopped. It needs only the database."""
     from monitoring.exporter import serving_metrics
+    from portfolio.service.database import database_of
 
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
-    with serving_metrics(options.stored_state(config), host, port):
+    with serving_metrics(database_of(config), host, port):
         warn(f"Metrics: http://{host}:{port}/metrics", "")
         stop.wait()
 
@@ -34,10 +35,11 @@ def exporter(
 def grant_reader(config: options.Config = None) -> None:
     """Give Grafana a Postgres role that reads only the views. REBALANCER_READER_PASSWORD is its password."""
     from monitoring import reader
+    from portfolio.service.database import database_of
 
     if not (password := os.environ.get(PASSWORD_VARIABLE)):
         raise InputError(f"Set {PASSWORD_VARIABLE} to the password that {reader.READER} is to have.")
-    reader.grant_reader(options.stored_state(config), password)
+    reader.grant_reader(database_of(config), password)
     say(f"{reader.READER} may read {', '.join(reader.VIEWS)}.")
 
 

@@ -2,16 +2,12 @@
 
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from portfolio.errors import InputError
-
-if TYPE_CHECKING:
-    from portfolio.store.database import Database
-
-CONFIG_VARIABLE = "REBALANCER_CONFIG"
+from portfolio.settings.toml_file import CONFIG_VARIABLE, find_config
 
 
 def _iso_date(text: str) -> date:
@@ -25,6 +21,15 @@ def _not_blank(reason: str) -> str:
     if not reason.strip():
         raise InputError("--reason is empty. Say why, for the record.")
     return reason
+
+
+def _or_given_before(context: typer.Context, config: Path | None) -> Path | None:
+    """So that --config may come before the command as well as after it."""
+    source = context.get_parameter_source("config")
+    if context.parent is None or (source is not None and source.name == "COMMANDLINE"):
+        return config
+    earlier = context.find_root().params["config"]
+    return config if earlier is None else Path(earlier)
 
 
 def flag(name: str, help: str, **details: Any) -> Any:
@@ -41,7 +46,11 @@ Day = Annotated[date, typer.Argument(parser=_iso_date, metavar="DATE")]
 Config = Annotated[
     Path | None,
     typer.Option(
-        "--config", "-c", envvar=CONFIG_VARIABLE, help="The configuration; by default rebalancer.toml."
+        "--config",
+        "-c",
+        envvar=CONFIG_VARIABLE,
+        callback=_or_given_before,
+        help="The configuration; by default rebalancer.toml.",
     ),
 ]
 AsOf = Annotated[date | None, date_option("--as-of", help="The day; by default, the last close.")]
@@ -98,9 +107,6 @@ def portfolio_keys(pairs: list[str] | None) -> dict[str, Any]:
     return {key: toml_value(text) for key, text in keys.items()}
 
 
-def stored_state(config: Path | None) -> "Database":
-    """The database, for commands that need no more of the configuration."""
-    from portfolio.settings.toml_file import own_database
-    from portfolio.store.database import open_database
-
-    return open_database(own_database(config))
+def code_folders(config: Path | None) -> list[Path]:
+    """Where a module that the command line names may lie."""
+    return [Path.cwd(), find_config(config).parent]

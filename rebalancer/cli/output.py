@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +32,13 @@ def warn(message: str, style: str = "yellow") -> None:
 
 
 def json_text(value: Any) -> str:
-    return json.dumps(value, indent=2, allow_nan=False, default=lambda other: other.isoformat())
+    return json.dumps(value, indent=2, allow_nan=False, default=_as_json)
+
+
+def _as_json(result: Any) -> Any:
+    if hasattr(result, "model_dump"):
+        return result.model_dump(mode="json")
+    return vars(result) if is_dataclass(result) else result.isoformat()
 
 
 def print_json(value: Any) -> None:

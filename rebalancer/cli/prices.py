@@ -1,6 +1,5 @@
 """Commands on stored prices."""
 
-from dataclasses import asdict
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
@@ -25,12 +24,9 @@ def list_findings(
     from portfolio.service import price_review
     from portfolio.service.workspace import Workspace
 
-    workspace = Workspace.open(config)
-    names = [name] if name else list(workspace.config.portfolios)
-    found = {finding for each in names for finding in price_review.list_findings(workspace, each, everything)}
-    findings = sorted(found, key=lambda finding: (finding.day, finding.ticker))
+    findings = price_review.list_findings(Workspace.open(config), name, everything)
     if json:
-        print_json([asdict(finding) for finding in findings])
+        print_json(findings)
     elif findings:
         rows = [[row.ticker, row.day, row.kind, row.outcome, row.settled_on, row.detail] for row in findings]
         print_table(["Ticker", "Day", "Kind", "Outcome", "Settled on", "Detail"], rows)
@@ -83,9 +79,8 @@ def fetch(
     from portfolio.service import price_review
     from portfolio.service.workspace import Workspace
 
-    workspace = Workspace.open(config)
-    for each in [name] if name else workspace.config.portfolios:
-        say(f"{each}: {price_review.refetch(workspace, each, as_of):,} bars were new or changed.")
+    for each, changed in price_review.refetch(Workspace.open(config), name, as_of):
+        say(f"{each}: {changed:,} bars were new or changed.")
 
 
 def _rule(
@@ -94,7 +89,7 @@ def _rule(
     from portfolio.market.findings import Verdict
     from portfolio.service import price_review
     from portfolio.service.workspace import Workspace
-    from portfolio.store.controls import sign
+    from portfolio.signature import sign
 
     price_review.rule(Workspace.open(config), Verdict(ticker, day, action, price), sign(reason, by))
     say(f"Recorded: {action} {ticker} on {day}. The next run restates the track records that hold it.")

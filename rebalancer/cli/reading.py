@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from portfolio.errors import BlockedError
 from rebalancer.cli import options, views
 from rebalancer.cli.output import SIMULATED, percent, print_json, print_table, say, warn
 
@@ -16,12 +15,10 @@ def status(
     name: options.OptionalName = None, config: options.Config = None, json: options.Json = False
 ) -> None:
     """Each portfolio's targets, risk and last run, and anything that needs attention."""
-    from portfolio.store.portfolios import all_portfolios, stored_portfolio
-    from portfolio.store.status import portfolio_status
+    from portfolio.service.database import database_of
+    from portfolio.service.status import portfolio_statuses
 
-    with options.stored_state(config).read() as session:
-        states = all_portfolios(session) if name is None else [stored_portfolio(session, name)]
-        statuses = [portfolio_status(session, state) for state in states]
+    statuses = portfolio_statuses(database_of(config), name)
     if json:
         print_json(statuses)
     elif statuses:
@@ -37,22 +34,13 @@ def weights(
     json: options.Json = False,
 ) -> None:
     """The latest published target weights."""
-    from portfolio.store.controls import describe_freeze, freezes_on
-    from portfolio.store.decisions import describe_decision, latest_decision
-    from portfolio.store.portfolios import stored_portfolio
+    from portfolio.service.database import database_of
+    from portfolio.service.decisions import published_targets
 
-    with options.stored_state(config).read() as session:
-        stored_portfolio(session, name)
-        record = latest_decision(session, name, up_to=as_of)
-        if record is None:
-            raise BlockedError(
-                f"{name} has no published targets. `rebalancer status` says why."
-                if as_of is None
-                else f"{name} had no published targets by {as_of}. `rebalancer history {name}` lists them."
-            )
-        (print_json if json else views.show_decision)(describe_decision(session, record))
-        for freeze in freezes_on(session, name):
-            warn(describe_freeze(freeze))
+    targets = published_targets(database_of(config), name, as_of)
+    (print_json if json else views.show_decision)(targets.decision)
+    for freeze in targets.freezes:
+        warn(freeze)
 
 
 def history(
@@ -63,15 +51,13 @@ def history(
     json: options.Json = False,
 ) -> None:
     """A portfolio's decisions, oldest first."""
-    from portfolio.store.decisions import EVER_PUBLISHED, STATUSES, describe_decision, list_decisions
-    from portfolio.store.portfolios import stored_portfolio
+    from portfolio.service.database import database_of
+    from portfolio.service.decisions import decision_history
 
-    with options.stored_state(config).read() as session:
-        state = stored_portfolio(session, name)
-        records = list_decisions(session, name, STATUSES if everything else EVER_PUBLISHED, last)
-        if json:
-            print_json([describe_decision(session, record) for record in records])
-            return
+    records = decision_history(database_of(config), name, unpublished_too=everything, last=last, weights=json)
+    if json:
+        print_json(records)
+        return
     if not records:
         say(f"{name} has no {'' if everything else 'published '}decisions. `rebalancer status` says why.")
         return
@@ -80,15 +66,15 @@ def history(
             row.id,
             row.as_of,
             row.status,
-            row.triggered_by,
+            row.trigger,
             percent(row.forecast_risk),
             None if row.first_purchase else percent(row.turnover),
-            row.reason if row.triggered_by == "manual" else "",
+            row.reason if row.trigger == "manual" else "",
         ]
         for row in records
     ]
     print_table(["Id", "As of", "Status", "Trigger", "Forecast risk", "Turnover", "Reason"], rows)
-    if state.source == "simulated":
+    if records[-1].simulated:
         say(SIMULATED, "yellow")
 
 
@@ -99,15 +85,12 @@ def actions(
     json: options.Json = False,
 ) -> None:
     """Who approved, rejected, froze, imported or ruled on what, when and why."""
-    from portfolio.store.controls import list_actions
-    from portfolio.store.portfolios import stored_portfolio
+    from portfolio.service.database import database_of
+    from portfolio.service.status import operator_actions
 
-    with options.stored_state(config).read() as session:
-        if name is not None:
-            stored_portfolio(session, name)
-        logged = list_actions(session, name, last)
+    logged = operator_actions(database_of(config), name, last)
     if json:
-        print_json([action.model_dump() for action in logged])
+        print_json(logged)
         return
     if not logged:
         say("No action is on record.")
@@ -122,5 +105,6 @@ def actions(
 def metrics(config: options.Config = None) -> None:
     """Print once what the exporter serves to Prometheus."""
     from monitoring.exporter import render_metrics
+    from portfolio.service.database import database_of
 
-    print(render_metrics(options.stored_state(config)), end="")
+    print(render_metrics(database_of(config)), end="")

@@ -11,10 +11,10 @@ import typer
 from portfolio.errors import InputError
 from rebalancer.cli import options, research_views
 from rebalancer.cli.output import SIMULATED, print_json, progress_bar, say, warn
-from rebalancer.cli.research_subject import Subject
 
 if TYPE_CHECKING:
     from portfolio.research.export import Exportable
+    from portfolio.service.studies import Study
 
 Name = Annotated[str | None, typer.Argument(metavar="[NAME]", help="The portfolio, if there are several.")]
 Start = Annotated[date | None, options.date_option(help="The first decision; by default, a full window in.")]
@@ -45,10 +45,10 @@ def backtest(
 ) -> None:
     """What the job would have done over the price history."""
     _check_destinations(report, csv)
-    subject = Subject.load(config, name, settings)
-    result = subject.backtest(start, end)
-    _present(subject, result, research_views.show_backtest, csv, json)
-    _write_report(subject, result, report)
+    study = _study(config, name, settings)
+    result = _backtest(study, start, end)
+    _present(study, result, research_views.show_backtest, csv, json)
+    _write_report(study, result, report)
 
 
 def compare(
@@ -70,19 +70,18 @@ def compare(
     """Rank estimators, windows and mandates by the risk that they would have realised."""
     _check_destinations(report, csv)
     lists = {"estimators": _values(estimators), "windows": _values(windows), "mandates": _values(mandates)}
-    subject = Subject.load(config, name, settings)
+    study = _study(config, name, settings)
     if not (store or dask):
-        ranking = subject.compare(lists, start, end, workers)
+        ranking = _compare(study, lists, start, end, workers)
     elif settings:
         raise InputError("A stored ranking is of the portfolio as configured, so it does not go with --set.")
     else:
-        from deployments.comparing import run_compare
+        from deployments.comparing import compare_and_store
 
         with progress_bar("Comparing") as on_progress:
-            job = subject.compare_job(lists, start, end)
-            ranking = run_compare(job, subject.config_path, workers, dask, on_progress)
-    _present(subject, ranking, research_views.show_ranking, csv, json)
-    _write_report(subject, ranking, report)
+            ranking = compare_and_store(study, lists, (start, end), workers, dask, on_progress)
+    _present(study, ranking, research_views.show_ranking, csv, json)
+    _write_report(study, ranking, report)
 
 
 def network(
@@ -96,15 +95,10 @@ def network(
     json: options.Json = False,
 ) -> None:
     """The market's communities and central tickers, by correlation and by signature similarity."""
-    from portfolio.api import row_as_of
-    from portfolio.research.network import market_network
-
-    subject = Subject.load(config, name, None if window is None else [f"window={window}", "expanding=false"])
+    study = _study(config, name, None if window is None else [f"window={window}", "expanding=false"])
     with progress_bar("Measuring the graphs") as on_progress:
-        evidence = subject.evidence()
-        day = row_as_of(evidence.history.days, as_of)
-        result = market_network(evidence, subject.strategy, day, theta, level, on_progress)
-    _present(subject, result, research_views.show_network, csv, json)
+        result = study.network(as_of, theta, level, on_progress)
+    _present(study, result, research_views.show_network, csv, json)
 
 
 def report(
@@ -118,20 +112,49 @@ def report(
 ) -> None:
     """Write one self-contained HTML file on a live portfolio, a backtest or a comparison."""
     _check_destinations(output, None)
-    subject = Subject.load(config, name)
-    path = output or Path(f"{subject.name}-{of}.html")
+    study = _study(config, name)
+    path = output or Path(f"{study.name}-{of}.html")
     if of == Reported.BACKTEST:
-        subject.write_report(subject.backtest(start, end), path)
+        _write_page(study, _backtest(study, start, end), path)
     elif of == Reported.COMPARISON:
-        subject.write_report(subject.compare({}, start, end, None), path)
+        _write_page(study, _compare(study, {}, start, end, None), path)
     elif start or end:
         raise InputError("--start and --end go with `--of backtest` or `--of comparison`.")
     else:
-        subject.write_live_report(path)
+        from portfolio.service.live_record import live_record
+
+        _write_page(study, live_record(study.workspace.database, study.name), path)
     if json:
-        print_json({"portfolio": subject.name, "of": of, "path": str(path)})
+        print_json({"portfolio": study.name, "of": of, "path": str(path)})
     else:
         say(f"Wrote {path}.")
+
+
+def _study(config: Path | None, name: str | None, settings: list[str] | None = None) -> "Study":
+    from portfolio.service.studies import Study
+    from portfolio.service.workspace import Workspace
+
+    return Study.of(
+        Workspace.open(config), name, options.portfolio_keys(settings), options.code_folders(config)
+    )
+
+
+def _backtest(study: "Study", start: date | None, end: date | None) -> Any:
+    with progress_bar("Backtesting") as on_progress:
+        return study.backtest(start, end, on_progress)
+
+
+def _compare(
+    study: "Study", lists: dict[str, Any], start: date | None, end: date | None, workers: int | None
+) -> Any:
+    with progress_bar("Comparing") as on_progress:
+        return study.compare(lists, start, end, workers, on_progress)
+
+
+def _write_page(study: "Study", result: Any, path: Path) -> None:
+    from portfolio.reports.api import report
+
+    report(result, path, name=study.name, simulated=study.simulated)
 
 
 def _values(texts: list[str] | None) -> list[Any]:
@@ -153,22 +176,22 @@ def _check_destinations(page: Path | None, folder: Path | None) -> None:
 
 
 def _present(
-    subject: Subject, result: "Exportable", show: Callable[[Any], None], csv: Path | None, json: bool
+    study: "Study", result: "Exportable", show: Callable[[Any], None], csv: Path | None, json: bool
 ) -> None:
     for warning in result.facts().get("warnings", ()):
         (warn if json else say)(f"Warning: {warning}", "bold red")
     if json:
-        print_json({"portfolio": subject.name, "simulated": subject.simulated, **result.to_dict()})
+        print_json({"portfolio": study.name, "simulated": study.simulated, **result.to_dict()})
     else:
         show(result)
-        if subject.simulated:
+        if study.simulated:
             say(f"\n{SIMULATED}", "yellow")
     if csv is not None:
         result.to_csv(csv)
         warn(f"Wrote the tables to {csv}.", "")
 
 
-def _write_report(subject: Subject, result: Any, path: Path | None) -> None:
+def _write_report(study: "Study", result: Any, path: Path | None) -> None:
     if path is not None:
-        subject.write_report(result, path)
+        _write_page(study, result, path)
         warn(f"Wrote {path}.", "")

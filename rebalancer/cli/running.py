@@ -1,24 +1,24 @@
 """Commands that make decisions."""
 
-from dataclasses import asdict
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from rebalancer.cli import options, views
-from rebalancer.cli.file_span import file_span_advice, naming_the_file_span
-from rebalancer.cli.output import print_json, warn
-
-if TYPE_CHECKING:
-    from portfolio.service.outcomes import Report
-    from portfolio.service.workspace import Workspace
+from rebalancer.cli.output import print_json
 
 
 def run(
     name: options.OptionalName = None,
     as_of: options.AsOf = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, max=500, help="Processes that share the portfolios.")
+    ] = None,
+    dask: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Share them over a Dask cluster.")
+    ] = None,
     config: options.Config = None,
     json: options.Json = False,
 ) -> None:
@@ -26,13 +26,12 @@ def run(
     from deployments.launching import run_daily
     from portfolio.service.workspace import Workspace
 
-    workspace = Workspace.open(config)
-    reports = run_daily(workspace, name, as_of)
+    reports = run_daily(Workspace.open(config), name, as_of, workers, dask)
     if json:
-        print_json([asdict(report) for report in reports])
+        print_json(reports)
     else:
         views.show_reports(reports)
-    _show_messages(workspace, reports)
+    views.show_messages(reports)
     statuses = {report.exit_status for report in reports}
     # Bad input to only some of the portfolios is a failed run, not a wrong command.
     raise typer.Exit(statuses.pop() if len(statuses) == 1 else 1)
@@ -49,25 +48,29 @@ def rebalance(
 ) -> None:
     """Rebalance one portfolio now, whether or not it is due."""
     from deployments.launching import run_manual
-    from portfolio.service.job import Job
+    from portfolio.service.preview import preview
     from portfolio.service.workspace import Workspace
-    from portfolio.store.controls import sign
+    from portfolio.signature import sign
 
     show = print_json if json else views.show_decision
     workspace = Workspace.open(config)
     if dry_run:
-        with naming_the_file_span(workspace, name, as_of):
-            show(Job(workspace, name, as_of).preview())
+        show(preview(workspace, name, as_of))
         return
     report = run_manual(workspace, name, as_of, sign(reason, by))
     if report.decision is not None:
         show(report.decision)
-    _show_messages(workspace, [report])
+    views.show_messages([report])
     raise typer.Exit(report.exit_status)
 
 
 def optimize(
-    prices: Annotated[Path, typer.Argument(metavar="PRICES", help="A file of prices, or a folder of them.")],
+    prices: Annotated[
+        Path,
+        typer.Argument(
+            metavar="PRICES", help="A file of prices, a folder of them, or your own MODULE:FUNCTION."
+        ),
+    ],
     estimator: Annotated[str | None, typer.Option(help="A name, or a TOML table with options.")] = None,
     objective: Annotated[str | None, typer.Option(help="By default min_variance.")] = None,
     mandate: Annotated[str | None, typer.Option(help="By default long_only.")] = None,
@@ -82,28 +85,15 @@ def optimize(
     json: options.Json = False,
 ) -> None:
     """Weights from a file of prices. Nothing is stored."""
-    from portfolio import api
-    from portfolio.files import FileFormat, read_quotes
-    from portfolio.settings.configuration import PortfolioConfig
+    from portfolio.service.optimizing import optimize_prices
 
-    named = {"objective": objective, "mandate": mandate, "window": window, "max_weight": max_weight}
+    named = {"mandate": mandate, "window": window, "max_weight": max_weight}
     keys = options.portfolio_keys(settings)
     keys |= {key: value for key, value in named.items() if value is not None}
-    if estimator is not None:
-        keys["estimator"] = options.toml_value(estimator)
-    PortfolioConfig.parse(keys)  # Before a large file is read.
-    quotes = read_quotes(prices, FileFormat.parse(options.key_values(file_options)))
-    decision = api.optimize(quotes, as_of=as_of, market=market, **keys)
-    figures = ("forecast_risk", "predicted_risk", "turnover", "first_purchase", "excluded", "notes")
-    described = {"as_of": decision.as_of, "weights": decision.weights.to_dict()}
-    (print_json if json else views.show_decision)(
-        described | {key: getattr(decision, key) for key in figures}
-    )
-
-
-def _show_messages(workspace: "Workspace", reports: "list[Report]") -> None:
-    views.show_messages(reports)
-    waiting = [report for report in reports if report.outcome == "waiting"]
-    spans = (file_span_advice(workspace, report.portfolio, report.as_of) for report in waiting)
-    for advice in dict.fromkeys(filter(None, spans)):
-        warn(advice)
+    keys |= {
+        key: options.toml_value(text)
+        for key, text in (("estimator", estimator), ("objective", objective))
+        if text
+    }
+    weights = optimize_prices(prices, options.key_values(file_options), as_of, market, keys)
+    (print_json if json else views.show_weights)(weights)

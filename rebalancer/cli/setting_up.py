@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from portfolio.errors import InputError
+from portfolio.settings.toml_file import CONFIG_VARIABLE, find_config
 from rebalancer.cli import options, views
 from rebalancer.cli.output import print_json, progress_bar, say, warn, writing
 
@@ -17,8 +18,7 @@ def demo(json: options.Json = False) -> None:
     """Run two portfolios for two years on a simulated market, offline, and show the result."""
     from deployments.demo import demo_workspace, run_demo
     from portfolio.home import home_folder
-    from portfolio.store.portfolios import all_portfolios
-    from portfolio.store.status import portfolio_status
+    from portfolio.service.status import portfolio_statuses
 
     with writing(home_folder()):
         workspace = demo_workspace()
@@ -28,11 +28,9 @@ def demo(json: options.Json = False) -> None:
     if failures := [report for report in reports if report.exit_status]:
         views.show_messages(failures)
         raise typer.Exit(1)
-    with workspace.database.read() as session:
-        statuses = [portfolio_status(session, state) for state in all_portfolios(session)]
-    (print_json if json else views.show_statuses)(statuses)
+    (print_json if json else views.show_statuses)(portfolio_statuses(workspace.database))
     steps = [
-        f"export {options.CONFIG_VARIABLE}={shlex.quote(str(workspace.config_path))}",
+        f"export {CONFIG_VARIABLE}={shlex.quote(str(workspace.config_path))}",
         "rebalancer weights core",
         "rebalancer explain neutral",
         "rebalancer report core",
@@ -42,14 +40,12 @@ def demo(json: options.Json = False) -> None:
         "\n  ".join(["\nTo go on with the demo (in a checkout, put `uv run` before each command):", *steps]),
         "",
     )
-    warn(f"For your own portfolios: `unset {options.CONFIG_VARIABLE}`, then `rebalancer init`.", "")
+    warn(f"For your own portfolios: `unset {CONFIG_VARIABLE}`, then `rebalancer init`.", "")
 
 
 def init(config: options.Config = None) -> None:
     """Write a commented configuration for Yahoo prices. An existing one is never overwritten."""
     from importlib.resources import files
-
-    from portfolio.settings.toml_file import find_config
 
     path = find_config(config)
     if path.exists():

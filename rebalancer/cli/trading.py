@@ -7,7 +7,6 @@ import typer
 
 from portfolio.errors import InputError
 from rebalancer.cli import options
-from rebalancer.cli.file_span import naming_the_file_span
 from rebalancer.cli.output import (
     SIMULATED,
     counted,
@@ -37,39 +36,31 @@ def holdings(
     json: options.Json = False,
 ) -> None:
     """Import actual holdings, and show where they differ from the targets."""
-    from portfolio.files import FileFormat, Holdings, read_holdings
-    from portfolio.service.book import holdings_against_targets
-    from portfolio.service.holdings import import_holdings
+    from portfolio.service.holdings import import_holdings, show_holdings
     from portfolio.service.workspace import Workspace
-    from portfolio.store.controls import sign
+    from portfolio.signature import sign
 
     workspace = Workspace.open(config)
-    desk = workspace.desk(name, as_of)
-    if file is not None or cash is not None:
-        file_format = FileFormat.parse(options.key_values(file_options))
-        found = Holdings({}, None, {}) if file is None else read_holdings(file, file_format)
-        balance = found.cash if cash is None else cash
-        if balance is None:
-            raise InputError(
-                f"{file} has no row for cash. Add one named CASH, or pass --cash, even if it is 0."
-            )
-        with naming_the_file_span(workspace, name, as_of):
-            import_holdings(workspace, desk, found, balance, sign(reason, by), new_account=file is None)
-    with naming_the_file_span(workspace, name, as_of), workspace.database.read() as session:
-        account = holdings_against_targets(session, desk)
+    if file is None and cash is None:
+        account = show_holdings(workspace, name, as_of)
+    else:
+        reading = options.key_values(file_options)
+        account = import_holdings(
+            workspace, name, sign(reason, by), file=file, cash=cash, file_options=reading, as_of=as_of
+        )
     if json:
         print_json(account)
         return
-    say(f"{name} on {account['as_of']}, from the holdings of {account['holdings_of']}", "bold")
-    say(f"Worth {account['value']:,.2f}, of which cash {account['cash']:,.2f}.")
+    say(f"{name} on {account.as_of}, from the holdings of {account.holdings_of}", "bold")
+    say(f"Worth {account.value:,.2f}, of which cash {account.cash:,.2f}.")
     rows = [
         [
-            row["ticker"],
-            f"{row['shares']:,.10g}",
-            *(percent(row[key]) for key in ("weight", "target", "difference")),
-            row["note"],
+            row.ticker,
+            f"{row.shares:,.10g}",
+            *map(percent, (row.weight, row.target, row.difference)),
+            row.note,
         ]
-        for row in account["positions"]
+        for row in account.positions
     ]
     print_table(["Ticker", "Shares", "Weight", "Target", "Difference", "Note"], rows)
 
@@ -88,35 +79,31 @@ def orders(
 
     if output is not None and output.suffix.lower() not in (".csv", ".json"):
         raise InputError(f"--output: {output} must end in .csv or .json.")
-    workspace = Workspace.open(config)
-    with naming_the_file_span(workspace, name, as_of), workspace.database.read() as session:
-        result = prepare_orders(session, workspace.desk(name, as_of))
-    records = result.orders.astype(object).where(result.orders.notna(), None).to_dict("records")
-    described = vars(result) | {"orders": records}
+    result = prepare_orders(Workspace.open(config), name, as_of)
     if output is not None:
         with writing(output):
             if output.suffix.lower() == ".csv":
-                write_csv(result.orders.set_index("ticker"), output)
+                write_csv(result.table(), output)
             else:
-                output.write_text(json_text(described), encoding="utf-8")
+                output.write_text(json_text(result), encoding="utf-8")
     if json:
-        print_json(described)
+        print_json(result)
     elif output is None:
         rows = [
             [
-                row["ticker"],
-                row["side"],
-                row["shares"],
-                f"{row['price']:,.2f}",
-                f"{row['value']:,.2f}",
-                percent(row["share_of_volume"]),
-                row["note"],
+                row.ticker,
+                row.side,
+                row.shares,
+                f"{row.price:,.2f}",
+                f"{row.value:,.2f}",
+                percent(row.share_of_volume),
+                row.note,
             ]
-            for row in records
+            for row in result.orders
         ]
         print_table(["Ticker", "Side", "Shares", "Price", "Value", "Of daily volume", "Note"], rows)
     warn(
-        f"{counted(len(records), 'order')} for decision {result.decision_id}, at the closes of "
+        f"{counted(len(result.orders), 'order')} for decision {result.decision_id}, at the closes of "
         f"{result.as_of}, from the holdings of {result.holdings_of}. Fees {result.fees:,.2f}; cash after "
         f"{result.cash_after:,.2f}; tracking error {percent(result.tracking_error, 3)} a year.",
         "",

@@ -1,74 +1,112 @@
 """How decisions, run reports and statuses look as text."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
+from rebalancer.cli.advice import with_advice
 from rebalancer.cli.output import SIMULATED, counted, percent, print_table, say, warn
 
 if TYPE_CHECKING:
-    from portfolio.service.outcomes import Report
+    from portfolio.service.decisions import DecisionSummary
+    from portfolio.service.explanation import Explanation
+    from portfolio.service.optimizing import Weights
+    from portfolio.service.outcomes import RunReport
+    from portfolio.service.status import PortfolioStatus
 
 _MOST_EXCLUSIONS = 20
 
 
-def show_decision(decision: dict[str, Any]) -> None:
+def show_decision(decision: "DecisionSummary") -> None:
     show_headline(decision)
-    positions = sorted(decision["weights"].items(), key=lambda item: -item[1])
-    rows = [(ticker, percent(weight)) for ticker, weight in positions if weight]
-    print_table(["Ticker", "Weight"], rows, counted(len(rows), "position"))
-    show_left_out(decision)
+    _show_positions(decision.weights)
+    _show_left_out(decision)
 
 
-def show_headline(decision: dict[str, Any]) -> None:
-    if "portfolio" in decision:
-        number = "" if decision["id"] is None else f", decision {decision['id']}"
-        effective = (
-            f", effective at the close of {decision['effective_on']}" if decision["effective_on"] else ""
-        )
-        say(
-            f"{decision['portfolio']} on {decision['as_of']}{number}: {decision['status']}{effective}", "bold"
-        )
-    else:
-        say(f"Weights on {decision['as_of']}", "bold")
-    if decision.get("simulated"):
+def show_weights(weights: "Weights") -> None:
+    say(f"Weights on {weights.as_of}", "bold")
+    _show_figures(weights, ())
+    _show_positions(weights.weights)
+    _show_reasons("Excluded", weights.excluded)
+
+
+def show_headline(decision: "DecisionSummary") -> None:
+    number = "" if decision.id is None else f", decision {decision.id}"
+    effective = f", effective at the close of {decision.effective_on}" if decision.effective_on else ""
+    say(f"{decision.portfolio} on {decision.as_of}{number}: {decision.status}{effective}", "bold")
+    if decision.simulated:
         say(SIMULATED, "yellow")
-    turnover = (
-        "bought from cash" if decision["first_purchase"] else f"turnover {percent(decision['turnover'])}"
-    )
-    say(f"Forecast risk {percent(decision['forecast_risk'])} a year; {turnover}.")
-    for line in [*decision.get("breaches", ()), *decision["notes"]]:
+    _show_figures(decision, decision.breaches)
+
+
+def show_explanation(explained: "Explanation") -> None:
+    show_headline(explained)
+    say(f"Trigger: {explained.trigger}, by {explained.actor}. {explained.reason}")
+    if explained.previous_forecast_risk is not None:
+        say(f"The previous targets' forecast was {percent(explained.previous_forecast_risk)}.")
+    for key, (before, after) in explained.changed_settings.items():
+        say(f"{key} changed from {before} to {after}.")
+    trades = [
+        [trade.ticker, *map(percent, (trade.previous_target, trade.drifted, trade.target)), trade.cause]
+        for trade in explained.largest_trades
+    ]
+    print_table(["Ticker", "Last target", "Drifted to", "New target", "Cause"], trades, "Largest trades")
+    risks = [
+        [row.ticker, percent(row.weight), percent(row.risk_share)] for row in explained.risk_contributions
+    ]
+    print_table(["Ticker", "Weight", "Share of risk"], risks, "Risk contributions")
+    say("\nBinding limits", "bold")
+    say("\n".join(explained.binding) or "None.")
+    _show_left_out(explained)
+
+
+def _show_figures(decision: "DecisionSummary | Weights", breaches: Sequence[str]) -> None:
+    turnover = "bought from cash" if decision.first_purchase else f"turnover {percent(decision.turnover)}"
+    say(f"Forecast risk {percent(decision.forecast_risk)} a year; {turnover}.")
+    for code in decision.code:
+        say(f"Made with the {code.kind} {code.name} ({code.version}).")
+    for line in [*breaches, *decision.notes]:
         say(line, "yellow")
 
 
-def show_left_out(decision: dict[str, Any]) -> None:
-    for key, title in (
-        ("kept", "Kept as they are"),
-        ("exits", "Leaving at their last price"),
-        ("excluded", "Excluded"),
-    ):
-        reasons = list(decision.get(key, {}).items())
-        if reasons:
-            print_table(["Ticker", "Reason"], reasons[:_MOST_EXCLUSIONS], title)
-        if len(reasons) > _MOST_EXCLUSIONS:
-            say(f"and {len(reasons) - _MOST_EXCLUSIONS} more; --json lists them all.")
+def _show_positions(weights: Mapping[str, float]) -> None:
+    positions = sorted(weights.items(), key=lambda item: -item[1])
+    rows = [(ticker, percent(weight)) for ticker, weight in positions if weight]
+    print_table(["Ticker", "Weight"], rows, counted(len(rows), "position"))
 
 
-def show_reports(reports: "Sequence[Report]") -> None:
+def _show_left_out(decision: "DecisionSummary") -> None:
+    _show_reasons("Kept as they are", decision.kept)
+    _show_reasons("Leaving at their last price", decision.exits)
+    _show_reasons("Excluded", decision.excluded)
+
+
+def _show_reasons(title: str, by_ticker: Mapping[str, str]) -> None:
+    reasons = list(by_ticker.items())
+    if reasons:
+        print_table(["Ticker", "Reason"], reasons[:_MOST_EXCLUSIONS], title)
+    if len(reasons) > _MOST_EXCLUSIONS:
+        say(f"and {len(reasons) - _MOST_EXCLUSIONS} more; --json lists them all.")
+
+
+def show_reports(reports: "Sequence[RunReport]") -> None:
     rows = []
     for report in reports:
-        decision = report.decision or {}
-        turnover = None if decision.get("first_purchase") else decision.get("turnover")
-        figures = [percent(decision.get("forecast_risk")), percent(turnover)]
-        rows.append([report.portfolio, report.as_of, report.outcome, *figures])
+        decision = report.decision
+        risk = None if decision is None else decision.forecast_risk
+        turnover = None if decision is None or decision.first_purchase else decision.turnover
+        rows.append([report.portfolio, report.as_of, report.outcome, percent(risk), percent(turnover)])
     print_table(["Portfolio", "As of", "Outcome", "Forecast risk", "Turnover"], rows)
 
 
-def show_messages(reports: "Sequence[Report]") -> None:
+def show_messages(reports: "Sequence[RunReport]") -> None:
     for report in reports:
-        warn(f"{report.portfolio}: {report.message}", "red" if report.exit_status else "")
+        warn(
+            with_advice(f"{report.portfolio}: {report.message}", report.advice),
+            "red" if report.exit_status else "",
+        )
 
 
-def show_statuses(statuses: Sequence[dict[str, Any]]) -> None:
+def show_statuses(statuses: "Sequence[PortfolioStatus]") -> None:
     columns = [
         "Portfolio",
         "Targets of",
@@ -80,31 +118,31 @@ def show_statuses(statuses: Sequence[dict[str, Any]]) -> None:
     ]
     rows = [
         [
-            status["portfolio"] + ("" if status["active"] else " (retired)"),
-            status["as_of"],
-            percent(status["forecast_risk"], 1),
-            percent(status["realized_risk"]["63"], 1),
-            percent(status["value"] and status["value"] - 1, 1),
-            status["tracked_on"],
-            status["last_run"] and status["last_run"]["outcome"],
+            status.portfolio + ("" if status.active else " (retired)"),
+            status.as_of,
+            percent(status.forecast_risk, 1),
+            percent(status.realized_risk[63], 1),
+            percent(status.value and status.value - 1, 1),
+            status.tracked_on,
+            status.last_run and status.last_run.outcome,
         ]
         for status in statuses
     ]
     print_table(columns, rows)
-    if simulated := [status["portfolio"] for status in statuses if status["simulated"]]:
+    if simulated := [status.portfolio for status in statuses if status.simulated]:
         say(f"Simulated prices: {', '.join(simulated)}.", "yellow")
     for status in statuses:
         for line in _needing_attention(status):
-            say(f"{status['portfolio']}: {line}", "yellow")
+            say(f"{status.portfolio}: {line}", "yellow")
 
 
-def _needing_attention(status: dict[str, Any]) -> list[str]:
-    lines = list(status["freezes"])
-    if proposal := status["proposal"]:
-        waiting = f"decision {proposal['id']} awaits approval until {proposal['expires_after']}."
-        lines.append(" ".join([waiting, *proposal["breaches"]]))
-    if status["suspect_tickers"]:
-        lines.append(f"{counted(status['suspect_tickers'], 'suspect price')}; see `rebalancer prices list`.")
-    if status["last_run"] and status["last_run"]["outcome"] in ("failed", "waiting"):
-        lines.append(status["last_run"]["message"])
+def _needing_attention(status: "PortfolioStatus") -> list[str]:
+    lines = list(status.freezes)
+    if proposal := status.proposal:
+        waiting = f"decision {proposal.id} awaits approval until {proposal.expires_after}."
+        lines.append(" ".join([waiting, *proposal.breaches]))
+    if status.suspect_tickers:
+        lines.append(f"{counted(status.suspect_tickers, 'suspect price')}; see `rebalancer prices list`.")
+    if status.last_run and status.last_run.failed:
+        lines.append(status.last_run.message)
     return lines

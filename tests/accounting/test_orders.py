@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from portfolio.accounting.orders import Account, OrderSettings, size_orders
+from portfolio.accounting.orders import OrderSettings, Positions, size_orders
 
 
 def sized(shares, prices, cash, targets, lot=1, tradable=True, **keys):
-    account = Account(np.array(shares, float), np.array(prices, float), cash)
+    account = Positions(np.array(shares, float), np.array(prices, float), cash)
     everyone = np.ones(len(shares))
     return size_orders(
         account, np.array(targets), (everyone > 0) & tradable, everyone * lot, OrderSettings(**keys)

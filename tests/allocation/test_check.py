@@ -1,15 +1,16 @@
 import numpy as np
 import pytest
 
-from portfolio.allocation import AllocationSettings, objectives
+from portfolio.allocation import AllocationSettings
 from portfolio.allocation.check import check_weights
+from portfolio.allocation.methods import variance
 from portfolio.errors import SolverError
 from tests.support.allocation_cases import allocate_with, universe_of
 
 
 @pytest.mark.parametrize("answer", [(0.7, 0.5), (-0.02, 1.02), (np.nan, 1.0)])
 def test_a_wrong_answer_from_the_solver_is_never_returned(monkeypatch, answer):
-    monkeypatch.setattr(objectives, "solve", lambda *_: np.array(answer))
+    monkeypatch.setattr(variance, "solve", lambda *_: np.array(answer))
     with pytest.raises(SolverError):
         allocate_with(universe_of(np.eye(2)))
 
@@ -17,7 +18,7 @@ def test_a_wrong_answer_from_the_solver_is_never_returned(monkeypatch, answer):
 @pytest.mark.parametrize(
     ("keys", "fields", "breach"),
     [
-        ({"max_weight": 0.7}, {}, "largest weight"),
+        ({"max_weight": 0.7}, {}, "weight of A is 0.8"),
         ({"max_gross": 1.3}, {}, "gross exposure"),
         ({"bounds": {"B": [0.5, 1]}}, {}, "weight of B"),
         ({"no_short": ["C"]}, {}, "weight of C"),
@@ -33,8 +34,8 @@ def test_a_wrong_answer_from_the_solver_is_never_returned(monkeypatch, answer):
 )
 def test_each_kind_of_breach_is_caught(keys, fields, breach):
     weights, matrix = np.array([0.8, 0.4, -0.2]), 1e-4 * np.eye(3)
-    check_weights(AllocationSettings(mandate="long_short"), universe_of(matrix), weights)
+    check_weights(AllocationSettings(mandate="long_short").policy, universe_of(matrix), weights)
     with pytest.raises(SolverError, match=breach):
         check_weights(
-            AllocationSettings(mandate="long_short", **keys), universe_of(matrix, **fields), weights
+            AllocationSettings(mandate="long_short", **keys).policy, universe_of(matrix, **fields), weights
         )

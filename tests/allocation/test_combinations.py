@@ -75,7 +75,7 @@ def test_an_allowed_combination_works_with_every_limit(objective, mandate, penal
             waived["max_turnover"] = None
         if settings.risk_target:
             assert 252 * weights @ universe.matrix @ weights <= settings.risk_target**2 + 1e-9
-            waived["net_band"] = (min(settings.net_range[0], 0), settings.net_range[1])
+            waived["net_band"] = (min(settings.policy.net_range[0], 0), settings.policy.net_range[1])
         assert worst_violation(settings.model_copy(update=waived), universe, weights) <= 1e-8, limits
         assert 0 < np.count_nonzero(weights) <= limits.get("max_holdings", SIZE)
         assert "general_solver" not in allocation.fallbacks

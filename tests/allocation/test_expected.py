@@ -1,9 +1,16 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from portfolio.allocation import forecast_returns
+from portfolio.allocation import AllocationSettings
 from portfolio.errors import DataError, InputError
+
+
+def forecast_returns(name, returns):
+    forecast = AllocationSettings.parse({"expected_returns": name}).policy.expected_returns
+    return forecast.daily(SimpleNamespace(returns=returns))
 
 
 @pytest.fixture

@@ -17,10 +17,10 @@ from portfolio.errors import InputError
     ],
 )
 def test_each_mandate_has_its_defaults(mandate, objective, gross):
-    settings = AllocationSettings.parse({"mandate": mandate})
-    assert (settings.objective, settings.gross_cap) == (objective, gross)
-    assert settings.needs_betas == mandate.endswith("neutral")
-    assert settings.needs_expected_returns == (objective == "mean_variance")
+    policy = AllocationSettings.parse({"mandate": mandate}).policy
+    assert (policy.objective, policy.gross_cap) == (objective, gross)
+    assert ("betas" in policy.needs) == mandate.endswith("neutral")
+    assert ("expected_returns" in policy.needs) == (objective == "mean_variance")
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,10 @@ from deployments.schedules import build_deployments
 from flows.daily import daily_job
 from flows.manual import manual_rebalance
 from portfolio.errors import StorageError
-from portfolio.service.job import Job
+from portfolio.service.job import Job, RunRequest
 from portfolio.service.recording import ManualRequest
 from portfolio.service.workspace import Workspace
-from portfolio.store.controls import sign
+from portfolio.signature import sign
 from tasks.artifacts import as_text
 from tests.support.commands import rebalancer, rebalancer_process
 from tests.support.portfolios import configure, made_up_prices, write_prices
@@ -46,15 +46,15 @@ def test_the_daily_flow_shows_each_decision_and_fails_if_any_portfolio_does(pref
 
 
 def test_a_step_is_retried_when_the_database_fails_once(prefect, monkeypatch):
-    real, calls = Job.rebalance, []
+    real, calls = Job.run_portfolio, []
 
-    def commit_then_lose_the_connection(job):
-        calls.append(real(job))
+    def commit_then_lose_the_connection(job, run):
+        calls.append(real(job, run))
         if len(calls) == 1:
             raise StorageError("The connection was lost.")
         return calls[-1]
 
-    monkeypatch.setattr(Job, "rebalance", commit_then_lose_the_connection)
+    monkeypatch.setattr(Job, "run_portfolio", commit_then_lose_the_connection)
     assert manual_rebalance("core", as_of=DAY, return_state=True).is_completed()
     assert len(calls) == 2
     assert len(rebalancer("history", "core", "--json").json) == 1
@@ -81,7 +81,7 @@ def test_commands_go_through_a_configured_server_and_leave_no_password_there(pre
 
 def test_a_request_that_prefect_delivers_twice_is_carried_out_once():
     for _ in range(2):
-        Job(Workspace.open(), "core", DAY, ManualRequest(sign("twice"), request_id="same")).run()
+        Job(Workspace.open()).run([RunRequest("core", DAY, ManualRequest(sign("twice"), request_id="same"))])
     assert len(rebalancer("history", "core", "--json").json) == 1
 
 

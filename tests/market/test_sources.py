@@ -6,13 +6,19 @@ import pandas as pd
 import pytest
 
 from portfolio.errors import InputError
+from portfolio.files.quotes import Quotes
+from portfolio.market.instruments import common_currency, instruments_of
 from portfolio.market.simulated import simulate_market
-from portfolio.market.sources import PriceSettings, available_tickers, common_currency, fetch_quotes
+from portfolio.settings.prices import PriceSettings
 from tests.support.yahoo import YahooStandIn
 
 DAYS = pd.bdate_range("2024-03-04", periods=5, name="date")
 PRICES = pd.DataFrame(np.arange(10.0, 25).reshape(5, 3), DAYS, ["A", "B", "IDX"])
 LAST = DAYS[-1].date()
+
+
+def currency_of(codes):
+    return common_currency(instruments_of(Quotes(pd.DataFrame(columns=list(codes)), currencies=codes)))
 
 
 def from_files(folder, **keys):
@@ -22,23 +28,23 @@ def from_files(folder, **keys):
 
 def test_each_ticker_comes_from_its_own_first_day_until_the_last_session(tmp_path):
     settings = from_files(tmp_path, market="IDX")
-    fetched = fetch_quotes(settings, {"B": DAYS[2].date(), "A": None, "Z": None}, DAYS[3].date())
+    fetched = settings.feed.fetch({"B": DAYS[2].date(), "A": None, "Z": None}, DAYS[3].date())
     np.testing.assert_array_equal(fetched.quotes.adjusted["A"], [10, 13, 16, 19])
     np.testing.assert_array_equal(fetched.quotes.adjusted["B"], [np.nan, np.nan, 17, 20])
     assert fetched.unknown == {"Z": f"not in {tmp_path / 'prices.parquet'}"}
-    assert available_tickers(settings) == ["A", "B"]
+    assert settings.feed.tickers() == ["A", "B"]
 
 
 @pytest.mark.parametrize("since", [{}, {"Z": None}])
 def test_asking_for_nothing_known_gives_empty_quotes(tmp_path, since):
-    assert fetch_quotes(from_files(tmp_path), since, LAST).quotes.adjusted.empty
+    assert from_files(tmp_path).feed.fetch(since, LAST).quotes.adjusted.empty
 
 
 def test_the_market_and_the_volume_may_have_files_of_their_own(tmp_path):
     (PRICES[["IDX"]] * 2).iloc[1:].to_csv(tmp_path / "index.csv")
     (PRICES[["B"]] * 100).to_csv(tmp_path / "volume.csv")
     settings = from_files(tmp_path, market={"path": "index.csv", "ticker": "SPY"}, volume="volume.csv")
-    quotes = fetch_quotes(settings, dict.fromkeys(["A", "B", settings.market_ticker]), LAST).quotes
+    quotes = settings.feed.fetch(dict.fromkeys(["A", "B", settings.feed.index_ticker]), LAST).quotes
     np.testing.assert_array_equal(quotes.adjusted["SPY"], [np.nan, 30, 36, 42, 48])
     np.testing.assert_array_equal(quotes.volume.iloc[0], [np.nan, 1100, np.nan])
 
@@ -46,27 +52,27 @@ def test_the_market_and_the_volume_may_have_files_of_their_own(tmp_path):
 def test_a_volume_file_of_other_tickers_is_refused(tmp_path):
     PRICES.add_suffix(".X").to_csv(tmp_path / "volume.csv")
     with pytest.raises(InputError, match="none of the tickers"):
-        available_tickers(from_files(tmp_path, volume="volume.csv"))
+        from_files(tmp_path, volume="volume.csv").feed.tickers()
 
 
 def test_a_file_is_read_again_only_when_it_has_changed(tmp_path):
     settings = from_files(tmp_path)
-    available_tickers(settings)
+    settings.feed.tickers()
     stat = settings.path.stat()
     settings.path.write_bytes(b"x" * stat.st_size)
     os.utime(settings.path, ns=(stat.st_atime_ns, stat.st_mtime_ns))
-    assert available_tickers(settings) == ["A", "B", "IDX"]
+    assert settings.feed.tickers() == ["A", "B", "IDX"]
     PRICES[["A"]].to_parquet(settings.path)
-    assert available_tickers(settings) == ["A"]
+    assert settings.feed.tickers() == ["A"]
 
 
 def test_the_simulated_source_serves_the_simulated_market():
     settings = PriceSettings.parse({"source": "simulated", "assets": 3, "seed": 4, "market": "SIMIDX"})
-    fetched = fetch_quotes(settings, dict.fromkeys(["SIM002", "SIMIDX", "SIM004"], DAYS[0].date()), LAST)
+    fetched = settings.feed.fetch(dict.fromkeys(["SIM002", "SIMIDX", "SIM004"], DAYS[0].date()), LAST)
     expected = simulate_market(assets=3, seed=4, until=LAST).close.loc[DAYS[0] :, ["SIM002", "SIMIDX"]]
     pd.testing.assert_frame_equal(fetched.quotes.close, expected)
     assert list(fetched.unknown) == ["SIM004"]
-    assert available_tickers(settings) == ["SIM001", "SIM002", "SIM003"]
+    assert settings.feed.tickers() == ["SIM001", "SIM002", "SIM003"]
 
 
 def test_a_market_comes_back_from_yahoo_as_it_traded_beside_an_index_from_a_file(tmp_path, monkeypatch):
@@ -76,7 +82,7 @@ def test_a_market_comes_back_from_yahoo_as_it_traded_beside_an_index_from_a_file
     market = simulate_market(assets=4, until=date(2025, 1, 6)).map(lambda frame: frame.iloc[:, :4])
     with YahooStandIn() as yahoo:
         yahoo.serve_quotes(market)
-        quotes = fetch_quotes(settings, dict.fromkeys([*market.close, "IDX"]), date(2025, 1, 6)).quotes
+        quotes = settings.feed.fetch(dict.fromkeys([*market.close, "IDX"]), date(2025, 1, 6)).quotes
     assert market.splits.count().sum() > 0
     np.testing.assert_allclose(quotes.close.iloc[:, :4], market.close)
     np.testing.assert_allclose(quotes.volume.iloc[:, :4], market.volume)
@@ -109,11 +115,11 @@ def test_settings_survive_a_round_trip_through_json(tmp_path):
 
 def test_yahoo_cannot_list_its_tickers():
     with pytest.raises(InputError, match="`tickers`"):
-        available_tickers(PriceSettings())
+        PriceSettings().feed.tickers()
 
 
 def test_pence_and_pounds_are_one_currency_and_a_mix_names_its_tickers():
-    assert common_currency({"A.L": "GBp", "B.L": "GBP"}) == "GBP"
-    assert common_currency({}) is None
+    assert currency_of({"A.L": "GBp", "B.L": "GBP"}) == "GBP"
+    assert currency_of({}) is None
     with pytest.raises(InputError, match=r"EUR: SAP\.DE; USD: A, B"):
-        common_currency({"B": "USD", "SAP.DE": "EUR", "A": "USD"})
+        currency_of({"B": "USD", "SAP.DE": "EUR", "A": "USD"})

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from curl_cffi import requests as http_client
 
-from portfolio.market.sources import PriceSettings, fetch_quotes
+from portfolio.settings.prices import PriceSettings
 from tests.support.yahoo import EVERY_SYMBOL, YahooStandIn, chart_body, sitecustomize
 
 DAYS = pd.bdate_range("2024-03-04", periods=10)
@@ -26,7 +26,7 @@ def yahoo(tmp_path, monkeypatch):
 
 def fetch(symbols, since=None, until=LAST, **settings):
     settings = PriceSettings.parse({"backoff_seconds": 0.001, **settings})
-    return fetch_quotes(settings, dict.fromkeys(symbols, since), until)
+    return settings.feed.fetch(dict.fromkeys(symbols, since), until)
 
 
 @pytest.mark.parametrize("name", ["AAPL_split_dividend", "MSFT_dividends", "WSU_DE", "INRX_with_null"])
@@ -178,9 +178,9 @@ def test_requests_overlap_up_to_the_limit(yahoo):
 def test_a_hanging_request_does_not_keep_the_process_alive_and_caches_stay_at_home(yahoo, tmp_path):
     yahoo.fail("A", "hang")
     script = (
-        "import datetime; from portfolio.market.sources import *;"
+        "import datetime; from portfolio.settings.prices import PriceSettings;"
         "settings = PriceSettings(timeout_seconds=300, deadline_seconds=1.5);"
-        "print(fetch_quotes(settings, {'A': None}, datetime.date(2024, 3, 15)).failed)"
+        "print(settings.feed.fetch({'A': None}, datetime.date(2024, 3, 15)).failed)"
     )
     finished = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
     assert "not fetched within deadline_seconds = 1.5" in finished.stdout

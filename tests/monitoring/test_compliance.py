@@ -1,11 +1,22 @@
+import numpy as np
 import pytest
 
-from portfolio.allocation import AllocationSettings
-from portfolio.service.compliance import limit_excess
+from portfolio.allocation import AllocationSettings, Universe, check
+from portfolio.decision.api import prepare
+from portfolio.decision.watching import drift_beyond_limits
+from tests.support.portfolios import made_up_prices
 
 GROUPS = {"A": "tech", "B": "tech", "C": "oil"}
 LONG = {"A": 0.5, "B": 0.3, "C": 0.2}
 NEUTRAL = {"A": 0.9, "B": 0.4, "C": -1.15}
+
+
+def limit_excess(settings, weights):
+    """With betas that give the portfolio one of 0.3."""
+    held = np.array(list(weights.values()))
+    groups = [GROUPS[ticker] for ticker in weights]
+    universe = Universe(tickers=list(weights), groups=groups, betas=0.3 * held / (held @ held))
+    return check.limit_excess(settings.policy, universe, held)
 
 
 @pytest.mark.parametrize(
@@ -28,10 +39,11 @@ NEUTRAL = {"A": 0.9, "B": 0.4, "C": -1.15}
     ],
 )
 def test_each_limit_reports_how_far_it_is_exceeded(settings, weights, breaches):
-    excess = limit_excess(AllocationSettings.parse(settings), weights, 0.3, GROUPS)
+    excess = limit_excess(AllocationSettings.parse(settings), weights)
 
     assert {limit: amount for limit, amount in excess.items() if amount > 1e-12} == pytest.approx(breaches)
 
 
 def test_a_portfolio_that_has_not_yet_bought_breaches_nothing():
-    assert limit_excess(AllocationSettings.parse({}), {}, None, None) == {}
+    market, strategy = prepare(made_up_prices())
+    assert drift_beyond_limits(market, 300, strategy, np.zeros(8), None) == {}

@@ -4,7 +4,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from portfolio.service.registry import register_all
+from portfolio.service.registration import register_all
 from portfolio.service.workspace import Workspace
 from tests.support.commands import rebalancer
 from tests.support.monitoring import Scrape

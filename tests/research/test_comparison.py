@@ -64,7 +64,9 @@ def test_worker_processes_give_the_same_ranking(ranking):
 
 def test_mandates_share_each_matrix(monkeypatch):
     calls, estimate = [], fitting.estimate
-    monkeypatch.setattr(fitting, "estimate", lambda *given: calls.append(given) or estimate(*given))
+    monkeypatch.setattr(
+        fitting, "estimate", lambda *given, **labels: calls.append(given) or estimate(*given, **labels)
+    )
     mandates = ["long_only", "long_short", "beta_neutral", "market_neutral"]
     result = portfolio.compare(PRICES, estimators=["qis", "qis"], mandates=mandates, window=100, workers=1)
     assert result.table["mandate"].tolist() == mandates

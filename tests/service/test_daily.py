@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import portfolio
-from portfolio.service.job import Job
+from portfolio.service.daily import run_daily
 from portfolio.service.workspace import Workspace
 from tests.support.commands import rebalancer
 from tests.support.portfolios import all_rows, configure, query, returns_by_shares, track, write_prices
@@ -68,7 +68,7 @@ def test_a_backtest_equals_the_job_run_day_by_day(prices, keys):
     configure("\n".join(f"{key} = {value!r}" for key, value in keys.items()))
     workspace = Workspace.open()
     for day in prices.loc["2023-03-24":"2023-06-02"].index:
-        assert Job(workspace, "core", day.date()).run().exit_status == 0
+        assert run_daily(workspace, "core", day.date())[0].exit_status == 0
 
     result = portfolio.backtest(
         prices, start="2023-03-24", end="2023-06-02", estimator="ledoit_wolf", window=100, **keys
@@ -176,7 +176,7 @@ def test_a_price_that_comes_late_is_booked_on_its_own_day(prices):
 
 def test_a_solver_that_returns_bad_weights_publishes_nothing(prices, monkeypatch):
     run("2023-01-31")
-    monkeypatch.setattr("portfolio.allocation.allocator.optimise", lambda *_: np.full(8, 0.15))
+    monkeypatch.setattr("portfolio.allocation.methods.variance.solve", lambda *_: np.full(8, 0.15))
     assert run("2023-02-28", status=1)["core"]["outcome"] == "failed"
     assert rebalancer("weights", "core", "--json").json["as_of"] == "2023-01-31"
 

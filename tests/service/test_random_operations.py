@@ -1,18 +1,18 @@
 """Whatever operators and the vendor do, in any order, the record is that of an account kept in shares."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from portfolio.errors import BlockedError
-from portfolio.files import Holdings
-from portfolio.service import approval
+from portfolio.service import approval, freezing
 from portfolio.service.holdings import import_holdings
-from portfolio.service.job import Job
+from portfolio.service.job import Job, RunRequest
 from portfolio.service.recording import ManualRequest
 from portfolio.service.workspace import Workspace
-from portfolio.store import freezing
-from portfolio.store.controls import sign
+from portfolio.signature import sign
 from tests.support.commands import rebalancer
 from tests.support.portfolios import configure, made_up_prices, track, write_prices
 
@@ -42,7 +42,7 @@ class Operations:
 
     def run(self, manual=None):
         write_prices(self.prices)
-        report = Job(self.workspace, "core", self.day, manual).run()
+        [report] = Job(self.workspace).run([RunRequest("core", self.day, manual)])
         assert report.outcome not in ("failed", "refused"), report.message
         if report.outcome == "published":
             self.published(report.decision)
@@ -51,7 +51,7 @@ class Operations:
     def published(self, decision):
         assert "" not in self.frozen
         self.events = [event for event in self.events if event["row"] <= self.row]
-        self.events.append({"row": self.row + self.lag, **decision})
+        self.events.append({"row": self.row + self.lag, **dict(decision)})
 
     def note_freezes(self):
         for event in self.events:
@@ -96,9 +96,8 @@ class Operations:
     def import_holdings(self):
         shares = dict(zip(TICKERS[1:], self.random.uniform(1, 9, 4).tolist(), strict=True))
         self.run()
-        import_holdings(
-            self.workspace, self.workspace.desk("core", self.day), Holdings(shares, 50, {}), 50, BY
-        )
+        pd.Series(shares, name="shares").to_csv("positions.csv", index_label="ticker")
+        import_holdings(self.workspace, "core", BY, file=Path("positions.csv"), cash=50, as_of=self.day)
         worth = pd.Series(shares).reindex(TICKERS, fill_value=0) * self.prices.iloc[self.row].fillna(0)
         self.events.append({"row": self.row, "imported": worth / (worth.sum() + 50)})
 
@@ -124,13 +123,18 @@ def values_by_shares(prices, events):
 
 @pytest.mark.parametrize(("seed", "lag"), [(seed, seed % 3) for seed in range(3)])
 def test_the_track_record_follows_the_shares_and_every_decision_replays(home, seed, lag):
-    desk = Operations(seed, lag)
-    steps = [desk.advance] * 3 + [desk.rebalance, desk.revise, desk.approve] * 2
-    steps += [desk.lose_a_price, desk.deliver_late_prices, desk.toggle_a_freeze, desk.toggle_approval]
-    for step in desk.random.permutation(np.array([*steps, desk.import_holdings] * 2)):
+    operations = Operations(seed, lag)
+    steps = [operations.advance] * 3 + [operations.rebalance, operations.revise, operations.approve] * 2
+    steps += [
+        operations.lose_a_price,
+        operations.deliver_late_prices,
+        operations.toggle_a_freeze,
+        operations.toggle_approval,
+    ]
+    for step in operations.random.permutation(np.array([*steps, operations.import_holdings] * 2)):
         step()
-    desk.row += 2
-    desk.run()
-    expected = values_by_shares(desk.prices.iloc[: desk.row + 1], desk.events)
+    operations.row += 2
+    operations.run()
+    expected = values_by_shares(operations.prices.iloc[: operations.row + 1], operations.events)
     assert track()["value"].to_numpy() == pytest.approx(expected, rel=1e-9)
     rebalancer("replay", "core", "--all")

@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 
 from portfolio.files.quotes import Quotes
+from portfolio.market.sources.source import BEGINNING
+from portfolio.store.bars import BarReader
 from portfolio.store.database import open_database
-from portfolio.store.prices import BEGINNING, latest_revision, load_quotes, save_quotes
+from portfolio.store.prices import latest_revision, load_quotes, save_quotes
 from tests.support.portfolios import made_up_prices
 
 
@@ -14,14 +16,20 @@ def save(database, quotes):
     quotes = quotes if isinstance(quotes, Quotes) else Quotes(quotes)
     with database.write() as session:
         count = save_quotes(
-            session, "files", quotes, dict.fromkeys(quotes.adjusted, quotes.adjusted.index[0].date())
+            session,
+            BarReader(),
+            "files",
+            quotes,
+            dict.fromkeys(quotes.adjusted, quotes.adjusted.index[0].date()),
         )
         return count, latest_revision(session, "files")
 
 
 def load(database, tickers, revision):
     with database.read() as session:
-        return load_quotes(session, "files", list(tickers), BEGINNING, date(2030, 1, 1), revision)
+        return load_quotes(
+            session, BarReader(), "files", list(tickers), BEGINNING, date(2030, 1, 1), revision
+        )
 
 
 def assert_same_returns(loaded, original):

@@ -93,7 +93,7 @@ def objective_of(settings, universe, weights):
     """A cvxpy expression, in units of the average variance, for a variable or for an array."""
     unit = np.diag(universe.matrix).mean()
     value = cp.sum_squares(np.linalg.cholesky(universe.matrix / unit).T @ weights)
-    if settings.objective == "mean_variance":
+    if settings.objective.name == "mean_variance":
         value = (
             settings.risk_aversion * value - (universe.expected - universe.daily_risk_free) / unit @ weights
         )

@@ -8,7 +8,7 @@ import alembic.command  # noqa: F401  Imported once here, not in each process.
 from sqlalchemy import Engine, event
 
 from portfolio.market.calendars import trading_calendar
-from portfolio.service.job import Job
+from portfolio.service.daily import run_daily
 from portfolio.service.workspace import Workspace
 
 trading_calendar("XNYS")
@@ -28,13 +28,13 @@ def run_and_die(environment, days, fatal_point, points_passed):
     for moment in ("before_cursor_execute", "after_cursor_execute", "commit"):
         event.listen(Engine, moment, pass_a_point)
     for day in days:
-        Job(Workspace.open(), "core", day).run()
+        run_daily(Workspace.open(), "core", day)
 
 
 def run_together(environment, day, barrier, outcomes):
     os.environ.clear()
     os.environ.update(environment)
-    job = Job(Workspace.open(), "core", day)
+    workspace = Workspace.open()
     barrier.wait()
-    report = job.run()
+    [report] = run_daily(workspace, "core", day)
     outcomes.put(report.message if report.exit_status else report.outcome.value)

@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from portfolio.allocation.cash.scaling import share_invested, shrink_limits, with_free_cash
+from portfolio.allocation.cash.search import Search
 from portfolio.allocation.limits import SLACK, Limits
-from portfolio.allocation.result import TURNOVER_CAP_EXCEEDED, Allocation, Record
-from portfolio.allocation.risk_target.scaling import share_invested, shrink_limits, with_free_cash
-from portfolio.allocation.risk_target.search import Search
+from portfolio.allocation.result import RISK_TARGET_MISSED, TURNOVER_CAP_EXCEEDED, Allocation, Record
 from portfolio.errors import InfeasibleError
 from portfolio.units import Vector
 
-RISK_TARGET_MISSED = "risk_target_missed"
 MIN_VARIANCE_FOR_RISK_TARGET = "min_variance_for_risk_target"
 
 

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from portfolio.allocation.limits import SLACK, Limits
-from portfolio.allocation.result import Allocation
-from portfolio.allocation.risk_target.scaling import (
+from portfolio.allocation.cash.scaling import (
     LEAST_INVESTED,
     share_invested,
     shrink_limits,
     with_free_cash,
 )
+from portfolio.allocation.limits import SLACK, Limits
+from portfolio.allocation.result import Allocation
 from portfolio.allocation.roots import find_root
 from portfolio.allocation.solvers.linear import highest_return
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError

@@ -1,37 +1,74 @@
 """Equal weights and equal risk contributions, bent as little as the limits allow."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
+from portfolio.allocation.feature import Need
 from portfolio.allocation.limits import Limits
+from portfolio.allocation.methods.method import Method, Task, nearest_allowed
 from portfolio.allocation.result import Record
 from portfolio.allocation.roots import find_root
-from portfolio.allocation.solvers import solve
-from portfolio.allocation.solvers.problem import Problem
-from portfolio.errors import SolverError
-from portfolio.units import Matrix, Vector
+from portfolio.covariance import RiskModel
+from portfolio.errors import InfeasibleError, SolverError
+from portfolio.units import Vector
+
+if TYPE_CHECKING:
+    from portfolio.allocation.policy import Policy
 
 _TOLERANCE = 1e-10
 _MOST_NEWTON_STEPS = 200
 
 
-def equal_weight(limits: Limits, budget: float, record: Record) -> Vector:
-    ideal = np.full(len(limits.current), budget / len(limits.current))
-    if limits.admits(ideal):
-        return ideal
-    weights = _nearest(limits, ideal, record)
-    record.notes.append(f"Limits break the parity of weights ({_causes(limits, weights)}).")
-    return weights
+class _Parity(Method):
+    def refusal(self, policy: "Policy") -> str | None:
+        if self.terms.long_only:
+            return None
+        others = "min_variance, mean_variance or max_sharpe" if self.terms.net else "mean_variance"
+        return (
+            f"objective {policy.objective} is long only. Use mandate long_only, "
+            f"or keep {self.mandate} with objective {others}."
+        )
 
 
-def risk_parity(
-    matrix: Matrix, limits: Limits, budget: float, start: Vector | None, record: Record
+class EqualWeight(_Parity):
+    def weights(self, task: Task) -> Vector:
+        limits = task.limits
+        ideal = np.full(len(limits.current), _budget(task) / len(limits.current))
+        if limits.admits(ideal):
+            return ideal
+        task.record.limits_broke("the parity of weights")
+        return nearest_allowed(limits, ideal, task.record)
+
+
+class RiskParity(_Parity):
+    @property
+    def needs(self) -> frozenset[Need]:
+        return frozenset({Need.COVARIANCE})
+
+    def weights(self, task: Task) -> Vector:
+        return _risk_parity(task.universe.risk_model, task.limits, _budget(task), task.warm, task.record)
+
+
+def _budget(task: Task) -> float:
+    """The sum of weights nearest to fully invested that the limits allow."""
+    limits, net = task.limits, task.limits.bands[0]
+    budget = min(max(1 - task.universe.outside_net / limits.invested, net.low), net.high, limits.max_gross)
+    budget = max(min(budget, float(limits.upper.sum())), net.low)
+    if budget <= 0:
+        raise InfeasibleError("Locked positions and limits leave nothing to spread over the other tickers.")
+    return budget
+
+
+def _risk_parity(
+    risk: RiskModel, limits: Limits, budget: float, start: Vector | None, record: Record
 ) -> Vector:
     """Assets that no bound holds back contribute equally; other limits then move the weights least."""
     if start is None or start.min() <= 0:
-        start = matrix.diagonal() ** -0.5
+        start = risk.diagonal() ** -0.5
     start = start / start.sum()
-    share = float(start @ matrix @ start) / len(start)
-    ideal = _equalise(matrix, share, start, 0.0, np.inf)
+    share = risk.variance(start) / len(start)
+    ideal = _equalise(risk, share, start, 0.0, np.inf)
     share *= (budget / ideal.sum()) ** 2
     ideal *= budget / ideal.sum()
     if limits.admits(ideal):
@@ -41,33 +78,23 @@ def risk_parity(
 
     def gap(scale: float) -> float:
         nonlocal weights
-        weights = _equalise(matrix, share * scale**2, limits.clip(weights), limits.lower, limits.upper)
+        weights = _equalise(risk, share * scale**2, limits.clip(weights), limits.lower, limits.upper)
         return float(weights.sum() / budget - 1)
 
     if limits.lower.sum() < budget < limits.upper.sum() and (limits.lower <= limits.upper).all():
         find_root(gap, 1.0)
     if not limits.admits(weights):
-        weights = _nearest(limits, np.where(weights > 0, weights, ideal), record)
-    record.notes.append(f"Limits break the parity of risk contributions ({_causes(limits, weights)}).")
+        weights = nearest_allowed(limits, np.where(weights > 0, weights, ideal), record)
+    record.limits_broke("the parity of risk contributions")
     return weights
 
 
-def _causes(limits: Limits, weights: Vector) -> str:
-    return "; ".join(limits.binding(weights)) or "fixed exposures"
-
-
-def _nearest(limits: Limits, ideal: Vector, record: Record) -> Vector:
-    """The least Σ (w - ideal)² / ideal, which spreads a shortfall in proportion to the ideal weights."""
-    ideal = np.maximum(np.abs(ideal), 1e-9)
-    return solve(Problem(np.diag(1 / ideal), limits, linear=-1.0), ideal, record)
-
-
 def _equalise(
-    matrix: Matrix, share: float, weights: Vector, lower: Vector | float, upper: Vector | float
+    risk: RiskModel, share: float, weights: Vector, lower: Vector | float, upper: Vector | float
 ) -> Vector:
     """Projected Newton on ½ w'Σw - share·Σ log w, at whose minimum each free asset has w·(Σw) = share."""
     movable = np.asarray(lower < upper)
-    marginal = matrix @ weights
+    marginal = risk.times(weights)
     for _ in range(_MOST_NEWTON_STEPS):
         shortfall = 1 - weights * marginal / share
         free = movable & np.where(shortfall > 0, weights < upper, weights > lower)
@@ -75,12 +102,12 @@ def _equalise(
         error = np.abs(shortfall).max()
         if error <= _TOLERANCE:
             return weights
-        growth = _newton_direction(matrix, weights * free / share**0.5, shortfall, min(0.1, error))
+        growth = _newton_direction(risk, weights * free / share**0.5, shortfall, min(0.1, error))
         length = min(1.0, 0.9 / max(-growth.min(), 0.9))
         while True:
             trial = np.minimum(np.maximum(weights * (1 + length * growth), lower), upper)
             change = trial - weights
-            trial_marginal = matrix @ trial
+            trial_marginal = risk.times(trial)
             barrier = np.log1p(np.divide(change, weights, out=np.zeros_like(change), where=free)).sum()
             if error < 1e-4 or length < 1e-9 or change @ (marginal + trial_marginal) / 2 <= share * barrier:
                 break
@@ -92,13 +119,13 @@ def _equalise(
     raise SolverError("Risk parity did not converge. Try a better conditioned estimator: ledoit_wolf.")
 
 
-def _newton_direction(matrix: Matrix, scale: Vector, target: Vector, accuracy: float) -> Vector:
+def _newton_direction(risk: RiskModel, scale: Vector, target: Vector, accuracy: float) -> Vector:
     """Solves (I + SΣS)·x = target by conjugate gradients; scipy's adds too much overhead a call."""
     solution, residual, direction = np.zeros_like(target), target, target
     size = float(residual @ residual)
     enough = max(size * accuracy**2, (_TOLERANCE / 2) ** 2)
     for _ in range(2 * len(target)):
-        image = direction + scale * (matrix @ (scale * direction))
+        image = direction + scale * risk.times(scale * direction)
         length = size / (direction @ image)
         solution += length * direction
         residual = residual - length * image

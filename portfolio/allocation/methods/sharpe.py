@@ -1,15 +1,24 @@
 """Maximum Sharpe ratio, as the point of the efficient frontier whose risk tolerance is variance / return."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from portfolio.allocation.feature import Need
+from portfolio.allocation.mandates import MANDATES
+from portfolio.allocation.methods.method import Method, Task
+from portfolio.allocation.methods.variance import starting_point
 from portfolio.allocation.result import Record
 from portfolio.allocation.roots import find_root
 from portfolio.allocation.solvers import solve
 from portfolio.allocation.solvers.linear import highest_return
 from portfolio.allocation.solvers.problem import Problem
 from portfolio.units import Vector
+from portfolio.wording import either
+
+if TYPE_CHECKING:
+    from portfolio.allocation.policy import Policy
 
 _ENDLESS_GROSS = 1e4
 _ENDLESS = "The Sharpe ratio keeps rising as leverage grows"
@@ -19,19 +28,36 @@ class _NoMaximumError(Exception):
     """The message says why the Sharpe ratio has no useful maximum."""
 
 
-def max_sharpe(least_risk: Problem, excess: Vector, start: Vector | None, record: Record) -> Vector:
+class MaxSharpe(Method):
     """Minimum variance takes over, and is recorded, where the ratio has no positive maximum."""
-    try:
-        return _tangency(least_risk, excess, start, record)
-    except _NoMaximumError as reason:
-        record.fall_back("min_variance_for_max_sharpe", f"{reason}, so minimum variance replaced max_sharpe.")
-        return solve(least_risk, start, record)
+
+    @property
+    def needs(self) -> frozenset[Need]:
+        return frozenset({Need.COVARIANCE, Need.EXPECTED_RETURNS})
+
+    def weights(self, task: Task) -> Vector:
+        least_risk, record = Problem(task.universe.risk_model, task.limits), task.record
+        start = starting_point(least_risk, task.warm)
+        try:
+            return _tangency(least_risk, task.universe.excess_returns, start, record)
+        except _NoMaximumError as reason:
+            record.fall_back(
+                "min_variance_for_max_sharpe", f"{reason}, so minimum variance replaced max_sharpe."
+            )
+            return solve(least_risk, start, record)
+
+    def refusal(self, policy: "Policy") -> str | None:
+        if policy.net_range == (1.0, 1.0):
+            return None
+        invested = either([name for name, mandate in MANDATES.items() if mandate.net == 1])
+        other = f"mandate {invested}" if policy.net_range == (self.terms.net,) * 2 else "no net_band"
+        return f"objective max_sharpe needs weights that sum to 1. Use objective mean_variance, or {other}."
 
 
 def _tangency(least_risk: Problem, excess: Vector, start: Vector | None, record: Record) -> Vector:
-    matrix, limits = least_risk.matrix, least_risk.limits
+    risk, limits = least_risk.risk, least_risk.limits
     weights = solve(least_risk, None, record) if start is None else start
-    start_variance = float(weights @ matrix @ weights) or least_risk.average_variance
+    start_variance = risk.variance(weights) or least_risk.average_variance
     rewarded = False
 
     def gap(tolerance: float) -> float:
@@ -41,7 +67,7 @@ def _tangency(least_risk: Problem, excess: Vector, start: Vector | None, record:
         if not rewarded:
             raise _NoMaximumError("No portfolio within the limits is expected to beat the risk-free rate")
         # The numerator is linear in the tolerance until another limit binds, so the search is short.
-        variance = float(weights @ matrix @ weights)
+        variance = risk.variance(weights)
         error = (tolerance * float(excess @ weights) - variance) / min(start_variance, variance or np.inf)
         if error <= 0 and np.abs(weights).sum() > _ENDLESS_GROSS:
             raise _NoMaximumError(_ENDLESS)

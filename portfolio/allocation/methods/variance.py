@@ -1,48 +1,93 @@
-"""Each objective, solved within given limits."""
+"""Minimum variance and mean-variance, with their penalties."""
 
-from portfolio.allocation.limits import Limits
-from portfolio.allocation.parity import equal_weight, risk_parity
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from portfolio.allocation.feature import Need, Positive
+from portfolio.allocation.methods.method import Method, Task
 from portfolio.allocation.penalties import solve_penalised
-from portfolio.allocation.result import Record
-from portfolio.allocation.settings import AllocationSettings
-from portfolio.allocation.sharpe import max_sharpe
+from portfolio.allocation.penalties.penalty import Penalty
 from portfolio.allocation.solvers import solve
 from portfolio.allocation.solvers.problem import Problem
-from portfolio.allocation.universe import Universe
-from portfolio.errors import InfeasibleError
-from portfolio.units import TRADING_DAYS, Vector
+from portfolio.units import Vector
+
+if TYPE_CHECKING:
+    from portfolio.allocation.policy import Policy
 
 
-def variance_problem(settings: AllocationSettings, universe: Universe, limits: Limits) -> Problem:
-    """Minimum variance or mean-variance, divided through so that the risk term is ½ w'Σw."""
-    with_returns = settings.objective == "mean_variance"
-    divisor = 2 * settings.risk_aversion if with_returns else 2.0
-    # The penalty is annual and one-way; the problem is daily and counts both ways.
-    trading_cost = 0.0 if universe.first_purchase else settings.turnover_penalty / TRADING_DAYS / 2
-    linear = -universe.excess_returns / divisor if with_returns else 0.0
-    return Problem(universe.matrix, limits, linear, trading_cost=trading_cost / divisor)
+class MinVariance(Method):
+    exclusive_keys: ClassVar[Mapping[str, str]] = {
+        "penalty": "",
+        "max_holdings": "",
+        "turnover_penalty": "max_turnover goes with every objective",
+    }
 
+    penalty: Penalty | None = None
 
-def optimise(
-    settings: AllocationSettings, universe: Universe, limits: Limits, warm: Vector | None, record: Record
-) -> Vector:
-    if settings.objective in ("risk_parity", "equal_weight"):
-        net = limits.bands[0]
-        budget = min(max(1 - universe.outside_net / limits.invested, net.low), net.high, limits.max_gross)
-        budget = max(min(budget, float(limits.upper.sum())), net.low)
-        if budget <= 0:
-            raise InfeasibleError(
-                "Locked positions and limits leave nothing to spread over the other tickers."
+    @property
+    def needs(self) -> frozenset[Need]:
+        return frozenset({Need.COVARIANCE})
+
+    def weights(self, task: Task) -> Vector:
+        problem = self.problem(task)
+        warm = starting_point(problem, task.warm)
+        if self.penalty is None and task.limits.max_holdings is None:
+            return solve(problem, warm, task.record)
+        penalty = self.penalty or Penalty(name="lq")
+        net = task.limits.bands[0]
+        if penalty.name == "l1" and self.terms.long_only and net.low == net.high:
+            task.record.notes.append(
+                f"Penalty l1 does nothing under {self.mandate}, where the sizes of positions sum to 1."
             )
-        if settings.objective == "equal_weight":
-            return equal_weight(limits, budget, record)
-        return risk_parity(universe.matrix, limits, budget, warm, record)
+            return solve(problem, warm, task.record)
+        return solve_penalised(problem, penalty, task.universe, warm, task.record)
 
-    problem = variance_problem(settings, universe, limits)
-    if (problem.trading_cost or limits.max_traded < float("inf")) and limits.current.any():
-        warm = limits.current
-    if settings.objective == "max_sharpe":
-        return max_sharpe(problem, universe.excess_returns, warm, record)
-    if settings.penalty or settings.max_holdings:
-        return solve_penalised(problem, settings, universe, warm, record)
-    return solve(problem, warm, record)
+    def problem(self, task: Task) -> Problem:
+        """Divided through so that the risk term is ½ w'Σw."""
+        return Problem(task.universe.risk_model, task.limits, trading_cost=_trading_term(task) / 2)
+
+    def refusal(self, policy: "Policy") -> str | None:
+        if self.terms.net == 0 and not self.invests_unforced:
+            return (
+                f"objective {policy.objective} would hold nothing under {self.mandate}, "
+                "whose weights sum to 0. "
+                "Use objective mean_variance, or mandate beta_neutral, which needs no view on returns."
+            )
+        name = self.penalty and self.penalty.name
+        if policy.counts_positions and (name == "l2" or (name == "l1" and self.terms.long_only)):
+            return (
+                f"penalty {name} closes no position under {self.mandate}, so it cannot meet "
+                "max_holdings. Use penalty lq or log."
+            )
+        return None
+
+
+class MeanVariance(MinVariance):
+    invests_unforced: ClassVar[bool] = True
+
+    risk_aversion: Positive = 50.0
+
+    @property
+    def needs(self) -> frozenset[Need]:
+        return frozenset({Need.COVARIANCE, Need.EXPECTED_RETURNS})
+
+    def problem(self, task: Task) -> Problem:
+        universe, divisor = task.universe, 2 * self.risk_aversion
+        linear = -universe.excess_returns / divisor
+        return Problem(universe.risk_model, task.limits, linear, trading_cost=_trading_term(task) / divisor)
+
+
+def starting_point(problem: Problem, warm: Vector | None) -> Vector | None:
+    """Where trading is dear or capped, the answer lies near the weights held."""
+    limits = problem.limits
+    return (
+        limits.current
+        if (problem.charges_trades or limits.max_traded < np.inf) and limits.current.any()
+        else warm
+    )
+
+
+def _trading_term(task: Task) -> Vector | float:
+    return 0.0 if task.universe.first_purchase else task.cost.trading_term()

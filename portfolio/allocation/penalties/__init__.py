@@ -3,26 +3,21 @@
 from portfolio.allocation.penalties.held_out import held_out_strength
 from portfolio.allocation.penalties.holdings import limit_holdings
 from portfolio.allocation.penalties.path import PenaltyPath, penalty_ladder
+from portfolio.allocation.penalties.penalty import Penalty
 from portfolio.allocation.result import Record
-from portfolio.allocation.settings import AllocationSettings, Penalty
-from portfolio.allocation.solvers import solve
 from portfolio.allocation.solvers.problem import Problem
 from portfolio.allocation.universe import Universe
 from portfolio.units import Vector
 
 
 def solve_penalised(
-    problem: Problem, settings: AllocationSettings, universe: Universe, warm: Vector | None, record: Record
+    problem: Problem, penalty: Penalty, universe: Universe, warm: Vector | None, record: Record
 ) -> Vector:
     """Writes the strength to `record`; one that is there already stands in for a held-out choice."""
-    penalty = settings.penalty or Penalty(name="lq")
-    if penalty.name == "l1" and settings.mandate == "long_only" and settings.net_band is None:
-        record.notes.append("Penalty l1 does nothing under long_only, where the sizes of positions sum to 1.")
-        return solve(problem, warm, record)
     path = PenaltyPath(problem, penalty, record, warm)
-    if settings.max_holdings:
+    if most := problem.limits.max_holdings:
         weakest = 0.0 if penalty.strength == "auto" else penalty.strength
-        return limit_holdings(path, settings.max_holdings, weakest, record)
+        return limit_holdings(path, most, weakest, record)
     if penalty.strength != "auto":
         record.penalty_strength = penalty.strength
         return path.at(penalty.strength)

@@ -24,7 +24,7 @@ def second_order_sizes(
     if not len(free):
         return sizes, True
     size, side = sizes[free], np.sign(weights[free])
-    risk = convex.matrix.take(free, axis=0).take(free, axis=1)
+    risk = convex.risk.block(free)
     hessian = risk + (_STIFFNESS * convex.average_variance * rows.T) @ rows
     hessian.flat[:: len(free) + 1] += weight * shape.curvature(size)
     used = shape.slope(tangent_at[free])
@@ -51,7 +51,7 @@ def _face(convex: Problem, weights: Vector) -> tuple[Indices, Matrix]:
     limits = convex.limits
     trades = weights - limits.current
     movable = (limits.lower < weights) & (weights < limits.upper) & (weights != 0)
-    if convex.trading_cost or limits.max_traded < np.inf:
+    if convex.charges_trades or limits.max_traded < np.inf:
         movable &= trades != 0
     free = movable.nonzero()[0]
     free = free[np.argsort(-np.abs(weights[free]), kind="stable")]

@@ -6,10 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from portfolio.allocation.penalties.path import PenaltyPath, penalty_ladder
+from portfolio.allocation.penalties.penalty import Penalty
 from portfolio.allocation.result import Record
-from portfolio.allocation.settings import Penalty
 from portfolio.allocation.solvers.problem import Problem
 from portfolio.allocation.universe import Universe
+from portfolio.covariance import as_risk_model
 from portfolio.errors import DataError
 from portfolio.units import Matrix
 
@@ -30,7 +31,7 @@ def held_out_strength(problem: Problem, penalty: Penalty, universe: Universe, re
     later = _centred(universe.returns[-days:])
     # The current weights were fitted to the held-out days, so staying near them would flatter every rung.
     untethered = replace(problem.limits, max_traded=math.inf)
-    earlier = Problem(universe.refit(universe.returns[:-days]), untethered, problem.linear)
+    earlier = Problem(as_risk_model(universe.refit(universe.returns[:-days])), untethered, problem.linear)
     path = PenaltyPath(earlier, penalty, record)
     scores = {}
     for strength in penalty_ladder(penalty.name):

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from portfolio.allocation.penalties.penalty import Penalty
 from portfolio.allocation.penalties.reweighting import ConcaveProblem
 from portfolio.allocation.penalties.shapes import Logarithm, Power
 from portfolio.allocation.result import Record
-from portfolio.allocation.settings import Penalty
 from portfolio.allocation.solvers import solve
 from portfolio.allocation.solvers.problem import Problem
+from portfolio.covariance.risk_model import RidgedRisk
 from portfolio.units import Vector
 
 MOST_RUNGS = 18
@@ -56,9 +57,7 @@ class PenaltyPath:
         return strength * self.problem.average_variance / 2
 
     def _convex(self, strength: float) -> Problem:
-        size, weight = len(self.problem.matrix), self._weight(strength)
+        size, weight = len(self.problem.limits.current), self._weight(strength)
         if self.penalty.name == "l1":
             return replace(self.problem, holding_cost=np.full(size, weight))
-        ridged = self.problem.matrix.copy()
-        ridged.flat[:: size + 1] += 2 * weight
-        return replace(self.problem, matrix=ridged)
+        return replace(self.problem, risk=RidgedRisk(self.problem.risk, 2 * weight))

@@ -2,10 +2,12 @@
 
 import math
 import warnings
+from typing import Any
 
 import numpy as np
 
 from portfolio.allocation.solvers.problem import Problem
+from portfolio.covariance.risk_model import FactorRisk, RidgedRisk, RiskModel
 from portfolio.errors import SolverError
 from portfolio.units import Vector
 
@@ -31,14 +33,14 @@ def _solve_between(problem: Problem, lower: Vector, upper: Vector) -> Vector | N
 
     limits, unit = problem.limits, problem.average_variance
     weights = cp.Variable(len(lower))
-    traded = cp.norm1(weights - limits.current)
-    cost = cp.quad_form(weights, cp.psd_wrap(problem.matrix / unit)) / 2
+    trades = cp.abs(weights - limits.current)
+    cost = _variance(problem.risk, weights, unit) / 2
     cost += cp.sum(cp.multiply(problem.linear / unit, weights))
     if problem.holding_cost is not None:
         cost += problem.holding_cost / unit @ cp.abs(weights)
-    if problem.trading_cost:
-        cost += problem.trading_cost / unit * traded
-    caps = ((cp.norm1(weights), limits.max_gross), (traded, limits.max_traded))
+    if problem.charges_trades:
+        cost += cp.sum(cp.multiply(problem.trading_cost / unit, trades))
+    caps = ((cp.norm1(weights), limits.max_gross), (cp.sum(trades), limits.max_traded))
     constraints = [total <= cap for total, cap in caps if cap < math.inf]
     for values, low, high in (
         (weights, lower, upper),
@@ -58,3 +60,16 @@ def _solve_between(problem: Problem, lower: Vector, upper: Vector) -> Vector | N
     except cp.SolverError:
         return None
     return None if weights.value is None else np.clip(weights.value, lower, upper)
+
+
+def _variance(risk: RiskModel, weights: Any, unit: float) -> Any:
+    import cvxpy as cp
+
+    if isinstance(risk, RidgedRisk):
+        return _variance(risk.base, weights, unit) + risk.ridge / unit * cp.sum_squares(weights)
+    if not isinstance(risk, FactorRisk):
+        return cp.quad_form(weights, cp.psd_wrap(risk.dense() / unit))
+    specific = cp.sum_squares(cp.multiply(np.sqrt(risk.specific / unit), weights))
+    return (
+        specific + cp.sum_squares(risk.loadings.T / unit**0.5 @ weights) if risk.loadings.size else specific
+    )

@@ -28,7 +28,7 @@ class Pieces:
         kinks = []
         if limits.max_gross < math.inf or problem.holding_cost is not None:
             kinks.append((np.zeros(len(limits.current)), problem.holding_cost, limits.max_gross))
-        if limits.max_traded < math.inf or problem.trading_cost:
+        if limits.max_traded < math.inf or problem.charges_trades:
             kinks.append(
                 (limits.current, np.full(len(limits.current), problem.trading_cost), limits.max_traded)
             )

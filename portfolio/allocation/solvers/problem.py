@@ -5,33 +5,41 @@ from dataclasses import dataclass
 import numpy as np
 
 from portfolio.allocation.limits import Limits
-from portfolio.units import Matrix, Vector
+from portfolio.covariance import RiskModel
+from portfolio.errors import RebalancerError
+from portfolio.units import Vector
 
 
-class NoFeasibleWeightsError(Exception):
+class NoFeasibleWeightsError(RebalancerError):
     """The limits conflict. The allocator finds out which, or lets the turnover cap give way."""
 
     def __init__(self, least_traded: float) -> None:
+        super().__init__("The limits conflict.")
         self.least_traded = least_traded
         """The least Σ|w - current| that meets the other limits; infinite if none does."""
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Minimise ½ w'·matrix·w + linear·w + holding_cost·|w| + trading_cost·Σ|w - current| within `limits`."""
+    """Minimise ½ w'Σw + linear·w + holding_cost·|w| + trading_cost·|w - current| within `limits`."""
 
-    matrix: Matrix
+    risk: RiskModel
     limits: Limits
     linear: Vector | float = 0.0
     holding_cost: Vector | None = None
-    trading_cost: float = 0.0
+    trading_cost: Vector | float = 0.0
 
     @property
     def average_variance(self) -> float:
-        return float(self.matrix.trace()) / len(self.matrix)
+        variances = self.risk.diagonal()
+        return float(variances.sum()) / len(variances)
+
+    @property
+    def charges_trades(self) -> bool:
+        return bool(np.count_nonzero(self.trading_cost))
 
     def value(self, weights: Vector) -> float:
-        total = weights @ (self.matrix @ weights / 2 + self.linear)
+        total = weights @ (self.risk.times(weights) / 2 + self.linear)
         if self.holding_cost is not None:
             total += self.holding_cost @ np.abs(weights)
-        return float(total + self.trading_cost * np.abs(weights - self.limits.current).sum())
+        return float(total + (self.trading_cost * np.abs(weights - self.limits.current)).sum())

@@ -77,7 +77,9 @@ class _Search:
     def _survey(self, point: Vector) -> None:
         """Take slopes at `point`, and note which way each piece can move from the weights."""
         problem, pieces = self.problem, self.pieces
-        self.gradient = ((problem.matrix @ point + problem.linear)[pieces.asset] + pieces.slope) * self.scale
+        self.gradient = (
+            (problem.risk.times(point) + problem.linear)[pieces.asset] + pieces.slope
+        ) * self.scale
         self.position = position = self.weights[pieces.asset]
         self.can_rise = (pieces.start <= position) & (position < pieces.end)
         self.can_fall = (pieces.start < position) & (position <= pieces.end)
@@ -138,7 +140,7 @@ class _Search:
         if not free:
             low, high = np.concatenate([start - position, low]), np.concatenate([end - position, high])
         for ridge in ridges:
-            hessian = self.problem.matrix.take(assets, axis=0).take(assets, axis=1)
+            hessian = self.problem.risk.block(assets)
             hessian *= self.scale
             if ridge:
                 hessian.flat[:: len(assets) + 1] += ridge

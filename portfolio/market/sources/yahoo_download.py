@@ -13,9 +13,9 @@ from yfinance.exceptions import YFRateLimitError
 
 from portfolio.files.quotes import Quotes
 from portfolio.home import home_folder
-from portfolio.market.fetched import Fetched, join_quotes
-from portfolio.market.price_settings import PriceSettings
-from portfolio.market.yahoo_bars import UnknownSymbolError, configure_yfinance, request_quotes
+from portfolio.market.sources.source import Fetched, join_quotes
+from portfolio.market.sources.yahoo import Yahoo
+from portfolio.market.sources.yahoo_bars import UnknownSymbolError, configure_yfinance, request_quotes
 
 # Yahoo is plainly down once this many symbols in a row have used up their retries,
 FAILURES_IN_A_ROW = 8
@@ -26,7 +26,7 @@ _LONGEST_BACKOFF_SECONDS = 60
 Answer = Quotes | Exception
 
 
-def fetch_from_yahoo(settings: PriceSettings, since: Mapping[str, date | None], until: date) -> Fetched:
+def fetch_from_yahoo(settings: Yahoo, since: Mapping[str, date | None], until: date) -> Fetched:
     configure_yfinance(home_folder() / "cache" / "yfinance")
     download = _Download(settings, since, until)
     answers, why_stopped = download.run()
@@ -45,7 +45,7 @@ def fetch_from_yahoo(settings: PriceSettings, since: Mapping[str, date | None], 
 class _Download:
     """Daemon threads do the work: a pool's threads would keep the process alive while a request hangs."""
 
-    def __init__(self, settings: PriceSettings, since: Mapping[str, date | None], until: date) -> None:
+    def __init__(self, settings: Yahoo, since: Mapping[str, date | None], until: date) -> None:
         self._settings, self._since, self._until = settings, since, until
         self._waiting: SimpleQueue[str] = SimpleQueue()
         self._answers: SimpleQueue[tuple[str, Answer]] = SimpleQueue()

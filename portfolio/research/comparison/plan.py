@@ -1,14 +1,15 @@
 """From a strategy and the lists to compare, to batches of work on the same rows."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
 import pandas as pd
 
 from portfolio.covariance import ESTIMATORS, Estimator
-from portfolio.decision import Evidence
 from portfolio.errors import InputError
+from portfolio.market.data import MarketData
 from portfolio.research.backtest import backtest_rows
 from portfolio.settings.comparison import CompareSettings
 from portfolio.settings.strategy import Strategy
@@ -39,7 +40,7 @@ class Batch:
 class Plan:
     """`strategy` gives every setting that the candidates do not vary."""
 
-    evidence: Evidence
+    market: MarketData
     strategy: Strategy
     batches: tuple[Batch, ...]
 
@@ -55,7 +56,7 @@ class Outcome:
 
 
 def plan_comparison(
-    evidence: Evidence,
+    market: MarketData,
     strategy: Strategy,
     settings: CompareSettings,
     start: pd.Timestamp | None = None,
@@ -66,23 +67,34 @@ def plan_comparison(
     windows = dict.fromkeys(settings.windows) or (None,)
     mandates = dict.fromkeys(settings.mandates or (strategy.mandate,))
     groups = [
-        tuple(_candidate(strategy, estimator, window, mandate) for mandate in mandates)
-        for estimator, window in product(dict.fromkeys(estimators), windows)
+        tuple(_candidate(strategy, estimator, label, window, mandate) for mandate in mandates)
+        for (estimator, label), window in product(_labelled(estimators).items(), windows)
     ]
     strategies = [candidate.strategy for group in groups for candidate in group if candidate.strategy]
     if not strategies:
         raise InputError(f"There is nothing to compare: {groups[0][0].refusal}")
-    first, last = max(backtest_rows(evidence, each, start, end) for each in strategies)
-    return Plan(evidence, strategy, tuple(Batch(group, first, last) for group in groups))
+    first, last = max(backtest_rows(market, each, start, end) for each in strategies)
+    return Plan(market, strategy, tuple(Batch(group, first, last) for group in groups))
 
 
-def _candidate(base: Strategy, estimator: Estimator, window: int | None, mandate: str) -> Candidate:
+def _labelled(estimators: Sequence[Estimator]) -> dict[Estimator, str]:
+    """Two functions can have one name, as lambdas do."""
+    labels, seen = {}, Counter[str]()
+    for estimator in dict.fromkeys(estimators):
+        seen[name := str(estimator)] += 1
+        labels[estimator] = name if seen[name] == 1 else f"{name} #{seen[name]}"
+    return labels
+
+
+def _candidate(
+    base: Strategy, estimator: Estimator, label: str, window: int | None, mandate: str
+) -> Candidate:
     # Only the keys that were set are carried over, so that each mandate brings its own defaults.
     values = {key: getattr(base, key) for key in base.model_fields_set if key in Strategy.model_fields}
     values |= {"estimator": estimator, "mandate": mandate} | ({} if window is None else {"window": window})
     window = window or base.window
     current = (estimator, window, mandate) == (base.estimator, base.window, base.mandate)
     try:
-        return Candidate(str(estimator), window, mandate, current, Strategy.parse(values))
+        return Candidate(label, window, mandate, current, Strategy.parse(values))
     except InputError as error:
-        return Candidate(str(estimator), window, mandate, current, None, str(error))
+        return Candidate(label, window, mandate, current, None, str(error))

@@ -57,8 +57,8 @@ class Ranking(Exportable):
         """The full backtest behind a row of `table`, run again."""
         strategy, plan = self.candidates[row].strategy, self.plan
         assert strategy is not None
-        days = plan.evidence.history.days
-        return run_backtest(plan.evidence, strategy, days[plan.batches[0].first], days[plan.batches[0].last])
+        days = plan.market.history.days
+        return run_backtest(plan.market, strategy, days[plan.batches[0].first], days[plan.batches[0].last])
 
     @property
     def verdicts(self) -> dict[str, str]:

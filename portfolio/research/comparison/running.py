@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
-from portfolio.decision import Evidence
 from portfolio.errors import InputError, RebalancerError
+from portfolio.market.data import MarketData
 from portfolio.research.backtest import Backtest
 from portfolio.research.comparison.plan import Batch, Candidate, Outcome, Plan
 from portfolio.research.comparison.ranking import Ranking
@@ -18,24 +18,24 @@ _WORTH_PROCESSES = 100_000
 
 def run_comparison(plan: Plan, workers: int | None = None, on_progress: Progress | None = None) -> Ranking:
     """Each worker process has one BLAS thread: batches side by side use the cores better than BLAS does."""
-    evidence, batches = plan.evidence, plan.batches
+    market, batches = plan.market, plan.batches
     if workers is None:
-        workers = cpu_count() if _work(evidence, batches) > _WORTH_PROCESSES else 1
+        workers = cpu_count() if _work(market, batches) > _WORTH_PROCESSES else 1
     if not isinstance(workers, int) or workers < 1:
         raise InputError(f"workers: give a whole number of at least 1, not {workers!r}.")
     outcomes: list[Outcome] = []
     with parallel_config(backend="loky", inner_max_num_threads=1):
         parallel = Parallel(n_jobs=min(workers, len(batches)), return_as="generator")
-        for done, results in enumerate(parallel(delayed(run_batch)(evidence, each) for each in batches), 1):
+        for done, results in enumerate(parallel(delayed(run_batch)(market, each) for each in batches), 1):
             outcomes += results
             if on_progress is not None:
                 on_progress(done / len(batches))
     return Ranking.of(plan, outcomes)
 
 
-def run_batch(evidence: Evidence, batch: Batch) -> list[Outcome]:
+def run_batch(market: MarketData, batch: Batch) -> list[Outcome]:
     walks = [
-        None if candidate.strategy is None else Walk(evidence, candidate.strategy, batch.first, batch.last)
+        None if candidate.strategy is None else Walk(market, candidate.strategy, batch.first, batch.last)
         for candidate in batch.candidates
     ]
     if runnable := [walk for walk in walks if walk is not None]:
@@ -53,11 +53,11 @@ def _outcome(candidate: Candidate, walk: Walk | None) -> Outcome:
         return Outcome(candidate, failure=str(error))
 
 
-def _work(evidence: Evidence, batches: Sequence[Batch]) -> float:
+def _work(market: MarketData, batches: Sequence[Batch]) -> float:
     decisions = sum(
         (batch.last - batch.first) / candidate.strategy.holding_days
         for batch in batches
         for candidate in batch.candidates
         if candidate.strategy is not None
     )
-    return decisions * len(evidence.history.tickers)
+    return decisions * len(market.history.tickers)

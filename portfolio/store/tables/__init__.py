@@ -5,20 +5,22 @@ from sqlmodel import SQLModel
 from portfolio.store.tables.comparisons import Comparison, ComparisonRow
 from portfolio.store.tables.controls import Action, Freeze
 from portfolio.store.tables.decisions import DecisionRecord, TargetWeight
-from portfolio.store.tables.fields import now
+from portfolio.store.tables.fields import SIMULATED, now
 from portfolio.store.tables.portfolios import RISK_WINDOWS, HoldingsImport, PortfolioState, Run, TrackDay
-from portfolio.store.tables.prices import Bar, Instrument, Revision, Ruling
+from portfolio.store.tables.prices import Bar, BarPack, InstrumentRecord, Revision, Ruling
 
 __all__ = [
     "RISK_WINDOWS",
+    "SIMULATED",
     "Action",
     "Bar",
+    "BarPack",
     "Comparison",
     "ComparisonRow",
     "DecisionRecord",
     "Freeze",
     "HoldingsImport",
-    "Instrument",
+    "InstrumentRecord",
     "PortfolioState",
     "Revision",
     "Ruling",

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Index, text
 from sqlmodel import Field, SQLModel
 
-from portfolio.store.tables.fields import json_field, now
+from portfolio.store.tables.fields import SIMULATED, json_field, now
 
 _SCHEDULED = text("triggered_by <> 'manual'")
 
@@ -57,6 +57,10 @@ class DecisionRecord(SQLModel, table=True):
     published_at: datetime | None = None
     effective_on: date | None = None
     frozen_at_execution: list[str] | None = json_field(default=None)
+
+    @property
+    def simulated(self) -> bool:
+        return self.inputs["source"] == SIMULATED
 
 
 class TargetWeight(SQLModel, table=True):

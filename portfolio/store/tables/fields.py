@@ -6,6 +6,9 @@ from typing import Any
 from sqlalchemy import JSON
 from sqlmodel import Field
 
+# The name of the source whose prices are made up. The views test for it too.
+SIMULATED = "simulated"
+
 
 def now() -> datetime:
     return datetime.now(UTC)

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
-from portfolio.store.tables.fields import json_field, now
+from portfolio.store.tables.fields import SIMULATED, json_field, now
 
 
 class PortfolioState(SQLModel, table=True):
@@ -38,6 +38,10 @@ class PortfolioState(SQLModel, table=True):
     next_run_close: datetime | None = None
     # The Prefect deployment whose form rebalances this portfolio, for the dashboard's link.
     manual_deployment_id: str | None = None
+
+    @property
+    def simulated(self) -> bool:
+        return self.source == SIMULATED
 
 
 class Run(SQLModel, table=True):

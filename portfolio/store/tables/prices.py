@@ -18,7 +18,7 @@ class Revision(SQLModel, table=True):
     created_at: datetime = Field(default_factory=now)
 
 
-class Instrument(SQLModel, table=True):
+class InstrumentRecord(SQLModel, table=True):
     """`fetched_from` is the earliest day asked for; `first_day` and `last_day` bound the bars that came."""
 
     __tablename__ = "instrument"
@@ -47,6 +47,20 @@ class Bar(SQLModel, table=True):
     close: float | None = Field(sa_type=Double)
     volume: float | None = Field(sa_type=Double)
     split: float | None = Field(sa_type=Double)
+
+
+class BarPack(SQLModel, table=True):
+    """A copy of one revision's bars of one year and shelf of instruments, as a run reads them."""
+
+    __tablename__ = "bar_pack"
+    __table_args__ = (Index("packs_by_shelf", "shelf", "last_day", "first_day", "revision_id"),)
+
+    id: int = Field(default=None, primary_key=True)
+    shelf: int
+    revision_id: int
+    first_day: date
+    last_day: date
+    bars: bytes
 
 
 class Ruling(SQLModel, table=True):

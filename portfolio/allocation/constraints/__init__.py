@@ -1,0 +1,37 @@
+"""Every limit. A class's fields are its keys; `explain` lists binding limits in this order."""
+
+from portfolio.allocation.constraints import exposures, groups, positions, risk_target, trading
+from portfolio.allocation.constraints.constraint import Constraint
+from portfolio.allocation.constraints.user_constraint import UserConstraint
+from portfolio.registry import BriefChoice, Registry
+
+__all__ = ["CONSTRAINTS", "Constraint", "ConstraintChoice", "UserConstraint"]
+
+CONSTRAINTS: Registry[type[Constraint]] = Registry(
+    "constraint",
+    "rebalancer.constraints",
+    {
+        "mandate": positions.MandateSizes,
+        "max_weight": positions.MaxWeight,
+        "bounds": positions.TickerBounds,
+        "no_short": positions.NoShort,
+        "do_not_trade": trading.Locks,
+        "net_band": exposures.NetExposure,
+        "beta_band": exposures.Beta,
+        "group_bounds": groups.GroupBounds,
+        "max_gross": exposures.GrossExposure,
+        "max_turnover": trading.MaxTurnover,
+        "max_holdings": positions.MaxHoldings,
+        "risk_target": risk_target.RiskTarget,
+    },
+)
+
+
+class ConstraintChoice(BriefChoice):
+    """Only the user's own are chosen by name: a built-in one is in force when its key is set."""
+
+    registry = CONSTRAINTS
+
+    @classmethod
+    def built_in_names(cls) -> list[str]:
+        return []

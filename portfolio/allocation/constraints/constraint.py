@@ -1,0 +1,62 @@
+"""What every limit offers: rows for the solvers, and apart from them, a measure of finished weights."""
+
+import math
+from collections.abc import Collection, Iterable, Mapping
+from typing import ClassVar
+
+from portfolio.allocation.feature import Feature
+from portfolio.allocation.limits import Row
+from portfolio.allocation.measure import Measure
+from portfolio.allocation.universe import Universe
+from portfolio.errors import InputError
+from portfolio.units import Vector
+from portfolio.validation import suggest
+
+
+class Constraint(Feature):
+    """`measure` must share no arithmetic with `rows`: it is the check on them.
+
+    watched_as: its label in the metric of drifted positions; None if only trades can breach it.
+    waived_by: the fallback under which a decision may exceed it.
+    """
+
+    watched_as: ClassVar[str | None] = None
+    waived_by: ClassVar[str | None] = None
+
+    @property
+    def in_force(self) -> bool:
+        """By default, when any key of its own is set."""
+        own_keys = type(self).model_fields.keys() - Feature.model_fields.keys()
+        values = (getattr(self, key) for key in own_keys)
+        return any(
+            bool(value) if isinstance(value, Collection | bool) else value is not None for value in values
+        )
+
+    def on(self, universe: Universe) -> "Constraint":
+        """The constraint for one date, if it must first be worked out."""
+        return self
+
+    def rows(self, universe: Universe) -> Iterable[Row]:
+        raise NotImplementedError
+
+    def measure(self, universe: Universe, weights: Vector) -> Iterable[Measure]:
+        raise NotImplementedError
+
+    def notes(self, universe: Universe) -> Iterable[str]:
+        """What it asks for in vain on this date, which would otherwise go unseen."""
+        return ()
+
+    def sizes(self) -> Mapping[str, Iterable[float]]:
+        """Its values that are weights or sums of them, by key, so that a percentage can be refused."""
+        return {}
+
+    def check_names(self, tickers: Collection[str], groups: Collection[str] | None) -> None:
+        """Refuse a name that is in no file: a typing slip would silently lift the limit."""
+
+
+def require_known(key: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in sorted(set(names).difference(known)):
+        raise InputError(f"{key}: '{name}' is not in the universe. {suggest(name, known)}")
+
+
+ANY = (-math.inf, math.inf)

@@ -1,0 +1,57 @@
+"""What methods, constraints and costs have in common: keys of their own, needs, and refusals."""
+
+import math
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import AfterValidator, Field, PlainSerializer
+
+from portfolio.allocation.mandates import DEFAULT_MANDATE, MANDATES, Mandate, MandateName
+from portfolio.validation import Settings
+
+if TYPE_CHECKING:
+    from portfolio.allocation.policy import Policy
+
+
+class Need(StrEnum):
+    """What a decision computes only if some feature asks for it."""
+
+    COVARIANCE = "covariance"
+    EXPECTED_RETURNS = "expected_returns"
+    BETAS = "betas"
+
+
+class Feature(Settings):
+    """A subclass's fields are its keys in a portfolio's table. Weights and exposures are fractions."""
+
+    mandate: MandateName = DEFAULT_MANDATE
+
+    @property
+    def terms(self) -> Mandate:
+        return MANDATES[self.mandate]
+
+    @property
+    def needs(self) -> frozenset[Need]:
+        return frozenset()
+
+    def refusal(self, policy: "Policy") -> str | None:
+        """Why it does not go with the rest of `policy`, and the way out."""
+        return None
+
+
+def _ordered(interval: tuple[float, float]) -> tuple[float, float]:
+    low, high = interval
+    if not low <= high or low == math.inf or high == -math.inf:
+        raise ValueError(f"give [low, high] with low at most high, not [{low:g}, {high:g}]")
+    return interval
+
+
+def _spell_infinity(number: float) -> float | str:
+    """JSON has no infinity, and pydantic spells it out only when it writes the text itself."""
+    return {math.inf: "Infinity", -math.inf: "-Infinity"}.get(number, number)
+
+
+Unbounded = Annotated[float, PlainSerializer(_spell_infinity, when_used="json")]
+Interval = Annotated[tuple[Unbounded, Unbounded], AfterValidator(_ordered)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+NonNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]

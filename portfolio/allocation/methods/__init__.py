@@ -1,0 +1,24 @@
+"""Every objective by name. A class's fields are its keys."""
+
+from portfolio.allocation.methods import parity, sharpe, variance
+from portfolio.allocation.methods.method import Method, Task
+from portfolio.allocation.methods.user_method import UserMethod
+from portfolio.registry import BriefChoice, Registry
+
+__all__ = ["METHODS", "Method", "MethodChoice", "Task", "UserMethod"]
+
+METHODS: Registry[type[Method]] = Registry(
+    "objective",
+    "rebalancer.objectives",
+    {
+        "min_variance": variance.MinVariance,
+        "mean_variance": variance.MeanVariance,
+        "max_sharpe": sharpe.MaxSharpe,
+        "risk_parity": parity.RiskParity,
+        "equal_weight": parity.EqualWeight,
+    },
+)
+
+
+class MethodChoice(BriefChoice):
+    registry = METHODS

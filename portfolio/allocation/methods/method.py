@@ -1,0 +1,56 @@
+"""What every objective offers: forecasts, holdings and limits go in, and weights come out."""
+
+from collections.abc import Mapping
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from portfolio.allocation.costs import Cost
+from portfolio.allocation.feature import Feature, Need
+from portfolio.allocation.limits import Limits
+from portfolio.allocation.result import Record
+from portfolio.allocation.solvers import solve
+from portfolio.allocation.solvers.problem import Problem
+from portfolio.allocation.universe import Universe
+from portfolio.covariance import FactorRisk
+from portfolio.errors import RebalancerError, SolverError
+from portfolio.units import Vector
+
+
+class Task(NamedTuple):
+    """One solve. `warm`, an earlier solution, may only save time."""
+
+    universe: Universe
+    limits: Limits
+    cost: Cost
+    warm: Vector | None
+    record: Record
+
+
+class Method(Feature):
+    """A subclass says in `needs` what the universe must hold for it.
+
+    invests_unforced: it holds something even where the limits would let it hold nothing.
+    exclusive_keys: keys that are refused with the methods that do not list them, each with any alternative.
+    """
+
+    invests_unforced: ClassVar[bool] = False
+    exclusive_keys: ClassVar[Mapping[str, str]] = {}
+
+    def weights(self, task: Task) -> Vector:
+        raise NotImplementedError
+
+    @property
+    def fits_the_past(self) -> bool:
+        """Whether the window chose the weights, so that it flatters their risk."""
+        return Need.COVARIANCE in self.needs
+
+    def rejection(self, breaches: str) -> RebalancerError:
+        return SolverError(f"The solved weights fail the check and were discarded: {breaches}.")
+
+
+def nearest_allowed(limits: Limits, ideal: Vector, record: Record) -> Vector:
+    """The least Σ (w - ideal)² / |ideal|, which spreads a shortfall in proportion to the ideal weights."""
+    sizes = np.maximum(np.abs(ideal), 1e-9)
+    sides = np.where(ideal < 0, -1.0, 1.0)
+    return solve(Problem(FactorRisk.uncorrelated(1 / sizes), limits, linear=-sides), sides * sizes, record)

@@ -1,0 +1,36 @@
+"""The setting that chooses a penalty and its strength."""
+
+import math
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from portfolio.validation import Settings
+
+
+class Penalty(Settings):
+    """A term that pulls weights towards zero. `strength` is a multiple of the average asset's variance."""
+
+    name: Literal["l1", "l2", "lq", "log"]
+    strength: float | Literal["auto"] = "auto"
+    q: float = Field(default=0.5, gt=0, lt=1)
+    phi: float = Field(default=0.01, gt=0, lt=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, penalty: Any) -> Any:
+        return {"name": penalty} if isinstance(penalty, str) else penalty
+
+    @field_validator("strength", mode="before")
+    @classmethod
+    def _auto_or_number(cls, strength: Any) -> Any:
+        if strength != "auto" and not (isinstance(strength, int | float) and 0 <= strength < math.inf):
+            raise ValueError(f'give "auto" or a number of at least 0, not {strength!r}')
+        return strength
+
+    @model_validator(mode="after")
+    def _refuse_stray_shape(self) -> Self:
+        for key, owner in (("q", "lq"), ("phi", "log")):
+            if self.name != owner and getattr(self, key) != Penalty.model_fields[key].default:
+                raise ValueError(f"{key} belongs to penalty {owner}, not {self.name}")
+        return self

@@ -1,0 +1,69 @@
+"""A portfolio's keys, compiled once into the objects that choose its weights."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+from portfolio.allocation.constraints import Constraint
+from portfolio.allocation.constraints.exposures import GrossExposure, NetExposure
+from portfolio.allocation.constraints.positions import MaxHoldings
+from portfolio.allocation.constraints.risk_target import RiskTarget
+from portfolio.allocation.constraints.trading import Locks
+from portfolio.allocation.costs import Cost
+from portfolio.allocation.feature import Need
+from portfolio.allocation.methods import Method
+from portfolio.allocation.returns import ExpectedReturns
+from portfolio.allocation.universe import Universe
+
+Kind = TypeVar("Kind", bound=Constraint)
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    """`constraints` are those in force; net and gross exposure always are."""
+
+    objective: str
+    method: Method
+    expected_returns: ExpectedReturns
+    constraints: tuple[Constraint, ...]
+    cost: Cost
+
+    @cached_property
+    def needs(self) -> frozenset[Need]:
+        """This imports a method of the user's own, to ask it."""
+        return self.method.needs.union(*(constraint.needs for constraint in self.constraints))
+
+    @cached_property
+    def net_range(self) -> tuple[float, float]:
+        return next(self._all(NetExposure)).ends
+
+    @cached_property
+    def gross_cap(self) -> float:
+        return next(self._all(GrossExposure)).cap
+
+    @cached_property
+    def risk_target(self) -> float | None:
+        return next((constraint.risk_target for constraint in self._all(RiskTarget)), None)
+
+    @cached_property
+    def do_not_trade(self) -> tuple[str, ...]:
+        return next(self._all(Locks)).do_not_trade
+
+    @property
+    def counts_positions(self) -> bool:
+        return any(self._all(MaxHoldings))
+
+    def on(self, universe: Universe) -> "Policy":
+        """The policy with every constraint settled for one date."""
+        settled = tuple(constraint.on(universe) for constraint in self.constraints)
+        same = all(new is old for new, old in zip(settled, self.constraints, strict=True))
+        return self if same else replace(self, constraints=settled)
+
+    def refusals(self) -> Iterator[str]:
+        for feature in (self.method, *self.constraints):
+            if refusal := feature.refusal(self):
+                yield refusal
+
+    def _all(self, kind: type[Kind]) -> Iterator[Kind]:
+        return (constraint for constraint in self.constraints if isinstance(constraint, kind))

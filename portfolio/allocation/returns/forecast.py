@@ -1,0 +1,19 @@
+"""What every forecast of returns offers."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+from portfolio.units import Vector
+from portfolio.validation import Settings
+
+if TYPE_CHECKING:
+    from portfolio.market.view import MarketView
+
+
+class ExpectedReturns(Settings):
+    """needs_signals: it is made of the `signals` file, and a ticker without a signal is not eligible."""
+
+    needs_signals: ClassVar[bool] = False
+
+    def daily(self, view: "MarketView") -> Vector:
+        """One for each ticker of the view, before the risk-free rate."""
+        raise NotImplementedError

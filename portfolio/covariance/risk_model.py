@@ -1,0 +1,99 @@
+"""A daily covariance as the solvers use it, so that a factor model need never be N by N."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from portfolio.covariance.window import add_to_diagonal, gram
+from portfolio.units import Indices, Matrix, Vector
+
+
+class RiskModel(ABC):
+    @abstractmethod
+    def times(self, weights: Vector) -> Vector:
+        """Σw."""
+
+    @abstractmethod
+    def block(self, indices: Indices) -> Matrix:
+        """Σ's rows and columns at `indices`, which may repeat, as an array that the caller may overwrite."""
+
+    @abstractmethod
+    def diagonal(self) -> Vector: ...
+
+    def variance(self, weights: Vector) -> float:
+        return float(weights @ self.times(weights))
+
+    def dense(self) -> Matrix:
+        """All of Σ. Do not write to it."""
+        return self.block(np.arange(len(self.diagonal())))
+
+
+@dataclass(frozen=True, eq=False)
+class DenseRisk(RiskModel):
+    matrix: Matrix
+
+    def times(self, weights: Vector) -> Vector:
+        return self.matrix @ weights
+
+    def block(self, indices: Indices) -> Matrix:
+        return self.matrix.take(indices, axis=0).take(indices, axis=1)
+
+    def diagonal(self) -> Vector:
+        return self.matrix.diagonal()
+
+    def dense(self) -> Matrix:
+        return self.matrix
+
+
+@dataclass(frozen=True, eq=False)
+class FactorRisk(RiskModel):
+    """LL' + diag(specific), where `loadings` L is assets by uncorrelated factors of unit variance."""
+
+    loadings: Matrix
+    specific: Vector
+
+    @classmethod
+    def uncorrelated(cls, variances: Vector) -> "FactorRisk":
+        return cls(np.empty((len(variances), 0)), variances)
+
+    def times(self, weights: Vector) -> Vector:
+        return self.loadings @ (weights @ self.loadings) + self.specific * weights
+
+    def block(self, indices: Indices) -> Matrix:
+        block = gram(self.loadings.take(indices, axis=0).T)
+        _add_own_variances(block, indices, self.specific[indices])
+        return block
+
+    def diagonal(self) -> Vector:
+        return np.vecdot(self.loadings, self.loadings) + self.specific
+
+
+@dataclass(frozen=True, eq=False)
+class RidgedRisk(RiskModel):
+    """`base` with `ridge` added to every variance."""
+
+    base: RiskModel
+    ridge: float
+
+    def times(self, weights: Vector) -> Vector:
+        return self.base.times(weights) + self.ridge * weights
+
+    def block(self, indices: Indices) -> Matrix:
+        block = self.base.block(indices)
+        _add_own_variances(block, indices, self.ridge)
+        return block
+
+    def diagonal(self) -> Vector:
+        return self.base.diagonal() + self.ridge
+
+
+def as_risk_model(covariance: Matrix | RiskModel) -> RiskModel:
+    return covariance if isinstance(covariance, RiskModel) else DenseRisk(covariance)
+
+
+def _add_own_variances(block: Matrix, indices: Indices, variances: Vector | float) -> None:
+    if len(set(indices.tolist())) == len(indices):
+        add_to_diagonal(block, variances)
+    else:
+        block += np.equal.outer(indices, indices) * variances

@@ -1,0 +1,40 @@
+"""Between decisions: the beta of the drifted weights, and how far they have left their limits."""
+
+import numpy as np
+
+from portfolio.allocation import Universe
+from portfolio.allocation.check import limit_excess
+from portfolio.covariance import market_betas
+from portfolio.market.data import MarketData
+from portfolio.market.view import MarketView
+from portfolio.settings.strategy import Strategy
+from portfolio.units import Vector
+
+
+def asset_betas(market: MarketData, day: int, window: int) -> Vector | None:
+    """By column; 0 for one with too few returns, and None if the index has too few."""
+    if market.index is not None and market.index.counts(day, window)[0] < min(window, day) / 2:
+        return None
+    view = MarketView(market, day, window, market.history.measurable(day, window))
+    betas = np.zeros(len(market.history.tickers))
+    if len(view.columns):
+        betas[view.columns] = market_betas(view.returns, view.market_returns)
+    return betas
+
+
+def drift_beyond_limits(
+    market: MarketData, day: int, strategy: Strategy, weights: Vector, betas: Vector | None
+) -> dict[str, float]:
+    if not weights.any():
+        return {}
+    window = strategy.window_on(day)
+    # Near to the tickers of a decision, on which a constraint of the user's own may depend.
+    seasoned = market.history.counts(day, window) >= strategy.returns_needed(window)
+    view = MarketView(market, day, window, (market.eligibility(day).free & seasoned) | (weights != 0))
+    universe = Universe(
+        tickers=view.tickers,
+        view=view,
+        groups=view.groups,
+        betas=None if betas is None else betas[view.columns],
+    )
+    return limit_excess(strategy.policy, universe, weights[view.columns])

@@ -1,0 +1,89 @@
+"""What was known on one day about the tickers of a decision. Nothing later can be reached through it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from portfolio.market.data import MarketData
+from portfolio.market.instruments import Instrument
+from portfolio.units import Mask, Matrix, Vector
+
+
+@dataclass(frozen=True)
+class LabelledView:
+    """A view as users' code gets it: copies that hold nothing else. Frames are dates by tickers.
+
+    returns: screened daily simple returns over the window, NaN where there is none.
+    market_returns: the index's, if the portfolio has one.
+    traded_value: price times volume, if there are volumes.
+    groups, signals: by ticker, if the portfolio has those files; each signal is the latest, and yearly.
+    """
+
+    day: date
+    instruments: tuple[Instrument, ...]
+    returns: pd.DataFrame
+    market_returns: pd.Series | None
+    traded_value: pd.DataFrame | None
+    groups: pd.Series | None
+    signals: pd.Series | None
+
+    @property
+    def tickers(self) -> list[str]:
+        return [instrument.ticker for instrument in self.instruments]
+
+
+class MarketView:
+    """The `window` days up to row `day`, for the tickers `among`. Each part is read when first asked for."""
+
+    def __init__(self, market: MarketData, day: int, window: int, among: Mask) -> None:
+        self._market, self._history, self._day, self._window = market, market.history, day, window
+        self._rows = slice(max(day - window + 1, 1), day + 1)
+        self.columns = np.flatnonzero(among)
+        self._everyone = len(self.columns) == len(among)
+        tickers = market.history.tickers
+        self.tickers: Sequence[str] = tickers if self._everyone else list(compress(tickers, among.tolist()))
+
+    @property
+    def dates(self) -> Any:
+        return self._history.dates[self._rows]
+
+    @cached_property
+    def returns(self) -> Matrix:
+        returns = self._history.window(self._day, self._window)
+        return returns if self._everyone else returns.take(self.columns, axis=1)
+
+    @cached_property
+    def market_returns(self) -> Vector | None:
+        return self._market.index_window(self._day, self._window)
+
+    @property
+    def groups(self) -> list[str | None] | None:
+        groups = self._market.references.groups
+        return None if groups is None else [groups.get(ticker) for ticker in self.tickers]
+
+    @property
+    def signals(self) -> Vector:
+        return self._market.references.signal(self._history.days[self._day], self.tickers)
+
+    def labelled(self) -> LabelledView:
+        dates = pd.DatetimeIndex(self.dates, name="date", copy=True).as_unit("ns")
+        tickers = pd.Index(self.tickers, name="ticker")
+        traded_value, market, groups = self._history.traded_value, self.market_returns, self.groups
+        if traded_value is not None:
+            traded_value = traded_value[self._rows].take(self.columns, axis=1)
+        has_volumes = traded_value is not None and not np.isnan(traded_value).all()
+        return LabelledView(
+            day=self._history.days[self._day].date(),
+            instruments=tuple(self._market.instruments[column] for column in self.columns.tolist()),
+            returns=pd.DataFrame(self.returns, dates, tickers, copy=True),
+            market_returns=None if market is None else pd.Series(market, dates, copy=True),
+            traded_value=pd.DataFrame(traded_value, dates, tickers) if has_volumes else None,
+            groups=None if groups is None else pd.Series(groups, tickers, dtype=object),
+            signals=None if self._market.references.signals is None else pd.Series(self.signals, tickers),
+        )

@@ -1,0 +1,28 @@
+"""Writing reports."""
+
+from pathlib import Path
+
+from portfolio.errors import InputError
+from portfolio.reports.pages import backtest_page, comparison_page, portfolio_page
+from portfolio.research.backtest import Backtest
+from portfolio.research.comparison import Ranking
+from portfolio.research.export import write_text
+from portfolio.research.record import PortfolioRecord
+
+
+def report(
+    result: Backtest | Ranking | PortfolioRecord,
+    path: Path | str,
+    *,
+    name: str = "Portfolio",
+    simulated: bool = False,
+) -> None:
+    """Write a backtest, a comparison or a live record as one self-contained HTML file."""
+    if isinstance(result, Backtest):
+        write_text(Path(path), backtest_page(result, name, simulated))
+    elif isinstance(result, Ranking):
+        write_text(Path(path), comparison_page(result, name, simulated))
+    elif isinstance(result, PortfolioRecord):
+        write_text(Path(path), portfolio_page(result, name))
+    else:
+        raise InputError(f"report takes what backtest or compare returns, not a {type(result).__name__}.")

@@ -1,0 +1,115 @@
+"""Reading stored decisions. It needs the database alone, and no configuration."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+from sqlmodel import Session
+
+from portfolio.errors import Advice, BlockedError, InputError, Remedy
+from portfolio.store import decisions
+from portfolio.store.controls import describe_freeze, freezes_on
+from portfolio.store.database import Database
+from portfolio.store.portfolios import stored_portfolio
+from portfolio.store.tables import DecisionRecord
+from portfolio.user_code import CodeVersion
+
+
+class DecisionHeading(BaseModel):
+    """A decision without its weights. A preview has no `id`; `code` is the user's own that was behind it."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    portfolio: str
+    as_of: date
+    id: int | None
+    status: str
+    trigger: str
+    reason: str
+    actor: str
+    simulated: bool
+    created_at: datetime
+    published_at: datetime | None
+    effective_on: date | None
+    expires_after: date | None
+    code_version: str
+    code: list[CodeVersion]
+    forecast_risk: float
+    predicted_risk: float
+    turnover: float
+    first_purchase: bool
+    beta: float
+    effective_positions: float
+    penalty_strength: float | None
+    excluded: dict[str, str]
+    kept: dict[str, str]
+    exits: dict[str, str]
+    notes: list[str]
+    fallbacks: list[str]
+    breaches: list[str]
+
+
+class DecisionSummary(DecisionHeading):
+    weights: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Targets:
+    decision: DecisionSummary
+    freezes: list[str]
+
+
+def published_targets(database: Database, name: str, as_of: date | None = None) -> Targets:
+    with database.read() as session:
+        stored_portfolio(session, name)
+        record = decisions.latest_decision(session, name, up_to=as_of)
+        if record is None and as_of is None:
+            raise BlockedError(f"{name} has no published targets.", advice=Advice(Remedy.SEE_STATUS))
+        if record is None:
+            advice = Advice(Remedy.SEE_HISTORY, name)
+            raise BlockedError(f"{name} had no published targets by {as_of}.", advice=advice)
+        return Targets(summarise(session, record), list(map(describe_freeze, freezes_on(session, name))))
+
+
+def decision_history(
+    database: Database,
+    name: str,
+    *,
+    unpublished_too: bool = False,
+    last: int | None = None,
+    weights: bool = True,
+) -> list[DecisionHeading]:
+    """Oldest first; with `weights`, each is a whole summary."""
+    statuses = decisions.STATUSES if unpublished_too else decisions.EVER_PUBLISHED
+    with database.read() as session:
+        stored_portfolio(session, name)
+        records = decisions.list_decisions(session, name, statuses, last)
+        return [
+            summarise(session, each) if weights else DecisionHeading(**_heading(each)) for each in records
+        ]
+
+
+def find_decision(session: Session, name: str, decision_id: int | None, as_of: date | None) -> DecisionRecord:
+    """By its id, or else the latest of any status up to `as_of`."""
+    stored_portfolio(session, name)
+    if decision_id is None:
+        record = decisions.latest_decision(session, name, decisions.STATUSES, as_of)
+    else:
+        record = session.get(DecisionRecord, decision_id)
+    if record is None or record.portfolio != name:
+        raise InputError(f"{name} has no such decision.", advice=Advice(Remedy.SEE_HISTORY, name))
+    return record
+
+
+def summarise(session: Session, record: DecisionRecord) -> DecisionSummary:
+    rows = decisions.weight_rows(session, record.id)
+    weights = {row.ticker: row.weight for row in rows if row.ticker not in record.excluded}
+    return DecisionSummary(**_heading(record), weights=weights)
+
+
+def _heading(record: DecisionRecord) -> dict[str, Any]:
+    derived = {"trigger": record.triggered_by, "code": record.inputs.get("code", [])}
+    return derived | {
+        key: getattr(record, key) for key in DecisionHeading.model_fields.keys() - derived.keys()
+    }

@@ -1,0 +1,58 @@
+"""All that one portfolio's run works on, read in one go."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+from sqlmodel import Session
+
+from portfolio.decision.references import read_references
+from portfolio.market.data import MarketData
+from portfolio.market.eligibility import Outages
+from portfolio.service.markets import MarketLoader, PriceSelection
+from portfolio.service.portfolio import Portfolio, first_unsettled_day, prices_needed
+from portfolio.service.posting import PostedLedger, TrackRecordTail
+from portfolio.store.controls import EVERY, freezes_on
+from portfolio.store.tables import Freeze
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedPortfolio:
+    """A portfolio with its market and the end of its track record, before anything is written."""
+
+    portfolio: Portfolio
+    selection: PriceSelection
+    market: MarketData
+    tail: TrackRecordTail
+    freezes: Sequence[Freeze]
+
+    @property
+    def today(self) -> int:
+        return len(self.market.history.days) - 1
+
+    def post(self, until: int) -> PostedLedger:
+        return self.tail.post(self.market, self.freezes, self.selection.calendar, until)
+
+    def require_prices(self, weights: Mapping[str, float], row: int) -> None:
+        held = self.market.history.as_vector(weights)
+        self.market.eligibility(row).require_prices(held, self.portfolio.settings.max_unpriced)
+
+
+def load_portfolio(
+    session: Session,
+    markets: MarketLoader,
+    portfolio: Portfolio,
+    outages: Outages,
+    restate_from: date = date.max,
+) -> LoadedPortfolio:
+    unsettled = min(first_unsettled_day(session, portfolio), restate_from)
+    selection, freezes = prices_needed(session, portfolio, unsettled), freezes_on(session, portfolio.name)
+    market = replace(
+        markets.load(session, selection),
+        references=read_references(portfolio.settings),
+        outages=outages,
+        frozen=frozenset(freeze.ticker for freeze in freezes) - {EVERY},
+        source_code=portfolio.config.prices.source.user_code,
+    )
+    tail = TrackRecordTail.load(session, portfolio.name, unsettled, portfolio.day)
+    return LoadedPortfolio(portfolio, selection, market, tail, freezes)

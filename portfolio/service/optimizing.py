@@ -1,0 +1,40 @@
+"""Weights from a file of prices or a source of the user's own, with no configuration. Nothing is stored."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from portfolio.decision.api import optimize
+from portfolio.files import FileFormat, read_quotes
+from portfolio.files.quotes import Quotes
+from portfolio.market.sources import SourceChoice
+from portfolio.settings.configuration import PortfolioConfig
+from portfolio.user_code import CodeVersion
+
+
+@dataclass(frozen=True)
+class Weights:
+    as_of: date
+    weights: dict[str, float]
+    forecast_risk: float
+    predicted_risk: float
+    turnover: float
+    first_purchase: bool
+    excluded: dict[str, str]
+    notes: tuple[str, ...]
+    code: list[CodeVersion]
+
+
+def optimize_prices(
+    prices: Path, options: Mapping[str, Any], as_of: date | None, market: str | None, keys: Mapping[str, Any]
+) -> Weights:
+    """`options` say how to read the file, or are those of the source. `keys` may name code."""
+    PortfolioConfig.parse(keys)  # Before a large file is read.
+    given: Quotes | Mapping[str, Any] = {**options, "name": str(prices)}
+    if prices.exists() or not SourceChoice.names_code(str(prices)):
+        given = read_quotes(prices, FileFormat.parse(options))
+    decision = optimize(given, as_of=as_of, market=market, **keys)
+    figures = {key: getattr(decision, key) for key in Weights.__dataclass_fields__}
+    return Weights(**figures | {"weights": decision.weights.to_dict()})

@@ -1,0 +1,29 @@
+"""The decision that a manual rebalance would make, even on a past day."""
+
+from dataclasses import replace
+from datetime import date
+
+from portfolio.service.decisions import DecisionSummary, summarise
+from portfolio.service.fetching import download
+from portfolio.service.loading import load_portfolio
+from portfolio.service.markets import MarketLoader
+from portfolio.service.portfolio import explaining_waits, prices_needed
+from portfolio.service.recording import ManualRequest, record_decision
+from portfolio.service.workspace import Workspace
+
+
+def preview(
+    workspace: Workspace, name: str, as_of: date | None = None, manual: ManualRequest | None = None
+) -> DecisionSummary:
+    """Nothing is stored."""
+    portfolio, markets = workspace.portfolio(name, as_of), MarketLoader()
+    with workspace.database.read() as session:
+        selection = prices_needed(session, portfolio)
+    downloaded = download(workspace.database, workspace.config.prices.feed, selection)
+    with explaining_waits(portfolio), workspace.database.rehearsal() as rehearsal:
+        downloaded.store(rehearsal, markets.bars)
+        with replace(workspace, database=rehearsal).locked(name) as (session, _):
+            loaded = load_portfolio(session, markets, portfolio, downloaded.outages)
+            ledger = loaded.post(loaded.today).ledger
+            summary = summarise(session, record_decision(session, loaded, ledger, "manual", manual))
+    return summary.model_copy(update={"id": None, "status": "dry run", "expires_after": None})

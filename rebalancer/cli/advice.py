@@ -1,0 +1,28 @@
+"""The library's remedies, as commands."""
+
+from portfolio.errors import Advice, Remedy
+
+_COMMANDS = {
+    Remedy.WRITE_CONFIGURATION: "Write one with `rebalancer init`, or pass --config.",
+    Remedy.RUN: "Start with `rebalancer run {}`.",
+    Remedy.CHOOSE_DAY: "For the last of them, add --as-of {}.",
+    Remedy.REBALANCE: "`rebalancer rebalance {}` makes a fresh one.",
+    Remedy.PREVIEW: "To look at that day, use `rebalancer rebalance {} --dry-run --as-of`.",
+    Remedy.REVIEW: "Review it with `rebalancer explain {}`, then approve or reject it.",
+    Remedy.BACKTEST: "To see how a real portfolio would have done, use `rebalancer backtest`.",
+    Remedy.SEE_STATUS: "`rebalancer status` says more.",
+    Remedy.SEE_HISTORY: "`rebalancer history {} --all` lists its decisions.",
+    Remedy.SEE_FINDINGS: "See `rebalancer prices list --all`.",
+    Remedy.IMPORT_HOLDINGS: "Import today's with `rebalancer holdings {} FILE`.",
+    Remedy.OPEN_ACCOUNT: (
+        "Use `rebalancer holdings {0} FILE`, or `rebalancer holdings {0} --cash AMOUNT` for a new account."
+    ),
+    Remedy.GIVE_CASH: "Or pass --cash.",
+    Remedy.ALLOW_CODE: "If you trust it, add --code {}.",
+}
+
+
+def with_advice(message: str, advice: Advice | None) -> str:
+    if advice is None:
+        return message
+    return f"{message} {_COMMANDS[advice.remedy].format(advice.subject).replace(' `.', '`.')}"
