@@ -1,14 +1,22 @@
 """Trading days and closing times of exchanges."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
 from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import Annotated
+from urllib.parse import quote
+from zipfile import BadZipFile
 
+import numpy as np
 import pandas as pd
 from pydantic import AfterValidator
 
 from portfolio.errors import InputError
+from portfolio.home import home_folder
 from portfolio.validation import suggest
 
 # Holiday rules are expanded from 1970 whatever the bounds, so a later start would save no time.
@@ -67,10 +75,42 @@ class TradingCalendar:
 def trading_calendar(name: str) -> TradingCalendar:
     """The calendar of an exchange, by its ISO 10383 code (XNYS) or a common alias (NYSE)."""
     # The year is part of the cache's key, so that a server that runs for years never outlives the bounds.
-    return _build(name, date.today().year + YEARS_AHEAD)
+    return _kept_or_built(name, date.today().year + YEARS_AHEAD)
 
 
 @cache
+def _kept_or_built(name: str, last_year: int) -> TradingCalendar:
+    """Expanding the holiday rules takes half a second, so the state folder keeps the result."""
+    key = f"{name} {last_year} {version('exchange-calendars')}"
+    file = home_folder() / "cache" / "calendars" / f"{quote(key, safe='')}.npz"
+    with suppress(OSError, ValueError, EOFError, KeyError, BadZipFile):
+        return _read(name, file)
+    calendar = _build(name, last_year)
+    if home_folder().is_dir():
+        with suppress(OSError):
+            _write(calendar, file)
+    return calendar
+
+
+def _write(calendar: TradingCalendar, file: Path) -> None:
+    """Closes are kept in local time, so that a change to a zone's rules still reaches them."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    local = calendar.closes.tz_convert(calendar.timezone)
+    facts = [calendar.timezone, calendar.regular_close.isoformat(), calendar.known_until.isoformat()]
+    with NamedTemporaryFile(dir=file.parent, delete=False) as draft:
+        np.savez(draft, facts=facts, days=calendar.days.to_numpy(), closes=local.tz_localize(None).to_numpy())
+    Path(draft.name).replace(file)
+
+
+def _read(name: str, file: Path) -> TradingCalendar:
+    with np.load(file) as kept:
+        zone, close, known_until = kept["facts"].tolist()
+        days, closes = pd.DatetimeIndex(kept["days"]), pd.DatetimeIndex(kept["closes"]).tz_localize(zone)
+    return TradingCalendar(
+        name, zone, time.fromisoformat(close), days, closes.tz_convert("UTC"), date.fromisoformat(known_until)
+    )
+
+
 def _build(name: str, last_year: int) -> TradingCalendar:
     import exchange_calendars
     from exchange_calendars.calendar_utils import global_calendar_dispatcher

@@ -32,11 +32,11 @@ class Facts:
         adjusted = frame.to_numpy(float)
         good = np.where(adjusted > 0, adjusted, np.nan)
         close, volume, split = (
-            np.full(adjusted.shape, np.nan) if part is None else part.to_numpy(float)
+            absent(adjusted.shape) if part is None else part.to_numpy(float)
             for part in (quotes.close, quotes.volume, quotes.splits)
         )
         # A bad adjusted price is kept as the close, so that the screen sees it again.
-        close = np.where((adjusted > 0) & (close > 0), close, adjusted)
+        close = adjusted if quotes.close is None else np.where((adjusted > 0) & (close > 0), close, adjusted)
         return cls(frame.index, frame.columns, good / _previous(good) - 1, close, volume, split)
 
     def to_quotes(self) -> Quotes:
@@ -74,13 +74,22 @@ def changes(stored: Facts, fetched: Facts) -> Mask:
     return np.where(has, ~had | differs, had & between_fetched_bars)
 
 
+def absent(shape: tuple[int, ...]) -> Matrix:
+    """A fact that no bar has. It takes no memory."""
+    return np.broadcast_to(np.nan, shape)
+
+
 def is_split_sized(ratio: Matrix | float) -> Mask:
     return np.greater(ratio, SMALLEST_SPLIT) | (np.greater(ratio, 0) & np.less(ratio, 1 / SMALLEST_SPLIT))
 
 
 def _previous(values: Matrix) -> Matrix:
     """The latest value that is not NaN, on an earlier row."""
-    return pd.DataFrame(values, copy=False).ffill().shift().to_numpy()
+    previous = np.empty_like(values)
+    previous[:1], previous[1:] = np.nan, values[:-1]
+    gappy = np.isnan(previous[1:]).any(axis=0)
+    previous[:, gappy] = pd.DataFrame(previous[:, gappy], copy=False).ffill().to_numpy()
+    return previous
 
 
 def _from_first(flags: Mask) -> Mask:

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 from datetime import date
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,7 @@ _SHELF_SIZE = 256
 _COLUMNS = ("instrument_id", "day", "revision_id", *FACTS)
 _SQLITE_BATCH = 20_000
 _PACKS_AT_ONCE = 500
+_BATCH_BYTES = 1_000_000
 
 
 class BarReader:
@@ -30,8 +33,8 @@ class BarReader:
 
     def read(
         self, session: Session, instrument_ids: Collection[int], first: date, last: date, revision: int
-    ) -> Bars:
-        """Their bars in that span up to `revision`, oldest revision first, and some others beside them."""
+    ) -> list[Bars]:
+        """Their bars in that span up to `revision`, oldest revision first, among some others, in batches."""
         wanted = select(col(BarPack.id)).where(
             col(BarPack.shelf).in_({number // _SHELF_SIZE for number in instrument_ids}),
             col(BarPack.last_day) >= first,
@@ -43,7 +46,13 @@ class BarReader:
         unread = [number for number in ids if number not in self._packs]
         for start in range(0, len(unread), _PACKS_AT_ONCE):
             self._packs.update(_select_packs(session, unread[start : start + _PACKS_AT_ONCE]))
-        return np.frombuffer(b"".join(self._packs[number] for number in ids), BAR)
+        packs = [self._packs[number] for number in ids]
+        # Daily packs are joined, since each array costs a few calls; large ones are not, to spare the copy.
+        batches = np.cumsum([len(pack) for pack in packs]) // _BATCH_BYTES
+        return [
+            np.frombuffer(b"".join(pack for pack, _ in batch), BAR)
+            for _, batch in groupby(zip(packs, batches.tolist(), strict=True), key=itemgetter(1))
+        ]
 
 
 def write_bars(session: Session, bars: Bars, revision: int) -> None:

@@ -1,5 +1,6 @@
 """Stored prices. Nothing is overwritten: a change is a new revision, so any past state can be read again."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
@@ -7,11 +8,12 @@ from typing import Any, cast
 
 import numpy as np
 import pandas as pd
-from sqlmodel import Session, col, func, select
+from sqlmodel import Session, col, func, select, update
 
 from portfolio.files.quotes import Quotes
 from portfolio.market.facts import Facts, changes
 from portfolio.market.findings import Verdict
+from portfolio.store.bar_matrices import lay_out
 from portfolio.store.bars import BAR, FACTS, BarReader, write_bars
 from portfolio.store.tables import InstrumentRecord, Revision, Ruling
 from portfolio.units import Mask
@@ -74,7 +76,7 @@ def save_quotes(
     fetched = Facts.from_quotes(quotes.map(lambda frame: frame.reindex(stored.days)))
     changed = changes(stored, fetched)
     if changed.any():
-        _append(session, price_set, [known[ticker] for ticker in tickers], fetched, changed)
+        _append(session, price_set, [known[ticker] for ticker in tickers.tolist()], fetched, changed)
     return int(changed.sum())
 
 
@@ -102,13 +104,15 @@ def _register(
     session: Session, price_set: str, quotes: Quotes, since: Mapping[str, date]
 ) -> dict[str, InstrumentRecord]:
     known = instruments(session, price_set)
-    for ticker in quotes.adjusted.columns:
+    for ticker in quotes.adjusted.columns.tolist():
         if ticker not in known:
             known[ticker] = InstrumentRecord(price_set=price_set, ticker=ticker, fetched_from=since[ticker])
             session.add(known[ticker])
         instrument = known[ticker]
-        instrument.fetched_from = min(instrument.fetched_from, since[ticker])
-        instrument.currency = quotes.currencies.get(ticker, instrument.currency)
+        if since[ticker] < instrument.fetched_from:
+            instrument.fetched_from = since[ticker]
+        if quotes.currencies.get(ticker, instrument.currency) != instrument.currency:
+            instrument.currency = quotes.currencies[ticker]
     session.flush()
     return known
 
@@ -117,7 +121,7 @@ def _append(
     session: Session, price_set: str, rows: list[InstrumentRecord], facts: Facts, changed: Mask
 ) -> None:
     days = facts.days.to_numpy().astype("datetime64[D]")
-    altered = []
+    altered, spans = [], defaultdict(list)
     for instrument, flags in zip(rows, changed.T, strict=True):
         changed_days = days[flags]
         if not changed_days.size:
@@ -126,14 +130,17 @@ def _append(
         # History added before a ticker's first stored bar alters no track record.
         if instrument.first_day is not None:
             altered += changed_days[changed_days > np.datetime64(instrument.first_day)][:1].tolist()
-        instrument.first_day = min(first, instrument.first_day or first)
-        instrument.last_day = max(last, instrument.last_day or last)
+        spans[min(first, instrument.first_day or first), max(last, instrument.last_day or last)].append(
+            instrument.id
+        )
+    # Most instruments share their span, so this is far quicker than updating each.
+    for (first, last), ids in spans.items():
+        chosen = update(InstrumentRecord).where(col(InstrumentRecord.id).in_(ids))
+        session.connection().execute(chosen.values(first_day=first, last_day=last))
     columns, positions = np.nonzero(changed.T)
     bars = np.empty(len(columns), BAR)
-    bars["instrument_id"], bars["day"] = (
-        np.array([row.id for row in rows])[columns],
-        days[positions].astype(np.int64),
-    )
+    bars["instrument_id"] = np.array([row.id for row in rows])[columns]
+    bars["day"] = days[positions].astype(np.int64)
     for name in FACTS:
         bars[name] = getattr(facts, name)[positions, columns]
     write_bars(session, bars, _new_revision(session, price_set, min(altered, default=None)))
@@ -149,24 +156,8 @@ def _load_facts(
     revision: int,
     also_days: pd.DatetimeIndex | None = None,
 ) -> Facts:
-    column_of = {known[ticker].id: column for column, ticker in enumerate(tickers) if ticker in known}
-    bars = reader.read(session, column_of, first, last, revision)
-    lowest, highest = (np.datetime64(day, "D").astype(np.int64) for day in (first, last))
-    # Bars of other tickers and days go to a spare column and row, which is quicker than sifting them out.
-    column_by_id = np.full(max(column_of, default=0) + 2, len(tickers))
-    column_by_id[list(column_of)] = list(column_of.values())
-    columns = column_by_id.take(bars["instrument_id"], mode="clip")
-    offsets = np.minimum((bars["day"] - np.int32(lowest)).view(np.uint32), highest - lowest + 1)
-    offsets[columns == len(tickers)] = highest - lowest + 1
-    stored_offsets = np.flatnonzero(np.bincount(offsets, minlength=1)[: highest - lowest + 1])
-    days = pd.DatetimeIndex((stored_offsets + lowest).astype("datetime64[D]"), name="date").as_unit("ns")
-    if also_days is not None:
-        days = days.union(also_days)
-    row_by_offset = np.full(highest - lowest + 2, len(days))
-    row_by_offset[stored_offsets] = days.searchsorted((stored_offsets + lowest).astype("datetime64[D]"))
-    cells = columns * (len(days) + 1) + row_by_offset.take(offsets)
-    matrices = np.full((len(FACTS), len(tickers) + 1, len(days) + 1), np.nan)
-    for matrix, name in zip(matrices, FACTS, strict=True):
-        # Of several bars for one cell the last stays, which is the newest.
-        matrix.ravel()[cells] = bars[name]
-    return Facts(days, tickers, *(matrix[:-1, :-1].T for matrix in matrices))
+    column_of = {
+        known[ticker].id: column for column, ticker in enumerate(tickers.tolist()) if ticker in known
+    }
+    batches = reader.read(session, column_of, first, last, revision)
+    return lay_out(batches, column_of, tickers, first, last, also_days)

@@ -1,5 +1,7 @@
 """The `rebalancer` command."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -22,6 +24,8 @@ from rebalancer.cli import (
 )
 from rebalancer.cli.advice import with_advice
 from rebalancer.cli.output import say, warn
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(
     help="Turn daily prices into checked, stored and monitored portfolio weights.",
@@ -67,6 +71,9 @@ def _before_any_command(
 
 
 def main() -> None:
+    # Imports make many lasting objects, and searching them for garbage is a tenth of a short command's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="rebalancer")
     except RebalancerError as error:
