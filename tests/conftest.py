@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 # Before any test imports Prefect, which reads these once.
@@ -28,6 +29,12 @@ def _no_real_state(tmp_path_factory):
         for name in ("REBALANCER_HOME", "PREFECT_HOME"):
             environment.setenv(name, str(tmp_path_factory.mktemp(name.lower())))
         yield
+
+
+@pytest.fixture(autouse=True)
+def _no_code_of_another_test():
+    yield
+    sys.modules.pop("mine", None)
 
 
 @pytest.fixture

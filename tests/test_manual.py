@@ -19,7 +19,7 @@ from portfolio.market.simulated import INDEX_TICKER, simulate_tickers, simulated
 from portfolio.settings.configuration import Config, PortfolioConfig
 from rebalancer.cli.main import app
 from tests.support.commands import rebalancer
-from tests.support.manual import PAGES, ROOT, anchors, blocks, code_spans, links, table_rows
+from tests.support.manual import OWN_CODE, PAGES, ROOT, anchors, blocks, code_spans, links, table_rows
 from tests.support.portfolios import query
 
 CONFIGURATION, FILES = ROOT / "docs/configuration.md", ROOT / "docs/files.md"
@@ -67,6 +67,7 @@ def user_files(tmp_path_factory):
     pd.Series(sectors, name="sector").to_csv(folder / "sectors.csv", index_label="ticker")
     (folder / "rebalancer.toml").write_text(blocks(CONFIGURATION, "toml")[0])
     (folder / "positions.csv").write_text(blocks(FILES, "csv")[0])
+    (folder / "mine.py").write_text(OWN_CODE)
     return folder
 
 
@@ -132,7 +133,8 @@ def test_a_toml_example_gives_a_portfolio(example, new_user):
 
 
 @pytest.mark.parametrize("example", examples("python"))
-def test_a_python_example_runs(example, new_user):
+def test_a_python_example_runs(example, new_user, monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())
     names = {}
     exec(example, names)
     assert {"prices", "damped"} & names.keys()

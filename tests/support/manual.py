@@ -53,3 +53,6 @@ def table_rows(page):
 
 def _is_link(token):
     return token.type in ("link_open", "image")
+
+
+OWN_CODE = blocks(ROOT / "docs/own-code.md", "python")[0]
