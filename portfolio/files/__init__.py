@@ -1,4 +1,7 @@
-"""Users' files: prices, holdings, tickers, groups, membership and signals, from CSV, Excel and Parquet."""
+"""Users' files: prices, holdings, tickers, groups, membership and signals, from CSV, Excel and Parquet.
+
+`cells` loads a table, `layouts` finds its rows and columns, and `prices`, `lists` and `holdings` read them.
+"""
 
 from portfolio.files.file_format import FileFormat, FileSetting
 from portfolio.files.holdings import Holdings, read_holdings

@@ -5,14 +5,13 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from portfolio.files.cells.loading import open_table
+from portfolio.files.cells.numbers import is_number, read_numbers
+from portfolio.files.cells.table import listing
 from portfolio.files.currencies import CURRENCY
 from portfolio.files.file_format import FileFormat
-from portfolio.files.loading import open_table
-from portfolio.files.names import is_total, looks_like_ticker
-from portfolio.files.numbers import is_number, read_numbers
-from portfolio.files.position_lines import Line, read_lines
-from portfolio.files.statements import locate_statement
-from portfolio.files.table import listing
+from portfolio.files.layouts.roles import is_total, looks_like_ticker
+from portfolio.files.layouts.statements import Line, locate_statement, read_lines
 
 _CASH = re.compile(
     rf"(?i)\W*((({CURRENCY}|total|free|settled|available|futures|core) )?cash([ _:(&,].*|\W*)"

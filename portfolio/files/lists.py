@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from portfolio.files.date_spellings import is_date
-from portfolio.files.dates import LATEST, NOT_A_DATE, read_stamps
+from portfolio.files.cells.dates import LATEST, NOT_A_DATE, is_date, read_stamps
+from portfolio.files.cells.loading import open_table
+from portfolio.files.cells.numbers import is_absent
+from portfolio.files.cells.table import SAMPLE_ROWS, Table
 from portfolio.files.file_format import FileFormat
-from portfolio.files.loading import open_table
-from portfolio.files.names import (
+from portfolio.files.layouts.roles import (
     find_column,
     fits,
     is_named,
@@ -22,8 +23,6 @@ from portfolio.files.names import (
     rank,
     require_column,
 )
-from portfolio.files.numbers import is_absent
-from portfolio.files.table import SAMPLE_ROWS, Table
 from portfolio.limits import check_shape
 
 logger = logging.getLogger(__name__)

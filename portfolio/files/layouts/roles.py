@@ -1,13 +1,17 @@
-"""What the name of a column says that it holds."""
+"""What a column holds, as its name tells: the date, the ticker, the close, the number of shares."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
+import pyarrow.compute as pc
+
 from portfolio.errors import InputError
+from portfolio.files.cells.numbers import holds_words
+from portfolio.files.cells.table import Table, as_text, listing
 from portfolio.files.currencies import CURRENCY, currency_in_name
-from portfolio.files.table import Table, listing
 from portfolio.validation import suggest
 
 _ADJUSTED = "(fully|split|div|dividend|and)*adj(usted)?"
@@ -71,6 +75,7 @@ _ROLES = {
     "detail": ("datadiscriminator|levelofdetail",),
     "transaction": ("transactiontype|action|tprice|tradeprice|settlementdate|rundate",),
 }
+FIELDS = ("adjusted", "close", "volume", "splits", "open", "high", "low", "other", "signal")
 _PATTERNS = {role: [re.compile(pattern) for pattern in patterns] for role, patterns in _ROLES.items()}
 _UNIT = re.compile(rf"[(\[]\s*(in )?(?i:{CURRENCY})\s*[)\]]|( in)?[ _](?i:{CURRENCY})$|^\d\. |^TR\.")
 _TICKER = re.compile(r"\^?[A-Z0-9&]{1,5}([.\-=/:][A-Z0-9]{1,4}){0,2}|[A-Z0-9&-]+\.[A-Z]{1,2}")
@@ -153,3 +158,70 @@ def missing_column(table: Table, setting: str) -> InputError:
 
 def _subject(setting: str) -> str:
     return setting.removesuffix("_column").replace("shares", "number of shares")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What is read: the roles that can give it, best first, and the roles read along with it."""
+
+    setting: str
+    roles: tuple[str, ...]
+    companions: tuple[str, ...] = ()
+    scales: str = ""
+
+
+PRICES = Subject(
+    "price_column", ("adjusted", "close"), ("volume", "splits", "factor", "dividends", "currency")
+)
+VOLUMES = Subject("volume_column", ("volume",), scales="KkMB")
+SIGNALS = Subject("signal_column", ("signal",), scales="%")
+
+
+def find_roles(table: Table, fields: dict[int, str], subject: Subject) -> dict[str, int]:
+    """The columns of one ticker by role."""
+    columns, names = list(fields), list(fields.values())
+    best, *lesser = subject.roles
+    found = {best: find_column(table, best, subject.setting, names)}
+    is_chosen = getattr(table.file_format, subject.setting) is not None
+    for role in lesser:
+        if found[best] is None or fits(names[found[best] or 0], best):
+            found[role] = find_column(table, role, subject.setting if found[best] is None else "", names)
+    if subject is PRICES and found[best] is None and any(map(_may_be_adjusted, names)):
+        raise missing_column(replace(table, header=names), subject.setting)
+    if all(position is None for position in found.values()):
+        numeric = [at for at, column in enumerate(columns) if names[at] and not holds_words(table, column)]
+        if len(numeric) != 1 or (subject is not SIGNALS and fits(names[numeric[0]], *FIELDS)):
+            raise missing_column(replace(table, header=names), subject.setting)
+        found[best] = numeric[0]
+    for role in subject.companions:
+        if role == "dividends":
+            found[role] = _dividends_to_add(table, fields)
+        elif role != "factor" or not is_chosen:
+            found[role] = find_column(table, role, "volume_column" if role == "volume" else "", names)
+    return {role: columns[position] for role, position in found.items() if position is not None}
+
+
+def _dividends_to_add(table: Table, fields: dict[int, str]) -> int | None:
+    """The position among `fields` of dividends that the closes leave out."""
+    names, wanted = list(fields.values()), table.file_format.add_dividends
+    position = find_column(table, "dividends", names=names)
+    if position is None or wanted is False or any(fits(n, "adjusted") or _may_be_adjusted(n) for n in names):
+        return None
+    if wanted or rank(names[position], "dividends") == 0 or any(rank(n, "close") == 0 for n in names):
+        return position
+    # yfinance leaves out Adj Close exactly when it has adjusted Close.
+    is_yfinance = {"dividends", "stocksplits"} <= set(map(plain, names))
+    if is_yfinance or not has_cell_like(table, list(fields)[position], "[1-9]"):
+        return None
+    raise table.error(
+        f"has {names[position]!r} but no adjusted close, so the closes may or may not allow for dividends. "
+        "Set add_dividends = true if they are the prices as traded, or false if they are adjusted."
+    )
+
+
+def _may_be_adjusted(name: str) -> bool:
+    return bool(re.search("(?<!un)adj", plain(name)) and re.search("clos|price", plain(name)))
+
+
+def has_cell_like(table: Table, column: int, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(as_text(table.columns[column]), pattern)).as_py())

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from portfolio.files.cells.table import Table, as_text, is_text
 from portfolio.files.currencies import CURRENCY
-from portfolio.files.table import Table, as_text, is_text
 from portfolio.units import Vector
 
 _ABSENT = r"(?i)|null|none|nan|nat|n\.?[/ ]?[ad]\.?|<na>|#.*|[-–—]+|\.|\\n|missing"

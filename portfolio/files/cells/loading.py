@@ -1,0 +1,262 @@
+"""Delimited text, a workbook, a Parquet file or a DataFrame into a table."""
+
+import contextlib
+import csv
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+from python_calamine import CalamineError, CalamineWorkbook
+
+from portfolio.errors import InputError
+from portfolio.files.cells.table import SAMPLE_ROWS, Table, listing
+from portfolio.files.file_format import FileFormat
+from portfolio.limits import MAX_FILES, check_columns, check_size
+from portfolio.validation import suggest
+
+Found = TypeVar("Found")
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_PARQUET = (".parquet", ".pq")
+_ARCHIVES = (".zip", ".gz", ".bz2", ".xz", ".zst", ".7z")
+_SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS, *_PARQUET)
+_NOT_DATA = re.compile(r"(?i)[._]|~\$|(readme|licen[cs]e|manifest)\.")
+
+_SEPARATORS = "\t;|,"
+_PLAIN_CELL = re.compile(r"[^\t;|,]*|[^\t;|,\d]{0,4}\d[\d.,\s']*[^\t;|,\d]{0,4}")
+_SPACED_ROW = re.compile(r'"?\d[\d./-]{7,9}"? \S')
+_BLOCK_BYTES = 64 << 20
+
+
+def open_table(path: Path, file_format: FileFormat | None, locate: Callable[[Table], Found]) -> Found:
+    """What `locate` finds in the file; in a workbook, on the only sheet where it finds anything."""
+    sheets = _load(Path(path), file_format or FileFormat())
+    found, errors = {}, []
+    for name, table in sheets.items():
+        if not any(map(any, table.sample)) and not table.labels:
+            continue
+        try:
+            found[name] = locate(table)
+        except InputError as error:
+            errors.append(str(error))
+    if len(found) > 1:
+        raise InputError(f"{path} has tables on the sheets {listing(list(found))}. Set sheet to one of them.")
+    if not found:
+        raise InputError("\n".join(errors) or f"{path} is empty. Export it again.")
+    return found.popitem()[1]
+
+
+def files_in(folder: Path) -> list[Path]:
+    try:
+        files = sorted(
+            f for f in folder.iterdir() if f.suffix.lower() in _SUFFIXES and not _NOT_DATA.match(f.name)
+        )
+    except OSError as error:
+        raise InputError(f"{folder} cannot be read: {error.strerror}.") from None
+    if not files:
+        raise InputError(f"{folder} holds no CSV, Excel or Parquet file. Check the path.")
+    if len(files) > MAX_FILES:
+        raise InputError(
+            f"{folder} holds {len(files):,} files; the limit is {MAX_FILES:,}. Keep those you need."
+        )
+    return files
+
+
+def _load(path: Path, file_format: FileFormat) -> dict[str, Table]:
+    suffix = path.suffix.lower()
+    try:
+        check_size(path.stat().st_size, str(path))
+        if not path.is_file():
+            raise InputError(f"{path} is not a file. Give the path of a CSV, Excel or Parquet file.")
+        if suffix in _ARCHIVES:
+            raise InputError(f"{path} is compressed. Unpack it first.")
+        if suffix in _WORKBOOKS:
+            return _read_workbook(path, file_format)
+        read = _read_parquet if suffix in _PARQUET else _read_delimited
+        return {"": read(path, file_format)}
+    except FileNotFoundError:
+        raise InputError(f"{path} does not exist. Check the path.") from None
+    except (OSError, CalamineError, zipfile.BadZipFile, pa.ArrowException) as error:
+        raise InputError(
+            f"{path} cannot be read ({error!s:.200}). Check that it is whole and that its extension is right."
+        ) from None
+
+
+def _read_workbook(path: Path, file_format: FileFormat) -> dict[str, Table]:
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            check_size(sum(member.file_size for member in archive.infolist()), f"{path}, unpacked,")
+    with path.open("rb") as file:
+        workbook = CalamineWorkbook.from_filelike(file)
+    names, wanted = workbook.sheet_names, file_format.sheet
+    if wanted is not None and wanted not in names:
+        raise InputError(f"{path} has no sheet {wanted!r}. {suggest(wanted, names)}")
+    decimal = file_format.decimal or "."
+    tables = {}
+    for name in names if wanted is None else [wanted]:
+        rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+        columns = [
+            pa.chunked_array([[_cell_text(cell, decimal) for cell in column]], pa.string())
+            for column in zip(*rows, strict=True)
+        ]
+        source = f"{path}, sheet {name!r}" if len(names) > 1 else str(path)
+        tables[name] = Table(source, file_format, columns, np.arange(len(rows)) + 1)
+    return tables
+
+
+def _cell_text(cell: object, decimal: str = ".") -> str:
+    if isinstance(cell, float):
+        text = str(cell).removesuffix(".0")
+        # A fourth decimal keeps the number 1.234 from looking like a thousand and more.
+        return (text + "0" if text[-4:-3] == "." else text).replace(".", decimal)
+    return str(cell).upper() if isinstance(cell, bool) else str(cell)
+
+
+def _read_parquet(path: Path, file_format: FileFormat) -> Table:
+    from pyarrow.parquet import ParquetFile
+
+    with ParquetFile(path) as file:
+        check_columns(file.metadata.num_columns, str(path))
+        check_size(8 * file.metadata.num_rows * file.metadata.num_columns, f"{path}, unpacked,")
+        return table_of_frame(file.read().to_pandas(), str(path), file_format)
+
+
+def table_of_frame(frame: pd.DataFrame, source: str, file_format: FileFormat) -> Table:
+    """The index, unless it only counts rows, and then the columns."""
+    index = frame.index
+    levels = (
+        [] if isinstance(index, pd.RangeIndex) else list(map(index.get_level_values, range(index.nlevels)))
+    )
+    index_names = ["" if level.name is None else str(level.name) for level in levels]
+    labels = [
+        [*index_names, *(str(label).strip() for label in frame.columns.get_level_values(level))]
+        for level in range(frame.columns.nlevels)
+    ]
+    if len(labels) > 1 and levels:
+        for row, name in zip(labels, frame.columns.names, strict=True):
+            row[0] = name if re.fullmatch("(?i)tickers?|symbols?", str(name)) else row[0]
+    series = [*levels, *(column for _, column in frame.items())]
+    columns = [_typed_column(values, file_format.decimal or ".") for values in series]
+    return Table(source, file_format, columns, np.arange(len(frame)) + 1, labels)
+
+
+def _typed_column(values: pd.Series | pd.Index, decimal: str) -> pa.ChunkedArray:
+    with contextlib.suppress(pa.ArrowException, OverflowError):
+        column = pa.chunked_array(pa.array(values, from_pandas=True))
+        if pa.types.is_dictionary(column.type):
+            return column.cast(column.type.value_type)
+        if not column.type.num_fields and not isinstance(column.type, pa.BaseExtensionType):
+            return column
+    # Objects of mixed types are read as they print.
+    cells = ["" if pd.isna(cell) is True else _cell_text(cell, decimal) for cell in values]
+    return pa.chunked_array([cells], pa.string())
+
+
+def _read_delimited(path: Path, file_format: FileFormat) -> Table:
+    text = _decode(path, file_format.encoding)
+    declared = re.match(r'"?sep=([\t -~])"?\n', text, re.IGNORECASE)
+    if declared:
+        text = text[declared.end() - 1 :]
+    head = _first_lines(text)
+    separator = file_format.separator or (declared and declared[1]) or _find_separator(head)
+    if '"' in text:
+        text = text.replace(f'{separator} "', f'{separator}"')
+        head = _first_lines(text)
+    try:
+        columns, widths = _parse(text, separator, _usual_width(head, separator), str(path))
+    except (pa.ArrowInvalid, csv.Error) as error:
+        raise InputError(f"{path} is not a table of delimited text: {error!s:.200}") from None
+    table = Table(str(path), file_format, columns, np.arange(len(widths)) + 1, [], [], separator, widths)
+    if '"' in text and text.count('"') % 2 and len(widths) < text.count("\n"):
+        line = next(number for number, line in enumerate(text.split("\n"), 1) if line.count('"') % 2)
+        raise InputError(f"{path}, line {line}: a quotation mark is never closed. Close or remove it.")
+    return table
+
+
+def _decode(path: Path, encoding: str) -> str:
+    advice = 'Save it as UTF-8 CSV, or set encoding, such as encoding = "cp1252" or "utf-16".'
+    try:
+        text = path.read_text(encoding=encoding)
+    except UnicodeError:
+        raise InputError(f"{path} is not text in the encoding {encoding}. {advice}") from None
+    if "\0" in text:
+        raise InputError(f"{path} holds bytes that are not text. {advice}")
+    if re.match(r"\s*(<[!?]|<html|<table|\[?\s*\{\s*\")", text, re.IGNORECASE):
+        raise InputError(f"{path} holds a web page or JSON, as a failed download does. Export it as CSV.")
+    return text if text.endswith("\n") else text + "\n"
+
+
+def _first_lines(text: str) -> list[str]:
+    return [line[0] for line, _ in zip(re.finditer(r".+", text), range(SAMPLE_ROWS), strict=False)]
+
+
+def _split(line: str, separator: str) -> list[str]:
+    if '"' not in line:
+        return line.split(separator)
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=separator != " "))
+
+
+def _usual_width(lines: list[str], separator: str) -> int:
+    widths = Counter(len(_split(line, separator)) for line in lines)
+    return max(widths, key=lambda width: (width > 1, widths[width]), default=1)
+
+
+def _find_separator(lines: list[str]) -> str:
+    """The separator that cuts most lines into the same number of plain cells."""
+    joined = "".join(lines)
+    present = [separator for separator in _SEPARATORS if separator in joined]
+    if not present:
+        return " " if any(map(_SPACED_ROW.match, lines)) else ","
+
+    def score(separator: str) -> float:
+        rows = [_split(line[:100_000], separator) for line in lines]
+        width = _usual_width([line[:100_000] for line in lines], separator)
+        regular = [row[:20] for row in rows if len(row) == width > 1]
+        return sum(sum(bool(_PLAIN_CELL.fullmatch(cell[:80])) for cell in row) / len(row) for row in regular)
+
+    return present[0] if len(present) == 1 else max(present, key=score)
+
+
+def _parse(text: str, separator: str, width: int, source: str) -> tuple[list[pa.ChunkedArray], np.ndarray]:
+    """Arrow reads the lines of the usual width; titles, notes and other odd lines are put back in place."""
+    check_columns(width, source)
+    odd_lines: dict[int, str] = {}
+
+    def set_aside(row: arrow_csv.InvalidRow) -> str:
+        odd_lines[row.number - 1] = row.text
+        return "skip"
+
+    names = [str(position) for position in range(width)]
+    regular = arrow_csv.read_csv(
+        pa.BufferReader(text.encode()),
+        arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+        arrow_csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )
+    widths = np.full(len(regular) + len(odd_lines), width)
+    if not odd_lines:
+        return regular.columns, widths
+    odd_rows = [_split(line, separator) for line in odd_lines.values()]
+    is_odd = np.zeros(len(widths), dtype=bool)
+    is_odd[list(odd_lines)] = True
+    widths[is_odd] = [len(row) for row in odd_rows]
+    check_columns(widths.max(), source)
+    order = np.argsort(np.argsort(is_odd, kind="stable"))
+    columns = []
+    for position in range(widths.max()):
+        chunks = regular[position].chunks if position < width else [pa.repeat("", len(regular))]
+        odd_cells = pa.array([row[position] if position < len(row) else "" for row in odd_rows])
+        columns.append(pa.chunked_array([*chunks, odd_cells]).take(order))
+    return columns, widths
