@@ -75,18 +75,13 @@ def read_membership(path: Path, file_format: FileFormat | None = None) -> pd.Dat
     table, ticker_column = open_table(path, file_format, _locate)
     columns = _spell_columns(table)
     stamps = read_stamps(table, *columns).astype("datetime64[D]").reshape(len(columns), -1)
-    for column, days in zip(columns, stamps, strict=True):
-        for row, (cell, day) in enumerate(zip(table.text(column), days, strict=True)):
-            is_open = column != columns[0] and (is_absent(cell) or _STILL_OPEN.fullmatch(cell))
-            if np.isnat(day) and not is_open:
-                raise table.cell_error(row, column, NOT_A_DATE)
-    start = stamps[0]
-    end = stamps[1] if len(columns) > 1 else np.full_like(start, "NaT")
-    end[end > LATEST] = np.datetime64("NaT")
-    if (end < start).any():
-        raise table.cell_error(
-            int(np.argmax(end < start)), columns[1], "is before the spell's start. Correct it."
-        )
+    start, end = stamps[0], np.full_like(stamps[0], "NaT")
+    table.refuse_cells(np.isnat(start), columns[0], NOT_A_DATE)
+    if len(columns) > 1:
+        is_open = [bool(is_absent(cell) or _STILL_OPEN.fullmatch(cell)) for cell in table.text(columns[1])]
+        table.refuse_cells(np.isnat(stamps[1]) & ~np.array(is_open), columns[1], NOT_A_DATE)
+        end = np.where(stamps[1] > LATEST, end, stamps[1])
+        table.refuse_cells(end < start, columns[1], "is before the spell's start. Correct it.")
     start, end = start.astype("datetime64[ns]"), end.astype("datetime64[ns]")
     return pd.DataFrame({"ticker": table.text(ticker_column), "start": start, "end": end})
 

@@ -1,15 +1,15 @@
 """Numbers as people write them: either decimal mark, thousands, currency signs, brackets and percent."""
 
-import contextlib
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from portfolio.files.cells.table import Table, as_text, is_text
+from portfolio.files.cells.table import Table, as_text, is_text, try_cast
 from portfolio.files.currencies import CURRENCY
 from portfolio.units import Vector
 
@@ -22,14 +22,12 @@ _SPELLING = (
 _NUMBER = re.compile(_SPELLING)
 _BLANKS = pa.array(["", "null", "NA"])
 _SCALES = {"": 1.0, "%": 0.01, "K": 1e3, "k": 1e3, "M": 1e6, "B": 1e9}
-
-
-def _valid_digits(decimal: str) -> str:
-    group = "[,' ]" if decimal == "." else "[.' ]"
-    return rf"^(\d*|[1-9]\d{{0,2}}({group}\d{{2,3}})*{group}\d{{3}})([{decimal}]\d*)?$"
-
-
-_VALID = {decimal: re.compile(_valid_digits(decimal)) for decimal in ".,"}
+# For each decimal mark, what may stand between groups of digits: thousands, or India's lakhs.
+_GROUPING = {".": ",' ", ",": ".' "}
+_DIGITS = {
+    decimal: rf"^(\d*|[1-9]\d{{0,2}}([{gaps}]\d{{2,3}})*[{gaps}]\d{{3}})([{decimal}]\d*)?$"
+    for decimal, gaps in _GROUPING.items()
+}
 
 
 @dataclass(frozen=True)
@@ -63,9 +61,9 @@ def read_numbers(table: Table, columns: Sequence[int], *, scales: str = "") -> l
     numbers = []
     for column in columns:
         read = _read_plain(table, column, decimal) or _read_spelled(table, column, decimal, scales)
-        if np.isinf(read.values).any():
-            row = int(np.isinf(read.values).argmax())
-            raise table.cell_error(row, column, "is not a finite number. Correct it or leave it empty.")
+        table.refuse_cells(
+            np.isinf(read.values), column, "is not a finite number. Correct it or leave it empty."
+        )
         numbers.append(read)
     return numbers
 
@@ -74,7 +72,7 @@ def _first_mark(cells: Iterable[str]) -> str | None:
     """The decimal mark of the first number that can be read in only one way."""
     for cell in cells:
         if ("." in cell or "," in cell) and (match := _NUMBER.match(" ".join(cell.split()))):
-            marks = [decimal for decimal in ".," if _VALID[decimal].match(match["digits"])]
+            marks = [decimal for decimal in ".," if re.match(_DIGITS[decimal], match["digits"])]
             if len(marks) == 1:
                 return marks[0]
             if marks and match["exponent"]:
@@ -123,11 +121,8 @@ def _read_plain(table: Table, column: int, decimal: str) -> Numbers | None:
             cells = pc.replace_substring(cells, ",", ".")
         blank = pc.is_in(cells, _BLANKS)
         cells = pc.if_else(blank, None, cells) if pc.any(blank).as_py() else cells
-    with contextlib.suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        # A cast that fails is slow, so a few cells are tried first.
-        cells[:8].cast(pa.float64(), safe=False)
-        return Numbers(cells.cast(pa.float64(), safe=False).to_numpy())
-    return None
+    values = try_cast(cells, pa.float64())
+    return None if values is None else Numbers(values)
 
 
 def _read_spelled(table: Table, column: int, decimal: str, scales: str) -> Numbers:
@@ -136,18 +131,14 @@ def _read_spelled(table: Table, column: int, decimal: str, scales: str) -> Numbe
         cells = pc.replace_substring(
             pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-"), "’", "'"
         )
-    parts = pc.extract_regex(cells, _SPELLING)
-
-    def part(name: str) -> pa.ChunkedArray:
-        return pc.struct_field(parts, name)
-
+    part = partial(pc.struct_field, pc.extract_regex(cells, _SPELLING))
     scale = pc.index_in(part("scale"), pa.array(["", *scales]))
-    valid = pc.and_(pc.match_substring_regex(part("digits"), _valid_digits(decimal)), pc.is_valid(scale))
+    valid = pc.and_(pc.match_substring_regex(part("digits"), _DIGITS[decimal]), pc.is_valid(scale))
     wrong = pc.invert(pc.or_(valid.fill_null(False), pc.match_substring_regex(cells, f"^(?:{_ABSENT})$")))
     if (row := pc.index(wrong, True).as_py()) >= 0:
         raise table.cell_error(row, column, _fault(cells[row].as_py(), decimal, scales))
     digits = part("digits")
-    for separator in " '" + ("," if decimal == "." else "."):
+    for separator in _GROUPING[decimal]:
         digits = pc.replace_substring(digits, separator, "")
     bare = pc.binary_join_element_wise(pc.replace_substring(digits, ",", "."), part("exponent"), "")
     factors = pa.array([_SCALES[ending] for ending in ["", *scales]]).take(scale)
@@ -162,6 +153,6 @@ def _fault(cell: str, decimal: str, scales: str) -> str:
     match = _NUMBER.match(cell)
     if match and match["scale"] == "%" and "%" not in scales:
         return "is a percentage. Give prices and amounts, not returns or weights, or name another column."
-    if match and not _VALID[decimal].match(match["digits"]):
+    if match and not re.match(_DIGITS[decimal], match["digits"]):
         return f"is not a number with the decimal mark {decimal!r}. Correct it, or set decimal."
     return "is not a number. Correct it or leave it empty."

@@ -26,6 +26,22 @@ def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return text.fill_null("") if text.null_count else text
 
 
+def any_match(column: pa.ChunkedArray, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(as_text(column), pattern)).as_py())
+
+
+def try_cast(column: pa.ChunkedArray, target: pa.DataType) -> np.ndarray | None:
+    """The cells as Arrow reads them, which is quick; None unless it can read them all."""
+    if column.type == target:
+        return column.to_numpy()
+    try:
+        # A cast that fails is slow, so a few cells are tried first.
+        column[:8].cast(target, safe=False)
+        return column.cast(target, safe=False).to_numpy()
+    except (pa.ArrowInvalid, pa.ArrowNotImplementedError):
+        return None
+
+
 def distinct_texts(column: pa.ChunkedArray) -> tuple[list[str], Indices]:
     """The different texts in order of appearance, and which of them each cell has."""
     encoded = pc.dictionary_encode(column, null_encoding="encode").combine_chunks()
@@ -56,6 +72,11 @@ class Table:
         """The first cells of each column."""
         return [as_text(column[:SAMPLE_ROWS]).to_pylist() for column in self.columns]
 
+    @property
+    def named_width(self) -> int:
+        """How many columns there are up to the last that has a name."""
+        return max((position for position, name in enumerate(self.header, 1) if name), default=0)
+
     def text(self, column: int) -> list[str]:
         return as_text(self.columns[column]).to_pylist()
 
@@ -63,10 +84,11 @@ class Table:
         cells = (column[int(row)].as_py() for column in self.columns)
         return ["" if cell is None else str(cell).strip() for cell in cells]
 
+    def rows(self) -> list[list[str]]:
+        return list(map(list, zip(*map(self.text, range(len(self.columns))), strict=True)))
+
     def all_rows(self) -> list[list[str]]:
-        """The labels, then every row."""
-        columns = map(self.text, range(len(self.columns)))
-        return [*self.labels, *map(list, zip(*columns, strict=True))]
+        return [*self.labels, *self.rows()]
 
     def take(self, rows: slice | Mask) -> "Table":
         columns = [
@@ -82,28 +104,28 @@ class Table:
         return replace(self.take(rows), header=header, labels=[])
 
     def error(self, problem: str, row: int | None = None) -> InputError:
-        if row is None:
-            return InputError(f"{self.source}: {problem}")
-        return InputError(
-            f"{self.source}, {'line' if self.separator else 'row'} {self.lines[row]}: {problem}"
-        )
+        place = "" if row is None else f", {'line' if self.separator else 'row'} {self.lines[row]}"
+        return InputError(f"{self.source}{place}: {problem}")
 
     def cell_error(self, row: int, column: int, problem: str) -> InputError:
         name = self.header[column] or str(column + 1)
         return self.error(f"{self.row(row)[column]!r:.60} in column {name!r:.60} {problem}", row)
 
+    def refuse_cells(self, faulty: Mask, column: int, problem: str) -> None:
+        """Name the first of a column's faulty cells, if there is one."""
+        if faulty.any():
+            raise self.cell_error(int(faulty.argmax()), column, problem)
+
     def refuse_overflow(self) -> None:
         """A cell past the header's end means that a separator inside a value has shifted the row."""
         if self.widths is None:
             return
-        named = max((position + 1 for position, name in enumerate(self.header) if name), default=0)
-        for column in range(named, len(self.columns)):
-            filled = np.flatnonzero(pc.not_equal(as_text(self.columns[column]), "").to_numpy())
-            if len(filled):
+        for column in range(self.named_width, len(self.columns)):
+            if (row := pc.index(pc.not_equal(as_text(self.columns[column]), ""), True).as_py()) >= 0:
                 raise self.error(
-                    f"{self.row(filled[0])[column]!r:.60} stands past the last named column. Name that "
+                    f"{self.row(row)[column]!r:.60} stands past the last named column. Name that "
                     f"column, or put quotes round values that contain {self.separator!r}.",
-                    filled[0],
+                    row,
                 )
 
 

@@ -11,8 +11,8 @@ from portfolio.files.cells.dates import (
     NOT_A_DATE,
     Stamps,
     is_date,
+    is_date_in_format,
     read_stamps,
-    readings_in_format,
 )
 from portfolio.files.cells.numbers import is_absent, is_number
 from portfolio.files.cells.table import Table, is_text, listing
@@ -121,7 +121,7 @@ def _name_tier(cells: list[str], wanted: str | None) -> int | None:
 def _rows_with_dates(table: Table, column: int, cells: list[str], named: bool) -> list[int]:
     date_format = table.file_format.date_format
     if date_format:
-        rows = [row for row, cell in enumerate(cells) if readings_in_format(cell, date_format)[0] is not None]
+        rows = [row for row, cell in enumerate(cells) if is_date_in_format(cell, date_format)]
         if rows:
             return rows
     # A bare number is a date only under a name that says so, or as 20240131 in the first column.
@@ -181,8 +181,7 @@ def dated_rows(dated: Dated) -> tuple[Table, Stamps]:
     if not has_date.all():
         _check_undated(dated, has_date)
         table, stamps = table.take(has_date), stamps[has_date]
-    if (far := (stamps < EARLIEST) | (stamps > LATEST)).any():
-        raise table.cell_error(int(far.argmax()), dated.date_column, NOT_A_DATE)
+    table.refuse_cells((stamps < EARLIEST) | (stamps > LATEST), dated.date_column, NOT_A_DATE)
     if not any(table.header):
         return table, stamps
     table.refuse_overflow()
@@ -192,15 +191,13 @@ def dated_rows(dated: Dated) -> tuple[Table, Stamps]:
 def _check_undated(dated: Dated, has_date: Mask) -> None:
     table = dated.table
     first, last = np.flatnonzero(has_date)[[0, -1]]
-    undated = table.take(~has_date)
-    cells = zip(*map(undated.text, range(len(table.columns))), strict=True)
-    for row, texts in zip(np.flatnonzero(~has_date).tolist(), cells, strict=True):
+    for row, texts in zip(np.flatnonzero(~has_date).tolist(), table.take(~has_date).rows(), strict=True):
         label = texts[dated.date_column]
         is_inside = first < row < last
         if is_inside and _begins_another_table(dated, texts):
             raise table.error("another table begins here. Give each a file, or add a column of tickers.", row)
         has_values = any(is_number(text) for column, text in enumerate(texts) if column != dated.date_column)
-        if not has_values or any(map(is_total, texts[:3])) or list(texts) == table.header:
+        if not has_values or any(map(is_total, texts[:3])) or texts == table.header:
             continue
         at_edge = not is_inside and is_text(table.columns[dated.date_column])
         if not (at_edge and (is_absent(label) or plain(label).isalpha())):
@@ -208,10 +205,10 @@ def _check_undated(dated: Dated, has_date: Mask) -> None:
         logger.warning("%s", table.error("left out, as it has numbers but no date.", row))
 
 
-def _begins_another_table(dated: Dated, texts: tuple[str, ...]) -> bool:
+def _begins_another_table(dated: Dated, texts: list[str]) -> bool:
     """A header that differs from the first, or a ticker as a title."""
     table, filled = dated.table, [text for text in texts if not is_absent(text)]
-    if list(texts) in (table.header, *table.labels):
+    if texts in (table.header, *table.labels):
         return False
     if len(filled) == 1:
         is_title = filled[0] == texts[0] and not is_total(filled[0])
@@ -224,7 +221,7 @@ def _begins_another_table(dated: Dated, texts: tuple[str, ...]) -> bool:
 
 def _without_events(table: Table, stamps: Stamps) -> tuple[Table, Stamps]:
     """Yahoo's page has lines such as "0.24 Dividend" among its bars. Any other short line is refused."""
-    named = max(position + 1 for position, name in enumerate(table.header) if name)
+    named = table.named_width
     if table.widths is None or not (short := (table.widths > 1) & (table.widths < named)).any():
         return table, stamps
     for row in np.flatnonzero(short).tolist():

@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from portfolio.errors import InputError
-from portfolio.files.cells.dates import DAY_SECONDS, Stamps
+from portfolio.files.cells.dates import Stamps
 from portfolio.files.cells.numbers import Numbers, is_absent, read_numbers
-from portfolio.files.cells.table import Table, as_text, distinct_texts, is_text
+from portfolio.files.cells.table import Table, any_match, as_text, distinct_texts, is_text
 from portfolio.files.currencies import currency_in_name, whole_unit
 from portfolio.files.layouts.roles import PRICES, VOLUMES, Subject, is_total, looks_like_ticker
 from portfolio.files.layouts.shapes import Layout
@@ -133,7 +133,7 @@ def panel_of(table: Table, stamps: Stamps, layout: Layout, subject: Subject) -> 
     tickers, codes = list(layout.series), None
     if layout.ticker_column is not None:
         tickers, codes = _tickers_of_rows(table, layout.ticker_column)
-    check_shape((len(pd.unique(stamps.view(np.int64) // DAY_SECONDS)), len(tickers)), table.source)
+    check_shape((len(pd.unique(stamps.astype("datetime64[D]").view(np.int64))), len(tickers)), table.source)
     series = list(layout.series.values())
     values: dict[str, Matrix] = {}
     currencies: dict[str, str] = {}
@@ -175,7 +175,7 @@ def _read_role(table: Table, columns: list[int], role: str, subject: Subject) ->
 def _read_splits(table: Table, column: int) -> Vector:
     """Factors, or ratios such as 4:1 and 4/1; vendors write 0 or 1 on other days."""
     cells = table.columns[column]
-    if is_text(cells) and pc.any(pc.match_substring_regex(cells, r"\d[:/]\d")).as_py():
+    if is_text(cells) and any_match(cells, r"\d[:/]\d"):
         ratios = pc.replace_substring_regex(as_text(cells), r"^([\d.,]+)$", r"\1:1")
         halves = [pc.replace_substring_regex(ratios, other, "") for other in ("[:/].*", ".*[:/]")]
         new, old = read_numbers(replace(table, columns=halves, header=[table.header[column]] * 2), [0, 1])

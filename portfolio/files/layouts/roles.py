@@ -6,11 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-import pyarrow.compute as pc
-
 from portfolio.errors import InputError
 from portfolio.files.cells.numbers import holds_words
-from portfolio.files.cells.table import Table, as_text, listing
+from portfolio.files.cells.table import Table, any_match, listing
 from portfolio.files.currencies import CURRENCY, currency_in_name
 from portfolio.validation import suggest
 
@@ -211,7 +209,7 @@ def _dividends_to_add(table: Table, fields: dict[int, str]) -> int | None:
         return position
     # yfinance leaves out Adj Close exactly when it has adjusted Close.
     is_yfinance = {"dividends", "stocksplits"} <= set(map(plain, names))
-    if is_yfinance or not has_cell_like(table, list(fields)[position], "[1-9]"):
+    if is_yfinance or not any_match(table.columns[list(fields)[position]], "[1-9]"):
         return None
     raise table.error(
         f"has {names[position]!r} but no adjusted close, so the closes may or may not allow for dividends. "
@@ -221,7 +219,3 @@ def _dividends_to_add(table: Table, fields: dict[int, str]) -> int | None:
 
 def _may_be_adjusted(name: str) -> bool:
     return bool(re.search("(?<!un)adj", plain(name)) and re.search("clos|price", plain(name)))
-
-
-def has_cell_like(table: Table, column: int, pattern: str) -> bool:
-    return bool(pc.any(pc.match_substring_regex(as_text(table.columns[column]), pattern)).as_py())

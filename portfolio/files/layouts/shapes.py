@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from portfolio.errors import InputError
 from portfolio.files.cells.dates import is_date
 from portfolio.files.cells.numbers import holds_words, read_numbers
-from portfolio.files.cells.table import SAMPLE_ROWS, Table, listing
+from portfolio.files.cells.table import SAMPLE_ROWS, Table, any_match, listing
 from portfolio.files.layouts.roles import (
     FIELDS,
     PRICES,
@@ -21,7 +21,6 @@ from portfolio.files.layouts.roles import (
     find_column,
     find_roles,
     fits,
-    has_cell_like,
     is_named,
     is_short_ticker,
     looks_like_ticker,
@@ -170,7 +169,7 @@ def _is_remark(table: Table, column: int) -> bool:
 
 
 def _has_digits(table: Table, column: int) -> bool:
-    return has_cell_like(table, column, r"^\W*\d")
+    return any_match(table.columns[column], r"^\W*\d")
 
 
 def _two_levels(
