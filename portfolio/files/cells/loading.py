@@ -3,16 +3,16 @@
 import contextlib
 import csv
 import re
+import statistics
 import zipfile
-from collections import Counter
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pyarrow import csv as arrow_csv
 from python_calamine import CalamineError, CalamineWorkbook
 
 from portfolio.errors import InputError
@@ -40,7 +40,7 @@ def open_table(path: Path, file_format: FileFormat | None, locate: Callable[[Tab
     sheets = _load(Path(path), file_format or FileFormat())
     found, errors = {}, []
     for name, table in sheets.items():
-        if not any(map(any, table.sample)) and not table.labels:
+        if not table.labels and not any(map(any, table.sample)):
             continue
         try:
             found[name] = locate(table)
@@ -142,12 +142,15 @@ def table_of_frame(frame: pd.DataFrame, source: str, file_format: FileFormat) ->
     if len(labels) > 1 and levels:
         for row, name in zip(labels, frame.columns.names, strict=True):
             row[0] = name if re.fullmatch("(?i)tickers?|symbols?", str(name)) else row[0]
-    series = [*levels, *(column for _, column in frame.items())]
-    columns = [_typed_column(values, file_format.decimal or ".") for values in series]
+    # A Series for each of thousands of columns is slow, so floats are taken as one array.
+    is_float = (frame.dtypes == np.float64).to_numpy()
+    floats = iter(frame.loc[:, is_float].to_numpy().T)
+    arrays = [next(floats) if is_float[at] else frame.iloc[:, at] for at in range(frame.shape[1])]
+    columns = [_typed_column(values, file_format.decimal or ".") for values in (*levels, *arrays)]
     return Table(source, file_format, columns, np.arange(len(frame)) + 1, labels)
 
 
-def _typed_column(values: pd.Series | pd.Index, decimal: str) -> pa.ChunkedArray:
+def _typed_column(values: pd.Series | pd.Index | np.ndarray, decimal: str) -> pa.ChunkedArray:
     with contextlib.suppress(pa.ArrowException, OverflowError):
         column = pa.chunked_array(pa.array(values, from_pandas=True))
         if pa.types.is_dictionary(column.type):
@@ -164,13 +167,11 @@ def _read_delimited(path: Path, file_format: FileFormat) -> Table:
     declared = re.match(r'"?sep=([\t -~])"?\n', text, re.IGNORECASE)
     if declared:
         text = text[declared.end() - 1 :]
-    head = _first_lines(text)
-    separator = file_format.separator or (declared and declared[1]) or _find_separator(head)
+    separator = file_format.separator or (declared and declared[1]) or _find_separator(_first_lines(text))
     if '"' in text:
         text = text.replace(f'{separator} "', f'{separator}"')
-        head = _first_lines(text)
     try:
-        columns, widths = _parse(text, separator, _usual_width(head, separator), str(path))
+        columns, widths = _parse(text, separator, str(path))
     except (pa.ArrowInvalid, csv.Error) as error:
         raise InputError(f"{path} is not a table of delimited text: {error!s:.200}") from None
     table = Table(str(path), file_format, columns, np.arange(len(widths)) + 1, [], [], separator, widths)
@@ -194,7 +195,7 @@ def _decode(path: Path, encoding: str) -> str:
 
 
 def _first_lines(text: str) -> list[str]:
-    return [line[0] for line, _ in zip(re.finditer(r".+", text), range(SAMPLE_ROWS), strict=False)]
+    return [line[0] for line in islice(re.finditer(r".+", text), SAMPLE_ROWS)]
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -203,13 +204,12 @@ def _split(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=separator != " "))
 
 
-def _usual_width(lines: list[str], separator: str) -> int:
-    widths = Counter(len(_split(line, separator)) for line in lines)
-    return max(widths, key=lambda width: (width > 1, widths[width]), default=1)
+def _usual_width(rows: list[list[str]]) -> int:
+    return statistics.mode([len(row) for row in rows if len(row) > 1] or [1])
 
 
 def _find_separator(lines: list[str]) -> str:
-    """The separator that cuts most lines into the same number of plain cells."""
+    """The one that cuts most lines into the same number of plain cells. Titles defeat `csv.Sniffer`."""
     joined = "".join(lines)
     present = [separator for separator in _SEPARATORS if separator in joined]
     if not present:
@@ -217,15 +217,18 @@ def _find_separator(lines: list[str]) -> str:
 
     def score(separator: str) -> float:
         rows = [_split(line[:100_000], separator) for line in lines]
-        width = _usual_width([line[:100_000] for line in lines], separator)
+        width = _usual_width(rows)
         regular = [row[:20] for row in rows if len(row) == width > 1]
         return sum(sum(bool(_PLAIN_CELL.fullmatch(cell[:80])) for cell in row) / len(row) for row in regular)
 
     return present[0] if len(present) == 1 else max(present, key=score)
 
 
-def _parse(text: str, separator: str, width: int, source: str) -> tuple[list[pa.ChunkedArray], np.ndarray]:
+def _parse(text: str, separator: str, source: str) -> tuple[list[pa.ChunkedArray], np.ndarray]:
     """Arrow reads the lines of the usual width; titles, notes and other odd lines are put back in place."""
+    from pyarrow import csv as arrow_csv
+
+    width = _usual_width([_split(line, separator) for line in _first_lines(text)])
     check_columns(width, source)
     odd_lines: dict[int, str] = {}
 

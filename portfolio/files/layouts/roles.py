@@ -74,7 +74,6 @@ _ROLES = {
     "transaction": ("transactiontype|action|tprice|tradeprice|settlementdate|rundate",),
 }
 FIELDS = ("adjusted", "close", "volume", "splits", "open", "high", "low", "other", "signal")
-_PATTERNS = {role: [re.compile(pattern) for pattern in patterns] for role, patterns in _ROLES.items()}
 _UNIT = re.compile(rf"[(\[]\s*(in )?(?i:{CURRENCY})\s*[)\]]|( in)?[ _](?i:{CURRENCY})$|^\d\. |^TR\.")
 _TICKER = re.compile(r"\^?[A-Z0-9&]{1,5}([.\-=/:][A-Z0-9]{1,4}){0,2}|[A-Z0-9&-]+\.[A-Z]{1,2}")
 _TOTAL = re.compile(r"(?i)((\w+ ){0,2}(sub-?)?totals?|sum|summe|gesamt|average|mean)([ :(].*)?")
@@ -91,7 +90,7 @@ def plain(name: str) -> str:
 def rank(name: str, role: str) -> int | None:
     """How well a name fits a role: 0 is best, None not at all."""
     return next(
-        (tier for tier, pattern in enumerate(_PATTERNS[role]) if pattern.fullmatch(plain(name))), None
+        (tier for tier, pattern in enumerate(_ROLES[role]) if re.fullmatch(pattern, plain(name))), None
     )
 
 

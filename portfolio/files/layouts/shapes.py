@@ -164,8 +164,10 @@ def _is_remark(table: Table, column: int) -> bool:
     """A column of words, or of dates other than those that the settings chose."""
     if table.file_format.date_column and is_date(table.sample[column][0]):
         return True
+    if not holds_words(table, column):
+        return False
     is_ticker = is_short_ticker(table.header[column]) and not table.sample[column][0].isalpha()
-    return holds_words(table, column) and not is_ticker and not _has_digits(table, column)
+    return not is_ticker and not _has_digits(table, column)
 
 
 def _has_digits(table: Table, column: int) -> bool:
