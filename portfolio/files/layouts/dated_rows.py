@@ -84,13 +84,12 @@ def _find_dates(table: Table, top: list[list[str]]) -> tuple[int, list[int]]:
     near_edges = [column for column in range(width) if not 100 <= column < width - 5]
     cells = {column: [row[column] for row in top] for column in near_edges}
     tiers = {column: _name_tier(cells[column], wanted) for column in cells}
-    candidates: dict[int, tuple[int, list[int]]] = {}
-    for named in (True, False) if wanted is None else (True,):
-        candidates = candidates or {
-            column: (tier or 0, rows)
-            for column, tier in tiers.items()
-            if (tier is not None) == named and (rows := _rows_with_dates(table, column, cells[column], named))
-        }
+
+    def dated_columns(*, named: bool) -> dict[int, list[int]]:
+        columns = [column for column in near_edges if (tiers[column] is not None) == named]
+        return {at: rows for at in columns if (rows := _rows_with_dates(table, at, cells[at], named))}
+
+    candidates = dated_columns(named=True) or (dated_columns(named=False) if wanted is None else {})
     if not candidates:
         fullest = max(top, key=lambda row: sum(map(bool, row)))
         if sum(map(any, top)) == 1 and not any(map(is_number, fullest)):
@@ -99,15 +98,15 @@ def _find_dates(table: Table, top: list[list[str]]) -> tuple[int, list[int]]:
             f"found no {f'column {wanted!r} with' if wanted else 'column of'} dates under "
             f"{listing(fullest)}. Give one row a date; set date_column and date_format if they are there."
         )
-    most = max(len(rows) for _, rows in candidates.values())
-    full = {column: found for column, found in candidates.items() if 2 * len(found[1]) > most}
-    best, *rivals = sorted(full, key=lambda column: (full[column][0], column))
-    header = top[max(full[best][1][0] - 1, 0)]
+    most = max(map(len, candidates.values()))
+    full = [column for column, rows in candidates.items() if 2 * len(rows) > most]
+    best, *rivals = sorted(full, key=lambda column: tiers[column] or 0)
+    header = top[max(candidates[best][0] - 1, 0)]
     if rivals and is_date(header[best]):
         raise table.error("has its dates across the top. Transpose it, so that each row is a date.")
-    if any(full[rival][0] == full[best][0] and header[rival] != header[best] for rival in rivals):
-        raise missing_column(replace(table, header=[header[column] for column in full]), "date_column")
-    return best, full[best][1]
+    if any(tiers[rival] == tiers[best] and header[rival] != header[best] for rival in rivals):
+        raise missing_column(table, "date_column", {column: header[column] for column in full})
+    return best, candidates[best]
 
 
 def _name_tier(cells: list[str], wanted: str | None) -> int | None:
@@ -119,11 +118,9 @@ def _name_tier(cells: list[str], wanted: str | None) -> int | None:
 
 
 def _rows_with_dates(table: Table, column: int, cells: list[str], named: bool) -> list[int]:
-    date_format = table.file_format.date_format
-    if date_format:
-        rows = [row for row, cell in enumerate(cells) if is_date_in_format(cell, date_format)]
-        if rows:
-            return rows
+    spelling = table.file_format.date_format
+    if spelling and (rows := [row for row, cell in enumerate(cells) if is_date_in_format(cell, spelling)]):
+        return rows
     # A bare number is a date only under a name that says so, or as 20240131 in the first column.
     return [
         row
@@ -145,9 +142,8 @@ def _first_data_row(top: list[list[str]], date_column: int, dated_rows: list[int
 
 
 def _header_score(table: Table, row: list[str], date_column: int) -> tuple[bool, bool, int]:
-    file_format = table.file_format
     names = [name for column, name in enumerate(row) if name and column != date_column]
-    has_date = fits(row[date_column], "date") or is_named(row[date_column], file_format.date_column)
+    has_date = fits(row[date_column], "date", or_named=table.file_format.date_column)
     in_use = sum(
         1 for column, cells in enumerate(table.sample) if cells[-1:] != [""] and column != date_column
     )

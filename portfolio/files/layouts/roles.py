@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 from portfolio.errors import InputError
@@ -11,6 +10,9 @@ from portfolio.files.cells.numbers import holds_words
 from portfolio.files.cells.table import Table, any_match, listing
 from portfolio.files.currencies import CURRENCY, currency_in_name
 from portfolio.validation import suggest
+
+# The names of some of a table's columns, by position.
+Fields = dict[int, str]
 
 _ADJUSTED = "(fully|split|div|dividend|and)*adj(usted)?"
 _CLOSE = "(clos(e|ing)(price|last)?|priceclose)"
@@ -79,6 +81,23 @@ _TICKER = re.compile(r"\^?[A-Z0-9&]{1,5}([.\-=/:][A-Z0-9]{1,4}){0,2}|[A-Z0-9&-]+
 _TOTAL = re.compile(r"(?i)((\w+ ){0,2}(sub-?)?totals?|sum|summe|gesamt|average|mean)([ :(].*)?")
 
 
+@dataclass(frozen=True)
+class Subject:
+    """What is read: the roles that can give it, best first, and the roles read along with it."""
+
+    setting: str
+    roles: tuple[str, ...]
+    companions: tuple[str, ...] = ()
+    scales: str = ""
+
+
+PRICES = Subject(
+    "price_column", ("adjusted", "close"), ("volume", "splits", "factor", "dividends", "currency")
+)
+VOLUMES = Subject("volume_column", ("volume",), scales="KkMB")
+SIGNALS = Subject("signal_column", ("signal",), scales="%")
+
+
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """A name without case, accents, punctuation or currency."""
@@ -94,8 +113,9 @@ def rank(name: str, role: str) -> int | None:
     )
 
 
-def fits(name: str, *roles: str) -> bool:
-    return any(rank(name, role) is not None for role in roles)
+def fits(name: str, *roles: str, or_named: str | None = None) -> bool:
+    """Whether a name fits any of the roles, or is the one that a setting gives."""
+    return any(rank(name, role) is not None for role in roles) or is_named(name, or_named)
 
 
 def is_named(name: str, wanted: str | None) -> bool:
@@ -119,24 +139,23 @@ def is_total(text: str) -> bool:
     return bool(_TOTAL.fullmatch(text))
 
 
-def find_column(table: Table, role: str, setting: str = "", names: Sequence[str] | None = None) -> int | None:
-    """The position of the column that `setting` names, or else of the one whose name best fits `role`."""
-    names = table.header if names is None else names
+def find_column(table: Table, role: str, setting: str = "", among: Fields | None = None) -> int | None:
+    """The column that `setting` names, or else the one whose name best fits `role`."""
+    names = dict(enumerate(table.header)) if among is None else among
     wanted = getattr(table.file_format, setting, None)
     if wanted is not None:
-        matches = [position for position, name in enumerate(names) if name == wanted]
-        matches = matches or [position for position, name in enumerate(names) if is_named(name, wanted)]
+        matches = [column for column, name in names.items() if name == wanted]
+        matches = matches or [column for column, name in names.items() if is_named(name, wanted)]
         if not matches:
-            raise table.error(f"{setting} is {wanted!r}, but no column is. {suggest(wanted, names[:40])}")
+            nearest = suggest(wanted, list(names.values())[:40])
+            raise table.error(f"{setting} is {wanted!r}, but no column is. {nearest}")
     else:
-        ranks = {
-            position: tier for position, name in enumerate(names) if (tier := rank(name, role)) is not None
-        }
-        matches = [position for position, tier in ranks.items() if tier == min(ranks.values())]
+        ranks = {column: tier for column, name in names.items() if (tier := rank(name, role)) is not None}
+        matches = [column for column, tier in ranks.items() if tier == min(ranks.values())]
     if len(matches) > 1 and setting:
-        rivals = [names[position] for position in matches]
+        rivals = [names[column] for column in matches]
         fix = f"Set {setting} to one of them." if len(set(rivals)) > 1 else "Remove or rename one."
-        raise table.error(f"the columns {listing(rivals)} could each be the {_subject(setting)}. {fix}")
+        raise table.error(f"the columns {listing(rivals)} could each be the {_in_words(setting)}. {fix}")
     return matches[0] if matches else None
 
 
@@ -147,71 +166,53 @@ def require_column(table: Table, role: str, setting: str) -> int:
     return position
 
 
-def missing_column(table: Table, setting: str) -> InputError:
-    choices = listing(table.header)
+def missing_column(table: Table, setting: str, among: Fields | None = None) -> InputError:
+    choices = listing(table.header if among is None else list(among.values()))
     fix = f"Set {setting} to one of {choices}." if choices else "Add one, under a header that names it."
-    return table.error(f"cannot tell which column is the {_subject(setting)}. {fix}")
+    return table.error(f"cannot tell which column is the {_in_words(setting)}. {fix}")
 
 
-def _subject(setting: str) -> str:
+def _in_words(setting: str) -> str:
     return setting.removesuffix("_column").replace("shares", "number of shares")
 
 
-@dataclass(frozen=True)
-class Subject:
-    """What is read: the roles that can give it, best first, and the roles read along with it."""
-
-    setting: str
-    roles: tuple[str, ...]
-    companions: tuple[str, ...] = ()
-    scales: str = ""
-
-
-PRICES = Subject(
-    "price_column", ("adjusted", "close"), ("volume", "splits", "factor", "dividends", "currency")
-)
-VOLUMES = Subject("volume_column", ("volume",), scales="KkMB")
-SIGNALS = Subject("signal_column", ("signal",), scales="%")
-
-
-def find_roles(table: Table, fields: dict[int, str], subject: Subject) -> dict[str, int]:
+def find_roles(table: Table, fields: Fields, subject: Subject) -> dict[str, int]:
     """The columns of one ticker by role."""
-    columns, names = list(fields), list(fields.values())
     best, *lesser = subject.roles
-    found = {best: find_column(table, best, subject.setting, names)}
-    is_chosen = getattr(table.file_format, subject.setting) is not None
+    first = find_column(table, best, subject.setting, fields)
+    found = {best: first}
     for role in lesser:
-        if found[best] is None or fits(names[found[best] or 0], best):
-            found[role] = find_column(table, role, subject.setting if found[best] is None else "", names)
-    if subject is PRICES and found[best] is None and any(map(_may_be_adjusted, names)):
-        raise missing_column(replace(table, header=names), subject.setting)
-    if all(position is None for position in found.values()):
-        numeric = [at for at, column in enumerate(columns) if names[at] and not holds_words(table, column)]
-        if len(numeric) != 1 or (subject is not SIGNALS and fits(names[numeric[0]], *FIELDS)):
-            raise missing_column(replace(table, header=names), subject.setting)
+        if first is None or fits(fields[first], best):
+            found[role] = find_column(table, role, subject.setting if first is None else "", fields)
+    if subject is PRICES and first is None and any(map(_may_be_adjusted, fields.values())):
+        raise missing_column(table, subject.setting, fields)
+    if all(column is None for column in found.values()):
+        numeric = [column for column, name in fields.items() if name and not holds_words(table, column)]
+        if len(numeric) != 1 or (subject is not SIGNALS and fits(fields[numeric[0]], *FIELDS)):
+            raise missing_column(table, subject.setting, fields)
         found[best] = numeric[0]
     for role in subject.companions:
         if role == "dividends":
             found[role] = _dividends_to_add(table, fields)
-        elif role != "factor" or not is_chosen:
-            found[role] = find_column(table, role, "volume_column" if role == "volume" else "", names)
-    return {role: columns[position] for role, position in found.items() if position is not None}
+        elif role != "factor" or getattr(table.file_format, subject.setting) is None:
+            found[role] = find_column(table, role, "volume_column" if role == "volume" else "", fields)
+    return {role: column for role, column in found.items() if column is not None}
 
 
-def _dividends_to_add(table: Table, fields: dict[int, str]) -> int | None:
-    """The position among `fields` of dividends that the closes leave out."""
-    names, wanted = list(fields.values()), table.file_format.add_dividends
-    position = find_column(table, "dividends", names=names)
-    if position is None or wanted is False or any(fits(n, "adjusted") or _may_be_adjusted(n) for n in names):
+def _dividends_to_add(table: Table, fields: Fields) -> int | None:
+    """The column of dividends that the closes leave out."""
+    names, wanted = fields.values(), table.file_format.add_dividends
+    column = find_column(table, "dividends", among=fields)
+    if column is None or wanted is False or any(fits(n, "adjusted") or _may_be_adjusted(n) for n in names):
         return None
-    if wanted or rank(names[position], "dividends") == 0 or any(rank(n, "close") == 0 for n in names):
-        return position
+    if wanted or rank(fields[column], "dividends") == 0 or any(rank(n, "close") == 0 for n in names):
+        return column
     # yfinance leaves out Adj Close exactly when it has adjusted Close.
     is_yfinance = {"dividends", "stocksplits"} <= set(map(plain, names))
-    if is_yfinance or not any_match(table.columns[list(fields)[position]], "[1-9]"):
+    if is_yfinance or not any_match(table.columns[column], "[1-9]"):
         return None
     raise table.error(
-        f"has {names[position]!r} but no adjusted close, so the closes may or may not allow for dividends. "
+        f"has {fields[column]!r} but no adjusted close, so the closes may or may not allow for dividends. "
         "Set add_dividends = true if they are the prices as traded, or false if they are adjusted."
     )
 

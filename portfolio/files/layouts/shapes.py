@@ -4,8 +4,8 @@ import itertools
 import logging
 import re
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow.compute as pc
@@ -17,11 +17,11 @@ from portfolio.files.cells.table import SAMPLE_ROWS, Table, any_match, listing
 from portfolio.files.layouts.roles import (
     FIELDS,
     PRICES,
+    Fields,
     Subject,
     find_column,
     find_roles,
     fits,
-    is_named,
     is_short_ticker,
     looks_like_ticker,
     missing_column,
@@ -39,8 +39,6 @@ _FIELD_WORD = re.compile(r"(?i)(\b|_)(close|volume)(\b|_)")
 
 _BLOOMBERG = re.compile(r"[A-Z0-9/.]+( [A-Z]{2})? (Index|Equity|Comdty|Curncy)")
 _TITLE = re.compile(r"(?i)(?:ticker|symbol|security|ric)\s*[:=\t]\s*([^\t]+)")
-
-Fields = dict[int, str]
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,7 @@ def find_layout(table: Table, date_column: int, subject: Subject, *, name: str, 
     if ticker_column is not None:
         columns.remove(ticker_column)
         return Layout({"": find_roles(table, {c: table.header[c] for c in columns}, subject)}, ticker_column)
-    if by_ticker := _two_levels(table, columns, subject.roles, getattr(table.file_format, subject.setting)):
+    if by_ticker := _two_levels(table, columns, subject):
         return Layout({ticker: find_roles(table, fields, subject) for ticker, fields in by_ticker.items()})
     if _is_one_ticker(table, columns, subject):
         fields = {column: table.header[column] for column in columns}
@@ -72,12 +70,12 @@ def find_layout(table: Table, date_column: int, subject: Subject, *, name: str, 
 
 
 def _headless(table: Table, columns: list[int], subject: Subject, name: str) -> Layout:
-    numbered = replace(table, header=[str(column + 1) for column in range(len(table.columns))])
-    position = find_column(numbered, subject.roles[0], subject.setting)
+    numbered = {column: str(column + 1) for column in range(len(table.columns))}
+    position = find_column(table, subject.roles[0], subject.setting, numbered)
     if position is None and len(columns) != 1:
         raise table.error(f"has no header. Add one, or set {subject.setting} to the column's number.")
     roles = {subject.roles[0]: columns[0] if position is None else position}
-    return Layout({name: roles}, find_column(numbered, "ticker", "ticker_column"))
+    return Layout({name: roles}, find_column(table, "ticker", "ticker_column", numbered))
 
 
 def _ticker_column(table: Table, columns: list[int], subject: Subject, repeats: bool) -> int | None:
@@ -93,10 +91,8 @@ def _ticker_column(table: Table, columns: list[int], subject: Subject, repeats: 
             return tier < 2 or repeats or looks_like_ticker(table.sample[column][0])
         return tier == 0 or (repeats and (has_subject or len(columns) <= _MOST_FIELDS))
 
-    credible = {column for column in columns if is_credible(column)}
-    if credible:
-        names = [name if column in credible else "" for column, name in enumerate(table.header)]
-        return find_column(table, "ticker", "ticker_column", names)
+    if credible := {column: table.header[column] for column in columns if is_credible(column)}:
+        return find_column(table, "ticker", "ticker_column", credible)
     if not repeats:
         return None
     worded = [c for c in columns if holds_words(table, c) and not fits(table.header[c], "date", "currency")]
@@ -174,25 +170,24 @@ def _has_digits(table: Table, column: int) -> bool:
     return any_match(table.columns[column], r"^\W*\d")
 
 
-def _two_levels(
-    table: Table, columns: Sequence[int], roles: Sequence[str], wanted: str | None
-) -> dict[str, Fields] | None:
+def _two_levels(table: Table, columns: Sequence[int], subject: Subject) -> dict[str, Fields] | None:
     """For each ticker, the field in each of its columns; None where the header has one level."""
+    wanted = getattr(table.file_format, subject.setting)
     columns = [column for column in columns if table.header[column] or any(table.sample[column])]
     columns = [c for c in columns if not holds_words(table, c) or fits(table.header[c], "currency")]
 
     def has_subject(fields: Sequence[str]) -> bool:
-        return any(fits(field, *roles) or is_named(field, wanted) for field in set(fields))
+        return any(fits(field, *subject.roles, or_named=wanted) for field in set(fields))
 
     def are_fields(names: Sequence[str]) -> bool:
-        known = sum(fits(name, *FIELDS) or is_named(name, wanted) for name in set(names))
+        known = sum(fits(name, *FIELDS, or_named=wanted) for name in set(names))
         return 2 * known >= len(set(names)) and has_subject(names)
 
     rows = [table.header, *reversed(table.labels)]
     for field_row, ticker_row in itertools.permutations(rows[:8], 2):
         fields, tickers = _spread(field_row, columns), _spread(ticker_row, columns)
         if are_fields(fields) and _names_tickers(table, ticker_row, tickers, fields):
-            return _group(table, columns, tickers, fields)
+            return _group(table, zip(columns, tickers, fields, strict=True))
     names = [table.header[column] for column in columns]
     if has_subject(names) or not names or not _split_name(names[-1]):
         return None
@@ -200,7 +195,7 @@ def _two_levels(
     joined = [(column, *pair) for column, pair in zip(columns, pairs, strict=True) if pair]
     if len(joined) < sum(map(bool, names)) or not has_subject([field for _, _, field in joined]):
         return None
-    return _group(table, *zip(*joined, strict=True))
+    return _group(table, joined)
 
 
 def _spread(row: list[str], columns: Sequence[int]) -> list[str]:
@@ -223,11 +218,9 @@ def _names_tickers(table: Table, row: list[str], tickers: list[str], fields: lis
     return len(set(tickers)) == 1 and (index_row or row[0] == table.header[0] == "date")
 
 
-def _group(
-    table: Table, columns: Sequence[int], tickers: Sequence[str], fields: Sequence[str]
-) -> dict[str, Fields]:
+def _group(table: Table, named: Iterable[tuple[int, str, str]]) -> dict[str, Fields]:
     grouped: dict[str, Fields] = {}
-    for column, ticker, field in zip(columns, tickers, fields, strict=True):
+    for column, ticker, field in named:
         if field in grouped.setdefault(ticker, {}).values():
             raise table.error(f"the column {field!r} of {ticker!r} appears more than once. Keep one.")
         grouped[ticker][column] = field

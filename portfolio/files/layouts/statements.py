@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from portfolio.files.cells.numbers import Numbers, is_absent, is_number, read_numbers
-from portfolio.files.cells.table import Table, as_text
+from portfolio.files.cells.table import Table
 from portfolio.files.currencies import currency_in_name, whole_unit
 from portfolio.files.layouts.roles import (
+    Fields,
     find_column,
     fits,
-    is_named,
     is_total,
     looks_like_ticker,
     missing_column,
@@ -44,7 +45,7 @@ def locate_statement(table: Table) -> Statement:
         return Statement([_without_header(table, rows)], [])
     sections = [
         table.under(rows[at], at + 1, stop)
-        for at, stop in zip(headers, [*headers[1:], None], strict=True)
+        for at, stop in pairwise([*headers, len(rows)])
         if not any(fits(name, "transaction") for name in rows[at]) or _has_market_value(rows[at])
     ]
     if not sections:
@@ -64,8 +65,8 @@ def _has_market_value(header: list[str]) -> bool:
 
 def _is_header(table: Table, row: list[str]) -> bool:
     file_format = table.file_format
-    tickers = {name for name in row if fits(name, "ticker") or is_named(name, file_format.ticker_column)}
-    shares = {name for name in row if fits(name, "shares") or is_named(name, file_format.shares_column)}
+    tickers = {name for name in row if fits(name, "ticker", or_named=file_format.ticker_column)}
+    shares = {name for name in row if fits(name, "shares", or_named=file_format.shares_column)}
     return bool(tickers and shares) and len(tickers | shares) > 1 and not any(map(is_number, row))
 
 
@@ -75,9 +76,7 @@ def _without_header(table: Table, rows: list[list[str]]) -> Table:
     if full and all(is_number(row[1]) and not any(row[2:]) for row in full):
         return table.under(["ticker", "shares", *[""] * (len(table.columns) - 2)], 0)
     header = max(rows, key=lambda row: (not any(map(is_number, row)) and sum(map(bool, row)), len(set(row))))
-    has_ticker = any(
-        fits(name, "ticker") or is_named(name, table.file_format.ticker_column) for name in header
-    )
+    has_ticker = any(fits(name, "ticker", or_named=table.file_format.ticker_column) for name in header)
     raise missing_column(table.under(header, 0), "shares_column" if has_ticker else "ticker_column")
 
 
@@ -94,7 +93,7 @@ def _activity_statement(table: Table, rows: list[list[str]]) -> Statement:
     """Interactive Brokers begins each line with its section, and then Header, Data or Total."""
     headers = [at for at, row in enumerate(rows) if row[1] == "Header"]
     positions, balances = [], {}
-    for at, stop in zip(headers, [*headers[1:], len(rows)], strict=True):
+    for at, stop in pairwise([*headers, len(rows)]):
         header, body = rows[at], rows[at + 1 : stop]
         if _lists_positions(header):
             is_data = np.array([row[:2] == [header[0], "Data"] for row in body], dtype=bool)
@@ -128,11 +127,11 @@ class Line:
 
 def read_lines(table: Table) -> Iterator[Line]:
     shares_column = require_column(table, "shares", "shares_column")
-    names = ["" if column == shares_column else name for column, name in enumerate(table.header)]
+    names = {column: name for column, name in enumerate(table.header) if column != shares_column}
     ticker_column = find_column(table, "ticker", "ticker_column", names)
     assert ticker_column is not None
     price_column = find_column(table, "price", "price_column", names)
-    wanted = (shares_column, price_column, find_column(table, "worth", names=names))
+    wanted = (shares_column, price_column, find_column(table, "worth", among=names))
     numeric = [column for column in wanted if column is not None]
     table = _entries(table, ticker_column, numeric)
     table.refuse_overflow()
@@ -141,7 +140,7 @@ def read_lines(table: Table) -> Iterator[Line]:
     shares, price, worth = (absent if column is None else read[column] for column in wanted)
     descriptions, currencies = _texts(table, "description"), _texts(table, "currency")
     unit = None if price_column is None else currency_in_name(table.header[price_column])
-    units = as_text(price.currencies).to_pylist() if price.currencies else [unit or c for c in currencies]
+    units = price.currencies.to_pylist() if price.currencies else [unit or c for c in currencies]
     prices = price.values / np.array([whole_unit(written)[1] for written in units])
     signed = _signed(table, shares.values, names)
     for row, cell in enumerate(table.text(ticker_column)):
@@ -155,8 +154,8 @@ def _texts(table: Table, role: str) -> list[str]:
     return [""] * len(table.lines) if column is None else table.text(column)
 
 
-def _signed(table: Table, shares: Vector, names: list[str]) -> Vector:
-    column = find_column(table, "side", names=names)
+def _signed(table: Table, shares: Vector, names: Fields) -> Vector:
+    column = find_column(table, "side", among=names)
     if column is None:
         return shares
     signed = shares.copy()
@@ -178,7 +177,7 @@ def _entries(table: Table, ticker_column: int, numeric: list[int]) -> Table:
     repeated = "lot" if "summary" in details else None
     keep = [
         detail != repeated and _holds_something(row, ticker_column, numeric)
-        for row, detail in zip(table.all_rows(), details, strict=True)
+        for row, detail in zip(table.rows(), details, strict=True)
     ]
     return table.take(np.array(keep, dtype=bool))
 
