@@ -86,7 +86,7 @@ def _read_panel(path: Path, file_format: FileFormat | None, subject: Subject) ->
 def _read_table(dated: Dated, subject: Subject, name: str) -> Panel:
     """One table's values; `name` is the ticker where the table gives none."""
     table, stamps = dated_rows(dated)
-    repeats = not pd.Index(stamps.view(np.int64)).is_unique
+    repeats = len(pd.unique(stamps.view(np.int64))) < len(stamps)
     layout = find_layout(table, dated.date_column, subject, name=name, repeats=repeats)
     panel = panel_of(table, stamps, layout, subject)
     if subject is PRICES:
@@ -203,11 +203,12 @@ def _shows_split(close: Vector, day: int, split: float) -> bool | None:
 def _refuse_returns(prices: Matrix, source: str) -> None:
     """Prices stay near the day before's. Returns do not, and lie about 0, or about 1 if they are gross."""
     sample = prices[:, :: max(prices.shape[1] // 16, 1)]
-    if _are_net_returns(sample) or _are_gross_returns(sample[-120:]):
+    are_net = _are_net_returns(sample)
+    if are_net or _are_gross_returns(sample[-120:]):
         raise InputError(
-            f"{source} holds returns, not prices: its values jump about "
-            f"{0 if _are_net_returns(sample) else 1} from day to day. Give prices, such as "
-            "100 * (1 + returns).cumprod(), or set price_column to the column that has them."
+            f"{source} holds returns, not prices: its values jump about {0 if are_net else 1} from day to "
+            "day. Give prices, such as 100 * (1 + returns).cumprod(), or set price_column to the column "
+            "that has them."
         )
 
 

@@ -18,7 +18,7 @@ from portfolio.files.currencies import currency_in_name, whole_unit
 from portfolio.files.layouts.roles import PRICES, VOLUMES, Subject, is_total, looks_like_ticker
 from portfolio.files.layouts.shapes import Layout
 from portfolio.limits import check_shape
-from portfolio.units import Indices, Mask, Matrix, Vector
+from portfolio.units import Indices, Matrix, Vector
 
 logger = logging.getLogger(__name__)
 
@@ -42,98 +42,40 @@ class Panel:
         return pd.DataFrame(self.values[role], dates, self.tickers, copy=False)
 
 
-def _differ(one: Matrix, other: Matrix) -> Mask:
-    """Where both have a value, and not the same but for rounding."""
-    return np.abs(one - other) > 1e-6 * np.abs(one)
-
-
-def _arrange(
-    table: Table, stamps: Stamps, tickers: list[str], codes: Indices | None, values: dict[str, Matrix]
-) -> tuple[Stamps, dict[str, Matrix]]:
-    """Rows into days by tickers. A long table has one column a role, and each row's ticker in `codes`."""
-    row_days = stamps.astype("datetime64[D]")
-    if codes is None and (row_days[1:] > row_days[:-1]).all():
-        return row_days, values
-    places, day_numbers = pd.factorize(row_days.view(np.int64), sort=True)
-    shape = (len(day_numbers), len(tickers))
+def panel_of(table: Table, stamps: Stamps, layout: Layout, subject: Subject) -> Panel:
+    """The values of a table whose rows have the times `stamps`."""
+    tickers, codes = _tickers_of_rows(table, layout)
+    day_of_row, days = pd.factorize(stamps.astype("datetime64[D]").view(np.int64), sort=True)
+    shape = (len(days), len(tickers))
     check_shape(shape, table.source)
-    if codes is not None:
-        places = places * len(tickers) + codes
-    size = shape[0] if codes is None else shape[0] * shape[1]
+    values, currencies = _read_values(table, layout, subject, tickers, codes)
+    # A long table has a place for each day and ticker, and any other a place for each day.
+    places_a_day = len(tickers) // len(layout.series)
+    places, size = day_of_row * places_a_day + codes, len(days) * places_a_day
     taken = np.zeros(size, dtype=bool)
     taken[places] = True
     if taken.sum() < len(places):
-        _refuse_conflicts(table, stamps, places, tickers, codes, next(iter(values.values())))
+        _refuse_conflicts(table, layout, stamps, places, next(iter(values.values())))
         places, values = _one_bar_a_day(stamps, places, values)
-    arranged = {}
-    for role, matrix in values.items():
-        spread = np.full((size, matrix.shape[1]), np.nan)
-        spread[places] = matrix
-        arranged[role] = spread.reshape(shape)
-    return day_numbers.astype("datetime64[D]"), arranged
+    values = {role: _in_places(rows, places, size).reshape(shape) for role, rows in values.items()}
+    return Panel(table.source, days.astype("datetime64[D]"), tickers, values, currencies)
 
 
-def _refuse_conflicts(
-    table: Table, stamps: Stamps, places: Indices, tickers: list[str], codes: Indices | None, values: Matrix
-) -> None:
-    first = pd.DataFrame(values).groupby([places, stamps]).transform("first").to_numpy()
-    if (conflicts := _differ(first, values)).any():
-        row, column = np.argwhere(conflicts)[0]
-        ticker = tickers[column if codes is None else codes[row]]
-        hint = ", or set ticker_column if the rows are of different tickers" if codes is None else ""
-        raise table.error(
-            f"{ticker} has {values[row, column]:.10g} on {stamps[row].astype('datetime64[D]')}, but an "
-            f"earlier row has {first[row, column]:.10g} for the same time. Remove one{hint}.",
-            row,
-        )
+def _tickers_of_rows(table: Table, layout: Layout) -> tuple[list[str], Indices]:
+    """The tickers, and which of them each row's first series is of. Any further series follow in order."""
+    if layout.ticker_column is None:
+        return list(layout.series), np.zeros(len(table.lines), dtype=np.intp)
+    tickers, codes = distinct_texts(table.columns[layout.ticker_column])
+    if "" in tickers:
+        problem = "is no ticker. Fill it in, or set ticker_column."
+        table.refuse_cells(codes == tickers.index(""), layout.ticker_column, problem)
+    return tickers, codes
 
 
-def _one_bar_a_day(
-    stamps: Stamps, places: Indices, values: dict[str, Matrix]
-) -> tuple[Indices, dict[str, Matrix]]:
-    """The day's last value. Volumes add up where more than two bars show them to be parts of the day."""
-    merged = {}
-    for role, matrix in values.items():
-        days = pd.DataFrame(matrix).groupby([places, stamps]).last().groupby(level=0)
-        last = days.last()
-        merged[role] = (last.mask(days.count() > 2, days.sum()) if role == "volume" else last).to_numpy()
-    return np.unique(places), merged
-
-
-def merge(panels: Sequence[Panel], source: str) -> Panel:
-    """All days and tickers. Panels may overlap where they agree."""
-    if len(panels) == 1:
-        return panels[0]
-    numbers = pd.unique(np.concatenate([panel.days for panel in panels]).view(np.int64))
-    days = np.sort(numbers).astype("datetime64[D]")
-    tickers = list(dict.fromkeys(ticker for panel in panels for ticker in panel.tickers))
-    check_shape((len(days), len(tickers)), source)
-    position = {ticker: column for column, ticker in enumerate(tickers)}
-    roles = list(dict.fromkeys(role for panel in panels for role in panel.values))
-    values = {role: np.full((len(days), len(tickers)), np.nan, order="F") for role in roles}
-    currencies: dict[str, str] = {}
-    for panel in panels:
-        cells = np.searchsorted(days, panel.days)[:, None], [position[ticker] for ticker in panel.tickers]
-        if (conflicts := _differ(values[roles[0]][cells], panel.values[roles[0]])).any():
-            row, column = np.argwhere(conflicts)[0]
-            ticker = panel.tickers[column]
-            other = next(other.source for other in panels if ticker in other.tickers)
-            raise InputError(
-                f"{other} and {panel.source} give different values for {ticker} on {panel.days[row]}. "
-                "Remove one, or set price_column if each file is a ticker of its own."
-            )
-        for role, matrix in panel.values.items():
-            values[role][cells] = np.where(np.isnan(matrix), values[role][cells], matrix)
-        currencies |= panel.currencies
-    return Panel(source, days, tickers, values, currencies)
-
-
-def panel_of(table: Table, stamps: Stamps, layout: Layout, subject: Subject) -> Panel:
-    """The values of a table whose rows have the times `stamps`."""
-    tickers, codes = list(layout.series), None
-    if layout.ticker_column is not None:
-        tickers, codes = _tickers_of_rows(table, layout.ticker_column)
-    check_shape((len(pd.unique(stamps.astype("datetime64[D]").view(np.int64))), len(tickers)), table.source)
+def _read_values(
+    table: Table, layout: Layout, subject: Subject, tickers: list[str], codes: Indices
+) -> tuple[dict[str, Matrix], dict[str, str]]:
+    """For each role, a matrix of rows by series, with money in whole units; and each ticker's currency."""
     series = list(layout.series.values())
     values: dict[str, Matrix] = {}
     currencies: dict[str, str] = {}
@@ -142,28 +84,17 @@ def panel_of(table: Table, stamps: Stamps, layout: Layout, subject: Subject) -> 
         columns = {at: roles[role] for at, roles in enumerate(series) if role in roles}
         if not columns or role == "currency":
             continue
-        values[role] = np.full((len(stamps), len(series)), np.nan, order="F")
-        for at, numbers in zip(
-            columns, _read_role(table, list(columns.values()), role, subject), strict=True
-        ):
-            values[role][:, at] = numbers.values
+        matrix = values[role] = np.full((len(codes), len(series)), np.nan, order="F")
+        for at, numbers in zip(columns, _read_role(table, [*columns.values()], role, subject), strict=True):
+            matrix[:, at] = numbers.values
             if role in (*PRICES.roles, "dividends"):
-                written = _written_currencies(table, series[at], role, numbers)
                 # Dividends that name no currency are in that of the price.
-                units[at] = units.get(at) if written is None and role == "dividends" else written
-                owners = tickers if codes is not None else tickers[at : at + 1]
-                found = _to_whole_units(table, values[role][:, at], units[at], owners, codes)
-                currencies |= {} if role == "dividends" else found
-    days, values = _arrange(table, stamps, tickers, codes, values)
-    return Panel(table.source, days, tickers, values, currencies)
-
-
-def _tickers_of_rows(table: Table, column: int) -> tuple[list[str], Indices]:
-    tickers, codes = distinct_texts(table.columns[column])
-    if "" in tickers:
-        row = int(np.argmax(codes == tickers.index("")))
-        raise table.cell_error(row, column, "is no ticker. Fill it in, or set ticker_column.")
-    return tickers, codes
+                implied = units.get(at) if role == "dividends" else None
+                units[at] = _written_currencies(table, series[at], role, numbers) or implied
+                if units[at]:
+                    found = _to_whole_units(table, matrix[:, at], units[at], tickers, codes + at)
+                    currencies |= {} if role == "dividends" else found
+    return values, currencies
 
 
 def _read_role(table: Table, columns: list[int], role: str, subject: Subject) -> list[Numbers]:
@@ -198,13 +129,10 @@ def _written_currencies(
 
 
 def _to_whole_units(
-    table: Table, prices: Vector, written: pa.ChunkedArray | None, tickers: list[str], codes: Indices | None
+    table: Table, prices: Vector, written: pa.ChunkedArray, tickers: list[str], owners: Indices
 ) -> dict[str, str]:
     """Turn pence into pounds in place, and give each ticker's currency."""
-    if written is None:
-        return {}
     spellings, which = distinct_texts(written)
-    owners = np.zeros(len(which), dtype=np.intp) if codes is None else codes
     stated = np.array([not is_absent(spelling) for spelling in spellings])[which]
     if not stated.all():
         # A row that gives no currency has that of the ticker's neighbouring rows.
@@ -218,6 +146,73 @@ def _to_whole_units(
         if currencies.setdefault(ticker, currency) != currency:
             raise table.error(f"{ticker} has prices in {currencies[ticker]} and in {currency}. Keep to one.")
     return currencies
+
+
+def _first_conflict(one: Matrix, other: Matrix) -> tuple[int, int] | None:
+    """The first cell where both have a value, and not the same but for rounding."""
+    conflicts = np.abs(one - other) > 1e-6 * np.abs(one)
+    return divmod(int(conflicts.argmax()), one.shape[1]) if conflicts.any() else None
+
+
+def _refuse_conflicts(table: Table, layout: Layout, stamps: Stamps, places: Indices, values: Matrix) -> None:
+    first = pd.DataFrame(values).groupby([places, stamps]).transform("first").to_numpy()
+    if conflict := _first_conflict(first, values):
+        row, column = conflict
+        tickers, codes = _tickers_of_rows(table, layout)
+        is_long = layout.ticker_column is not None
+        hint = "" if is_long else ", or set ticker_column if the rows are of different tickers"
+        raise table.error(
+            f"{tickers[codes[row] + column]} has {values[conflict]:.10g} on {stamps[row].item():%F}, but an "
+            f"earlier row has {first[conflict]:.10g} for the same time. Remove one{hint}.",
+            row,
+        )
+
+
+def _one_bar_a_day(
+    stamps: Stamps, places: Indices, values: dict[str, Matrix]
+) -> tuple[Indices, dict[str, Matrix]]:
+    """The day's last value. Volumes add up where more than two bars show them to be parts of the day."""
+    merged = {}
+    for role, matrix in values.items():
+        days = pd.DataFrame(matrix).groupby([places, stamps]).last().groupby(level=0)
+        last = days.last()
+        merged[role] = (last.mask(days.count() > 2, days.sum()) if role == "volume" else last).to_numpy()
+    return np.unique(places), merged
+
+
+def _in_places(rows: Matrix, places: Indices, size: int) -> Matrix:
+    if len(places) == size and (places[1:] > places[:-1]).all():
+        return rows
+    spread = np.full((size, rows.shape[1]), np.nan)
+    spread[places] = rows
+    return spread
+
+
+def merge(panels: Sequence[Panel], source: str) -> Panel:
+    """All days and tickers. Panels may overlap where they agree."""
+    if len(panels) == 1:
+        return panels[0]
+    days = np.unique(np.concatenate([panel.days for panel in panels]))
+    tickers = list(dict.fromkeys(ticker for panel in panels for ticker in panel.tickers))
+    check_shape((len(days), len(tickers)), source)
+    position = {ticker: column for column, ticker in enumerate(tickers)}
+    roles = list(dict.fromkeys(role for panel in panels for role in panel.values))
+    values = {role: np.full((len(days), len(tickers)), np.nan, order="F") for role in roles}
+    currencies: dict[str, str] = {}
+    for panel in panels:
+        cells = np.searchsorted(days, panel.days)[:, None], [position[ticker] for ticker in panel.tickers]
+        if conflict := _first_conflict(values[roles[0]][cells], panel.values[roles[0]]):
+            row, column = conflict
+            ticker = panel.tickers[column]
+            other = next(other.source for other in panels if ticker in other.tickers)
+            raise InputError(
+                f"{other} and {panel.source} give different values for {ticker} on {panel.days[row]}. "
+                "Remove one, or set price_column if each file is a ticker of its own."
+            )
+        for role, matrix in panel.values.items():
+            values[role][cells] = np.where(np.isnan(matrix), values[role][cells], matrix)
+        currencies |= panel.currencies
+    return Panel(source, days, tickers, values, currencies)
 
 
 def without_totals(panel: Panel, table: Table, role: str, *, is_wide: bool) -> Panel:
