@@ -142,10 +142,9 @@ def table_of_frame(frame: pd.DataFrame, source: str, file_format: FileFormat) ->
     if len(labels) > 1 and levels:
         for row, name in zip(labels, frame.columns.names, strict=True):
             row[0] = name if re.fullmatch("(?i)tickers?|symbols?", str(name)) else row[0]
-    # A Series for each of thousands of columns is slow, so floats are taken as one array.
-    is_float = (frame.dtypes == np.float64).to_numpy()
-    floats = iter(frame.loc[:, is_float].to_numpy().T)
-    arrays = [next(floats) if is_float[at] else frame.iloc[:, at] for at in range(frame.shape[1])]
+    # A Series for each of thousands of columns is slow, so numbers of one type are taken as one array.
+    is_matrix = set(frame.dtypes) in ({np.dtype(np.float64)}, {np.dtype(np.int64)})
+    arrays = frame.to_numpy().T if is_matrix else (column for _, column in frame.items())
     columns = [_typed_column(values, file_format.decimal or ".") for values in (*levels, *arrays)]
     return Table(source, file_format, columns, np.arange(len(frame)) + 1, labels)
 
@@ -209,7 +208,7 @@ def _usual_width(rows: list[list[str]]) -> int:
 
 
 def _find_separator(lines: list[str]) -> str:
-    """The one that cuts most lines into the same number of plain cells. Titles defeat `csv.Sniffer`."""
+    """The one that cuts most lines into as many plain cells. `csv.Sniffer` misreads real exports."""
     joined = "".join(lines)
     present = [separator for separator in _SEPARATORS if separator in joined]
     if not present:

@@ -192,7 +192,8 @@ def merge(panels: Sequence[Panel], source: str) -> Panel:
     """All days and tickers. Panels may overlap where they agree."""
     if len(panels) == 1:
         return panels[0]
-    days = np.unique(np.concatenate([panel.days for panel in panels]))
+    numbers = pd.unique(np.concatenate([panel.days for panel in panels]).view(np.int64))
+    days = np.sort(numbers).astype("datetime64[D]")
     tickers = list(dict.fromkeys(ticker for panel in panels for ticker in panel.tickers))
     check_shape((len(days), len(tickers)), source)
     position = {ticker: column for column, ticker in enumerate(tickers)}
