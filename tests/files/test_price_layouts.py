@@ -176,3 +176,10 @@ def test_volumes_may_be_abbreviated(write):
 )
 def test_signals_may_be_negative_or_percentages(write, text):
     assert read_signals(write(text), FileFormat()).iloc[0].to_dict() == {"A": -0.05, "B": 0.25}
+
+
+@pytest.mark.parametrize("days", [(30, 31), (31, 30), (30, 30, 31)])
+def test_the_caller_may_change_the_prices_whatever_the_order_of_rows(write, days):
+    prices = read_prices(write("date,A\n" + "".join(f"2024-01-{day},{day}\n" for day in days)))
+    prices.iloc[0, 0] = 5
+    assert prices["A"].tolist() == [5, 31]

@@ -176,7 +176,8 @@ def _one_bar_a_day(
     for role, matrix in values.items():
         days = pd.DataFrame(matrix).groupby([places, stamps]).last().groupby(level=0)
         last = days.last()
-        merged[role] = (last.mask(days.count() > 2, days.sum()) if role == "volume" else last).to_numpy()
+        daily = last.mask(days.count() > 2, days.sum()) if role == "volume" else last
+        merged[role] = daily.to_numpy(copy=True)  # A view would be read-only.
     return np.unique(places), merged
 
 

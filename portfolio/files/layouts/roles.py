@@ -75,6 +75,7 @@ _ROLES = {
     "detail": ("datadiscriminator|levelofdetail",),
     "transaction": ("transactiontype|action|tprice|tradeprice|settlementdate|rundate",),
 }
+# The roles that an export gives for each ticker.
 FIELDS = ("adjusted", "close", "volume", "splits", "open", "high", "low", "other", "signal")
 _UNIT = re.compile(rf"[(\[]\s*(in )?(?i:{CURRENCY})\s*[)\]]|( in)?[ _](?i:{CURRENCY})$|^\d\. |^TR\.")
 _TICKER = re.compile(r"\^?[A-Z0-9&]{1,5}([.\-=/:][A-Z0-9]{1,4}){0,2}|[A-Z0-9&-]+\.[A-Z]{1,2}")
