@@ -23,7 +23,6 @@ EARLIEST, LATEST = np.datetime64(str(_FIRST_YEAR)), np.datetime64(str(_LAST_YEAR
 NOT_A_DATE = 'is not a date. Correct it, or set date_format, such as date_format = "%d/%m/%Y".'
 _DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = range(3)
 
-
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _TIME = re.compile(
     r"(?i)[T\s,:]+(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s*([AP]M)?\s*"

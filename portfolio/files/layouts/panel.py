@@ -22,7 +22,6 @@ from portfolio.units import Indices, Matrix, Vector
 
 logger = logging.getLogger(__name__)
 
-
 COMMON_TOTALS = ("Total", "TOTAL", "total", "Sum", "sum", "Average", "average", "Mean", "mean")
 _ONLY_A_TOTAL = re.compile(r"(?i)(grand |portfolio |sub-?)?total|sum|average|avg|mean")
 

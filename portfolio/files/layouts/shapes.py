@@ -36,7 +36,6 @@ logger = logging.getLogger(__name__)
 _MOST_FIELDS = 30
 _FIELD_WORD = re.compile(r"(?i)(\b|_)(close|volume)(\b|_)")
 
-
 _BLOOMBERG = re.compile(r"[A-Z0-9/.]+( [A-Z]{2})? (Index|Equity|Comdty|Curncy)")
 _TITLE = re.compile(r"(?i)(?:ticker|symbol|security|ric)\s*[:=\t]\s*([^\t]+)")
 
