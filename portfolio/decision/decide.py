@@ -71,6 +71,8 @@ def decide(
         refit=fit.refit,
         forecast=forecast,
     )
+    if warm is None and not first_purchase:
+        warm = current
     allocation = allocate(strategy, universe, None if warm is None else warm[columns])
     targets[columns] = weights = allocation.weights
     return Decision(

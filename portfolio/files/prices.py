@@ -14,7 +14,7 @@ from portfolio.files.cells.table import Table
 from portfolio.files.currencies import telling
 from portfolio.files.file_format import FileFormat
 from portfolio.files.layouts.dated_rows import Dated, dated_rows, locate_dated
-from portfolio.files.layouts.panel import COMMON_TOTALS, Panel, merge, panel_of, without_totals
+from portfolio.files.layouts.panel import Panel, may_be_total, merge, panel_of, without_totals
 from portfolio.files.layouts.roles import PRICES, SIGNALS, VOLUMES, Subject, plain, rank
 from portfolio.files.layouts.shapes import Layout, find_layout
 from portfolio.files.quotes import Quotes
@@ -118,7 +118,7 @@ def _is_clean(frame: pd.DataFrame, name: str) -> bool:
     if not (index.is_monotonic_increasing and index.is_unique and index.is_normalized and columns.is_unique):
         return False
     check_shape(frame.shape, name)
-    if columns.hasnans or _has_closes(columns) or any(name in columns for name in COMMON_TOTALS):
+    if columns.hasnans or _has_closes(columns) or any(map(may_be_total, columns.tolist())):
         return False
     if set(frame.dtypes.to_numpy()) != {np.dtype(np.float64)}:
         return False

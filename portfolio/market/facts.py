@@ -42,12 +42,17 @@ class Facts:
     def to_quotes(self) -> Quotes:
         """Adjusted prices start at each ticker's first close."""
         good = self.close > 0
-        closes = np.where(good, self.close, np.nan)
+        growth = self.total_return + 1
         # A bar with no return begins a fetch that did not overlap the last; closes bridge the gap.
-        bridge = closes * np.nan_to_num(self.split, nan=1.0) / _previous(closes)
-        growth = np.where(np.isnan(self.total_return), bridge, 1 + self.total_return)
-        growth = np.where(good, np.where(np.isnan(bridge), closes, growth), 1.0)
-        adjusted = np.where(good, np.cumprod(growth, axis=0), self.close)
+        rows, columns = np.nonzero(good & (np.isnan(growth) | _first(good)))
+        for row, column in zip(rows.tolist(), columns.tolist(), strict=True):
+            close, split = self.close[:, column], self.split[row, column]
+            earlier = close[:row][good[:row, column]]
+            shares = 1.0 if np.isnan(split) else split
+            growth[row, column] = close[row] * shares / earlier[-1] if earlier.size else close[row]
+        np.copyto(growth, 1.0, where=~good)
+        adjusted = np.cumprod(growth, axis=0, out=growth)
+        np.copyto(adjusted, self.close, where=~good)
 
         def frame(values: Matrix) -> pd.DataFrame:
             return pd.DataFrame(values, self.days, self.tickers, copy=False)
@@ -90,6 +95,10 @@ def _previous(values: Matrix) -> Matrix:
     gappy = np.isnan(previous[1:]).any(axis=0)
     previous[:, gappy] = pd.DataFrame(previous[:, gappy], copy=False).ffill().to_numpy()
     return previous
+
+
+def _first(flags: Mask) -> Mask:
+    return np.arange(len(flags))[:, None] == flags.argmax(axis=0) if len(flags) else flags
 
 
 def _from_first(flags: Mask) -> Mask:

@@ -8,7 +8,8 @@ from typing import Any, cast
 
 import numpy as np
 import pandas as pd
-from sqlmodel import Session, col, func, select, update
+from sqlalchemy import Row
+from sqlmodel import Session, col, func, insert, select, update
 
 from portfolio.files.quotes import Quotes
 from portfolio.market.facts import Facts, changes
@@ -20,13 +21,16 @@ from portfolio.units import Mask
 
 # Writers of revisions take turns, so that their numbers appear in order.
 PRICES_LOCK = "prices"
+# Rows of the table of instruments, by ticker.
+Instruments = dict[str, Row[Any]]
 
 
-def instruments(session: Session, price_set: str) -> dict[str, InstrumentRecord]:
-    return {
-        row.ticker: row
-        for row in session.exec(select(InstrumentRecord).where(InstrumentRecord.price_set == price_set))
-    }
+def instruments(session: Session, price_set: str) -> Instruments:
+    """Plain rows, by ticker: thousands of mapped objects would take longer than their bars."""
+    rows = session.connection().execute(
+        select(InstrumentRecord).where(InstrumentRecord.price_set == price_set)
+    )
+    return {row.ticker: row for row in rows}
 
 
 def latest_revision(session: Session, price_set: str) -> int:
@@ -100,26 +104,29 @@ def _new_revision(session: Session, price_set: str, first_day: date | None) -> i
     return revision.id
 
 
-def _register(
-    session: Session, price_set: str, quotes: Quotes, since: Mapping[str, date]
-) -> dict[str, InstrumentRecord]:
-    known = instruments(session, price_set)
+def _register(session: Session, price_set: str, quotes: Quotes, since: Mapping[str, date]) -> Instruments:
+    known, new, changed = instruments(session, price_set), [], []
     for ticker in quotes.adjusted.columns.tolist():
-        if ticker not in known:
-            known[ticker] = InstrumentRecord(price_set=price_set, ticker=ticker, fetched_from=since[ticker])
-            session.add(known[ticker])
-        instrument = known[ticker]
-        if since[ticker] < instrument.fetched_from:
-            instrument.fetched_from = since[ticker]
-        if quotes.currencies.get(ticker, instrument.currency) != instrument.currency:
-            instrument.currency = quotes.currencies[ticker]
-    session.flush()
-    return known
+        row, currency = known.get(ticker), quotes.currencies.get(ticker)
+        if row is None:
+            new.append(
+                {
+                    "price_set": price_set,
+                    "ticker": ticker,
+                    "fetched_from": since[ticker],
+                    "currency": currency,
+                }
+            )
+        elif since[ticker] < row.fetched_from or currency not in (None, row.currency):
+            first = min(since[ticker], row.fetched_from)
+            changed.append({"id": row.id, "fetched_from": first, "currency": currency or row.currency})
+    for statement, rows in ((insert, new), (update, changed)):
+        if rows:
+            session.exec(statement(InstrumentRecord), params=rows)
+    return instruments(session, price_set) if new or changed else known
 
 
-def _append(
-    session: Session, price_set: str, rows: list[InstrumentRecord], facts: Facts, changed: Mask
-) -> None:
+def _append(session: Session, price_set: str, rows: list[Row[Any]], facts: Facts, changed: Mask) -> None:
     days = facts.days.to_numpy().astype("datetime64[D]")
     altered, spans = [], defaultdict(list)
     for instrument, flags in zip(rows, changed.T, strict=True):
@@ -149,7 +156,7 @@ def _append(
 def _load_facts(
     session: Session,
     reader: BarReader,
-    known: Mapping[str, InstrumentRecord],
+    known: Instruments,
     tickers: pd.Index,
     first: date,
     last: date,

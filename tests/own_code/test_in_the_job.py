@@ -136,7 +136,8 @@ def test_a_deployment_runs_no_code_for_a_file_that_a_form_passes_off_as_its_conf
 
 def test_drift_past_a_constraint_is_measured(prices):
     Path("limit.py").write_text(
-        "import portfolio\ndef floor(view): return portfolio.Exposure({t: t == 'H' for t in view.tickers}, 0.5, 0.5)"
+        "import portfolio\ndef floor(view):\n"
+        "    return portfolio.Exposure({t: t == 'H' for t in view.tickers}, 0.5, 0.5)"
     )
     configure(f'tickers = {TICKERS}\nconstraints = ["limit:floor"]')
     weights = run("2023-01-31")["core"]["decision"]["weights"]

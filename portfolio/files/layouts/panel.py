@@ -22,7 +22,6 @@ from portfolio.units import Indices, Matrix, Vector
 
 logger = logging.getLogger(__name__)
 
-COMMON_TOTALS = ("Total", "TOTAL", "total", "Sum", "sum", "Average", "average", "Mean", "mean")
 _ONLY_A_TOTAL = re.compile(r"(?i)(grand |portfolio |sub-?)?total|sum|average|avg|mean")
 
 
@@ -216,10 +215,14 @@ def merge(panels: Sequence[Panel], source: str) -> Panel:
     return Panel(source, days, tickers, values, currencies)
 
 
+def may_be_total(name: str) -> bool:
+    return is_total(name) or bool(_ONLY_A_TOTAL.fullmatch(name))
+
+
 def without_totals(panel: Panel, table: Table, role: str, *, is_wide: bool) -> Panel:
     """The numbers decide, since TOTAL and SUM are tickers too."""
     values = panel.values[role]
-    named = [at for at, name in enumerate(panel.tickers) if is_total(name) or _ONLY_A_TOTAL.fullmatch(name)]
+    named = [at for at, name in enumerate(panel.tickers) if may_be_total(name)]
     if not named or len(named) == len(panel.tickers):
         return panel
     totals = []

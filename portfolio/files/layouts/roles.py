@@ -75,6 +75,7 @@ _ROLES = {
     "detail": ("datadiscriminator|levelofdetail",),
     "transaction": ("transactiontype|action|tprice|tradeprice|settlementdate|rundate",),
 }
+_ANY_ROLE = "|".join(pattern for patterns in _ROLES.values() for pattern in patterns)
 # The roles that an export gives for each ticker.
 FIELDS = ("adjusted", "close", "volume", "splits", "open", "high", "low", "other", "signal")
 _UNIT = re.compile(rf"[(\[]\s*(in )?(?i:{CURRENCY})\s*[)\]]|( in)?[ _](?i:{CURRENCY})$|^\d\. |^TR\.")
@@ -109,9 +110,17 @@ def plain(name: str) -> str:
 @lru_cache(maxsize=65536)
 def rank(name: str, role: str) -> int | None:
     """How well a name fits a role: 0 is best, None not at all."""
+    if not _fits_some_role(name):
+        return None
     return next(
         (tier for tier, pattern in enumerate(_ROLES[role]) if re.fullmatch(pattern, plain(name))), None
     )
+
+
+@lru_cache(maxsize=65536)
+def _fits_some_role(name: str) -> bool:
+    """Nearly all the names in a wide file are tickers, and one pattern rules those out."""
+    return bool(re.fullmatch(_ANY_ROLE, plain(name)))
 
 
 def fits(name: str, *roles: str, or_named: str | None = None) -> bool:
