@@ -28,12 +28,12 @@ def run_daily(
     if server is None:
         return daily.run_daily(workspace, name, as_of, workers, dask_address)
     from deployments.calling_flows import call_flow
+    from flows.caller import Caller, called_by
     from flows.daily import daily_job
 
-    spread = {"workers": workers, "dask_address": dask_address}
-    return call_flow(
-        server, daily_job, config=str(workspace.config_path), portfolio=name, as_of=as_of, **spread
-    )
+    with called_by(Caller(dask_address=dask_address)):
+        config = str(workspace.config_path)
+        return call_flow(server, daily_job, config=config, portfolio=name, as_of=as_of, workers=workers)
 
 
 def run_manual(workspace: Workspace, name: str, as_of: date | None, by: Signature) -> RunReport:

@@ -8,10 +8,14 @@ from typing import NamedTuple
 
 
 class Caller(NamedTuple):
-    """`code_folders` lets the parameters name code, as the command line may."""
+    """`code_folders` lets the parameters name code, as the command line may.
+
+    dask_address: where the daily job sends its configuration, and from where it takes Python objects back.
+    """
 
     on_progress: Callable[[float], None] | None = None
     code_folders: Sequence[Path] | None = None
+    dask_address: str | None = None
 
 
 _caller: ContextVar[Caller | None] = ContextVar("caller", default=None)

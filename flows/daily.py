@@ -6,6 +6,7 @@ from functools import partial
 from prefect import flow
 from prefect.states import State
 
+from flows.caller import caller
 from flows.configuration import open_workspace
 from flows.running import fetch_prices, final_state, run_in_turn, show
 from flows.share import run_on_work_pool
@@ -20,7 +21,6 @@ def daily_job(
     calendar: str | None = None,
     as_of: date | None = None,
     workers: int | None = None,
-    dask_address: str | None = None,
     share_deployment: str | None = None,
 ) -> State:
     """Fetch prices, bring track records up to date, and rebalance what is due.
@@ -31,11 +31,10 @@ def daily_job(
         calendar: Only the portfolios on this exchange's calendar.
         as_of: The day to run for. Leave it empty for the last close.
         workers: How many processes share the portfolios. Leave it empty for the configuration's number.
-        dask_address: A Dask scheduler, such as tcp://host:8786, whose workers share them instead.
         share_deployment: A deployment, such as daily-share/share, to run `workers` shares on a work pool.
     """
     workspace = open_workspace(config)
-    spread: Spread | None = chosen_spread(workspace.config, workers, dask_address)
+    spread: Spread | None = chosen_spread(workspace.config, workers, caller().dask_address)
     if share_deployment:
         count = workspace.config.workers if workers is None else workers
         spread = partial(run_on_work_pool, deployment=share_deployment, config=config, count=count)

@@ -73,16 +73,16 @@ class UserCode:
     @cached_property
     def version(self) -> str:
         """Its package's version, if it has one, and a digest of its source, which any edit changes."""
-        function = self.function
+        function = getattr(self.function, "func", self.function)
         module_name = self.target.partition(":")[0] if isinstance(self.target, str) else function.__module__
-        package = module_name.partition(".")[0]
+        package = str(module_name).partition(".")[0]
         number = getattr(sys.modules.get(package), "__version__", None)
         if package in _imported:
             digest = _imported[package][1]
         else:
             number = number or next(map(version, packages_distributions().get(package, ())), None)
-            file = getattr(inspect.getmodule(function) or sys.modules[module_name], "__file__", None)
-            digest = _digest(Path(file)) if file else "unknown"
+            file = getattr(inspect.getmodule(function) or sys.modules.get(module_name), "__file__", None)
+            digest = _digest(Path(file)) if file and Path(file).is_file() else "unknown"
         return f"{number}, source {digest}" if number else f"source {digest}"
 
     def require_trust(self) -> None:

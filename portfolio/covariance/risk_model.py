@@ -10,6 +10,11 @@ from portfolio.units import Indices, Matrix, Vector
 
 
 class RiskModel(ABC):
+    @property
+    def is_dense(self) -> bool:
+        """Whether Σ is written out, so that a product with it costs N² and a block only its own size."""
+        return False
+
     @abstractmethod
     def times(self, weights: Vector) -> Vector:
         """Σw."""
@@ -32,6 +37,10 @@ class RiskModel(ABC):
 @dataclass(frozen=True, eq=False)
 class DenseRisk(RiskModel):
     matrix: Matrix
+
+    @property
+    def is_dense(self) -> bool:
+        return True
 
     def times(self, weights: Vector) -> Vector:
         return self.matrix @ weights
@@ -75,6 +84,10 @@ class RidgedRisk(RiskModel):
 
     base: RiskModel
     ridge: float
+
+    @property
+    def is_dense(self) -> bool:
+        return self.base.is_dense
 
     def times(self, weights: Vector) -> Vector:
         return self.base.times(weights) + self.ridge * weights

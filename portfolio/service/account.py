@@ -13,7 +13,7 @@ from portfolio.market.facts import is_split_sized
 from portfolio.market.history import History
 from portfolio.market.shares import last_good_prices, split_ratios, trusted_closes
 from portfolio.service.markets import MarketLoader, PriceSelection
-from portfolio.service.portfolio import Portfolio, prices_needed
+from portfolio.service.portfolio import Portfolio, needs_of
 from portfolio.service.posting import priced_rows
 from portfolio.store import decisions
 from portfolio.store.portfolios import holdings_imports
@@ -77,7 +77,7 @@ def carry_forward(
         advice = Advice(Remedy.OPEN_ACCOUNT, portfolio.name)
         raise BlockedError(f"No holdings of {portfolio.name} have been imported.", advice=advice)
     imported = imports[-1]
-    selection = prices_needed(session, portfolio).including({**imported.shares, **targets})
+    selection = needs_of(session, portfolio).prices.including({**imported.shares, **targets})
     selection = selection.reaching_back_to(portfolio.calendar.offset(imported.day, -1))
     history = markets.load(session, selection).history
     prices = last_good_prices(history)

@@ -56,28 +56,20 @@ class SharedFetch:
             since = self._to_fetch.setdefault(selection.as_of, {})
             for ticker in selection.tickers_and_market:
                 since[ticker] = min(selection.first_day, since.get(ticker, date.max))
-        self._failed: dict[str, str] = {}
         self._unknown: dict[str, str] = {}
 
     def fetch(self, selection: PriceSelection) -> Outages:
-        tickers, to_fetch = selection.tickers_and_market, self._to_fetch[selection.as_of]
+        tickers, to_fetch, failed = selection.tickers_and_market, self._to_fetch[selection.as_of], {}
         if since := {ticker: to_fetch[ticker] for ticker in tickers if ticker in to_fetch}:
             downloaded = _download(self._database, self._feed, selection.price_set, since, selection.as_of)
             downloaded.store(self._database, self._bars)
-            failed, unknown = downloaded.fetched.failed, downloaded.fetched.unknown
-            self._unknown |= unknown
-            for ticker in since:
-                # A ticker that got no answer was not read, so the next portfolio asks for it again.
-                if ticker in failed:
-                    self._failed[ticker] = failed[ticker]
-                else:
-                    self._failed.pop(ticker, None)
-                    del to_fetch[ticker]
+            self._unknown |= downloaded.fetched.unknown
+            failed = downloaded.fetched.failed
+            # A ticker that got no answer was not read, so the next portfolio asks for it again.
+            for ticker in since.keys() - failed.keys():
+                del to_fetch[ticker]
         return Outages(
-            *(
-                {each: causes[each] for each in tickers if each in causes}
-                for causes in (self._failed, self._unknown)
-            )
+            failed, {ticker: self._unknown[ticker] for ticker in tickers if ticker in self._unknown}
         )
 
 

@@ -17,7 +17,7 @@ from portfolio.service.account import HoldingsReport, holdings_against_targets
 from portfolio.service.fetching import download
 from portfolio.service.loading import load_portfolio
 from portfolio.service.markets import MarketLoader, PriceSelection
-from portfolio.service.portfolio import Portfolio, explaining_waits, prices_needed
+from portfolio.service.portfolio import Portfolio, explaining_waits, needs_of
 from portfolio.service.tracking import restate
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
@@ -74,7 +74,7 @@ def _store(
     database, name, day = workspace.database, portfolio.name, portfolio.day
     held = {ticker: count for ticker, count in holdings.shares.items() if count}
     with database.read() as session:
-        selection = prices_needed(session, portfolio).including(held)
+        selection = needs_of(session, portfolio).prices.including(held)
     downloaded = download(database, workspace.config.prices.feed, selection)
     downloaded.store(database, markets.bars)
     downloaded.require_answers()

@@ -16,7 +16,7 @@ from portfolio.service.fetching import SharedFetch
 from portfolio.service.loading import load_portfolio
 from portfolio.service.markets import MarketLoader, PriceSelection
 from portfolio.service.outcomes import Outcome, RunReport
-from portfolio.service.portfolio import Portfolio, explaining_waits, prices_needed
+from portfolio.service.portfolio import Portfolio, explaining_waits, needs_of
 from portfolio.service.rebalancing import carried_out, rebalance
 from portfolio.service.recording import ManualRequest
 from portfolio.service.tracking import track, watch
@@ -92,7 +92,7 @@ class Job:
                 portfolio = self.workspace.portfolio(request.name, request.as_of)
                 with self.workspace.database.read() as session:
                     _refuse_the_past(session, portfolio)
-                    plans.append((request, portfolio, prices_needed(session, portfolio)))
+                    plans.append((request, portfolio, needs_of(session, portfolio).prices))
             except StorageError:
                 raise
             except Exception as error:
@@ -173,10 +173,8 @@ class Job:
             logger.error("Unexpected failure of %s", request.name, exc_info=error)
             message = f"Unexpected {type(error).__name__}: {error}"
         if isinstance(error, WaitingForPricesError):
-            outcome, message = (
-                Outcome.WAITING,
-                f"{message} Any earlier targets stand, and the next run tries again.",
-            )
+            outcome = Outcome.WAITING
+            message += " Any earlier targets stand, and the next run tries again."
         elif isinstance(error, BlockedError | WrongDayError):
             outcome = Outcome.REFUSED
         report = RunReport(request.name, day, outcome, redact(message, self.workspace.database.url))

@@ -10,7 +10,7 @@ from portfolio.decision.references import read_references
 from portfolio.market.data import MarketData
 from portfolio.market.eligibility import Outages
 from portfolio.service.markets import MarketLoader, PriceSelection
-from portfolio.service.portfolio import Portfolio, first_unsettled_day, prices_needed
+from portfolio.service.portfolio import Portfolio, needs_of
 from portfolio.service.posting import PostedLedger, TrackRecordTail
 from portfolio.store.controls import EVERY, freezes_on
 from portfolio.store.tables import Freeze
@@ -45,8 +45,8 @@ def load_portfolio(
     outages: Outages,
     restate_from: date = date.max,
 ) -> LoadedPortfolio:
-    unsettled = min(first_unsettled_day(session, portfolio), restate_from)
-    selection, freezes = prices_needed(session, portfolio, unsettled), freezes_on(session, portfolio.name)
+    selection, unsettled = needs_of(session, portfolio, restate_from)
+    freezes = freezes_on(session, portfolio.name)
     market = replace(
         markets.load(session, selection),
         references=read_references(portfolio.settings),

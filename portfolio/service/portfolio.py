@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
+from typing import NamedTuple
 
 from sqlmodel import Session
 
@@ -62,24 +63,21 @@ class Portfolio:
         )
 
 
-def first_unsettled_day(session: Session, portfolio: Portfolio) -> date:
-    """The first day that the track record lacks, or whose prices have changed since it was written."""
-    state = session.get(PortfolioState, portfolio.name)
-    if state is None or state.tracked_on is None:
-        return BEGINNING
-    changed = earliest_change(session, price_set_of(session, portfolio.config), state.revision_id)
-    restated = max(changed or date.max, (state.final_until or date.min) + _DAY)
-    return min(min(state.tracked_on, portfolio.day) + _DAY, restated)
+class Needs(NamedTuple):
+    """`first_unsettled` is the first day that the track record lacks, or whose prices have since changed."""
+
+    prices: PriceSelection
+    first_unsettled: date
 
 
-def prices_needed(session: Session, portfolio: Portfolio, unsettled: date | None = None) -> PriceSelection:
+def needs_of(session: Session, portfolio: Portfolio, restate_from: date = date.max) -> Needs:
     """The window of a decision, and all that was held since the track record was last settled."""
-    name, day = portfolio.name, portfolio.day
-    checkpoint = checkpoint_before(session, name, unsettled or first_unsettled_day(session, portfolio))
-    held_from, held = positions_since(session, name, checkpoint, day)
+    name, day, selection = portfolio.name, portfolio.day, portfolio.all_prices(session)
+    unsettled = min(_first_unsettled_day(session, name, selection), restate_from)
+    held_from, held = positions_since(session, name, checkpoint_before(session, name, unsettled), day)
     earliest = min(filter(None, [held_from, decisions.last_decision_day(session, name, day)]), default=day)
-    selection = portfolio.all_prices(session).including(held)
-    return selection.model_copy(update={"first_day": _first_day_to_load(portfolio, earliest)})
+    first_day = _first_day_to_load(portfolio, earliest)
+    return Needs(selection.including(held).model_copy(update={"first_day": first_day}), unsettled)
 
 
 @contextmanager
@@ -94,6 +92,16 @@ def explaining_waits(portfolio: Portfolio) -> Iterator[None]:
         words, last_day = shortfall
         advice = Advice(Remedy.CHOOSE_DAY, last_day.isoformat())
         raise WaitingForPricesError(f"{error} {words}", advice=advice) from None
+
+
+def _first_unsettled_day(session: Session, name: str, selection: PriceSelection) -> date:
+    state = session.get(PortfolioState, name)
+    if state is None or state.tracked_on is None:
+        return BEGINNING
+    # Up to the selection's own revision: another run may be storing a later one at this moment.
+    changed = earliest_change(session, selection.price_set, state.revision_id, selection.revision)
+    restated = max(changed or date.max, (state.final_until or date.min) + _DAY)
+    return min(min(state.tracked_on, selection.as_of) + _DAY, restated)
 
 
 def _first_day_to_load(portfolio: Portfolio, earliest_needed: date) -> date:

@@ -7,7 +7,7 @@ from portfolio.service.decisions import DecisionSummary, summarise
 from portfolio.service.fetching import download
 from portfolio.service.loading import load_portfolio
 from portfolio.service.markets import MarketLoader
-from portfolio.service.portfolio import explaining_waits, prices_needed
+from portfolio.service.portfolio import explaining_waits, needs_of
 from portfolio.service.recording import ManualRequest, record_decision
 from portfolio.service.workspace import Workspace
 
@@ -18,7 +18,7 @@ def preview(
     """Nothing is stored."""
     portfolio, markets = workspace.portfolio(name, as_of), MarketLoader()
     with workspace.database.read() as session:
-        selection = prices_needed(session, portfolio)
+        selection = needs_of(session, portfolio).prices
     downloaded = download(workspace.database, workspace.config.prices.feed, selection)
     with explaining_waits(portfolio), workspace.database.rehearsal() as rehearsal:
         downloaded.store(rehearsal, markets.bars)

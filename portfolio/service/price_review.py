@@ -10,7 +10,7 @@ from portfolio.market.findings import Finding, Verdict
 from portfolio.market.sources.source import BEGINNING
 from portfolio.service.fetching import download
 from portfolio.service.markets import MarketLoader
-from portfolio.service.portfolio import prices_needed
+from portfolio.service.portfolio import needs_of
 from portfolio.service.registration import price_set_of
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
@@ -44,7 +44,7 @@ def _findings(workspace: Workspace, markets: MarketLoader, name: str, settled_to
         last_days = [day for ticker in universe if ticker in known and (day := known[ticker].last_day)]
         if not last_days:
             return []
-        market = markets.load(session, prices_needed(session, workspace.portfolio(name, max(last_days))))
+        market = markets.load(session, needs_of(session, workspace.portfolio(name, max(last_days))).prices)
     findings = [*market.history.findings, *(market.index.findings if market.index else ())]
     since = date.min if settled_too else max(last_days) - _RECENT
     return [finding for finding in findings if (finding.settled_on or date.max) >= since]
@@ -78,7 +78,7 @@ def refetch(
     bars = BarReader()
     for each in [name] if name else workspace.config.portfolios:
         with workspace.database.read() as session:
-            selection = prices_needed(session, workspace.portfolio(each, as_of)).reaching_back_to(BEGINNING)
+            selection = needs_of(session, workspace.portfolio(each, as_of)).prices.reaching_back_to(BEGINNING)
         downloaded = download(workspace.database, workspace.config.prices.feed, selection, afresh=True)
         changed = downloaded.store(workspace.database, bars)
         downloaded.require_answers()

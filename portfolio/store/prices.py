@@ -43,9 +43,9 @@ def fingerprint(session: Session) -> str:
     return "" if first is None else f"{first.timestamp():.6f}"
 
 
-def earliest_change(session: Session, price_set: str, after: int) -> date | None:
-    """The first day that the revisions after this one alter."""
-    wanted = (Revision.price_set == price_set, Revision.id > after)
+def earliest_change(session: Session, price_set: str, after: int, up_to: int) -> date | None:
+    """The first day that the revisions in this range alter."""
+    wanted = (Revision.price_set == price_set, Revision.id > after, Revision.id <= up_to)
     return session.exec(select(func.min(Revision.first_day)).where(*wanted)).one()
 
 

@@ -3,11 +3,13 @@ import shutil
 import subprocess
 import sys
 from datetime import timedelta
+from pathlib import Path
 
 import httpx
 
 from deployments.schedules import after_the_close
 from tests.support.commands import rebalancer
+from tests.support.manual import OWN_CODE
 from tests.support.monitoring import ROOT, read_yaml
 from tests.support.portfolios import configure, made_up_prices, write_prices
 from tests.support.servers import background, wait_for
@@ -22,13 +24,24 @@ def test_its_schedule_is_the_one_that_serve_would_make():
     assert daily["schedules"] == [{"cron": each.cron, "timezone": each.timezone} for each in served]
 
 
-def test_a_process_worker_carries_out_a_deployed_run(home, tmp_path, prefect_api):
+def test_process_workers_share_a_deployed_run_whatever_lies_in_the_users_folder(home, tmp_path, prefect_api):
     write_prices(made_up_prices())
-    configure()
+    configure('objective = "mine:inverse_volatility"', second="")
+    (tmp_path / "mine.py").write_text(OWN_CODE)
+    for name in ("tasks", "flows", "portfolio", "deployments", "rebalancer", "pandas", "prefect"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('a module of the user')")
     (laptop := tmp_path / "laptop").mkdir()
     shutil.copy(ROOT / "prefect.yaml", laptop)
     environment = os.environ | {"PREFECT_API_URL": prefect_api, "REBALANCER_WORK_POOL": "team"}
-    worker = [*PREFECT, "worker", "start", "--pool", "team", "--type", "process"]
+    worker = [
+        Path(sys.executable).with_name("prefect"),
+        "worker",
+        "start",
+        "--pool",
+        "team",
+        "--type",
+        "process",
+    ]
     worker_only = {"REBALANCER_FOLDER": str(tmp_path), "PREFECT_WORKER_QUERY_SECONDS": "1"}
 
     with (
@@ -40,10 +53,12 @@ def test_a_process_worker_carries_out_a_deployed_run(home, tmp_path, prefect_api
             [*PREFECT, "deploy", "--all"], cwd=laptop, env=environment, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stdout + done.stderr
-        names = ("daily-job/XNYS", "manual-rebalance/manual", "compare/comparison")
+        names = ("daily-job/XNYS", "manual-rebalance/manual", "compare/comparison", "daily-share/share")
         deployed = [api.get(f"deployments/name/{name}").json() for name in names]
-        assert [each["work_pool_name"] for each in deployed] == ["team"] * 3
-        request = {"parameters": {"as_of": "2023-06-30"}}
+        assert [each["work_pool_name"] for each in deployed] == ["team"] * 4
+        request = {
+            "parameters": {"as_of": "2023-06-30", "workers": 2, "share_deployment": "daily-share/share"}
+        }
 
         def submitted():
             answer = api.post(f"deployments/{deployed[0]['id']}/create_flow_run", json=request)
@@ -56,8 +71,22 @@ def test_a_process_worker_carries_out_a_deployed_run(home, tmp_path, prefect_api
             state = api.get(f"flow_runs/{run['id']}").json()["state"]
             return state if state["type"] in ("COMPLETED", "FAILED", "CRASHED") else None
 
-        assert wait_for(ended, "the run")["message"] == "core: published"
+        assert wait_for(ended, "the run")["message"] == "core: published; second: published"
+        shares = api.post(
+            "flow_runs/filter", json={"deployments": {"id": {"any_": [deployed[3]["id"]]}}}
+        ).json()
+        assert sorted(each["state"]["message"] for each in shares) == ["core: published", "second: published"]
         for each in deployed:
             api.delete(f"deployments/{each['id']}")
 
     assert rebalancer("weights", "core", "--json").json["as_of"] == "2023-06-30"
+
+
+def test_a_deployment_of_the_first_release_loads_beside_a_users_tasks(home):
+    """Those deployments have Prefect import the flow from within the user's folder."""
+    for name in ("tasks", "portfolio"):
+        Path(f"{name}.py").write_text("raise SystemExit('a module of the user')")
+    script = "from prefect.flows import load_flow_from_entrypoint as load\n"
+    script += "print(load('flows.daily.daily_job').name)"
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout == "daily-job\n", done.stderr

@@ -73,3 +73,12 @@ def test_volume_is_aligned_with_prices():
     volume = quotes_from_frame(PRICES, pd.DataFrame({"2": 7}, PRICES.index[:2])).volume
     assert volume.shape == PRICES.shape
     assert volume.sum().tolist() == [0, 14, 0]
+
+
+@pytest.mark.parametrize("name", ["Grand Total", "Portfolio total", "AVG"])
+def test_a_frame_that_needs_no_other_tidying_loses_its_total(name):
+    prices = pd.DataFrame({"A": [10.0, 11, 12], "B": [20.0, 21, 19]}, pd.bdate_range("2024-01-02", periods=3))
+    assert quotes_from_frame(prices.assign(**{name: prices.sum(axis=1)})).adjusted.columns.tolist() == [
+        "A",
+        "B",
+    ]

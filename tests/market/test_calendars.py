@@ -3,6 +3,7 @@ from datetime import UTC, date, datetime, time
 import pytest
 
 from portfolio.errors import InputError
+from portfolio.market import calendars
 from portfolio.market.calendars import CalendarName, trading_calendar
 from portfolio.validation import Settings
 
@@ -48,3 +49,23 @@ def test_a_mistaken_name_gets_the_nearest_valid_one():
 
     with pytest.raises(InputError, match=r"calendar: .* Did you mean 'XNYS'"):
         Exchange.parse({"calendar": "xnys"})
+
+
+@pytest.mark.parametrize("name", ["XNYS", "XTKS", "24/7"])
+def test_a_kept_calendar_equals_a_built_one_and_a_damaged_copy_is_replaced(home, name):
+    home.mkdir()
+    built = calendars._kept_or_built.__wrapped__(name, 2028)
+    [file] = (home / "cache" / "calendars").iterdir()
+    kept = calendars._read(name, file)
+    assert kept.days.equals(built.days)
+    assert kept.closes.equals(built.closes)
+    assert (kept.timezone, kept.regular_close, kept.known_until) == (
+        built.timezone,
+        built.regular_close,
+        built.known_until,
+    )
+
+    whole = file.read_bytes()
+    file.write_bytes(whole[: len(whole) // 2])
+    assert calendars._kept_or_built.__wrapped__(name, 2028).days.equals(built.days)
+    assert calendars._read(name, file).days.equals(built.days)

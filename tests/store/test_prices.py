@@ -89,3 +89,13 @@ def test_a_fetch_that_does_not_overlap_the_last_loses_no_return(home):
     save(database, prices.iloc[:10])
     loaded = load(database, prices, save(database, prices.iloc[15:20])[1])
     assert_same_returns(loaded.adjusted, pd.concat([prices.iloc[:10], prices.iloc[15:20]]))
+
+
+def test_a_few_tickers_and_days_are_picked_out_of_many_shelves_years_and_revisions(backend):
+    database, prices = open_database(), made_up_prices([f"T{number}" for number in range(600)])
+    for end in range(240, 260, 4):
+        _, revision = save(database, prices.iloc[:end])
+    wanted, days = ["T599", "NEW", "T0", "T255", "T256"], prices.index[245:254]
+    with database.read() as session:
+        loaded = load_quotes(session, BarReader(), "files", wanted, days[0].date(), days[-1].date(), revision)
+    np.testing.assert_allclose(loaded.adjusted, prices.reindex(index=days, columns=wanted), rtol=1e-12)

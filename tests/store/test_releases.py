@@ -1,9 +1,12 @@
 """A database of every release opens whole. The rows are first read as that release left them."""
 
+import math
 import os
 import shutil
 import sqlite3
+import struct
 from contextlib import closing
+from datetime import date, timedelta
 from importlib.metadata import version
 from pathlib import Path
 
@@ -16,6 +19,7 @@ from tests.support.commands import rebalancer
 from tests.support.portfolios import track
 
 RELEASES = sorted(dump.parent for dump in (Path(__file__).parent / "releases").glob("*/sqlite.sql"))
+BAR_COLUMNS = ["revision_id", "instrument_id", "day", "total_return", "close", "volume", "split"]
 
 
 @pytest.fixture(params=RELEASES, ids=lambda release: release.name)
@@ -45,6 +49,17 @@ def rows(engine, name, columns):
         return sorted(connection.execute(select(table(name, *map(column, columns)))), key=repr)
 
 
+def packed_bars(engine):
+    """As the database gives the table `bar`: a day is text on SQLite."""
+    bars = set()
+    for revision, packed in rows(engine, "bar_pack", ["revision_id", "bars"]):
+        for instrument, days, *facts in struct.iter_unpack("<ii4d", packed):
+            day = date(1970, 1, 1) + timedelta(days)
+            day = day.isoformat() if engine.name == "sqlite" else day
+            bars.add((revision, instrument, day, *(None if math.isnan(fact) else fact for fact in facts)))
+    return bars
+
+
 def test_this_release_has_a_fixture():
     assert version("portfolio-rebalancer") in [release.name for release in RELEASES]
 
@@ -58,6 +73,7 @@ def test_every_stored_value_survives_and_the_job_carries_on(restored):
     rebalancer("migrate")
     assert {name: rows(restored, name, columns) for name, columns in tables.items()} == stored
 
+    assert packed_bars(restored) == {tuple(bar) for bar in rows(restored, "bar", BAR_COLUMNS)}
     view = rows(restored, "current_target_weights", ["portfolio", "ticker", "weight", "frozen"])
     assert [(row.portfolio, row.ticker) for row in view if row.frozen] == [("core", "D")]
     for name in ("core", "neutral"):
@@ -73,5 +89,6 @@ def test_every_stored_value_survives_and_the_job_carries_on(restored):
     reports = rebalancer("run", "--as-of", "2023-02-10", "--json").json
     assert [report["outcome"] for report in reports] == ["published", "proposed"]
     assert track()["value"].iloc[:-1].tolist() == record.tolist()
+    assert packed_bars(restored) == {tuple(bar) for bar in rows(restored, "bar", BAR_COLUMNS)}
     orders = rebalancer("orders", "core", "--as-of", "2023-02-10", "--json").json
     assert (orders["holdings_of"], list(orders["not_traded"])) == ("2023-02-07", ["D"])

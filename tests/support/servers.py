@@ -94,7 +94,7 @@ class Postgres:
 @contextmanager
 def background(command, log_path, environment=None):
     """Runs a server until the block ends or the tests die."""
-    tethered = [sys.executable, "-m", "deployments.tether", *map(str, command)]
+    tethered = [sys.executable, "-P", "-m", "deployments.tether", *map(str, command)]
     with (
         Path(log_path).open("ab") as log,
         subprocess.Popen(tethered, env=environment, stdin=subprocess.PIPE, stdout=log, stderr=log) as process,

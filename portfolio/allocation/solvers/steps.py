@@ -1,5 +1,6 @@
-"""Two ways to minimise ½ d'·hessian·d + gradient·d over the working set, with low ≤ rows·d ≤ high."""
+"""Three ways to minimise ½ d'·hessian·d + gradient·d over the working set, with low ≤ rows·d ≤ high."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import daqp
@@ -12,6 +13,7 @@ _TOLERANCE = 1e-11
 _ELASTICITY = 1e-4
 _NEAR_MISS = 1e-3
 _MULTIPLIER_UPDATES = 6
+_MOST_ITERATIONS = 500
 
 
 class Step(NamedTuple):
@@ -61,6 +63,35 @@ def free_step(hessian: Matrix, gradient: Vector, rows: Matrix, low: Vector, high
         return None
     change, _ = lapack.dtrtrs(factor, downhill - normals @ projection.multipliers, lower=True, trans=1)
     return Step(change, projection.multipliers, projection.meets_rows)
+
+
+def iterated_step(
+    times: Callable[[Vector], Vector],
+    diagonal: Vector,
+    gradient: Vector,
+    rows: Matrix,
+    low: Vector,
+    high: Vector,
+) -> Step | None:
+    """The free step by conjugate gradients, for a Hessian that is cheaper to multiply by than to write."""
+    from scipy.sparse.linalg import LinearOperator, cg
+
+    shape = (len(gradient), len(gradient))
+    hessian = LinearOperator(shape, times, dtype=float)
+    scaling = LinearOperator(shape, lambda vector: vector / diagonal, dtype=float)
+    solved = []
+    for target in (*rows, gradient):
+        solution, unconverged = cg(hessian, target, rtol=1e-13, maxiter=_MOST_ITERATIONS, M=scaling)
+        if unconverged:
+            return None
+        solved.append(solution)
+    responses, downhill = np.array(solved[:-1]), -solved[-1]
+    sizes, axes = np.linalg.eigh(rows @ responses.T)
+    span, reached = axes * np.sqrt(sizes.clip(0)), rows @ downhill
+    projection = bounded_step(np.eye(len(span)), np.zeros(len(span)), span, low - reached, high - reached)
+    if projection is None:
+        return None
+    return Step(downhill - projection.multipliers @ responses, projection.multipliers, projection.meets_rows)
 
 
 def _daqp(

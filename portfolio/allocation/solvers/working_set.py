@@ -5,18 +5,20 @@ problem; pieces that break them join the set. Small sets go to DAQP, with which 
 ones take primal-dual active-set steps, which need one Cholesky factorisation but are not sure to settle.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
 
 from portfolio.allocation.solvers.pieces import Pieces
 from portfolio.allocation.solvers.problem import Problem
-from portfolio.allocation.solvers.steps import Step, bounded_step, free_step
+from portfolio.allocation.solvers.steps import Step, bounded_step, free_step, iterated_step
 from portfolio.units import Indices, Vector
 
 _FEW_INSIDE = 60
 _FEWEST_ENTERING, _MOST_ENTERING = 25, 200
+# Beyond this many pieces, a factor model's products are quicker than factorising its block.
+_MOST_WRITTEN_OUT = 500
 _MOST_ROUNDS = 300
 _PATIENCE = 8
 _SNAP = 2e-11
@@ -140,11 +142,7 @@ class _Search:
         if not free:
             low, high = np.concatenate([start - position, low]), np.concatenate([end - position, high])
         for ridge in ridges:
-            hessian = self.problem.risk.block(assets)
-            hessian *= self.scale
-            if ridge:
-                hessian.flat[:: len(assets) + 1] += ridge
-            if step := (free_step if free else bounded_step)(hessian, gradient, rows, low, high):
+            if step := self._step(assets, ridge, free, gradient, rows, low, high):
                 break
         else:
             return None
@@ -164,3 +162,18 @@ class _Search:
             point[assets] = reached
         self._survey(point)
         return _Round(step, overshot)
+
+    def _step(self, assets: Indices, ridge: float, free: bool, *problem: Any) -> Step | None:
+        risk = self.problem.risk
+        if free and len(assets) > _MOST_WRITTEN_OUT and not risk.is_dense:
+
+            def times(change: Vector) -> Vector:
+                weights = np.bincount(assets, change, len(self.weights)).astype(float, copy=False)
+                return risk.times(weights)[assets] * self.scale + ridge * change
+
+            return iterated_step(times, risk.diagonal()[assets] * self.scale + ridge, *problem)
+        hessian = risk.block(assets)
+        hessian *= self.scale
+        if ridge:
+            hessian.flat[:: len(assets) + 1] += ridge
+        return (free_step if free else bounded_step)(hessian, *problem)
