@@ -84,14 +84,21 @@ class Choice(Settings):
         installed = cls.registry.installed()
         if name not in installed:
             hint = (
-                suggest(name, [*cls.built_in_names(), *installed])
+                suggest(name, {*cls.built_in_names(), *installed})
                 if cls.built_in_names() or installed
                 else ""
             )
             own = "" if hint.startswith("Did") else " Your own code is named as 'package.module:function'."
             raise ValueError(f"{name!r} is no known {kind}. {hint}".rstrip() + own)
         point = installed[name]
-        return UserCode(kind, name, f"{point.module}:{point.attr}", options, ())
+        return UserCode(
+            kind,
+            name,
+            f"{point.module}:{point.attr}",
+            options,
+            (),
+            point.dist.version if point.dist else None,
+        )
 
     @property
     def options(self) -> dict[str, Any]:
@@ -99,7 +106,7 @@ class Choice(Settings):
 
     @property
     def shown_options(self) -> dict[str, Any]:
-        return self.options
+        return {**getattr(self.user_code and self.user_code.target, "keywords", {}), **self.options}
 
     def __str__(self) -> str:
         shown = [

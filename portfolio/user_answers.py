@@ -1,6 +1,6 @@
 """Reading what users' code returns. Labels say where a number belongs, and a doubtful answer is refused."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,37 +12,43 @@ from portfolio.wording import first_few
 _MOST_NAMED = 5
 
 
-def by_ticker(
-    code: UserCode, what: str, answer: object, tickers: Sequence[str], *, absent: float | None = None
-) -> Vector:
-    """One number for each ticker, from a Series, a mapping or an array.
+def by_ticker(code: UserCode, what: str, answer: object, tickers: Sequence[str]) -> Vector:
+    """A finite number for each ticker, from a Series, a mapping or an array. Others are passed over."""
+    if isinstance(answer, Mapping | pd.Series):
+        series = pd.Series(answer, dtype=object)
+        require_labels(code, what, series.index, tickers)
+        answer = series.reindex(tickers).to_numpy()
+    return _finite(code, what, answer, tickers, None)
 
-    absent: the value of a ticker that the answer leaves out; without it, none may be left out. No other
-        value may be infinite.
+
+def by_some_tickers(
+    code: UserCode,
+    what: str,
+    answer: object,
+    tickers: Sequence[str],
+    absent: float,
+    others: Collection[str] = (),
+) -> Vector:
+    """The same where a ticker may be left out, and then counts as `absent`, which alone may be infinite.
+
+    A mistyped ticker would go unseen here, so only `others` are passed over.
     """
     if isinstance(answer, Mapping | pd.Series):
         series = pd.Series(answer, dtype=object)
-        require_labels(code, what, series.index, tickers, complete=absent is None)
+        require_labels(code, what, series.index, ())
+        known = {*tickers, *others}
+        strangers = [label for label, value in series.items() if label not in known and value != absent]
+        _refuse(code, f"{what} for tickers that are not in the day's view:", strangers)
         answer = series.reindex(tickers, fill_value=absent).to_numpy()
-    values = as_numbers(code, what, answer, (len(tickers),), "a Series by ticker")
-    unusable = ~np.isfinite(values) & (values != absent)
-    if unusable.any():
-        names = first_few([str(tickers[column]) for column in np.flatnonzero(unusable).tolist()], _MOST_NAMED)
-        raise code.fault(f"gave {what} that are not finite numbers, for {names}")
-    return values
+    return _finite(code, what, answer, tickers, absent)
 
 
-def require_labels(
-    code: UserCode, what: str, labels: pd.Index, tickers: Sequence[str], *, complete: bool = True
-) -> None:
-    problems = {
-        "twice for": labels[labels.duplicated()],
-        "for tickers that it was not given:": labels.difference(tickers, sort=False),
-        "that leave out": pd.Index(tickers).difference(labels, sort=False) if complete else [],
-    }
-    for problem, names in problems.items():
-        if len(names):
-            raise code.fault(f"gave {what} {problem} {first_few(list(map(str, names)), _MOST_NAMED)}")
+def require_labels(code: UserCode, what: str, labels: pd.Index, needed: Sequence[str]) -> None:
+    if labels.nlevels > 1:
+        raise code.fault(f"gave {what} with {labels.nlevels} levels of labels. Label by ticker alone")
+    _refuse(code, f"{what} twice for", labels[labels.duplicated()].tolist())
+    given = set(labels.tolist())
+    _refuse(code, f"{what} that leave out", [ticker for ticker in needed if ticker not in given])
 
 
 def as_numbers(code: UserCode, what: str, answer: object, shape: tuple[int, ...], wanted: str) -> Matrix:
@@ -56,3 +62,17 @@ def as_numbers(code: UserCode, what: str, answer: object, shape: tuple[int, ...]
         given = "None" if answer is None else f"a {type(answer).__name__}{size}"
         raise code.fault(f"must give {what} as numbers of shape {shape}, such as {wanted}, but gave {given}")
     return values
+
+
+def _finite(
+    code: UserCode, what: str, answer: object, tickers: Sequence[str], absent: float | None
+) -> Vector:
+    values = as_numbers(code, what, answer, (len(tickers),), "a Series by ticker")
+    unusable = np.flatnonzero(~np.isfinite(values) & (values != absent)).tolist()
+    _refuse(code, f"{what} that are not finite numbers, for", [tickers[column] for column in unusable])
+    return values
+
+
+def _refuse(code: UserCode, problem: str, labels: Sequence[object]) -> None:
+    if labels:
+        raise code.fault(f"gave {problem} {first_few(list(map(str, labels)), _MOST_NAMED)}")

@@ -63,6 +63,10 @@ class Universe:
         return self.view.labelled()
 
     @property
+    def all_tickers(self) -> Sequence[str]:
+        return self.tickers if self.view is None else self.view.all_tickers
+
+    @property
     def risk_model(self) -> RiskModel:
         assert self.matrix is not None, "this needs the covariance"
         return as_risk_model(self.matrix)

@@ -34,7 +34,7 @@ class Estimator(Choice):
     @property
     def shown_options(self) -> dict[str, Any]:
         if self.user_code is not None:
-            return self.options
+            return super().shown_options
         fields = ESTIMATORS[self.name].options.model_fields
         return {key: value for key, value in self.options.items() if value != fields[key].default}
 

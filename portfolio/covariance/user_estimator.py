@@ -10,14 +10,15 @@ import pandas as pd
 from portfolio.covariance.model import ONE_FACTOR_SHRINKAGE, Estimate
 from portfolio.covariance.risk_model import FactorRisk
 from portfolio.covariance.window import Window
-from portfolio.units import Matrix
+from portfolio.units import Matrix, Vector
 from portfolio.user_answers import as_numbers, by_ticker, require_labels
 from portfolio.user_code import UserCode
 
 _ROUNDING = 1e-6
-# Variances of this many times the sample's are a year's, not a day's.
-_YEARLY_SCALES = (100, 700)
-_PLAUSIBLE_SCALE = 10
+# Variances this many times those of the window are in another unit, whatever the last days were like.
+_SURELY_WRONG = 100
+# A model may follow a storm or a calm, but not so far beyond both the window and its last days.
+_IMPLAUSIBLE, _LAST_DAYS = 20, 10
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,11 @@ def run_user_estimator(code: UserCode, window: Window) -> Estimate:
     tickers: list[Any] = list(window.tickers or range(window.assets))
     dates = None if window.dates is None else pd.Index(window.dates, name="date", copy=True)
     answer = code(pd.DataFrame(window.returns, dates, pd.Index(tickers, name="ticker"), copy=True))
+    with code.reading_its_answer():
+        return _read(code, answer, window, tickers)
+
+
+def _read(code: UserCode, answer: Any, window: Window, tickers: Sequence[str]) -> Estimate:
     # Unless the function says how far it shrinks, the forecast allows for the most optimism.
     estimate = answer if isinstance(answer, Estimate) else Estimate(answer, shrinkage=0.0)
     if not 0 <= estimate.shrinkage <= 1:
@@ -47,7 +53,8 @@ def run_user_estimator(code: UserCode, window: Window) -> Estimate:
             estimate = replace(estimate, shrinkage=ONE_FACTOR_SHRINKAGE)
     else:
         matrix = _symmetric(code, "the covariance", estimate.matrix, tickers)
-    notes = (*map(str, estimate.notes), *_scale_notes(code, matrix, window))
+    _refuse_other_units(code, matrix.diagonal(), window)
+    notes = tuple(map(str, estimate.notes))
     return Estimate(matrix, estimate.shrinkage, estimate.effective_days, notes=notes)
 
 
@@ -87,14 +94,16 @@ def _factor_risk(code: UserCode, model: FactorModel, tickers: Sequence[str]) -> 
     return FactorRisk(exposures.T @ (axes * np.sqrt(variances.clip(0))), specific)
 
 
-def _scale_notes(code: UserCode, matrix: Matrix | FactorRisk, window: Window) -> list[str]:
-    sample = window.returns.var(axis=0)
-    if not sample.any():
-        return []
-    scale = float(np.median(matrix.diagonal()[sample > 0] / sample[sample > 0]))
-    sizes = f"variances about {scale:.3g} times those of the daily returns"
-    if _YEARLY_SCALES[0] < scale < _YEARLY_SCALES[1]:
-        raise code.fault(f"gave {sizes}. Return the daily covariance, not the yearly one")
-    if 1 / _PLAUSIBLE_SCALE < scale < _PLAUSIBLE_SCALE:
-        return []
-    return [f"{code} gave {sizes}, so in-sample risk and any trade-off with returns are off by as much."]
+def _refuse_other_units(code: UserCode, variances: Vector, window: Window) -> None:
+    usual, lately = (
+        np.mean(returns**2, axis=0) for returns in (window.centred, window.returns[-_LAST_DAYS:])
+    )
+    moving = (usual > 0) & (lately > 0)
+    if not moving.any():
+        return
+    scales = [float(np.median(variances[moving] / sample[moving])) for sample in (usual, lately)]
+    if scales[0] > _SURELY_WRONG or min(scales) > _IMPLAUSIBLE or max(scales) < 1 / _IMPLAUSIBLE:
+        raise code.fault(
+            f"gave variances about {scales[0]:.3g} times those of the returns. Give the daily covariance of "
+            "fractions: not the yearly one, nor that of percentages, nor correlations or volatilities"
+        )

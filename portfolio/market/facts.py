@@ -11,6 +11,7 @@ from portfolio.units import Mask, Matrix
 
 # Vendors round adjusted prices anew with each dividend, which moves returns by about a millionth.
 RETURN_TOLERANCE = 1e-5
+VOLUME_TOLERANCE = 0.01
 # Dividends and a later time of day explain a smaller gap between two prices; a split explains a larger one.
 SMALLEST_SPLIT = 1.2
 
@@ -70,7 +71,7 @@ def changes(stored: Facts, fetched: Facts) -> Mask:
         np.abs(fetched.total_return - stored.total_return) <= RETURN_TOLERANCE
     )
     learnt = (~np.isnan(fetched.split) & (fetched.split != stored.split)) | (
-        (fetched.volume > 0) & ~(stored.volume > 0)
+        (fetched.volume > 0) & ~(np.abs(fetched.volume - stored.volume) <= VOLUME_TOLERANCE * stored.volume)
     )
     differs = return_differs | ((fetched.close > 0) != (stored.close > 0))
     # Orders are sized at the close, so a wrong level must go even where the returns along it were right.

@@ -50,6 +50,11 @@ class MarketView:
         self.tickers: Sequence[str] = tickers if self._everyone else list(compress(tickers, among.tolist()))
 
     @property
+    def all_tickers(self) -> Sequence[str]:
+        """The portfolio's, whether or not they are eligible on the day."""
+        return self._history.tickers
+
+    @property
     def dates(self) -> Any:
         return self._history.dates[self._rows]
 

@@ -33,7 +33,7 @@ def portfolio_page(record: PortfolioRecord, name: str) -> str:
         warnings=record.warnings,
         first_day=record.weights.index[0],
         last_day=record.last_day,
-        settings=_shown_settings(record.strategy),
+        settings=_shown_settings(record.strategy) | {code.name: code.version for code in record.code},
         record=record,
         track=_track(record) if len(record.daily) > 1 else None,
         detail=_detail(record),

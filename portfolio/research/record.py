@@ -9,6 +9,7 @@ from portfolio.covariance.gaps import MIN_RETURNS
 from portfolio.covariance.window import Window
 from portfolio.research.backtest import Backtest
 from portfolio.settings.strategy import Strategy
+from portfolio.user_code import CodeVersion
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +33,7 @@ class PortfolioRecord:
     weights: pd.DataFrame
     risk_shares: pd.Series
     window_returns: pd.DataFrame
+    code: Sequence[CodeVersion] = ()
     warnings: Sequence[str] = ()
     events: Mapping[str, pd.DataFrame] = field(default_factory=dict)
 
@@ -53,6 +55,7 @@ def backtest_record(backtest: Backtest, simulated: bool) -> PortfolioRecord:
         weights=backtest.weights,
         risk_shares=last.risk_shares,
         window_returns=gapless(pd.DataFrame(last.window_returns, columns=last.risk_shares.index)),
+        code=last.code,
         warnings=backtest.warnings,
         events={
             "Days on which a due rebalance failed": backtest.waits,

@@ -162,6 +162,8 @@ class Job:
         seconds["track"] = (tracked := time.perf_counter()) - start
         try:
             with session.begin_nested():
+                for code in portfolio.settings.user_code:
+                    code.load()  # Now, and not first on the day when a rebalance is due.
                 earlier = carried_out(session, manual)
                 return earlier or rebalance(session, self._markets, state, loaded, posted, manual)
         finally:

@@ -17,6 +17,7 @@ from portfolio.store.controls import describe_freeze, freezes_on
 from portfolio.store.database import Database
 from portfolio.store.portfolios import latest_run, stored_portfolio, track_record
 from portfolio.store.tables import DecisionRecord
+from portfolio.user_code import CodeVersion
 
 
 def live_record(database: Database, name: str) -> PortfolioRecord:
@@ -54,6 +55,7 @@ def _record(session: Session, name: str) -> PortfolioRecord:
         window_returns=_window(
             session, selection, strategy, risk_shares.index.difference(list(latest.excluded))
         ),
+        code=[CodeVersion(**each) for each in latest.inputs.get("code", ())],
         warnings=_warnings(session, latest),
         events={
             "Left out of the latest decision": _reasons(latest.excluded),

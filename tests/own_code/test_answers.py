@@ -2,6 +2,8 @@
 
 import gc
 import sys
+import threading
+from dataclasses import dataclass
 from types import FunctionType, ModuleType
 
 import numpy as np
@@ -122,6 +124,12 @@ def lopsided(returns):
         ("estimator", lambda returns: returns.assign(C=np.nan).cov(), "not finite, as for C"),
         ("estimator", lambda returns: -returns.cov(), "negative variance"),
         ("estimator", lambda returns: 252 * returns.cov(), "not the yearly one"),
+        ("estimator", lambda returns: (100 * returns).cov(), "nor that of percentages"),
+        ("estimator", lambda returns: returns.corr(), "nor correlations"),
+        ("estimator", lambda returns: returns.cov() / 252, "about 0.004"),
+        ("estimator", lambda returns: returns.ewm(halflife=60).cov(), "2 levels of labels"),
+        ("estimator", lambda returns: portfolio.Estimate(returns.cov(), "half"), "cannot be read"),
+        ("estimator", {"name": lambda returns, keep=1: returns.cov(), "kep": 1}, "Did you mean 'keep'"),
         ("estimator", lopsided, "not symmetric"),
         ("estimator", lambda returns: portfolio.Estimate(returns.cov(), shrinkage=50), "shrinkage of 50"),
         ("estimator", lambda returns: 1 / 0, r"failed at line \d+ of test_answers.py: ZeroDivisionError"),
@@ -129,7 +137,7 @@ def lopsided(returns):
         ("estimator", lambda: None, "takes 0 positional arguments"),
         ("objective", lambda view, inputs: even(view) * 2, "net exposure is 2"),
         ("objective", lambda view, inputs: {"A": 1.5, "B": -0.5}, "weight of B is -0.5"),
-        ("objective", lambda view, inputs: {"A": 0.5, "Z": 0.5}, "not given: Z"),
+        ("objective", lambda view, inputs: {"A": 0.5, "Z": 0.5}, "not in the day's view: Z"),
         ("objective", lambda view, inputs: pd.Series(0.5, ["A", "A"]), "twice for A"),
         ("objective", lambda view, inputs: {"A": np.nan, "B": 1}, "not finite numbers, for A"),
         ("objective", lambda view, inputs: {"A": "all"}, "as numbers"),
@@ -137,6 +145,12 @@ def lopsided(returns):
         ("objective", lambda view, inputs: inputs.covariance, r'needs\("covariance"\)'),
         ("expected_returns", lambda view: {"A": 0.1}, "leave out B"),
         ("expected_returns", lambda view: even(view) * 64, "Give 5% as 0.05"),
+        ("expected_returns", lambda view: np.linspace(-5, 5, 8), "Give 5% as 0.05"),
+        ("objective", lambda view, inputs: inputs.nearest_allowed({}), "no eligible ticker"),
+        ("objective", lambda view, inputs: inputs.nearest_allowed(-even(view)), "leave nothing"),
+        ("constraints", lambda view: portfolio.Bounds(high=10), "Give 5% as 0.05"),
+        ("constraints", lambda view: portfolio.Bounds(high={"AA": 0.1}), "view: AA"),
+        ("constraints", lambda view: portfolio.Exposure(even(view)), "neither low nor high"),
         ("constraints", lambda view: None, "a Bounds, an Exposure"),
         ("constraints", lambda view: portfolio.Exposure(even(view), 1, 0), "the lower first"),
         ("constraints", lambda view: portfolio.Exposure({"A": 1}, high=0.1), "leave out B"),
@@ -150,7 +164,12 @@ def test_a_bad_answer_is_refused_with_the_functions_name(key, function, message)
 
 @pytest.mark.parametrize(
     ("answer", "message"),
-    [(None, "gave None"), (PRICES.pct_change(), "returns"), (PRICES.iloc[:0], "no prices")],
+    [
+        (None, "gave None"),
+        (portfolio.Quotes(PRICES, currencies="USD"), "currencies by ticker"),
+        (PRICES.pct_change(), "returns"),
+        (PRICES.iloc[:0], "no prices"),
+    ],
 )
 def test_a_sources_bad_answer_is_refused(answer, message):
     with pytest.raises(PluginError, match=message):
@@ -163,7 +182,45 @@ def test_an_objective_is_held_to_every_limit_and_can_ask_to_be_moved_within_them
         optimize(objective=lambda view, inputs: wanted, **limits)
     decision = optimize(objective=lambda view, inputs: inputs.nearest_allowed(wanted), **limits)
     assert decision.weights.tolist() == pytest.approx([0.4, 0.36, 0.24, 0, 0, 0, 0, 0])
+    assert "by 20.0% in all" in decision.notes[0]
     assert "max_weight 0.4: A" in decision.notes[0]
+
+
+def test_the_nearest_allowed_weights_keep_their_sides():
+    wanted = pd.Series({"A": 0.25, "G": 0.25, "F": -0.25, "H": -0.25, "B": -0.01})
+    decision = optimize(
+        mandate="market_neutral", objective=lambda view, inputs: inputs.nearest_allowed(wanted)
+    )
+    assert (decision.weights.sum(), decision.beta) == pytest.approx((0, 0), abs=1e-9)
+    assert (decision.weights[wanted.index] * wanted >= 0).all()
+    assert not decision.weights.drop(wanted.index).any()
+
+
+def test_a_table_for_the_whole_universe_still_serves_while_a_ticker_is_not_eligible():
+    ended, table = PRICES.assign(H=PRICES["H"].loc[:"2022-12-01"]), dict.fromkeys(TICKERS, 0.125)
+    limits = [portfolio.Bounds(high={"A": 0.1, "H": 0.1}), portfolio.Exposure(table, high=1)]
+    keys = {"as_of": DAY, "constraints": lambda view: limits, **QUICK}
+    forecast = portfolio.optimize(
+        ended, objective="mean_variance", expected_returns=lambda view: table, **keys
+    )
+    assert forecast.weights["A"] == pytest.approx(0.1)
+    fixed = portfolio.optimize(ended, objective=lambda view, inputs: inputs.nearest_allowed(table), **keys)
+    assert fixed.weights.tolist() == pytest.approx([0.1, *[0.15] * 6])
+
+
+def test_an_object_that_cannot_be_hashed_compared_or_sent_still_works():
+    @dataclass
+    class Model:
+        scales: np.ndarray
+        lock: object
+
+        def __call__(self, returns):
+            return returns.cov() * self.scales
+
+    models = [Model(np.where(np.eye(8), 1, keep), threading.Lock()) for keep in (1, 0.5)]
+    assert len(portfolio.compare(PRICES, estimators=models, window=100).table) == 2
+    with pytest.raises(InputError, match=r"Model holds something.*workers=1"):
+        portfolio.compare(PRICES, estimators=models, window=100, workers=2)
 
 
 def test_the_nearest_allowed_weights_keep_locks_turnover_and_the_risk_target():

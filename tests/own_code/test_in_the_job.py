@@ -1,5 +1,7 @@
 """Who may name code, whose run it can fail, and what the record keeps of it."""
 
+import importlib
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -7,6 +9,7 @@ import pytest
 from prefect.settings import PREFECT_API_URL, temporary_settings
 from sqlalchemy import text
 
+import portfolio
 from flows import configuration
 from flows.compare import compare
 from portfolio.errors import InputError
@@ -146,3 +149,32 @@ def test_drift_past_a_constraint_is_measured(prices):
     values = (prices.loc["2023-02-21"] / prices.loc["2023-02-01"]).mul(pd.Series(weights))
     [line] = [line for line in rebalancer("metrics").out.splitlines() if 'limit="own"' in line]
     assert float(line.split()[-1]) == pytest.approx(abs(values["H"] / values.sum() - 0.5))
+
+
+def test_broken_code_shows_before_a_rebalance_is_due(prices):
+    configure(OWN)
+    run("2023-01-31")
+    configure('objective = { name = "mine:inverse_volatility", power = 2 }')
+    assert "has no option power" in run("2023-02-01", status=1)["core"]["message"]
+
+
+def test_the_version_is_of_the_code_that_ran_with_all_that_it_imports(prices, monkeypatch):
+    Path("sizes.py").write_text("FIRST = 0.6")
+    Path("tilt.py").write_text(
+        "import sizes\ndef weights(*_): return {'A': sizes.FIRST, 'B': 1 - sizes.FIRST}"
+    )
+    monkeypatch.syspath_prepend(Path.cwd())
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    imported = importlib.import_module("tilt").weights
+
+    def decided(objective):
+        decision = portfolio.optimize(prices, objective=objective)
+        return decision.weights["A"], decision.code[0].version
+
+    by_callable, by_name = decided(imported), decided("tilt:weights")
+    Path("sizes.py").write_text("FIRST = 0.7")
+
+    assert decided(imported) == by_callable
+    weight, version = decided("tilt:weights")
+    assert (by_name[0], weight) == (0.6, 0.7)
+    assert version != by_name[1]

@@ -99,3 +99,14 @@ def test_a_few_tickers_and_days_are_picked_out_of_many_shelves_years_and_revisio
     with database.read() as session:
         loaded = load_quotes(session, BarReader(), "files", wanted, days[0].date(), days[-1].date(), revision)
     np.testing.assert_allclose(loaded.adjusted, prices.reindex(index=days, columns=wanted), rtol=1e-12)
+
+
+def test_a_corrected_volume_is_a_revision_and_a_rounded_one_is_not(home):
+    database, prices = open_database(), made_up_prices().iloc[:10]
+    volume = prices * 0 + 1e6
+    save(database, Quotes(prices, volume=volume))
+    assert save(database, Quotes(prices, volume=volume + 100))[0] == 0
+    volume.iloc[4, 2] = 1e3
+    count, revision = save(database, Quotes(prices, volume=volume))
+    assert count == 1
+    np.testing.assert_array_equal(load(database, prices, revision).volume, volume)

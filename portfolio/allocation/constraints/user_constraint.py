@@ -1,7 +1,7 @@
 """A constraint of the user's own: a function of the view that gives bounds and exposures."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from typing import ClassVar, TypeAlias
@@ -15,9 +15,11 @@ from portfolio.allocation.limits import Band, Box, Row
 from portfolio.allocation.measure import Measure
 from portfolio.allocation.universe import Universe
 from portfolio.units import Vector
-from portfolio.user_answers import by_ticker
+from portfolio.user_answers import by_some_tickers, by_ticker
 from portfolio.user_code import UserCode
 
+# One bound for all tickers that is past this is a percentage.
+_MOST_WEIGHT = 2.0
 ByTicker: TypeAlias = pd.Series | Mapping[str, float]
 
 
@@ -53,9 +55,8 @@ class UserConstraint(Constraint):
             return self
         given = self.code(universe.labelled_view())
         limits = given if isinstance(given, list | tuple) else [given]
-        return self.model_copy(
-            update={"answer": tuple(self._read(each, universe.tickers) for each in limits)}
-        )
+        with self.code.reading_its_answer():
+            return self.model_copy(update={"answer": tuple(self._read(each, universe) for each in limits)})
 
     def rows(self, universe: Universe) -> Iterator[Row]:
         yield from self.answer or ()
@@ -69,32 +70,35 @@ class UserConstraint(Constraint):
                 exposure = math.fsum(limit.loadings * weights)
                 yield Measure(limit.name, "the exposure", exposure, limit.low, limit.high)
 
-    def _read(self, limit: object, tickers: Sequence[str]) -> Box | Band:
+    def _read(self, limit: object, universe: Universe) -> Box | Band:
         code = self.code
         if not isinstance(limit, Bounds | Exposure):
             kind = "None" if limit is None else f"a {type(limit).__name__}"
             raise code.fault(f"must give a Bounds, an Exposure or a list of them, but gave {kind}")
         name = f"{code.name} ({limit.name})" if limit.name else code.name
         if isinstance(limit, Bounds):
-            low, high = (
-                by_ticker(
-                    code,
-                    "bounds",
-                    np.full(len(tickers), end) if np.isscalar(end) else end,
-                    tickers,
-                    absent=free,
-                )
-                for end, free in ((limit.low, -math.inf), (limit.high, math.inf))
+            return Box(
+                name, self._end(limit.low, -math.inf, universe), self._end(limit.high, math.inf, universe)
             )
-            return Box(name, low, high)
         are_numbers = isinstance(limit.low, Real) and isinstance(limit.high, Real)
         if not (are_numbers and limit.low <= limit.high and limit.low < math.inf and limit.high > -math.inf):
             raise code.fault(
                 f"gave an Exposure from {limit.low} to {limit.high}; give numbers, the lower first"
             )
-        loadings = by_ticker(code, "loadings", limit.loadings, tickers)
+        if (limit.low, limit.high) == (-math.inf, math.inf):
+            raise code.fault("gave an Exposure with neither low nor high")
+        loadings = by_ticker(code, "loadings", limit.loadings, universe.tickers)
         # The solvers' tolerances suit loadings near 1, whatever the user's unit.
         unit = float(np.abs(loadings).max())
         if unit == 0 or 0.1 <= unit <= 10:
             return Band(name, loadings, float(limit.low), float(limit.high))
         return Band(f"{name}, in units of {unit:.6g}", loadings / unit, limit.low / unit, limit.high / unit)
+
+    def _end(self, end: ByTicker | float, free: float, universe: Universe) -> Vector:
+        if isinstance(end, Real):
+            if _MOST_WEIGHT < abs(float(end)) < math.inf:
+                raise self.code.fault(
+                    f"gave a bound of {end:g}, which would mean {end:,.0%}. Give 5% as 0.05"
+                )
+            end = np.full(len(universe.tickers), end)
+        return by_some_tickers(self.code, "bounds", end, universe.tickers, free, universe.all_tickers)

@@ -1,6 +1,8 @@
 """An objective of the user's own: a function of the view and the portfolio that gives weights."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
@@ -8,13 +10,13 @@ import pandas as pd
 from pydantic import InstanceOf
 
 from portfolio.allocation.feature import Need
-from portfolio.allocation.limits import Limits
+from portfolio.allocation.limits import Box, Limits
 from portfolio.allocation.methods.method import Method, Task, nearest_allowed
 from portfolio.allocation.result import Record
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError
 from portfolio.errors import InputError, RebalancerError
 from portfolio.units import TRADING_DAYS, Vector
-from portfolio.user_answers import by_ticker
+from portfolio.user_answers import by_some_tickers
 from portfolio.user_code import UserCode
 from portfolio.validation import suggest
 
@@ -58,6 +60,7 @@ class Inputs:
         }
         self._declared = {need: makers[need]() for need in declared}
         self._code: UserCode = code
+        self._all_tickers: Sequence[str] = universe.all_tickers
         self._limits: Limits = limits
         self._record: Record = task.record
 
@@ -76,18 +79,19 @@ class Inputs:
         return self._get(Need.BETAS)
 
     def nearest_allowed(self, weights: pd.Series | Mapping[str, float]) -> pd.Series:
-        """The weights nearest to these that meet every limit. Each moves in proportion to its size."""
-        ideal = by_ticker(self._code, "weights", weights, self._limits.tickers, absent=0.0)
-        if not self._limits.admits(ideal):
-            # A ticker that the objective left out stays out, unless a limit cannot be met without it.
-            unwanted = (ideal == 0) & (self._limits.lower <= 0) & (self._limits.upper >= 0)
-            evened = np.where(ideal == 0, _SLIVER * (np.abs(ideal).max() or 1.0), ideal)
-            try:
-                ideal = nearest_allowed(self._limits.closing(unwanted), evened, self._record)
-            except NoFeasibleWeightsError:
-                ideal = nearest_allowed(self._limits, evened, self._record)
-            self._record.limits_broke("the objective's own weights")
-        return pd.Series(ideal, self.current.index)
+        """The weights nearest to these that meet every limit. A ticker that is not eligible gets none."""
+        code, limits = self._code, self._limits
+        ideal = by_some_tickers(code, "weights", weights, limits.tickers, 0.0, self._all_tickers)
+        if not ideal.any():
+            raise code.fault("gave no eligible ticker any weight")
+        if limits.admits(ideal):
+            return pd.Series(ideal, self.current.index)
+        allowed = _moved_within(limits, ideal, self._record)
+        if not (allowed * ideal > 0).any():
+            raise code.fault(f"gave weights of which these limits leave nothing: {'; '.join(limits.names)}")
+        moved = np.abs(allowed - ideal).sum() * limits.invested
+        self._record.limits_broke(f"the objective's own weights, moving them by {moved:.1%} in all")
+        return pd.Series(allowed, self.current.index)
 
     def _get(self, need: Need) -> Any:
         if need not in self._declared:
@@ -97,6 +101,20 @@ class Inputs:
         return self._declared[need]
 
 
+def _moved_within(limits: Limits, ideal: Vector, record: Record) -> Vector:
+    """Each position stays on its side and each other ticker stays out, unless the limits cannot be met so."""
+    evened = np.where(ideal == 0, _SLIVER * np.abs(ideal).max(), ideal)
+    nearest_to_zero = limits.clip(np.zeros(len(ideal)))
+    sides = Box(
+        "sides", np.where(ideal < 0, -np.inf, nearest_to_zero), np.where(ideal > 0, np.inf, nearest_to_zero)
+    )
+    with suppress(NoFeasibleWeightsError):
+        kept = nearest_allowed(replace(limits, boxes=(*limits.boxes, sides)), evened, record)
+        if kept.any():
+            return kept
+    return nearest_allowed(limits, evened, record)
+
+
 class UserMethod(Method):
     invests_unforced: ClassVar[bool] = True
 
@@ -104,7 +122,7 @@ class UserMethod(Method):
 
     @property
     def needs(self) -> frozenset[Need]:
-        function = self.code.function
+        function = self.code.load()
         return getattr(getattr(function, "func", function), _DECLARED, frozenset())
 
     @property
@@ -115,7 +133,8 @@ class UserMethod(Method):
     def weights(self, task: Task) -> Vector:
         universe = task.universe
         answer = self.code(universe.labelled_view(), Inputs(self.code, task, self.needs))
-        weights = by_ticker(self.code, "weights", answer, universe.tickers, absent=0.0)
+        with self.code.reading_its_answer():
+            weights = by_some_tickers(self.code, "weights", answer, universe.tickers, 0.0)
         if not weights.any():
             raise self.code.fault("gave no ticker any weight")
         return weights

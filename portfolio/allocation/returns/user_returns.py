@@ -6,22 +6,30 @@ import numpy as np
 from pydantic import InstanceOf
 
 from portfolio.allocation.returns.forecast import ExpectedReturns
-from portfolio.units import TRADING_DAYS, Vector
+from portfolio.units import TRADING_DAYS, Vector, annual_risk
 from portfolio.user_answers import by_ticker
 from portfolio.user_code import UserCode
 
 if TYPE_CHECKING:
     from portfolio.market.view import MarketView
 
-# A typical yearly return past this is a percentage.
-_MOST_TYPICAL = 3.0
+# A forecast is taken for a percentage or a score if the typical ticker's is past both of these.
+_MOST_RETURN, _MOST_SHARPE = 1.0, 5.0
 
 
 class UserReturns(ExpectedReturns):
     code: InstanceOf[UserCode]
 
     def daily(self, view: "MarketView") -> Vector:
-        yearly = by_ticker(self.code, "expected returns", self.code(view.labelled()), view.tickers)
-        if (typical := float(np.median(np.abs(yearly)))) > _MOST_TYPICAL:
-            raise self.code.fault(f"gave returns of typically {typical:,.0%} a year. Give 5% as 0.05")
+        answer = self.code(view.labelled())
+        with self.code.reading_its_answer():
+            yearly = by_ticker(self.code, "expected returns", answer, view.tickers)
+        typical = float(np.median(np.abs(yearly)))
+        if typical > _MOST_RETURN:
+            risk = annual_risk(float(np.median(np.nanvar(view.returns, axis=0))))
+            if typical > _MOST_SHARPE * risk:
+                raise self.code.fault(
+                    f"gave returns of typically {typical:,.0%} a year, for a risk of {risk:.0%}. "
+                    "Give 5% as 0.05"
+                )
         return yearly / TRADING_DAYS

@@ -1,5 +1,6 @@
 """A source of the user's own: a function of tickers and two days that gives their adjusted closes."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 
@@ -22,7 +23,8 @@ class UserSource(Source):
     def fetch(self, since: Since, until: date) -> Fetched:
         answer = self.code(list(since), min(day or BEGINNING for day in since.values()), until)
         try:
-            quotes = self._as_quotes(answer)
+            with self.code.reading_its_answer():
+                quotes = self._as_quotes(answer)
         except InputError as error:
             raise self.code.fault(f"gave prices that cannot be used: {str(error).rstrip('.')}") from None
         return select(quotes, since, until, f"the answer of {self.code.name}")
@@ -36,6 +38,13 @@ class UserSource(Source):
         if not given.adjusted.notna().any(axis=None):
             return Quotes(
                 pd.DataFrame(index=pd.DatetimeIndex([]), columns=given.adjusted.columns, dtype=float)
+            )
+        frames = (given.close, given.volume, given.splits)
+        if not all(isinstance(each, pd.DataFrame | None) for each in frames) or not isinstance(
+            given.currencies, Mapping
+        ):
+            raise self.code.fault(
+                "must give close, volume and splits as frames like adjusted, and currencies by ticker"
             )
         quotes = quotes_from_frame(given.adjusted, given.volume)
 

@@ -1,8 +1,10 @@
 """Running a comparison's batches, on all local cores where that is worth their start-up."""
 
 from collections.abc import Callable, Sequence
+from pickle import PicklingError
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
+from joblib.externals.loky.backend.reduction import dumps
 
 from portfolio.errors import InputError, RebalancerError
 from portfolio.market.data import MarketData
@@ -10,6 +12,7 @@ from portfolio.research.backtest import Backtest
 from portfolio.research.comparison.plan import Batch, Candidate, Outcome, Plan
 from portfolio.research.comparison.ranking import Ranking
 from portfolio.research.walk import Walk, walk_together
+from portfolio.user_code import UserCode
 
 Progress = Callable[[float], None]
 # In decisions times assets: about as much work as starting the worker processes.
@@ -20,9 +23,11 @@ def run_comparison(plan: Plan, workers: int | None = None, on_progress: Progress
     """Each worker process has one BLAS thread: batches side by side use the cores better than BLAS does."""
     market, batches = plan.market, plan.batches
     if workers is None:
-        workers = cpu_count() if _work(market, batches) > _WORTH_PROCESSES else 1
+        workers = cpu_count() if _work(market, batches) > _WORTH_PROCESSES and not _unsendable(plan) else 1
     if not isinstance(workers, int) or workers < 1:
         raise InputError(f"workers: give a whole number of at least 1, not {workers!r}.")
+    if workers > 1 and (code := _unsendable(plan)):
+        raise InputError(f"{code} holds something that cannot be sent to another process. Pass workers=1.")
     outcomes: list[Outcome] = []
     with parallel_config(backend="loky", inner_max_num_threads=1):
         parallel = Parallel(n_jobs=min(workers, len(batches)), return_as="generator")
@@ -51,6 +56,20 @@ def _outcome(candidate: Candidate, walk: Walk | None) -> Outcome:
         return Outcome(candidate, backtest.returns, dict(backtest.summary))
     except RebalancerError as error:
         return Outcome(candidate, failure=str(error))
+
+
+def _unsendable(plan: Plan) -> UserCode | None:
+    """An object of the user's may hold a connection or a lock."""
+    strategies = (each.strategy for batch in plan.batches for each in batch.candidates if each.strategy)
+    for code in {
+        *filter(None, [plan.market.source_code]),
+        *(code for each in strategies for code in each.user_code),
+    }:
+        try:
+            dumps(code)
+        except (PicklingError, TypeError):
+            return code
+    return None
 
 
 def _work(market: MarketData, batches: Sequence[Batch]) -> float:
