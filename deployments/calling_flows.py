@@ -10,6 +10,7 @@ from prefect import settings
 from prefect.logging.handlers import APILogHandler, PrefectConsoleHandler
 
 from deployments.prefect_server import PrefectServer
+from flows.running import UnfinishedRunError
 from portfolio.errors import Advice, BlockedError, Remedy
 
 
@@ -34,6 +35,8 @@ def call_flow(server: PrefectServer, flow: Any, /, **parameters: Any) -> Any:
         finally:
             # Otherwise the log is sent at exit, when a temporary server has already gone.
             APILogHandler().flush()
+    if isinstance(result, UnfinishedRunError):
+        return result.reports
     if isinstance(result, BaseException):
         raise result
     return result

@@ -7,10 +7,19 @@ from prefect import get_run_logger
 from prefect.states import Completed, Failed, State
 from prefect.utilities.annotations import quote
 
+from portfolio.errors import RebalancerError
 from portfolio.service.job import Job, ReadyRun, RunRequest
 from portfolio.service.outcomes import SUCCESSES, RunReport
 from tasks import steps
 from tasks.artifacts import show_decision
+
+
+class UnfinishedRunError(RebalancerError):
+    """Prefect wants an exception in a failed state. This one carries every portfolio's report."""
+
+    def __init__(self, summary: str, reports: Sequence[RunReport] = ()) -> None:
+        super().__init__(summary)
+        self.reports = list(reports)
 
 
 def fetch_prices(job: Job, requests: Sequence[RunRequest]) -> list[ReadyRun | RunReport]:
@@ -32,7 +41,7 @@ def show(reports: Sequence[RunReport]) -> None:
 
 
 def final_state(reports: list[RunReport]) -> State:
-    """Either state carries the reports as its data."""
     summary = "; ".join(f"{report.portfolio}: {report.outcome}" for report in reports)
-    succeeded = all(report.outcome in SUCCESSES for report in reports)
-    return (Completed if succeeded else Failed)(message=summary, data=reports)
+    if all(report.outcome in SUCCESSES for report in reports):
+        return Completed(message=summary, data=reports)
+    return Failed(message=summary, data=UnfinishedRunError(summary, reports))

@@ -1,6 +1,7 @@
 """Reaching a Dask cluster, and running a job's portfolios on it."""
 
 import socket
+import time
 from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Any
@@ -47,4 +48,11 @@ def run_on_dask(job: Job, runs: Sequence[ReadyRun], address: str) -> list[RunRep
             client.submit(run_share, share, workers=[worker], allow_other_workers=True, pure=False)
             for share, worker in zip(shares, workers, strict=False)
         ]
+        try:
+            # Dask itself would wait for ever for a worker to replace the last one.
+            while not all(future.done() for future in futures):
+                time.sleep(0.1)
+                require_worker(client, address)
+        except BlockedError as error:
+            client.cancel(futures, msg=str(error))
         return collect(job, shares, futures)

@@ -155,7 +155,6 @@ class Job:
             message = f"The track record already runs to {state.tracked_on}, and nothing is backdated."
             outcome = Outcome.UNCHANGED if manual is None else Outcome.REFUSED
             return RunReport(portfolio.name, portfolio.day, outcome, message)
-        decisions.expire_proposals(session, portfolio.name, portfolio.day)
         loaded = load_portfolio(session, self._markets, portfolio, run.outages)
         posted = track(session, state, loaded)
         watch(state, loaded, posted)

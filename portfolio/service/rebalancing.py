@@ -30,6 +30,7 @@ def rebalance(
     """`posted` is the ledger as tracking left it."""
     portfolio, today = loaded.portfolio, loaded.today
     loaded.require_prices(state.weights, today)
+    decisions.expire_proposals(session, portfolio.name, portfolio.day)
     ledger = (posted if posted is not None and posted.ledger.day == today else loaded.post(today)).ledger
     trigger = "manual" if manual is not None else _trigger(session, loaded, ledger)
     if trigger is None:

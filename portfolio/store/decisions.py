@@ -43,10 +43,11 @@ def requested_as(session: Session, request_id: str) -> DecisionRecord | None:
 
 
 def last_decision_day(session: Session, portfolio: str, up_to: date) -> date | None:
-    """The day from which the schedule counts. Expired proposals and rejected manual ones are ignored."""
+    """The day from which the schedule counts. Stale proposals and rejected manual ones are ignored."""
     table = DecisionRecord
     skipped_on_purpose = (col(table.status) == REJECTED) & (col(table.triggered_by) != "manual")
-    counts = col(table.status).in_((*EVER_PUBLISHED, PROPOSED)) | skipped_on_purpose
+    waiting = (col(table.status) == PROPOSED) & (col(table.expires_after) >= up_to)
+    counts = col(table.status).in_(EVER_PUBLISHED) | waiting | skipped_on_purpose
     latest = select(func.max(table.as_of)).where(table.portfolio == portfolio, table.as_of <= up_to, counts)
     return session.exec(latest).one()
 

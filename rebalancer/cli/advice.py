@@ -5,7 +5,7 @@ from portfolio.errors import Advice, Remedy
 _COMMANDS = {
     Remedy.WRITE_CONFIGURATION: "Write one with `rebalancer init`, or pass --config.",
     Remedy.RUN: "Start with `rebalancer run {}`.",
-    Remedy.CHOOSE_DAY: "For the last of them, add --as-of {}.",
+    Remedy.CHOOSE_DAY: "For the files' last day, add --as-of {}.",
     Remedy.REBALANCE: "`rebalancer rebalance {}` makes a fresh one.",
     Remedy.PREVIEW: "To look at that day, use `rebalancer rebalance {} --dry-run --as-of`.",
     Remedy.REVIEW: "Review it with `rebalancer explain {}`, then approve or reject it.",

@@ -8,7 +8,7 @@ from prefect.settings import PREFECT_API_URL, temporary_settings
 from deployments.schedules import build_deployments
 from flows.daily import daily_job
 from flows.manual import manual_rebalance
-from portfolio.errors import StorageError
+from portfolio.errors import RebalancerError, StorageError
 from portfolio.service.job import Job, RunRequest
 from portfolio.service.recording import ManualRequest
 from portfolio.service.workspace import Workspace
@@ -38,6 +38,8 @@ def test_the_daily_flow_shows_each_decision_and_fails_if_any_portfolio_does(pref
     state = daily_job(as_of=DAY, return_state=True)
     assert state.is_failed()
     assert state.message == "core: failed; Second_Book: published"
+    with pytest.raises(RebalancerError, match="core: failed"):
+        state.result()
     [artifact] = [each for each in prefect("artifacts") if each["key"] == "decision-second-book"]
     largest = max(
         rebalancer("weights", "Second_Book", "--json").json["weights"].items(), key=lambda item: item[1]

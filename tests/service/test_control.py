@@ -7,7 +7,7 @@ import pytest
 from portfolio.store.database import open_database
 from portfolio.store.tables import DecisionRecord, Freeze
 from tests.support.commands import rebalancer
-from tests.support.portfolios import configure, query, track
+from tests.support.portfolios import configure, query, track, write_prices
 
 WHY = ("--reason", "checked", "--by", "risk desk")
 
@@ -71,6 +71,15 @@ def test_a_stale_proposal_expires_and_the_next_run_makes_a_fresh_one(prices):
     assert "is expired" in rebalancer("approve", "core", "--as-of", "2023-02-06", *WHY, status=1).err
     assert run("2023-02-06")["outcome"] == "proposed"
     assert statuses() == ["published", "expired", "proposed"]
+
+
+def test_a_run_that_lacks_prices_leaves_a_proposal_waiting(prices):
+    configure("require_approval = true")
+    run("2023-01-31")
+    write_prices(prices.loc[:"2023-01-31"])
+    assert run("2023-03-31", status=1)["outcome"] == "waiting"
+    assert statuses() == ["proposed"]
+    rebalancer("approve", "core", "--as-of", "2023-01-31", *WHY)
 
 
 def test_a_rejection_leaves_the_old_targets_until_the_next_scheduled_day(prices):

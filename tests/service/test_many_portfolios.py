@@ -2,6 +2,7 @@
 
 import gc
 import json
+import sys
 from collections import Counter
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from portfolio.service.workspace import Workspace
 from portfolio.store import bars
 from tests.support.commands import rebalancer, rebalancer_process
 from tests.support.portfolios import TICKERS, configure, query
-from tests.support.servers import POSTGRES_PASSWORD, free_port
+from tests.support.servers import POSTGRES_PASSWORD, background, free_port
 
 DAYS = ("2023-01-31", "2023-02-28")
 OTHERS = {
@@ -152,8 +153,8 @@ def test_a_process_that_dies_fails_only_what_it_had_not_finished(prices):
 def dask_cluster():
     distributed = pytest.importorskip("distributed", reason="the dask extra is not installed")
 
-    def start(**environment):
-        size = {"n_workers": 2, "threads_per_worker": 1, "env": environment}
+    def start(workers=2, **environment):
+        size = {"n_workers": workers, "threads_per_worker": 1, "env": environment}
         return distributed.LocalCluster(**size, host="127.0.0.1", dashboard_address="127.0.0.1:0")
 
     return start
@@ -177,6 +178,20 @@ def test_dask_workers_give_the_same_answers_unless_they_are_on_another_database(
     assert POSTGRES_PASSWORD not in refused.err
     monkeypatch.setenv("REBALANCER_DATABASE_URL", ours)
     assert everything_decided() == pytest.approx(one_by_one, abs=1e-9)
+
+
+def test_a_cluster_that_loses_its_last_worker_fails_the_rest(prices, dask_cluster, monkeypatch):
+    Path("fatal.py").write_text("import os\ndef weights(*_): os._exit(1)")
+    configure('objective = "fatal:weights"')
+    with dask_cluster(workers=0) as cluster:
+        address = cluster.scheduler_address
+        worker = [sys.executable, "-m", "dask", "worker", address, "--no-nanny", "--no-dashboard"]
+        with background([*worker, "--host", "127.0.0.1"], "worker.log"):
+            cluster.wait_for_workers(1, timeout=60)
+            monkeypatch.setattr("portfolio.service.dask.WAIT_SECONDS", 2)
+            failed = rebalancer("run", "--as-of", DAYS[0], "--dask", address, status=1)
+    assert "has no worker" in failed.err
+    assert query("SELECT outcome FROM run")["outcome"].tolist() == ["failed"]
 
 
 def test_a_cluster_that_is_down_is_a_failure_on_record(prices):
