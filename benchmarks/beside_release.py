@@ -6,6 +6,7 @@ It needs git, Postgres and GNU time. RELEASE_COMMIT names another release than 0
 """
 
 import compileall
+import json
 import math
 import os
 import pickle
@@ -15,7 +16,8 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -28,24 +30,22 @@ from tests.support.servers import Postgres
 
 CHECKOUT = Path(__file__).parents[1]
 RELEASE_COMMIT = os.environ.get("RELEASE_COMMIT", "cb8c9e4")
-ROUNDS = 3
+FEWEST_TURNS, SECONDS_A_CASE = 5, 6
 TOLERANCE = 1e-9
 BACKTEST_TIMER = """
-import sys, time, pandas as pd, portfolio
-prices = pd.read_parquet(sys.argv[1]).loc["2013":].dropna(axis=1).iloc[:, : int(sys.argv[2])]
-keys, whole, times = eval(sys.argv[3]), sys.argv[4] == "True", []
-while len(times) < 2 or sum(times) < 3:
-    started = time.process_time()
-    result = portfolio.backtest(prices, **keys)
+import json, sys, time, pandas as pd, portfolio
+prices = pd.read_parquet(sys.argv[1]).loc["2013":].dropna(axis=1)
+for assets, keys, whole in map(json.loads, sys.stdin):
+    chosen, started = prices.iloc[:, :assets], time.process_time()
+    result = portfolio.backtest(chosen, **keys)
     if whole:
         result.to_dict()
-    times.append(time.process_time() - started)
-print(min(times))
+    print(time.process_time() - started, flush=True)
 """
 QUICK = {"estimator": "ledoit_wolf", "window": 500}
 BACKTESTS = {
     "Defaults": {},
-    "Ledoit-Wolf, 5% cap": QUICK | {"max_weight": 0.05},
+    "Ledoit-Wolf, 10% cap": QUICK | {"max_weight": 0.1},
     "130/30, turnover penalty": QUICK | {"mandate": "long_short", "max_gross": 1.6, "turnover_penalty": 0.01},
     "Market neutral": QUICK | {"mandate": "market_neutral"},
     "Maximum Sharpe": QUICK | {"objective": "max_sharpe"},
@@ -162,22 +162,28 @@ def memory(_folder: Path) -> None:
     print_table("1 and 40 portfolios of 500 assets", table.assign(Ratio=table["40: MB"] / table["1: MB"]))
 
 
+def _answer(timer: Any, case: str) -> float:
+    timer.stdin.write(f"{case}\n".encode())
+    return float(timer.stdout.readline())
+
+
 def backtests(folder: Path) -> None:
-    rows = {}
-    with both_trees() as trees:
-        for assets in (80, 450):
-            for label, keys in BACKTESTS.items():
-                given = [folder / "sp500_close.parquet", str(assets), repr(keys), str("table" in label)]
-                times: dict[str, float] = {}
-                for name, environment in [*trees.items()] * ROUNDS:
-                    timer = [sys.executable, "-P", "-c", BACKTEST_TIMER, *given]
-                    done = subprocess.run(
-                        timer, env=os.environ | environment, check=True, capture_output=True
-                    )
-                    times[name] = min(1e3 * float(done.stdout), times.get(name, math.inf))
-                rows[f"{label}, {assets}"] = times
-    table = pd.DataFrame(rows).T
-    print_table("Milliseconds for a backtest", table.assign(Ratio=table["Release"] / table["Now"]))
+    """The trees take turns on one core, a backtest at a time, so that both meet the same noise."""
+    os.sched_setaffinity(0, {0})
+    rows, command = {}, [sys.executable, "-P", "-c", BACKTEST_TIMER, str(folder / "sp500_close.parquet")]
+    with both_trees() as trees, ExitStack() as stack:
+        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+        timers = {
+            name: stack.enter_context(subprocess.Popen(command, env=os.environ | environment, **pipes))
+            for name, environment in trees.items()
+        }
+        for assets, (label, keys) in product((20, 80, 450), BACKTESTS.items()):
+            case, turns = json.dumps([assets, keys, "table" in label]), list[list[float]]()
+            while len(turns) < FEWEST_TURNS or np.sum(turns) < SECONDS_A_CASE:
+                turns.append([_answer(timer, case) for timer in timers.values()])
+            then, now = 1e3 * np.array(turns).T
+            rows[f"{label}, {assets}"] = np.median([then, now, then / now], axis=1)
+    print_table("Milliseconds for a backtest", pd.DataFrame(rows, [*trees, "Ratio"]).T)
 
 
 if __name__ == "__main__":

@@ -41,6 +41,7 @@ class Ledger:
 
     def __init__(self, booked: Matrix, day: int) -> None:
         self._booked = booked
+        self._ones = np.ones(booked.shape[1])  # A product with these is quicker than a sum along rows.
         self.day = day
         self.weights: Vector = np.zeros(booked.shape[1])
         self.targets: Vector = self.weights
@@ -60,36 +61,37 @@ class Ledger:
         values = self._booked[rows] + 1.0
         values[0] *= self.weights
         np.multiply.accumulate(values, axis=0, out=values)
-        invested, gross = values.sum(axis=1), np.abs(values).sum(axis=1)
-        fees = self._borrowing_fees((gross - invested) / 2)
-        worth = invested + self._cash(fees)
-        if worth.min() <= 0:
+        invested, gross = values @ self._ones, np.abs(values) @ self._ones
+        fees = self._borrowing_fees(gross, invested)
+        worth = invested + self._cash(len(values), fees)
+        if worth[worth.argmin()] <= 0:
             raise DataError("The portfolio lost all its value. Lower max_gross, or check its prices.")
         worth_before = np.concatenate(([1.0], worth[:-1]))
         values /= worth[:, None]
         self.returns[rows] = worth / worth_before - 1
-        self.costs[rows] = fees / worth_before
+        self.costs[rows] = 0.0 if fees is None else fees / worth_before
         self.gross[rows], self.net[rows] = gross / worth, invested / worth
-        self.drift[rows] = 0.5 * np.abs(values - self.targets).sum(axis=1)
+        self.drift[rows] = 0.5 * (np.abs(values - self.targets) @ self._ones)
         return values[-1]
 
     def execute(self, trade: Trade, tradable: Mask) -> None:
         """Drift to the trade's day and make it. Names with no good price then keep their shares."""
         self.hold(trade.day)
         kept = (trade.kept | ~tradable) & ~trade.exits
-        executed = self._funded(trade.targets, kept) if kept.any() else trade.targets
+        keeps_any = np.count_nonzero(kept)
+        executed = self._funded(trade.targets, kept) if keeps_any else trade.targets
         sizes = np.abs(executed - self.weights)
-        traded, cost = 0.5 * float(sizes.sum()), trade.rates.cost.trading_charge(sizes)
+        traded, cost = 0.5 * float(sizes @ self._ones), trade.rates.cost.trading_charge(sizes)
         self.returns[self.day] -= cost * (1 + self.returns[self.day])
         self.costs[self.day] += cost
         self.traded[self.day] += traded
         self.targets, self.rates = trade.targets, trade.rates
-        self.set_weights(np.where(kept, executed / (1 - cost), executed))
+        self.set_weights(np.where(kept, executed / (1 - cost), executed) if keeps_any else executed)
 
     def set_weights(self, weights: Vector) -> None:
         """Take `weights` as what is held at today's close, at no cost."""
         self.weights = weights
-        self.gross[self.day], self.net[self.day] = np.abs(weights).sum(), weights.sum()
+        self.gross[self.day], self.net[self.day] = np.abs(weights) @ self._ones, weights @ self._ones
         self.drift[self.day] = turnover(weights, self.targets)
         if self.opened is None:
             self.opened = self.day
@@ -103,15 +105,16 @@ class Ledger:
             change -= purchases * min(shortfall / purchases.sum(), 1.0)
         return self.weights + change
 
-    def _borrowing_fees(self, short_values: Vector) -> Vector:
+    def _borrowing_fees(self, gross: Vector, net: Vector) -> Vector | None:
         """Each day's fee is on the short positions at the close before."""
         if not self.rates.cost.borrow_bps:
-            return np.zeros(len(short_values))
+            return None
         opening = np.maximum(-self.weights, 0.0).sum()
-        return self.rates.cost.borrowing_charge(np.concatenate(([opening], short_values[:-1])))
+        return self.rates.cost.borrowing_charge(np.concatenate(([opening], (gross - net)[:-1] / 2)))
 
-    def _cash(self, fees: Vector) -> Vector | float:
-        if not (self.rates.risk_free_rate or self.rates.cost.borrow_bps):
-            return 1 - float(self.weights.sum())
-        interest = (1 + self.rates.risk_free_rate / TRADING_DAYS) ** np.arange(1, len(fees) + 1)
-        return interest * (1 - self.weights.sum() - np.cumsum(fees / interest))
+    def _cash(self, days: int, fees: Vector | None) -> Vector | float:
+        cash = 1 - float(self.weights @ self._ones)
+        if fees is None and not self.rates.risk_free_rate:
+            return cash
+        interest = (1 + self.rates.risk_free_rate / TRADING_DAYS) ** np.arange(1, days + 1)
+        return interest * (cash if fees is None else cash - np.cumsum(fees / interest))

@@ -104,7 +104,7 @@ class Limits:
         )
 
     def __post_init__(self) -> None:
-        self.lower, self.upper = np.empty((2, len(self.current)))
+        self.lower, self.upper = np.empty(len(self.current)), np.empty(len(self.current))
         self.lower.fill(-np.inf)
         self.upper.fill(np.inf)
         for box in self.boxes:

@@ -42,7 +42,8 @@ class Measure(NamedTuple):
         """How far the value lies outside; not above 0 within, and NaN if it is no number."""
         value, low = self.value, -math.inf if self.low is None else self.low
         if isinstance(value, np.ndarray):
-            return float(self._excesses().max())
+            excesses = self._excesses()
+            return float(excesses[excesses.argmax()])
         return float(max(value - self.high, low - value))
 
     def in_words(self, tickers: Sequence[str]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import is_
 from typing import TypeVar
 
 from portfolio.allocation.constraints import Constraint
@@ -57,7 +58,7 @@ class Policy:
     def on(self, universe: Universe) -> "Policy":
         """The policy with every constraint settled for one date."""
         settled = tuple(constraint.on(universe) for constraint in self.constraints)
-        same = all(new is old for new, old in zip(settled, self.constraints, strict=True))
+        same = all(map(is_, settled, self.constraints))
         return self if same else replace(self, constraints=settled)
 
     def refusals(self) -> Iterator[str]:

@@ -37,7 +37,9 @@ class Allocation:
 
     def checked(self, measures: Sequence[Measure], first_notes: Sequence[str]) -> "Allocation":
         """With the measures that the check took."""
-        measured = replace(self, measures=measures)
+        measured = Allocation(
+            self.weights, self.notes, self.fallbacks, self.penalty_strength, self.limits, measures
+        )
         if not (first_notes or self.notes):
             return measured
         causes = ("; ".join(measured.binding) or "fixed exposures") if _BINDING in "".join(self.notes) else ""

@@ -29,23 +29,28 @@ def adaptive(window: Window) -> Estimate:
     window = _without_stale_prices(window)
     least_residual = _LEAST_RESIDUAL * window.volatilities
     slow = decaying_weights(window.days, _SLOW)
-    market = window.centred.mean(axis=1)
+    market = window.centred @ np.full(window.assets, 1 / window.assets)
     slow_variance = max(float(slow @ market**2), 1e-30)
     slow_betas = (slow * market) @ window.centred / slow_variance
-    residuals = window.centred - np.outer(market, slow_betas)
-    sizes = np.maximum(np.abs(residuals), least_residual)
+    # Arrays of days by assets are reused in place: passes over fresh memory are most of the time.
+    residuals = np.einsum("t,i->ti", market, slow_betas)
+    np.subtract(window.centred, residuals, out=residuals)
+    sizes = np.abs(residuals)
+    np.maximum(sizes, least_residual, out=sizes)
 
     local_sizes = _local_mean(sizes)
-    standardised = np.clip(residuals / local_sizes, -_OUTLIER, _OUTLIER)
+    standardised = np.divide(residuals, local_sizes, out=residuals)
+    standardised.clip(-_OUTLIER, _OUTLIER, out=standardised)
     correlation = _weighted_correlation(standardised, slow)
 
     # Absolute values, unlike squares, do not let one earnings day set a volatility for months.
     slow_sizes = slow @ sizes
     size_change = decaying_weights(window.days, _FAST) @ sizes / slow_sizes
-    beta_change = _beta_change(standardised * local_sizes, market, slow_variance) / slow_sizes
+    tamed = np.multiply(standardised, local_sizes, out=local_sizes)
+    beta_change = _beta_change(tamed, market, slow_variance) / slow_sizes
     size_change, beta_change = _pooled_with_peers(np.stack([size_change, beta_change]), correlation)
     betas = slow_betas + beta_change * slow_sizes
-    volatility_per_size = np.mean(np.sqrt(slow @ sizes**2) / slow_sizes)
+    volatility_per_size = np.mean(np.sqrt(slow @ np.square(sizes, out=sizes)) / slow_sizes)
     volatilities = volatility_per_size * slow_sizes * (1 + _FAST_VOLATILITY_SHARE * (size_change - 1))
 
     effective_days = 1 / float(slow @ slow)
@@ -63,7 +68,9 @@ def _without_stale_prices(window: Window) -> Window:
     """Weeks of one repeated price are a gap: a model that follows recent data would take them for safety."""
     unchanged = window.returns == 0
     starts = max(window.days - _STALE_DAYS + 1, 0)
-    run_starts = np.logical_and.reduce([unchanged[lag : lag + starts] for lag in range(_STALE_DAYS)])
+    run_starts = unchanged[:starts].copy()
+    for lag in range(1, _STALE_DAYS):
+        run_starts &= unchanged[lag : lag + starts]
     if not run_starts.any():
         return window
     stale = np.zeros_like(unchanged)

@@ -29,7 +29,8 @@ def forecast_risk(
     `model` was estimated on `returns`; without one they must have no gaps. `fitted` says that the weights
     were chosen on those days.
     """
-    gross = float(np.abs(weights).sum())
+    sizes = np.abs(weights)
+    gross = float(sizes.sum())
     if gross == 0:
         return 0.0
     weights = weights / gross
@@ -38,15 +39,18 @@ def forecast_risk(
     if fitted:
         # With no net exposure, expected returns set the weights. They lean less on the covariance's errors,
         # but crowd into recent winners and losers, whose spread goes on to be wider than it was.
-        leaning, crowding = (2 / 3, 1.1) if abs(weights.sum()) < 0.01 else (1.0, 1.0)
+        net, squares = float(weights.sum()), weights * weights
+        leaning, crowding = (2 / 3, 1.1) if abs(net) < 0.01 else (1.0, 1.0)
         shrinkage, effective_days, variances = (
             (0.0, math.inf, history.var(axis=0, ddof=1))
             if model is None
             else (model.shrinkage, model.effective_days, model.risk.diagonal())
         )
-        freedom = _LEAST_FREEDOM + leaning * _free_weights(weights) * (1 - shrinkage**2)
+        freedom = _LEAST_FREEDOM + leaning * _free_weights(sizes, net**2 / float(weights @ weights)) * (
+            1 - shrinkage**2
+        )
         excess = _excess_risk(freedom, min(effective_days, len(history)), len(history))
-        standalone_variance = float(weights**2 @ variances)
+        standalone_variance = float(squares @ variances)
         variance = crowding * (variance + _hidden_variance(variance, excess, standalone_variance))
     return gross * _TYPICAL_SHARE * annual_risk(variance)
 
@@ -59,12 +63,10 @@ def _variance_ahead(portfolio_returns: Vector, horizon_days: int) -> float:
     return (usual + (recent - usual) * 0.8 / (1 + horizon_days / 100)) ** 2
 
 
-def _free_weights(weights: Vector) -> float:
+def _free_weights(sizes: Vector, equal_positions: float) -> float:
     """The number of positions, less as far as they are equal, and more as they were picked from many."""
-    sizes = np.abs(weights)
-    held = np.count_nonzero(sizes > 1e-6 * sizes.max())
-    unequal = max(held - weights.sum() ** 2 / (weights @ weights), 0.0)
-    return unequal * (1 + math.log(len(weights) / held))
+    held = int(np.count_nonzero(sizes > 1e-6 * sizes[sizes.argmax()]))
+    return max(held - equal_positions, 0.0) * (1 + math.log(len(sizes) / held))
 
 
 def _excess_risk(freedom: float, effective_days: float, days: int) -> float:

@@ -1,6 +1,7 @@
 """The one treatment of missing returns, and the betas that it rests on."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -27,7 +28,7 @@ class UnusableAssetsError(DataError):
 
 
 def refuse_assets(unusable: Mask | np.bool_, problem: str) -> None:
-    if unusable.any():
+    if np.count_nonzero(unusable):
         raise UnusableAssetsError(problem, np.flatnonzero(unusable).tolist())
 
 
@@ -55,7 +56,8 @@ def market_betas(returns: Matrix, market: Vector | None = None) -> Vector:
     if gappy.any():
         shared_days = (~np.isnan(returns)).sum(axis=0)
         refuse_assets(shared_days < MIN_RETURNS, f"fewer than {MIN_RETURNS} returns on the market's days")
-        betas[gappy] = _regress(returns[:, gappy], market[:, None])[1]
+        own = returns.T[gappy]
+        betas[gappy] = _regress(np.nan_to_num(own), market, 1.0 - np.isnan(own))[1][:, 0]
     return betas
 
 
@@ -68,27 +70,30 @@ def fill_gaps(returns: Matrix) -> Matrix:
     """
     days, assets = returns.shape
     gappy = np.flatnonzero(np.isnan(np.ones(days) @ returns))
-    partial = returns[:, gappy]
-    absent = np.isnan(partial)
-    counts = np.full(assets, days)
-    counts[gappy] -= absent.sum(axis=0)
+    # From here on each asset with gaps is a row, which numpy runs along far more quickly.
+    own = returns.T[gappy]
+    absent = np.isnan(own)
+    known, counts = 1.0 - absent, np.full(assets, days)
+    counts[gappy] -= np.count_nonzero(absent, axis=1)
     refuse_assets(counts < MIN_RETURNS, f"fewer than {MIN_RETURNS} returns")
+    if not gappy.size:
+        return returns
+    (rows, gaps), donors = absent.nonzero(), _donor_days(absent)
     filled = returns.copy()
-    filled[:, gappy] = np.where(absent, 0.0, partial)
+    own[rows, gaps] = filled[gaps, gappy[rows]] = 0.0
 
     # An asset's own return is left out of the mean, or it would explain itself in a small universe.
-    others = assets - absent.sum(axis=1, keepdims=True) - ~absent
-    mean_of_others = ((filled @ np.ones(assets))[:, None] - filled[:, gappy]) / np.maximum(others, 1)
-    implied = _fitted(partial, mean_of_others)
-    residuals, donors = partial - implied, _donor_days(absent)
-    filled[:, gappy] = np.where(absent, implied + np.take_along_axis(residuals, donors, axis=0), partial)
+    others = assets - np.bincount(gaps, minlength=days) - known
+    mean_of_others = (filled @ np.ones(assets) - own) / np.maximum(others, 1)
+    implied = _fitted(own, mean_of_others, known)
+    residuals = (own - implied) * known
+    filled[gaps, gappy[rows]] = implied[rows, gaps] + residuals[rows, donors]
 
-    peers = filled[:, _closest_peers(residuals, gappy, filled, counts)]
-    by_peer = _fitted(residuals, peers - _fitted(np.where(absent, np.nan, peers), mean_of_others))
-    explained = (by_peer**2 * ~absent).sum(axis=0)
-    by_chance = np.nansum(residuals**2, axis=0) * (9 + 2 * np.log(len(counts))) / counts[gappy]
-    by_peer *= explained > by_chance
-    filled[:, gappy] += absent * (by_peer - np.take_along_axis(by_peer, donors, axis=0))
+    peers = filled.T[_closest_peers(residuals, gappy, filled, counts)]
+    by_peer = _fitted(residuals, peers - _fitted(peers, mean_of_others, known), known)
+    by_chance = np.vecdot(residuals, residuals) * (9 + 2 * np.log(assets)) / counts[gappy]
+    telling = np.vecdot(by_peer * known, by_peer) > by_chance
+    filled[gaps, gappy[rows]] += telling[rows] * (by_peer[rows, gaps] - by_peer[rows, donors])
     return filled
 
 
@@ -112,30 +117,28 @@ def _closest_peers(residuals: Matrix, owners: Indices, returns: Matrix, counts: 
     market -= market.mean()
     own_squares = np.einsum("ti,ti->i", returns, returns)
     unexplained = own_squares - (market @ returns) ** 2 / max(float(market @ market), 1e-30)
-    scores = np.abs(np.where(np.isnan(residuals), 0.0, residuals).T @ returns)
+    scores = np.abs(residuals @ returns)
     scores *= counts / np.sqrt(np.maximum(unexplained, 1e-24))
     scores[np.arange(len(owners)), owners] = -1.0
     return scores.argmax(axis=1)
 
 
 def _donor_days(absent: Mask) -> Indices:
-    """For each column's k-th gap, its k-th known day, starting over when those run out."""
-    known_first = np.argsort(absent, axis=0, kind="stable")
-    return np.take_along_axis(known_first, (absent.cumsum(axis=0) - 1) % (~absent).sum(axis=0), axis=0)
+    """For each row's k-th gap, its k-th known day, starting over when those run out."""
+    return np.concatenate([np.resize((~row).nonzero()[0], np.count_nonzero(row)) for row in absent])
 
 
-def _fitted(targets: Matrix, regressors: Matrix) -> Matrix:
-    intercepts, slopes = _regress(targets, regressors)
+def _fitted(targets: Matrix, regressors: Matrix, known: Matrix) -> Matrix:
+    intercepts, slopes = _regress(targets, regressors, known)
     return intercepts + slopes * regressors
 
 
-def _regress(targets: Matrix, regressors: Matrix) -> tuple[Vector, Vector]:
-    """Intercept and slope of each column on its regressor, over the days on which the column is known."""
-    present = ~np.isnan(targets)
-    known = np.where(present, targets, 0.0)
-    counts = np.maximum(present.sum(axis=0), 1)
-    means = (regressors * present).sum(axis=0) / counts
-    centred = (regressors - means) * present
-    spread = (centred**2).sum(axis=0)
-    slopes = (centred * known).sum(axis=0) / np.where(spread > 1e-24, spread, np.inf)
-    return known.sum(axis=0) / counts - slopes * means, slopes
+def _regress(targets: Matrix, regressors: Matrix, known: Matrix) -> tuple[Matrix, Matrix]:
+    """Intercept and slope of each row on its regressor, over the days on which `known` is 1 and not 0."""
+    total = partial(np.vecdot, keepdims=True)
+    counts = np.maximum(total(known, known), 1)
+    means = total(regressors, known) / counts
+    centred = (regressors - means) * known
+    spread = total(centred, centred)
+    slopes = total(centred, targets) / np.where(spread > 1e-24, spread, np.inf)
+    return total(targets, known) / counts - slopes * means, slopes

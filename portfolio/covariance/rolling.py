@@ -7,8 +7,8 @@ from scipy.linalg.blas import dgemm
 
 from portfolio.units import Matrix, Vector
 
-# With fewer assets, a fresh product is as quick as checking that an update applies.
-_FEWEST_ASSETS = 150
+# With fewer multiplications, a fresh product is as quick as checking that an update applies.
+_LEAST_WORK = 2_000_000
 _MOST_WINDOWS = 4
 _PROBED = 32  # columns compared to guess how far the window has moved
 
@@ -36,7 +36,7 @@ class RollingProducts:
         if products is None:
             centred = returns - means
             products = centred.T @ centred
-        if returns.shape[1] >= _FEWEST_ASSETS:
+        if returns.size * returns.shape[1] >= _LEAST_WORK:
             self._last[returns.shape] = _Remembered(returns, means, products)
         if len(self._last) > _MOST_WINDOWS:
             del self._last[next(iter(self._last))]
@@ -49,20 +49,22 @@ def _updated(last: _Remembered, returns: Matrix, means: Vector) -> Matrix | None
     shift = int((last.returns[: days // 5 + 1, :_PROBED] == returns[0, :_PROBED]).sum(axis=1).argmax())
     # Filled gaps are filled anew in each window, so a few columns may differ where the windows overlap.
     differs = last.returns[shift:] != returns[: days - shift]
-    redo = differs.any(axis=0) if differs.any() else np.zeros(assets, dtype=bool)
-    if np.count_nonzero(redo) > assets // 5:
+    redo = differs.any(axis=0) if np.count_nonzero(differs) else np.zeros(assets, dtype=bool)
+    if (redone := np.count_nonzero(redo)) > assets // 5:
         return None
-    if shift == 0 and not redo.any():
+    if shift == redone == 0:
         return last.products
-    entering, leaving = returns[days - shift :] - last.means, last.returns[:shift] - last.means
-    recentring = np.sqrt(days) * (means - last.means)
-    added, signed = np.vstack([entering, leaving, recentring]), np.vstack([entering, -leaving, -recentring])
+    # The days that enter, those that leave, and a row that moves the centre to the new means.
+    added = np.concatenate([returns[days - shift :], last.returns[:shift], means[None]]) - last.means
+    added[-1] *= days**0.5
+    signed = added.copy()
+    signed[shift:] *= -1
     variances = last.products.diagonal().copy()
     # In place, which spares two passes over the matrix. BLAS wants column order, hence the transposes.
     products = dgemm(1.0, added.T, signed.T, beta=1.0, c=last.products.T, trans_b=True, overwrite_c=True).T
     # Once days that held nearly all of a variance have left, what remains of it is rounding error.
     redo |= products.diagonal() <= 0.01 * variances
-    if redo.any():
+    if np.count_nonzero(redo):
         centred = returns[:, redo] - means[redo]
         fresh = centred.T @ returns - np.outer(centred.sum(axis=0), means)
         products[redo], products[:, redo] = fresh, fresh.T

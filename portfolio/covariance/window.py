@@ -49,7 +49,7 @@ class Window:
         with np.errstate(invalid="ignore"):
             totals = np.ones(len(returns)) @ returns
         flawed = ~np.isfinite(totals)
-        if flawed.any():
+        if np.count_nonzero(flawed):
             if np.isinf(returns[:, flawed]).any():
                 refuse_assets(np.isinf(returns).any(axis=0), "an infinite return")
             if flawed.all():
@@ -117,4 +117,4 @@ def rescaled(matrix: Matrix, scales: Vector) -> Matrix:
 
 
 def add_to_diagonal(matrix: Matrix, amounts: Vector | float) -> None:
-    np.einsum("ii->i", matrix)[:] += amounts
+    matrix.flat[:: len(matrix) + 1] += amounts

@@ -36,7 +36,7 @@ def decide(
     eligibility = select(market, day, strategy, current)
     kept = eligibility.untradable & (current != 0)
     modelled = eligibility.free
-    if kept.any():
+    if np.count_nonzero(kept):
         # One with too few returns still uses up its budget, but stays out of the risk model.
         modelled |= kept & market.history.measurable(day, window)
     fit = fitter.fit(day, window, modelled, strategy.estimator)
@@ -45,8 +45,8 @@ def decide(
     market_returns = view.market_returns
 
     targets = np.where(kept, current, 0.0)
-    unmodelled = targets[~modelled]
-    needs_covariance, first_purchase = Need.COVARIANCE in policy.needs, not current.any()
+    outside = targets[~modelled].tolist()
+    needs_covariance, first_purchase = Need.COVARIANCE in policy.needs, not np.count_nonzero(current)
     forecast = partial(
         fit.forecast,
         modelled=needs_covariance,
@@ -63,9 +63,9 @@ def decide(
         current=current[columns],
         locked=kept[columns],
         groups=view.groups,
-        forced_turnover=turnover(current[~modelled], unmodelled) if len(unmodelled) else 0.0,
-        outside_net=float(unmodelled.sum()),
-        outside_gross=float(np.abs(unmodelled).sum()),
+        forced_turnover=turnover(current[~modelled], targets[~modelled]) if outside else 0.0,
+        outside_net=sum(outside, 0.0),
+        outside_gross=sum(map(abs, outside), 0.0),
         first_purchase=first_purchase,
         daily_risk_free=strategy.risk_free_rate / TRADING_DAYS,
         refit=fit.refit,

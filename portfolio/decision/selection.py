@@ -25,7 +25,7 @@ def select(market: MarketData, day: int, strategy: Strategy, current: Vector) ->
     if strategy.most_liquid is not None:
         _keep_most_liquid(eligibility, market, day, strategy.most_liquid, strategy.liquidity_window)
 
-    if not eligibility.free.any():
+    if not np.count_nonzero(eligibility.free):
         raise _nothing_eligible(eligibility, market, day, window, needed)
     return eligibility
 

@@ -30,7 +30,7 @@ class Timetable:
         """The first scheduled row after `last_decision`; it may lie beyond the last row."""
         if isinstance(self._timing.schedule, int):
             return last_decision + self._timing.schedule
-        position = np.searchsorted(self._period_ends, last_decision, side="right")
+        position = self._period_ends.searchsorted(last_decision, side="right")
         return int(self._period_ends[position]) if position < len(self._period_ends) else self._length
 
     @property

@@ -38,7 +38,7 @@ class MarketData:
         return Eligibility(self.history, day, members, self.outages)
 
     def tradable(self, day: int) -> Mask:
-        return self.history.status[day] == Status.GOOD
+        return self.history.status[day] == Status.GOOD.value
 
     def first_priced_day(self, wanted: Mask, day: int) -> int:
         """`day`, put off while most of `wanted` lack a good price, as on a holiday of the source."""

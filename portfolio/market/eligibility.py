@@ -87,7 +87,7 @@ class Eligibility:
         self._needed = 0
         self.standing = _BY_STATUS[history.status[day]]
         self._doubtful = np.zeros(len(members), dtype=bool)
-        if self.standing.any():
+        if np.count_nonzero(self.standing):
             self._tell_gaps_from_delistings()
         self.demote(~members, Standing.OUTSIDE)
 
@@ -105,7 +105,7 @@ class Eligibility:
         )
 
     def demote(self, which: Mask, standing: Standing) -> None:
-        self.standing[which & self.free] = standing
+        self.standing[which & self.free] = standing.value
 
     def require_history(self, counts: NDArray[np.integer], needed: int) -> None:
         self._counts, self._needed = counts, needed
@@ -138,7 +138,9 @@ class Eligibility:
 
     def require_prices(self, weights: Vector, max_unpriced: float) -> None:
         """Wait if over `max_unpriced` of the names or positions lack a good price, unless only one does."""
-        priced = self._members & (self._history.status[self._day] == Status.GOOD)
+        priced = self._members & (self._history.status[self._day] == Status.GOOD.value)
+        if np.count_nonzero(priced) and not np.count_nonzero(self._doubtful):
+            return
         doubtful_names = self._doubtful & self._members
         doubtful_sizes = np.abs(weights[self._doubtful])
         count = np.count_nonzero(doubtful_names)

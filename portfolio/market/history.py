@@ -70,7 +70,7 @@ class History:
         start = _first_row(end, length)
         _, columns = self._not_yet_withdrawn(start, end)
         settled = self._usable_before(end + 1) - self._usable_before(start)
-        return settled + np.bincount(columns, minlength=len(self.tickers))
+        return settled + np.bincount(columns, minlength=len(self.tickers)) if columns.size else settled
 
     def measurable(self, end: int, length: int) -> Mask:
         """Which tickers have enough returns in that window for a position's risk or beta."""
@@ -133,14 +133,15 @@ class History:
 
     def _usable_before(self, row: int) -> Indices:
         block = row // _BLOCK_DAYS
-        rest = self._usable[block * _BLOCK_DAYS : row].view(np.uint8).sum(axis=0, dtype=np.uint8)
+        rest = np.add.reduce(self._usable[block * _BLOCK_DAYS : row].view(np.uint8), dtype=np.uint8)
         return self._usable_before_block[block] + rest
 
     def _not_yet_withdrawn(self, start: int, end: int) -> tuple[Indices, Indices]:
-        withdrawals = self._withdrawals
-        pending = np.flatnonzero((withdrawals.days <= end) & (withdrawals.known_on > end))
-        pending = pending[withdrawals.days[pending] >= start]
-        return withdrawals.days[pending], withdrawals.columns[pending]
+        days, columns = self._withdrawals.days, self._withdrawals.columns
+        if not days.size:
+            return days, columns
+        pending = (start <= days) & (days <= end) & (self._withdrawals.known_on > end)
+        return days[pending], columns[pending]
 
 
 def read_only(array: np.ndarray) -> np.ndarray:

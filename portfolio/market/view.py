@@ -44,7 +44,7 @@ class MarketView:
     def __init__(self, market: MarketData, day: int, window: int, among: Mask) -> None:
         self._market, self._history, self._day, self._window = market, market.history, day, window
         self._rows = slice(max(day - window + 1, 1), day + 1)
-        self.columns = np.flatnonzero(among)
+        self.columns = among.nonzero()[0]
         self._everyone = len(self.columns) == len(among)
         tickers = market.history.tickers
         self.tickers: Sequence[str] = tickers if self._everyone else list(compress(tickers, among.tolist()))

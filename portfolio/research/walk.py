@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from portfolio.accounting.ledger import Ledger, Trade
 from portfolio.decision import Decision, Fitter, decide
 from portfolio.decision.threads import threads_for
@@ -85,6 +87,9 @@ def walk_together(walks: Sequence[Walk], on_progress: Callable[[float], None] | 
 
     A walk that cannot go on keeps its `failure`, and the others continue.
     """
+    # Once glibc has freed one large block it keeps smaller ones for reuse (see mallopt(3)). Until then it
+    # hands each day's arrays back to the system, and a third of the time goes on page faults.
+    np.empty(30_000_000, np.uint8)
     fitter = Fitter(walks[0].market)
     with threads_for(len(walks[0].market.universe)):
         while unfinished := [walk for walk in walks if not walk.finished]:

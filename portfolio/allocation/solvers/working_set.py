@@ -8,7 +8,7 @@ ones take primal-dual active-set steps, which need one Cholesky factorisation bu
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from portfolio.allocation.solvers.pieces import Pieces
 from portfolio.allocation.solvers.problem import Problem
@@ -61,8 +61,8 @@ class _Search:
                 return None
             step, overshot = outcome
             gains = self._gains(step.multipliers)
-            tolerance = _PRICE_TOLERANCE * np.abs(self.gradient).max() + 1e-14
-            if not overshot and gains.max() <= tolerance and self._meets_rows():
+            tolerance = _PRICE_TOLERANCE * abs(self.gradient[blas.idamax(self.gradient)]) + 1e-14
+            if not overshot and gains[gains.argmax()] <= tolerance and self._meets_rows():
                 return self.weights
             chosen = self._choose(gains, tolerance)
             if free:
@@ -79,10 +79,10 @@ class _Search:
     def _survey(self, point: Vector) -> None:
         """Take slopes at `point`, and note which way each piece can move from the weights."""
         problem, pieces = self.problem, self.pieces
-        self.gradient = (
-            (problem.risk.times(point) + problem.linear)[pieces.asset] + pieces.slope
-        ) * self.scale
-        self.position = position = self.weights[pieces.asset]
+        slopes, position = problem.risk.times(point) + problem.linear, self.weights[pieces.asset]
+        if pieces.has_kinks:
+            slopes = slopes[pieces.asset] + pieces.slope
+        self.gradient, self.position = slopes * self.scale, position
         self.can_rise = (pieces.start <= position) & (position < pieces.end)
         self.can_fall = (pieces.start < position) & (position <= pieces.end)
         self.inside = self.can_rise & self.can_fall
@@ -96,7 +96,11 @@ class _Search:
 
     def _first_choice(self) -> Indices:
         """Prices pieces with the multipliers that best cancel the slopes of the positions held."""
-        loadings = self.pieces.loadings * ((self.can_rise | self.can_fall) & (self.position != 0))
+        movable = self.can_rise | self.can_fall
+        all_fit = np.count_nonzero(movable) - self.room <= self.inside_count <= _FEW_INSIDE
+        if all_fit and not self.pieces.has_kinks:
+            return movable.nonzero()[0]
+        loadings = self.pieces.loadings * (movable & (self.position != 0))
         normal = loadings @ loadings.T
         normal.flat[:: len(normal) + 1] += 1e-6
         gains = self._gains(lapack.dposv(normal, -(loadings @ self.gradient))[1])
