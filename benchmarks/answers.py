@@ -114,7 +114,10 @@ def live_job(folder: Path) -> dict[str, Any]:
         answers = {f"run {day}": printed("run", "--as-of", day) for day in MONTH_ENDS}
         today = ("--as-of", MONTH_ENDS[-1])
         for name in ("core", "neutral", "equal", "careful"):
-            answers[f"explain {name}"] = printed("explain", name, "--top", "5")
+            explained = answers[f"explain {name}"] = printed("explain", name, "--top", "1000")
+            # Rounding alone orders equal contributions, so all of them are compared by ticker.
+            for key in ("risk_contributions", "largest_trades"):
+                explained[key] = {row["ticker"]: row for row in explained[key]}
             answers[f"history {name}"] = printed("history", name)
         answers["dry run"] = printed("rebalance", "careful", "--dry-run", *today)
         answers["holdings"] = printed("holdings", "core", "--cash", "1000000", *today)

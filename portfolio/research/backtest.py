@@ -138,7 +138,8 @@ class Backtest(Exportable):
             "fallbacks": self.fallbacks,
             "code": [vars(each) for each in self.decisions[0].code],
             "weights": [
-                {"as_of": day, "weights": row[row != 0].to_dict()} for day, row in self.weights.iterrows()
+                {"as_of": day, "weights": self._history.as_positions(decision.targets)}
+                for day, decision in zip(self.weights.index, self.decisions, strict=True)
             ],
         }
 

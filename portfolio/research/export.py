@@ -51,10 +51,10 @@ def write_text(path: Path, text: str) -> None:
 
 
 def _json_value(value: Any) -> Any:
-    if isinstance(value, np.generic):
-        value = value.item()
     if isinstance(value, float):
-        return value if math.isfinite(value) else None
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, np.generic):
+        return _json_value(value.item())
     if isinstance(value, pd.DataFrame):
         return _json_value((value.reset_index() if value.index.name else value).to_dict("records"))
     if isinstance(value, Mapping):

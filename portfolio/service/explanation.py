@@ -47,7 +47,8 @@ def explain(
         previous = decisions.published_before(session, record)
         earlier_targets = {} if previous is None else decisions.targets(session, previous.id)
     trades = sorted(rows, key=lambda row: -abs(row.weight - row.previous_weight))[:top]
-    risks = sorted(rows, key=lambda row: -abs(row.risk_share))[:top]
+    # Under risk parity the shares differ by rounding alone, so the larger position comes first.
+    risks = sorted(rows, key=lambda row: (-round(abs(row.risk_share), 7), -abs(row.weight)))[:top]
     return Explanation(
         **dict(summary),
         binding=record.binding,
