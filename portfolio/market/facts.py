@@ -70,9 +70,9 @@ def changes(stored: Facts, fetched: Facts) -> Mask:
     return_differs = ~np.isnan(fetched.total_return) & ~(
         np.abs(fetched.total_return - stored.total_return) <= RETURN_TOLERANCE
     )
-    learnt = (~np.isnan(fetched.split) & (fetched.split != stored.split)) | (
-        (fetched.volume > 0) & ~(np.abs(fetched.volume - stored.volume) <= VOLUME_TOLERANCE * stored.volume)
-    )
+    learnt = ~np.isnan(fetched.split) & (fetched.split != stored.split)
+    if (traded := fetched.volume > 0).any():
+        learnt |= traded & ~(np.abs(fetched.volume - stored.volume) <= VOLUME_TOLERANCE * stored.volume)
     differs = return_differs | ((fetched.close > 0) != (stored.close > 0))
     # Orders are sized at the close, so a wrong level must go even where the returns along it were right.
     rebased = is_split_sized(fetched.close / np.where(stored.close > 0, stored.close, np.nan))

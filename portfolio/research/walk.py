@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from portfolio.accounting.ledger import Ledger, Trade
 from portfolio.decision import Decision, Fitter, decide
 from portfolio.decision.threads import threads_for
 from portfolio.decision.timetable import Timetable, Trigger
 from portfolio.errors import DataError, RebalancerError
 from portfolio.market.data import MarketData
+from portfolio.memory import reuse_freed_memory
 from portfolio.settings.strategy import Strategy
 
 
@@ -87,9 +86,7 @@ def walk_together(walks: Sequence[Walk], on_progress: Callable[[float], None] | 
 
     A walk that cannot go on keeps its `failure`, and the others continue.
     """
-    # Once glibc has freed one large block it keeps smaller ones for reuse (see mallopt(3)). Until then it
-    # hands each day's arrays back to the system, and a third of the time goes on page faults.
-    np.empty(30_000_000, np.uint8)
+    reuse_freed_memory()
     fitter = Fitter(walks[0].market)
     with threads_for(len(walks[0].market.universe)):
         while unfinished := [walk for walk in walks if not walk.finished]:

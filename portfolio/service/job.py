@@ -11,6 +11,7 @@ from sqlmodel import Session
 
 from portfolio.errors import Advice, BlockedError, InputError, RebalancerError, Remedy, StorageError
 from portfolio.market.eligibility import Outages, WaitingForPricesError
+from portfolio.memory import reuse_freed_memory
 from portfolio.service.deadlines import note_deadlines
 from portfolio.service.fetching import SharedFetch
 from portfolio.service.loading import load_portfolio
@@ -62,6 +63,7 @@ class Job:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._markets = MarketLoader()
+        reuse_freed_memory()
 
     def run(
         self, requests: Sequence[RunRequest], fetch: Fetch | None = None, spread: Spread | None = None

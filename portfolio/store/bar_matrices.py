@@ -40,9 +40,10 @@ def lay_out(
     for bars, (columns, offsets) in zip(batches, places, strict=True):
         cells = row_by_offset.take(offsets) + columns * np.int64(shape[1])
         for name in FACTS:
-            if name not in matrices and not np.isnan(bars[name]).all():
+            is_packed = name in (bars.dtype.names or ())
+            if is_packed and name not in matrices:
                 matrices[name] = np.full(shape, np.nan)
             if name in matrices:
                 # Of several bars for one cell the last stays, which is the newest.
-                matrices[name].ravel()[cells] = bars[name]
+                matrices[name].ravel()[cells] = bars[name] if is_packed else np.nan
     return Facts(days, tickers, *(matrices.get(name, absent(shape))[:-1, :-1].T for name in FACTS))

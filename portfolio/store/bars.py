@@ -1,6 +1,6 @@
 """Moving bars in bulk. Each is written as a row, which SQL can read, and into a pack, which runs read."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import date
 from itertools import groupby
 from operator import itemgetter
@@ -14,8 +14,6 @@ from sqlmodel import Session, col
 from portfolio.store.tables import BarPack
 
 FACTS = ("total_return", "close", "volume", "split")
-# Days count from 1970, and a missing fact is NaN. Packs hold these bytes, so a change needs a migration.
-BAR = np.dtype([("instrument_id", "<i4"), ("day", "<i4"), *((name, "<f8") for name in FACTS)])
 Bars = NDArray[Any]
 
 _SHELF_SIZE = 256
@@ -23,6 +21,11 @@ _COLUMNS = ("instrument_id", "day", "revision_id", *FACTS)
 _SQLITE_BATCH = 20_000
 _PACKS_AT_ONCE = 500
 _BATCH_BYTES = 1_000_000
+
+
+def bar_type(facts: Iterable[str]) -> np.dtype:
+    """Days count from 1970, and a missing fact is NaN. Packs hold these bytes: a change needs a migration."""
+    return np.dtype([("instrument_id", "<i4"), ("day", "<i4"), *((name, "<f8") for name in facts)])
 
 
 class BarReader:
@@ -35,23 +38,23 @@ class BarReader:
         self, session: Session, instrument_ids: Collection[int], first: date, last: date, revision: int
     ) -> list[Bars]:
         """Their bars in that span up to `revision`, oldest revision first, among some others, in batches."""
-        wanted = select(col(BarPack.id)).where(
+        wanted = select(col(BarPack.id), col(BarPack.facts)).where(
             col(BarPack.shelf).in_({number // _SHELF_SIZE for number in instrument_ids}),
             col(BarPack.last_day) >= first,
             col(BarPack.first_day) <= last,
             col(BarPack.revision_id) <= revision,
         )
-        connection = session.connection()
-        ids = connection.scalars(wanted.order_by(col(BarPack.revision_id))).all()
-        unread = [number for number in ids if number not in self._packs]
+        rows = session.connection().execute(wanted.order_by(col(BarPack.revision_id))).all()
+        unread = [row.id for row in rows if row.id not in self._packs]
         for start in range(0, len(unread), _PACKS_AT_ONCE):
             self._packs.update(_select_packs(session, unread[start : start + _PACKS_AT_ONCE]))
-        packs = [self._packs[number] for number in ids]
+        packs = [self._packs[row.id] for row in rows]
         # Daily packs are joined, since each array costs a few calls; large ones are not, to spare the copy.
-        batches = np.cumsum([len(pack) for pack in packs]) // _BATCH_BYTES
+        batches = (np.cumsum([len(pack) for pack in packs]) // _BATCH_BYTES).tolist()
+        labelled = zip(packs, batches, (row.facts for row in rows), strict=True)
         return [
-            np.frombuffer(b"".join(pack for pack, _ in batch), BAR)
-            for _, batch in groupby(zip(packs, batches.tolist(), strict=True), key=itemgetter(1))
+            np.frombuffer(b"".join(map(itemgetter(0), batch)), bar_type(facts.split()))
+            for (_, facts), batch in groupby(labelled, key=itemgetter(1, 2))
         ]
 
 
@@ -64,9 +67,17 @@ def write_bars(session: Session, bars: Bars, revision: int) -> None:
     order = np.lexsort((years, shelves))
     starts = np.flatnonzero((np.diff(shelves[order]) != 0) | (np.diff(years[order]) != 0)) + 1
     for part in np.split(order, starts):
-        pack = {"shelf": int(shelves[part[0]]), "revision_id": revision, "bars": bars[part].tobytes()}
-        span = {"first_day": days[part].min().item(), "last_day": days[part].max().item()}
-        session.connection().execute(insert(BarPack), pack | span)
+        chosen = bars[part]
+        facts = [name for name in FACTS if not np.isnan(chosen[name]).all()]
+        pack = {
+            "shelf": int(shelves[part[0]]),
+            "revision_id": revision,
+            "first_day": days[part].min().item(),
+            "last_day": days[part].max().item(),
+            "facts": " ".join(facts),
+            "bars": chosen[["instrument_id", "day", *facts]].astype(bar_type(facts)).tobytes(),
+        }
+        session.connection().execute(insert(BarPack), pack)
 
 
 def _select_packs(session: Session, ids: list[int]) -> list[tuple[int, bytes]]:

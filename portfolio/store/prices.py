@@ -1,9 +1,11 @@
 """Stored prices. Nothing is overwritten: a change is a new revision, so any past state can be read again."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import pairwise
 from typing import Any, cast
 
 import numpy as np
@@ -15,7 +17,7 @@ from portfolio.files.quotes import Quotes
 from portfolio.market.facts import Facts, changes
 from portfolio.market.findings import Verdict
 from portfolio.store.bar_matrices import lay_out
-from portfolio.store.bars import BAR, FACTS, BarReader, write_bars
+from portfolio.store.bars import FACTS, BarReader, bar_type, write_bars
 from portfolio.store.tables import InstrumentRecord, Revision, Ruling
 from portfolio.units import Mask
 
@@ -128,24 +130,24 @@ def _register(session: Session, price_set: str, quotes: Quotes, since: Mapping[s
 
 def _append(session: Session, price_set: str, rows: list[Row[Any]], facts: Facts, changed: Mask) -> None:
     days = facts.days.to_numpy().astype("datetime64[D]")
+    columns, positions = np.nonzero(changed.T)
     altered, spans = [], defaultdict(list)
-    for instrument, flags in zip(rows, changed.T, strict=True):
-        changed_days = days[flags]
-        if not changed_days.size:
+    starts = columns.searchsorted(np.arange(len(rows) + 1)).tolist()
+    all_days = facts.days.date
+    for instrument, (start, stop) in zip(rows, pairwise(starts), strict=True):
+        if start == stop:
             continue
-        first, last = changed_days[0].item(), changed_days[-1].item()
+        changed_days, known_from = all_days[positions[start:stop]], instrument.first_day
+        first, last = changed_days[0], changed_days[-1]
         # History added before a ticker's first stored bar alters no track record.
-        if instrument.first_day is not None:
-            altered += changed_days[changed_days > np.datetime64(instrument.first_day)][:1].tolist()
-        spans[min(first, instrument.first_day or first), max(last, instrument.last_day or last)].append(
-            instrument.id
-        )
+        if known_from is not None and last > known_from:
+            altered.append(changed_days[bisect_right(changed_days, known_from)])
+        spans[min(first, known_from or first), max(last, instrument.last_day or last)].append(instrument.id)
     # Most instruments share their span, so this is far quicker than updating each.
     for (first, last), ids in spans.items():
         chosen = update(InstrumentRecord).where(col(InstrumentRecord.id).in_(ids))
         session.connection().execute(chosen.values(first_day=first, last_day=last))
-    columns, positions = np.nonzero(changed.T)
-    bars = np.empty(len(columns), BAR)
+    bars = np.empty(len(columns), bar_type(FACTS))
     bars["instrument_id"] = np.array([row.id for row in rows])[columns]
     bars["day"] = days[positions].astype(np.int64)
     for name in FACTS:

@@ -52,8 +52,10 @@ def rows(engine, name, columns):
 def packed_bars(engine):
     """As the database gives the table `bar`: a day is text on SQLite."""
     bars = set()
-    for revision, packed in rows(engine, "bar_pack", ["revision_id", "bars"]):
-        for instrument, days, *facts in struct.iter_unpack("<ii4d", packed):
+    for revision, names, packed in rows(engine, "bar_pack", ["revision_id", "facts", "bars"]):
+        for instrument, days, *values in struct.iter_unpack(f"<ii{len(names.split())}d", packed):
+            known = dict(zip(names.split(), values, strict=True))
+            facts = [known.get(name, math.nan) for name in ("total_return", "close", "volume", "split")]
             day = date(1970, 1, 1) + timedelta(days)
             day = day.isoformat() if engine.name == "sqlite" else day
             bars.add((revision, instrument, day, *(None if math.isnan(fact) else fact for fact in facts)))

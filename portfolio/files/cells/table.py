@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby, islice
+from operator import attrgetter
 
 import numpy as np
 import pyarrow as pa
@@ -70,7 +72,14 @@ class Table:
     @cached_property
     def sample(self) -> list[list[str]]:
         """The first cells of each column."""
-        return [as_text(column[:SAMPLE_ROWS]).to_pylist() for column in self.columns]
+        sample = []
+        # Neighbours of one type are converted together, since a call costs more than its cells.
+        for kind, alike in groupby(self.columns, attrgetter("type")):
+            heads = [column[:SAMPLE_ROWS] for column in alike]
+            joined = pa.chunked_array([chunk for head in heads for chunk in head.chunks], kind)
+            cells = iter(as_text(joined.combine_chunks()).to_pylist())
+            sample += [list(islice(cells, len(head))) for head in heads]
+        return sample
 
     @property
     def named_width(self) -> int:

@@ -60,6 +60,8 @@ class BarPack(SQLModel, table=True):
     revision_id: int
     first_day: date
     last_day: date
+    # The names of those facts that any of its bars has, with spaces between.
+    facts: str
     bars: bytes
 
 

@@ -1,5 +1,7 @@
 """Pack the bars, so that a run reads a few large values in place of millions of rows."""
 
+from itertools import compress
+
 import numpy as np
 import sqlalchemy as sa
 from alembic import op
@@ -8,13 +10,11 @@ revision = "0004"
 down_revision = "0003"
 
 _SHELF_SIZE = 256
-_PACKED = np.dtype(
-    [
-        ("instrument_id", "<i4"),
-        ("day", "<i4"),
-        *((name, "<f8") for name in ("total_return", "close", "volume", "split")),
-    ]
-)
+_FIELDS = [
+    ("instrument_id", "<i4"),
+    ("day", "<i4"),
+    *((name, "<f8") for name in ("total_return", "close", "volume", "split")),
+]
 
 
 def upgrade() -> None:
@@ -25,6 +25,7 @@ def upgrade() -> None:
         sa.Column("revision_id", sa.Integer(), nullable=False),
         sa.Column("first_day", sa.Date(), nullable=False),
         sa.Column("last_day", sa.Date(), nullable=False),
+        sa.Column("facts", sa.String(), nullable=False),
         sa.Column("bars", sa.LargeBinary(), nullable=False),
     )
     op.create_index("packs_by_shelf", "bar_pack", ["shelf", "last_day", "first_day", "revision_id"])
@@ -48,10 +49,12 @@ def upgrade() -> None:
         order = np.lexsort((years, table[:, 0]))
         starts = np.flatnonzero((np.diff(table[order, 0]) != 0) | (np.diff(years[order]) != 0)) + 1
         for part in np.split(table[order], starts) if len(table) else ():
-            bars = np.rec.fromarrays(list(part[:, 1:].T), dtype=_PACKED)
+            present = ~np.isnan(part[:, 1:]).all(axis=0)
+            fields = list(compress(_FIELDS, present))
+            bars = np.rec.fromarrays(list(part[:, 1:].T[present]), dtype=fields)
             days = bars["day"].astype("datetime64[D]")
             span = {"first_day": days.min().item(), "last_day": days.max().item()}
+            content = {"facts": " ".join(name for name, _ in fields[2:]), "bars": bars.tobytes()}
             connection.execute(
-                packs.insert(),
-                {"shelf": shelf, "revision_id": int(part[0, 0]), **span, "bars": bars.tobytes()},
+                packs.insert(), {"shelf": shelf, "revision_id": int(part[0, 0]), **span, **content}
             )
