@@ -5,7 +5,6 @@ from importlib.metadata import version
 from typing import Any
 
 import numpy as np
-from sqlalchemy import insert
 from sqlmodel import Session
 
 from portfolio.accounting.ledger import Ledger
@@ -17,7 +16,8 @@ from portfolio.service.loading import LoadedPortfolio
 from portfolio.service.portfolio import Portfolio
 from portfolio.signature import Signature
 from portfolio.store import decisions
-from portfolio.store.tables import DecisionRecord, TargetWeight
+from portfolio.store.bulk import Columns, insert_columns
+from portfolio.store.tables import DecisionRecord
 
 _REASONS = {
     "first": "The portfolio had no targets.",
@@ -67,7 +67,7 @@ def record_decision(
     )
     session.add(record)
     session.flush()
-    session.connection().execute(insert(TargetWeight), _weight_rows(record.id, decision))
+    insert_columns(session, "target_weight", _weight_columns(record.id, decision))
     return record
 
 
@@ -105,15 +105,13 @@ def _content(decision: Decision) -> dict[str, Any]:
     }
 
 
-def _weight_rows(decision_id: int, decision: Decision) -> list[dict[str, Any]]:
-    tickers, risk_shares = decision.market.history.tickers, decision.risk_shares.to_dict()
-    return [
-        {
-            "decision_id": decision_id,
-            "ticker": tickers[column],
-            "weight": float(decision.targets[column]),
-            "previous_weight": float(decision.current[column]),
-            "risk_share": risk_shares.get(tickers[column], 0.0),
-        }
-        for column in np.flatnonzero(decision.eligibility.free | (decision.current != 0))
-    ]
+def _weight_columns(decision_id: int, decision: Decision) -> Columns:
+    listed = np.flatnonzero(decision.eligibility.free | (decision.current != 0))
+    tickers = np.array(decision.market.history.tickers, dtype=object)[listed]
+    return {
+        "decision_id": np.full(len(listed), decision_id),
+        "ticker": tickers,
+        "weight": decision.targets[listed],
+        "previous_weight": decision.current[listed],
+        "risk_share": decision.risk_shares.reindex(tickers, fill_value=0.0).to_numpy(),
+    }

@@ -1,4 +1,4 @@
-"""Moving bars in bulk. Each is written as a row, which SQL can read, and into a pack, which runs read."""
+"""Reading and writing bars. Each is written as a row, which SQL can read, and into a pack, which runs read."""
 
 from collections.abc import Collection, Iterable
 from datetime import date
@@ -11,14 +11,13 @@ from numpy.typing import NDArray
 from sqlalchemy import insert, select
 from sqlmodel import Session, col
 
+from portfolio.store.bulk import insert_columns, select_bytes
 from portfolio.store.tables import BarPack
 
 FACTS = ("total_return", "close", "volume", "split")
 Bars = NDArray[Any]
 
 _SHELF_SIZE = 256
-_COLUMNS = ("instrument_id", "day", "revision_id", *FACTS)
-_SQLITE_BATCH = 20_000
 _PACKS_AT_ONCE = 500
 _BATCH_BYTES = 1_000_000
 
@@ -62,7 +61,7 @@ def write_bars(session: Session, bars: Bars, revision: int) -> None:
     days = bars["day"].astype("datetime64[D]")
     columns = {name: bars[name] for name in ("instrument_id", *FACTS)}
     columns |= {"day": days, "revision_id": np.full(len(bars), revision)}
-    (_insert_into_sqlite if _on_sqlite(session) else _copy_into_postgres)(_cursor(session), columns)
+    insert_columns(session, "bar", columns)
     shelves, years = bars["instrument_id"] // _SHELF_SIZE, days.astype("datetime64[Y]").astype(np.int64)
     order = np.lexsort((years, shelves))
     starts = np.flatnonzero((np.diff(shelves[order]) != 0) | (np.diff(years[order]) != 0)) + 1
@@ -81,39 +80,5 @@ def write_bars(session: Session, bars: Bars, revision: int) -> None:
 
 
 def _select_packs(session: Session, ids: list[int]) -> list[tuple[int, bytes]]:
-    # Through the driver, since Postgres would otherwise spell every byte out as text.
-    query = f"SELECT id, bars FROM bar_pack WHERE id IN ({', '.join(f'{number:d}' for number in ids)})"
-    return _cursor(session).execute(query, **{} if _on_sqlite(session) else {"binary": True}).fetchall()
-
-
-def _on_sqlite(session: Session) -> bool:
-    return session.get_bind().dialect.name == "sqlite"
-
-
-def _cursor(session: Session) -> Any:
-    return session.connection().connection.cursor()
-
-
-def _insert_into_sqlite(cursor: Any, columns: dict[str, NDArray[Any]]) -> None:
-    days, positions = np.unique(columns["day"], return_inverse=True)
-    columns = {**columns, "day": days.astype(str).astype(object)[positions]}
-    for start in range(0, len(positions), _SQLITE_BATCH):
-        values = (columns[name][start : start + _SQLITE_BATCH].tolist() for name in _COLUMNS)
-        # SQLite stores NaN as NULL.
-        cursor.executemany(
-            f"INSERT INTO bar ({', '.join(_COLUMNS)}) VALUES (?,?,?,?,?,?,?)", zip(*values, strict=True)
-        )
-
-
-def _copy_into_postgres(cursor: Any, columns: dict[str, NDArray[Any]]) -> None:
-    import pyarrow as pa
-    import pyarrow.csv
-
-    table = pa.table(
-        {name: pa.array(np.ascontiguousarray(columns[name]), from_pandas=True) for name in _COLUMNS}
-    )
-    with cursor.copy(f"COPY bar ({', '.join(_COLUMNS)}) FROM STDIN (FORMAT csv)") as copy:
-        for batch in table.to_batches(max_chunksize=100_000):
-            text = pa.BufferOutputStream()
-            pyarrow.csv.write_csv(batch, text, pyarrow.csv.WriteOptions(include_header=False))
-            copy.write(memoryview(text.getvalue()))
+    listed = ", ".join(f"{number:d}" for number in ids)
+    return select_bytes(session, f"SELECT id, bars FROM bar_pack WHERE id IN ({listed})")

@@ -10,7 +10,7 @@ from typing import Any, cast
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import Row
+from sqlalchemy import Integer, Row, bindparam
 from sqlmodel import Session, col, func, insert, select, update
 
 from portfolio.files.quotes import Quotes
@@ -145,7 +145,8 @@ def _append(session: Session, price_set: str, rows: list[Row[Any]], facts: Facts
         spans[min(first, known_from or first), max(last, instrument.last_day or last)].append(instrument.id)
     # Most instruments share their span, so this is far quicker than updating each.
     for (first, last), ids in spans.items():
-        chosen = update(InstrumentRecord).where(col(InstrumentRecord.id).in_(ids))
+        listed = bindparam("ids", ids, Integer, expanding=True, literal_execute=True)
+        chosen = update(InstrumentRecord).where(col(InstrumentRecord.id).in_(listed))
         session.connection().execute(chosen.values(first_day=first, last_day=last))
     bars = np.empty(len(columns), bar_type(FACTS))
     bars["instrument_id"] = np.array([row.id for row in rows])[columns]

@@ -125,7 +125,8 @@ def _fits_some_role(name: str) -> bool:
 
 def fits(name: str, *roles: str, or_named: str | None = None) -> bool:
     """Whether a name fits any of the roles, or is the one that a setting gives."""
-    return any(rank(name, role) is not None for role in roles) or is_named(name, or_named)
+    has_role = _fits_some_role(name) and any(rank(name, role) is not None for role in roles)
+    return has_role or is_named(name, or_named)
 
 
 def is_named(name: str, wanted: str | None) -> bool:
