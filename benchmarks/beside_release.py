@@ -117,10 +117,15 @@ def measured(command: str, environment: Mapping[str, str]) -> tuple[float, float
     return float(seconds), int(kilobytes) / 1000
 
 
+def medians(then: np.ndarray, now: np.ndarray) -> pd.Series:
+    """The ratio is taken turn by turn, since a shared machine's speed changes from minute to minute."""
+    return pd.DataFrame({"Release": then, "Now": now, "Ratio": then / now}).median()
+
+
 def daily(_folder: Path) -> None:
     """Each run adds one day's prices. The two trees take turns, each on a database of its own."""
     prices, rows = made_up_prices(2000, 6), {}
-    month_ends = ("2026-04-30", "2026-05-29", "2026-06-30")
+    month_ends = ("2026-02-27", "2026-03-31", "2026-04-30", "2026-05-29", "2026-06-30")
     with both_trees() as trees, Postgres() as postgres:
         for backend, server in (("SQLite", None), ("Postgres", postgres)):
             with project(prices, None):
@@ -131,7 +136,7 @@ def daily(_folder: Path) -> None:
                         "REBALANCER_DATABASE_URL": url,
                     }
                 times: dict[tuple[str, str], list[float]] = {}
-                runs = [("First run", "2026-03-31")]
+                runs = [("First run", "2026-01-30")]
                 for day in month_ends:
                     before = prices.loc[:day].index[-3:-1].date
                     runs += [("", before[0]), ("Nothing due", before[1]), ("Month end", day)]
@@ -141,9 +146,8 @@ def daily(_folder: Path) -> None:
                             measured(f"run --as-of {day}", environment)[0]
                         )
                 for kind in ("First run", "Nothing due", "Month end"):
-                    rows[f"{kind}, {backend}"] = {name: np.median(times[kind, name]) for name in trees}
-    table = pd.DataFrame(rows).T
-    print_table("Seconds for `run` at 2,000 assets", table.assign(Ratio=table["Release"] / table["Now"]))
+                    rows[f"{kind}, {backend}"] = medians(*(np.array(times[kind, name]) for name in trees))
+    print_table("Seconds for `run` at 2,000 assets", pd.DataFrame(rows).T)
 
 
 def memory(_folder: Path) -> None:
@@ -181,9 +185,8 @@ def backtests(folder: Path) -> None:
             case, turns = json.dumps([assets, keys, "table" in label]), list[list[float]]()
             while len(turns) < FEWEST_TURNS or np.sum(turns) < SECONDS_A_CASE:
                 turns.append([_answer(timer, case) for timer in timers.values()])
-            then, now = 1e3 * np.array(turns).T
-            rows[f"{label}, {assets}"] = np.median([then, now, then / now], axis=1)
-    print_table("Milliseconds for a backtest", pd.DataFrame(rows, [*trees, "Ratio"]).T)
+            rows[f"{label}, {assets}"] = medians(*1e3 * np.array(turns).T)
+    print_table("Milliseconds for a backtest", pd.DataFrame(rows).T)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Reading and writing bars. Each is written as a row, which SQL can read, and into a pack, which runs read."""
+"""Stored bars. Each is written as a row, which SQL can read, and into a pack, which runs read."""
 
 from collections.abc import Collection, Iterable
 from datetime import date

@@ -84,7 +84,7 @@ def test_eight_runs_at_once_make_one_decision(backend, prices):
     assert query("SELECT count(*) AS n FROM bar")["n"][0] == prices.loc[: str(DAY)].size
 
 
-@pytest.mark.parametrize("statement", ["INSERT INTO track_day", "INSERT INTO target_weight"])
+@pytest.mark.parametrize("statement", ["INSERT INTO track_day", "INSERT INTO decision", "INSERT INTO run"])
 def test_postgres_stopping_in_mid_run_leaves_no_decision(prices, monkeypatch, statement):
     def stop_there(_connection, _cursor, sql, *_):
         if sql.startswith(statement):
