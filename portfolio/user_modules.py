@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import importlib
+import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,7 +15,8 @@ from types import CodeType, ModuleType
 
 # The source of each module imported from a user's folder, by top-level name: where it lay, and its digest.
 _imported: dict[str, tuple[Path, str]] = {}
-_put_on_the_path: set[str] = set()
+# Our entry in sys.path ends in this, so that a worker that inherits the entry can tell it from others.
+_OUR_ENDING = f"{os.sep}{os.curdir}"
 
 
 def import_users_module(name: str, folders: Sequence[Path]) -> tuple[ModuleType, str | None]:
@@ -27,7 +29,7 @@ def import_users_module(name: str, folders: Sequence[Path]) -> tuple[ModuleType,
     _put_last_on_the_path(source.parent)
     if not _is_imported_from(package, source):
         if source.is_file() or (source / "__init__.py").exists():
-            raise ImportError(f"{source} has the name of an installed module. Rename it")
+            raise ImportError(f"{source} has the name of another module on Python's path. Rename it")
         return importlib.import_module(name), None
     sources = _with_its_imports(package, source)
     states = {each: (path, _digest_of_files(path)) for each, path in sorted(sources.items())}
@@ -67,9 +69,9 @@ def _source_in(package: str, folders: Sequence[Path]) -> Path | None:
 
 
 def _is_imported_from(package: str, source: Path) -> bool:
-    """Whether the name leads to `source`, or led to another user's folder before, and not to a library."""
-    found = find_spec(package)
-    if package in _imported or found is None or found.origin is None:
+    """Whether a fresh import of the name leads to `source`, and not to a library."""
+    found = PathFinder.find_spec(package) if package in _imported else find_spec(package)
+    if found is None or found.origin is None:
         return True
     return Path(found.origin).resolve().is_relative_to(source.resolve())
 
@@ -101,11 +103,8 @@ def _names_imported_by(file: Path) -> set[str]:
 
 def _put_last_on_the_path(folder: Path) -> None:
     """Last, so that a file there can never replace a library. It takes the place of the last such folder."""
-    sys.path[:] = [entry for entry in sys.path if entry not in _put_on_the_path]
-    _put_on_the_path.clear()
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-        _put_on_the_path.add(str(folder))
+    others = [entry for entry in sys.path if not str(entry).endswith(_OUR_ENDING)]
+    sys.path[:] = [*others, f"{folder}{_OUR_ENDING}"]
 
 
 def _files(source: Path) -> list[Path]:

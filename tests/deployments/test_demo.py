@@ -13,7 +13,8 @@ def test_the_demo_builds_two_years_apart_from_real_state_and_its_next_steps_work
         ("market_neutral", True),
     }
     assert all(each["realized_risk"]["252"] > 0 for each in demo.json)
-    assert [path.name for path in home.iterdir()] == ["demo"]
+    elsewhere = [path for path in home.rglob("*") if path.is_file() and home / "demo" not in path.parents]
+    assert [path.parent for path in elsewhere] == [home / "cache" / "calendars"]
 
     export, *commands = [shlex.split(line) for line in demo.err.splitlines() if line.startswith("  ")]
     monkeypatch.setenv(*export[1].split("=", 1))

@@ -139,6 +139,30 @@ def test_worker_processes_find_the_code_and_tell_lambdas_apart(prices):
     assert alone["estimator"].nunique() == alone["realized_risk"].nunique() == 3
 
 
+def test_workers_that_are_used_again_take_the_code_of_the_present_folder(prices, monkeypatch):
+    for name, matrix in (("first", "returns.cov()"), ("second", "np.diag(returns.var())")):
+        Path(name).mkdir()
+        monkeypatch.chdir(name)
+        Path("models.py").write_text(f"import numpy as np\ndef risk(returns): return {matrix}")
+        alone, shared = (
+            portfolio.compare(prices, estimators=["models:risk", "qis"], window=WINDOW, workers=workers).table
+            for workers in (1, 2)
+        )
+        assert len(alone) == 2
+        pd.testing.assert_frame_equal(shared, alone)
+
+
+def test_a_module_of_the_same_name_earlier_on_the_path_is_never_run_in_its_place(prices, monkeypatch):
+    Path("twin.py").write_text("def risk(returns): return returns.cov()")
+    monkeypatch.syspath_prepend(Path.cwd())
+    portfolio.optimize(prices, estimator="twin:risk")
+    Path("other").mkdir()
+    monkeypatch.chdir("other")
+    Path("twin.py").write_text("def risk(returns): return 2 * returns.cov()")
+    with pytest.raises(portfolio.errors.PluginError, match="Rename it"):
+        portfolio.optimize(prices, estimator="twin:risk")
+
+
 def test_an_entry_point_gives_a_short_name_and_its_packages_version(prices, tmp_path, monkeypatch):
     installed = tmp_path / "site-packages"
     (record := installed / "quant-1.4.dist-info").mkdir(parents=True)

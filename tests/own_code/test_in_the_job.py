@@ -70,7 +70,7 @@ def test_a_source_that_fails_for_some_tickers_fails_only_their_portfolio(prices)
 def test_a_module_named_like_an_installed_one_is_refused(prices):
     Path("tasks.py").write_text("def weights(view, inputs): return {'A': 1}")
     configure('objective = "tasks:weights"')
-    assert "name of an installed module" in run("2023-01-31", status=1)["core"]["message"]
+    assert "name of another module" in run("2023-01-31", status=1)["core"]["message"]
 
 
 def test_an_edit_shows_in_the_next_decision_and_in_the_replay_of_the_last(prices):
