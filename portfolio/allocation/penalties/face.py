@@ -6,6 +6,7 @@ from scipy.linalg import lapack
 from portfolio.allocation.limits import SLACK
 from portfolio.allocation.penalties.shapes import Shape
 from portfolio.allocation.solvers.problem import Problem
+from portfolio.covariance.window import add_to_diagonal
 from portfolio.units import Indices, Matrix, Vector
 
 _STIFFNESS = 1e5
@@ -26,7 +27,7 @@ def second_order_sizes(
     size, side = sizes[free], np.sign(weights[free])
     risk = convex.risk.block(free)
     hessian = risk + (_STIFFNESS * convex.average_variance * rows.T) @ rows
-    hessian.flat[:: len(free) + 1] += weight * shape.curvature(size)
+    add_to_diagonal(hessian, weight * shape.curvature(size))
     used = shape.slope(tangent_at[free])
     factor, failed_at = lapack.dpotrf(hessian.T, lower=True, clean=False)
     if failed_at:

@@ -13,6 +13,7 @@ from scipy.linalg import blas, lapack
 from portfolio.allocation.solvers.pieces import Pieces
 from portfolio.allocation.solvers.problem import Problem
 from portfolio.allocation.solvers.steps import Step, bounded_step, free_step, iterated_step
+from portfolio.covariance.window import add_to_diagonal
 from portfolio.units import Indices, Vector
 
 _FEW_INSIDE = 60
@@ -102,7 +103,7 @@ class _Search:
             return movable.nonzero()[0]
         loadings = self.pieces.loadings * (movable & (self.position != 0))
         normal = loadings @ loadings.T
-        normal.flat[:: len(normal) + 1] += 1e-6
+        add_to_diagonal(normal, 1e-6)
         gains = self._gains(lapack.dposv(normal, -(loadings @ self.gradient))[1])
         if self.inside_count > _FEW_INSIDE:
             return self._choose(gains, 0.01 * np.abs(self.gradient).mean())
@@ -179,5 +180,5 @@ class _Search:
         hessian = risk.block(assets)
         hessian *= self.scale
         if ridge:
-            hessian.flat[:: len(assets) + 1] += ridge
+            add_to_diagonal(hessian, ridge)
         return (free_step if free else bounded_step)(hessian, *problem)
