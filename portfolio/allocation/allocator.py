@@ -96,7 +96,7 @@ def _raise_turnover_cap(task: Task, traded: float, record: Record) -> Limits:
     """Hard limits win: the cap becomes the least turnover that meets them, if any does."""
     limits = task.limits
     if limits.max_holdings and limits.max_traded < math.inf and traded < math.inf:
-        nearest = nearest_feasible(replace(limits, max_traded=math.inf), limits.current, limits.max_holdings)
+        nearest = nearest_feasible(limits, limits.current, limits.max_holdings)
         traded = math.inf if nearest is None else float(np.abs(nearest - limits.current).sum())
     if math.inf in (traded, limits.max_traded):
         raise NoFeasibleWeightsError(math.inf)

@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from portfolio.allocation.limits import SLACK, Limits
-from portfolio.allocation.solvers.linear import is_feasible, nearest_feasible
+from portfolio.allocation.solvers.linear import is_feasible, linear_problem, nearest_feasible
+from portfolio.allocation.solvers.programme import Programme
+from portfolio.allocation.tails import Tail
 from portfolio.errors import InfeasibleError
 
 
@@ -25,12 +27,16 @@ def refuse_short_caps(limits: Limits) -> None:
 def explain_conflict(limits: Limits, outside_gross: float) -> InfeasibleError:
     """Drops each limit in turn and keeps it out if the rest still conflict: all that remain are to blame."""
     limits = core = replace(limits, max_traded=math.inf)
+    if tail_conflict := _explain_tails(limits):
+        return tail_conflict
     if is_feasible(limits):
         if limits.max_holdings is None:
             return InfeasibleError("The limits leave too little room to be met to 1e-8. Loosen one of them.")
         return _explain_holdings(limits, limits.max_holdings)
     for band in reversed(limits.bands):
         core = _if_infeasible(replace(core, bands=tuple(b for b in core.bands if b is not band)), core)
+    for curve in limits.curves:
+        core = _if_infeasible(replace(core, curves=tuple(c for c in core.curves if c is not curve)), core)
     core = _if_infeasible(replace(core, locked=None), core)
     for box in limits.boxes:
         core = _if_infeasible(replace(core, boxes=tuple(b for b in core.boxes if b is not box)), core)
@@ -47,6 +53,18 @@ def explain_conflict(limits: Limits, outside_gross: float) -> InfeasibleError:
         return InfeasibleError(f"{message} Loosen one of them.")
     least = math.ceil((np.abs(leanest).sum() * limits.invested + outside_gross) * 1000 - 1e-6) / 1000
     return InfeasibleError(f"{message} The least max_gross that would do is {least:g}.")
+
+
+def _explain_tails(limits: Limits) -> InfeasibleError | None:
+    flat = replace(limits, curves=())
+    for name, tail, most in limits.curves:
+        safest = Programme(linear_problem(flat), tail).solve() if isinstance(tail, Tail) else None
+        if safest is not None and (least := tail.at(safest * limits.invested)[0]) > most:
+            return InfeasibleError(
+                f"No portfolio meets {name}: the least that the other limits allow on this window is "
+                f"{math.ceil(least * 1e5) / 1e5:g}. Raise it, add safer tickers, or allow cash with net_band."
+            )
+    return None
 
 
 def _explain_holdings(limits: Limits, most: int) -> InfeasibleError:

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from portfolio.units import Mask, Matrix, Vector
 from portfolio.wording import first_few
 
 SLACK = 1e-9
+_ON_CURVE, _STEEPNESS = 5e-10, 4.0
+# Tangents close in on a round curve for ever. After this many rounds they are drawn ever further inside it.
+_EXACT_ROUNDS, _ROUNDS_TO_DOUBLE, _DEEPEST = 400, 10, 1e-2
 
 
 class Box(NamedTuple):
@@ -33,6 +36,19 @@ class Band(NamedTuple):
 
 class NetBand(Band):
     """The sum of the weights."""
+
+
+class Convex(Protocol):
+    def at(self, weights: Vector) -> tuple[float, Vector]:
+        """The function's value and its slopes."""
+
+
+class Curve(NamedTuple):
+    """function(w) ≤ most, for the weights in the whole portfolio. The solvers know it by its tangents."""
+
+    name: str
+    function: Convex
+    most: float
 
 
 class GrossCap(NamedTuple):
@@ -59,12 +75,12 @@ class Lock(NamedTuple):
     assets: Mask
 
 
-Row = Box | Band | GrossCap | TradeCap | CountCap | Lock
+Row = Box | Band | Curve | GrossCap | TradeCap | CountCap | Lock
 
 
 @dataclass(eq=False)
 class Limits:
-    """Boxes, bands (the first is net exposure), Σ|w| ≤ max_gross and Σ|w - current| ≤ max_traded.
+    """Boxes, bands (the first is net exposure), curves, Σ|w| ≤ max_gross and Σ|w - current| ≤ max_traded.
 
     Weights here are shares of the `invested` part of the portfolio. Locked assets stay at `current`
     whatever the boxes say. Derive other limits with `dataclasses.replace`.
@@ -79,6 +95,7 @@ class Limits:
     max_traded: float = math.inf
     max_holdings: int | None = None
     invested: float = 1.0
+    curves: tuple[Curve, ...] = ()
 
     lower: Vector = field(init=False)
     upper: Vector = field(init=False)
@@ -101,6 +118,7 @@ class Limits:
             max_gross=min([math.inf, *(cap.most for cap in by_kind[GrossCap])]),
             max_traded=min([math.inf, *(cap.most for cap in by_kind[TradeCap])]),
             max_holdings=min((cap.most for cap in by_kind[CountCap]), default=None),
+            curves=tuple(by_kind[Curve]),
         )
 
     def __post_init__(self) -> None:
@@ -118,17 +136,21 @@ class Limits:
 
     @property
     def names(self) -> list[str]:
-        """Of the bands, the boxes and the locks."""
+        """Of the bands, the curves, the boxes and the locks."""
         locks = [] if self.locked is None else [f"locked positions ({self.name_some(self.locked)})"]
-        return [band.name for band in self.bands] + [box.name for box in self.boxes] + locks
+        rows: list[Band | Curve | Box] = [*self.bands, *self.curves, *self.boxes]
+        return [row.name for row in rows] + locks
 
     def clip(self, weights: Vector) -> Vector:
         return np.minimum(np.maximum(weights, self.lower), self.upper)
 
     def closing(self, assets: Mask) -> "Limits":
         """These limits with `assets` held at zero."""
-        box = Box("closed positions", np.where(assets, 0.0, self.lower), np.where(assets, 0.0, self.upper))
-        return replace(self, boxes=(box,))
+        return self.within(np.where(assets, 0.0, self.lower), np.where(assets, 0.0, self.upper))
+
+    def within(self, lower: Vector, upper: Vector) -> "Limits":
+        """These limits with one box in place of theirs."""
+        return replace(self, boxes=(Box("the range of each position", lower, upper),))
 
     def admits(self, weights: Vector) -> bool:
         exposures = self.rows @ weights
@@ -137,7 +159,24 @@ class Limits:
             and ((self.row_low - SLACK <= exposures) & (exposures <= self.row_high + SLACK)).all()
             and np.abs(weights).sum() <= self.max_gross + SLACK
             and np.abs(weights - self.current).sum() <= self.max_traded + SLACK
+            and not self.tangents(weights)
         )
+
+    def tangents(self, weights: Vector, rounds: int = 0) -> list[Band]:
+        """For each curve that `weights` pass, a band that shuts them out, in a solver's given round."""
+        bands = []
+        for curve in self.curves:
+            value, slopes = curve.function.at(weights * self.invested)
+            if value > curve.most + _ON_CURVE:
+                depth = _ON_CURVE * 2 ** min((rounds - _EXACT_ROUNDS) / _ROUNDS_TO_DOUBLE, 60)
+                most = curve.most * (1 - min(depth, _DEEPEST))
+                # In these units, a solver's tolerance on the band is well within that of the curve.
+                unit = max(float(np.abs(slopes).max()), SLACK) * self.invested / _STEEPNESS
+                loadings = slopes * (self.invested / unit)
+                bands.append(
+                    Band(curve.name, loadings, -math.inf, float(loadings @ weights) + (most - value) / unit)
+                )
+        return bands
 
     def name_some(self, assets: Mask, most: int = 8) -> str:
         return first_few([self.tickers[index] for index in np.flatnonzero(assets).tolist()], most)

@@ -5,19 +5,62 @@ from dataclasses import replace
 
 import numpy as np
 
+from portfolio.allocation.limits import Band, Limits
 from portfolio.allocation.result import Record
 from portfolio.allocation.solvers.general import solve_general
 from portfolio.allocation.solvers.linear import nearest_feasible
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError, Problem
+from portfolio.allocation.solvers.programme import Programme
 from portfolio.allocation.solvers.riskless import with_ties_broken
 from portfolio.allocation.solvers.working_set import solve_by_working_set
+from portfolio.allocation.tails import Tail
+from portfolio.errors import SolverError
 from portfolio.units import Vector
+
+_MOST_TANGENTS, _SPARE_TANGENTS = 1000, 20
+_TOUCHING = 1e-8
 
 
 def solve(problem: Problem, start: Vector | None, record: Record) -> Vector:
     """The optimum, which is unique: `start` changes only how soon it is found."""
+    if problem.limits.curves:
+        return _within_curves(problem, start, record)
     weights = _any_optimum(problem, start, record)
     return with_ties_broken(problem, weights) if np.count_nonzero(problem.riskless) else weights
+
+
+def solve_for_tail(problem: Problem, tail: Tail) -> Vector:
+    """The least of the tail's risk plus the problem's linear terms."""
+    weights = Programme(problem, tail).solve()
+    if weights is None:
+        raise _conflict(problem.limits)
+    return weights
+
+
+def _within_curves(problem: Problem, weights: Vector | None, record: Record) -> Vector:
+    """Each answer that passes a curve is shut out by the tangent there, until one does not."""
+    limits, tangents = problem.limits, list[Band]()
+    for rounds in range(_MOST_TANGENTS):
+        flat = replace(limits, bands=(*limits.bands, *tangents), curves=())
+        try:
+            weights = solve(replace(problem, limits=flat), weights, record)
+        except NoFeasibleWeightsError:
+            raise _conflict(limits) from None
+        if not (passed := limits.tangents(weights, rounds)):
+            return weights
+        if len(tangents) > _SPARE_TANGENTS:
+            # One that the optimum does not touch can go without moving it.
+            old, recent = tangents[:-_SPARE_TANGENTS], tangents[-_SPARE_TANGENTS:]
+            tangents = [band for band in old if band.loadings @ weights > band.high - _TOUCHING] + recent
+        tangents += passed
+    raise SolverError(f"No solver found the optimum within {limits.curves[0].name}. Loosen it a little.")
+
+
+def _conflict(limits: Limits) -> NoFeasibleWeightsError:
+    nearest = nearest_feasible(limits, limits.current) if limits.max_traded < math.inf else None
+    return NoFeasibleWeightsError(
+        math.inf if nearest is None else float(np.abs(nearest - limits.current).sum())
+    )
 
 
 def _any_optimum(problem: Problem, start: Vector | None, record: Record) -> Vector:
@@ -29,7 +72,7 @@ def _any_optimum(problem: Problem, start: Vector | None, record: Record) -> Vect
     weights = _solve_fast(problem, start) if limits.max_traded >= 0 else None
     if weights is not None:
         return weights
-    feasible = nearest_feasible(replace(limits, max_traded=math.inf), limits.current)
+    feasible = nearest_feasible(limits, limits.current)
     if feasible is None:
         raise NoFeasibleWeightsError(math.inf)
     if (traded := float(np.abs(feasible - limits.current).sum())) > limits.max_traded + 1e-12:

@@ -1,0 +1,74 @@
+"""The mean of a portfolio's worst losses in a window, as the solvers see it: CVaR and CDaR."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from portfolio.units import Indices, Matrix, Vector
+
+
+@dataclass(frozen=True, eq=False)
+class Tail:
+    """Rockafellar and Uryasev's CVaR of daily losses. `returns` is days by assets, without gaps.
+
+    Each day has a loss, which runs from the start of an earlier day, its origin. Here that is the day itself.
+    """
+
+    returns: Matrix
+    confidence: float
+
+    @property
+    def days(self) -> float:
+        """How many are in the tail. The last may count in part."""
+        return (1 - self.confidence) * len(self.returns)
+
+    @cached_property
+    def typical_loss(self) -> float:
+        """It only sets a scale."""
+        return float(np.abs(self.returns[:: max(len(self.returns) // 20, 1)]).mean())
+
+    def losses(self, weights: Vector) -> tuple[Vector, Indices]:
+        """Each day's loss, and its origin."""
+        return -self._earned(weights), np.arange(len(self.returns))
+
+    def loadings(self, days: Indices, origins: Indices) -> Matrix:
+        """What each asset lost from each origin to its day."""
+        return -self.returns[days]
+
+    def at(self, weights: Vector) -> tuple[float, Vector]:
+        """The risk of `weights`, and each asset's mean loss on their worst days."""
+        losses, origins = self.losses(weights)
+        worst = np.argsort(-losses, kind="stable")[: math.ceil(self.days)]
+        shares = np.minimum(self.days - np.arange(len(worst)), 1.0) / self.days
+        return float(shares @ losses[worst]), shares @ self.loadings(worst, origins[worst])
+
+    def _earned(self, weights: Vector) -> Vector:
+        held = np.flatnonzero(weights)
+        return (
+            self.returns[:, held] @ weights[held] if 20 * len(held) < len(weights) else self.returns @ weights
+        )
+
+
+class DrawdownTail(Tail):
+    """Chekhlov, Uryasev and Zabarankin's CDaR: a day's loss runs from the last peak, uncompounded."""
+
+    @cached_property
+    def typical_loss(self) -> float:
+        return 10 * super().typical_loss
+
+    def losses(self, weights: Vector) -> tuple[Vector, Indices]:
+        path = np.concatenate([[0.0], self._earned(weights).cumsum()])
+        peaks = np.maximum.accumulate(path)
+        origins = np.maximum.accumulate(np.arange(len(path)) * (path == peaks))
+        return (peaks - path)[1:], origins[1:]
+
+    def loadings(self, days: Indices, origins: Indices) -> Matrix:
+        return self._paths[origins] - self._paths[days + 1]
+
+    @cached_property
+    def _paths(self) -> Matrix:
+        paths = np.zeros((len(self.returns) + 1, self.returns.shape[1]))
+        np.cumsum(self.returns, axis=0, out=paths[1:])
+        return paths
