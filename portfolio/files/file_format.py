@@ -32,6 +32,7 @@ class FileFormat(Settings):
     shares_column: str | None = None
     group_column: str | None = None
     signal_column: str | None = None
+    value_column: str | None = None
     start_column: str | None = None
     end_column: str | None = None
 

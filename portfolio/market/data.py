@@ -99,7 +99,7 @@ class MarketData:
     def _members(self, day: int) -> Mask:
         if self.references.membership is None:
             return self.universe
-        return self.universe & self.references.members(self.history.days[day], self.history.tickers)
+        return self.universe & self.references.membership.on(self.history.days[day], self.history.tickers)
 
     def eligibility(self, day: int) -> Eligibility:
         return Eligibility(self.history, day, self._members(day), self.outages)

@@ -12,7 +12,6 @@ import pandas as pd
 
 from portfolio.market.data import MarketData
 from portfolio.market.instruments import Instrument
-from portfolio.market.signals import RecordedSignals
 from portfolio.units import Mask, Matrix, Vector
 
 
@@ -92,10 +91,14 @@ class MarketView:
     def market_returns(self) -> Vector | None:
         return self._market.index_window(self._day, self._window)
 
+    def known(self, key: str) -> Any:
+        """What the user's table under `key` said on the day, as its `on` gives it; None without one."""
+        table = self._market.references.get(key)
+        return None if table is None else table.on(self._history.days[self._day], self.tickers)
+
     @property
     def groups(self) -> list[str | None] | None:
-        groups = self._market.references.groups
-        return None if groups is None else [groups.get(ticker) for ticker in self.tickers]
+        return self.known("groups")
 
     @property
     def signals(self) -> Vector:
@@ -107,7 +110,8 @@ class MarketView:
     @property
     def replays_signals(self) -> bool:
         """They are those of a stored decision, and were judged when it was made."""
-        return isinstance(self._market.references.signals, RecordedSignals)
+        signals = self._market.references.signals
+        return signals is not None and signals.are_recorded
 
     def labelled(self) -> LabelledView:
         dates = pd.DatetimeIndex(self.dates, name="date", copy=True).as_unit("ns")

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from portfolio.allocation.feature import Need
 from portfolio.allocation.methods import METHODS
 from portfolio.allocation.returns import EXPECTED_RETURNS
+from portfolio.market.references import KINDS
 from portfolio.registry import user_code_in
 from portfolio.settings.idle import Condition, of_choice, of_file
 from portfolio.settings.strategy import Strategy
@@ -14,13 +15,14 @@ from portfolio.wording import either
 
 def conditions_of(strategy: Strategy, tables: Collection[str], days_a_week: int) -> Iterator[Condition]:
     """`tables` are the files that Python gave as tables. No code of the user's is imported."""
+    given = {key for key in KINDS if key in tables or getattr(strategy, key) is not None}
     yield from of_choice("objective", strategy.objective.name, METHODS)
     yield from of_choice("expected_returns", strategy.expected_returns.name, EXPECTED_RETURNS)
-    yield from _of_forecasts(strategy, strategy.signals is not None or "signals" in tables)
+    yield from _of_forecasts(strategy, "signals" in given)
     yield from _of_short_selling(strategy)
     yield from _of_triggers(strategy, days_a_week)
     yield Condition("liquidity_window", strategy.most_liquid is not None, "Set most_liquid")
-    for key in ("groups", "membership", "signals"):
+    for key in KINDS:
         yield from of_file(getattr(strategy, key), key, f"{key}.")
 
 

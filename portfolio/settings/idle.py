@@ -7,25 +7,22 @@ from typing import NamedTuple
 
 from portfolio.errors import InputError
 from portfolio.files import FileFormat
+from portfolio.market.references import KINDS
+from portfolio.market.references.reference import DATED_TABLE_KEYS
 from portfolio.validation import Settings
 from portfolio.wording import either
 
-_DATED = ("prices", "volume", "signals")
 # The format keys that only some kinds of file have a use for.
+_KEYS_OF_FILE = {
+    "prices": (*DATED_TABLE_KEYS, "add_dividends", "price_column", "volume_column"),
+    "volume": (*DATED_TABLE_KEYS, "volume_column"),
+    "holdings": ("shares_column",),
+    **{key: kind.format_keys for key, kind in KINDS.items()},
+}
 _FILES_OF_KEY = {
-    "layout": _DATED,
-    "date_column": _DATED,
-    "day_first": (*_DATED, "membership"),
-    "date_format": (*_DATED, "membership"),
-    "timezone": (*_DATED, "membership"),
-    "add_dividends": ("prices",),
-    "price_column": ("prices",),
-    "volume_column": ("prices", "volume"),
-    "signal_column": ("signals",),
-    "group_column": ("groups",),
-    "start_column": ("membership",),
-    "end_column": ("membership",),
-    "shares_column": ("holdings",),
+    key: [kind for kind, own in _KEYS_OF_FILE.items() if key in own]
+    for keys in _KEYS_OF_FILE.values()
+    for key in keys
 }
 
 

@@ -2,30 +2,37 @@
 
 import math
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, create_model, model_validator
 
 from portfolio.accounting.ledger import Rates
 from portfolio.allocation import AllocationSettings
 from portfolio.allocation.constraints import TICKER_KEYS
 from portfolio.covariance import DEFAULT_ESTIMATOR, DEFAULT_WINDOW, Estimator
-from portfolio.files import FileSetting
 from portfolio.files.currencies import CurrencyCode
+from portfolio.market.references import KINDS
+from portfolio.market.references.risk_free import BillFund, RiskFreeRate
 from portfolio.market.renames import Names
 from portfolio.registry import user_code_in
-from portfolio.settings.risk_free import BillFund, RiskFreeRate
 from portfolio.settings.timing import Timing
 from portfolio.user_code import UserCode
-from portfolio.validation import refuse_percentages
+from portfolio.validation import Settings, refuse_percentages
 
 _SHORTEST_HISTORY_DAYS = 60
 _AMPLE_HISTORY_DAYS = 252
 # Past this, a limit is taken for a percentage.
 MOST_FRACTION = 2.0
 
+if TYPE_CHECKING:
+    _TableKeys = Settings
+else:
+    _TableKeys = create_model(
+        "Tables", __base__=Settings, **{key: (kind.setting | None, None) for key, kind in KINDS.items()}
+    )
 
-class Strategy(AllocationSettings, Timing):
+
+class Strategy(AllocationSettings, Timing, _TableKeys):
     """Windows and histories are counted in trading days."""
 
     estimator: Estimator = Field(default_factory=lambda: Estimator.parse(DEFAULT_ESTIMATOR))
@@ -36,9 +43,6 @@ class Strategy(AllocationSettings, Timing):
 
     most_liquid: int | None = Field(None, ge=1)
     liquidity_window: int = Field(252, ge=1, le=2520)
-    membership: FileSetting | None = None
-    groups: FileSetting | None = None
-    signals: FileSetting | None = None
     signal_max_age: int | None = Field(None, ge=0, le=25_000)
 
     base_currency: CurrencyCode | None = None

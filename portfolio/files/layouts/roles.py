@@ -162,6 +162,7 @@ RETURNS = Subject("price_column", ("given_returns",), _DELISTING, scales="%")
 VOLUMES = Subject("volume_column", ("volume",), scales="KkMB")
 RATES = Subject("price_column", ("close", "adjusted"))
 SIGNALS = Subject("signal_column", ("signal",), scales="%")
+NUMBERS = Subject("value_column", ("signal",), scales="%KkMB")
 
 
 @lru_cache(maxsize=4096)

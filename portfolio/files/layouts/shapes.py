@@ -77,7 +77,7 @@ def _identity(table: Table, ticker_column: int | None, subject: Subject) -> tupl
     filled = {column: name for column, name in enumerate(table.header) if fits(name, "identity", "issue")}
     filled = {column: name for column, name in filled.items() if _has_codes(table, column)}
     column, issue = (find_column(table, role, among=filled) for role in ("identity", "issue"))
-    if subject is SIGNALS or column is None:
+    if subject.roles == SIGNALS.roles or column is None:
         return ()
     if issue is not None and plain(filled[column]) == "gvkey":
         return column, issue

@@ -1,0 +1,142 @@
+"""A number for each ticker, dated or not. Subclass it, or register it as it is."""
+
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import cached_property
+from numbers import Real
+from pathlib import PurePath
+from typing import Annotated, Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import BeforeValidator, ValidationInfo
+
+from portfolio.files import FileSetting
+from portfolio.files.ticker_numbers import UNDATED, Quantity, read_ticker_numbers, ticker_numbers_from
+from portfolio.market.references.reference import DATED_TABLE_KEYS, Reference, require_same_spelling
+from portfolio.market.renames import Names
+from portfolio.units import Indices, Matrix
+
+
+def _file_or_numbers(value: Any, info: ValidationInfo) -> Any:
+    if isinstance(value, str | PurePath | FileSetting) or (isinstance(value, Mapping) and "path" in value):
+        return FileSetting.model_validate(value, context=info.context)
+    if not isinstance(value, Mapping) or not value:
+        raise ValueError("give a number for each ticker, such as { SPY = 0.6, AGG = 0.4 }, or a file's path")
+    return dict(_by_ticker(value))
+
+
+def _by_ticker(numbers: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, float]]:
+    for name, number in numbers.items():
+        # Without quotes, TOML reads BRK.B = 0.1 as a table BRK.
+        if isinstance(number, Mapping):
+            yield from _by_ticker(number, f"{prefix}{name}.")
+        elif isinstance(number, Real) and not isinstance(number, bool) and math.isfinite(number):
+            yield f"{prefix}{name}".strip(), float(number)
+        else:
+            raise ValueError(f"{prefix}{name} must be a number, such as 0.05, not {number!r:.60}")
+
+
+FileOrNumbers = Annotated[FileSetting | dict[str, float], BeforeValidator(_file_or_numbers)]
+
+
+@dataclass(frozen=True, eq=False)
+class TickerNumbers(Reference):
+    """`frame` is ascending dates by tickers. A ticker's number stands until its next.
+
+    header: matches the name of its column, without case or punctuation, in a file that has several.
+    named_on: the day whose tickers `frame` uses, if not each row's own.
+    """
+
+    frame: pd.DataFrame
+    named_on: date | None = None
+
+    setting = FileOrNumbers
+    table_types = pd.Series | pd.DataFrame
+    layout = ""
+    format_keys = (*DATED_TABLE_KEYS, "value_column")
+    header: ClassVar[str] = "value"
+
+    @classmethod
+    def from_file(cls, key: str, file: FileSetting) -> Self:
+        return cls(key, read_ticker_numbers(file.path, file, Quantity(key, cls.header)))
+
+    @classmethod
+    def from_table(cls, key: str, table: Any) -> Self:
+        return cls(key, ticker_numbers_from(table, Quantity(key, cls.header)))
+
+    @cached_property
+    def tickers(self) -> list[str]:
+        return self.frame.columns.tolist()
+
+    @cached_property
+    def dates(self) -> list[date | None]:
+        """Of each row; None for a table without dates."""
+        return [None if day == UNDATED else day.date() for day in self.frame.index]
+
+    def following(self, names: Names) -> Self:
+        renamed = {rename.old for rename in names.renames}.intersection(self.tickers)
+        if not renamed:
+            return self
+        moved = self.frame[sorted(renamed)].stack().dropna()
+        days, olds = (moved.index.get_level_values(level) for level in (0, 1))
+        dated = (self.named_on or (date.max if day == UNDATED else day.date()) for day in days)
+        moved.index = pd.MultiIndex.from_arrays([days, list(map(names.current, olds, dated))])
+        cells = pd.concat([moved, self.frame.drop(columns=list(renamed)).stack().dropna()])
+        return replace(self, frame=self._joined(cells.groupby(level=[0, 1])).unstack())
+
+    def _joined(self, cells: Any) -> pd.Series:
+        """Where two tickers of one instrument have a number on one date, the present ticker's wins."""
+        return cells.last()
+
+    def check_names(self, tickers: Collection[str]) -> None:
+        require_same_spelling(self.key, self.tickers, tickers)
+
+    def row_on(self, day: pd.Timestamp) -> int:
+        """The last row dated on or before `day`; -1 before the first."""
+        return int(self._stamps.searchsorted(day.to_datetime64(), side="right")) - 1
+
+    def on(self, day: pd.Timestamp, tickers: Sequence[str]) -> Any:
+        """A vector of each ticker's latest number, NaN where it has none."""
+        return self._standing[self.row_on(day)].take(self._columns(tickers))
+
+    def snapshot(self, day: pd.Timestamp, tickers: Sequence[str], first_day: pd.Timestamp) -> dict[str, Any]:
+        row = self.row_on(day)
+        numbers = zip(self.tickers, self._standing[row, :-1].tolist(), strict=True)
+        known = {ticker: number for ticker, number in numbers if not math.isnan(number)}
+        return {self.key: {"dated": f"{self.frame.index[max(row, 0)]:%Y-%m-%d}", "values": known}}
+
+    @classmethod
+    def from_snapshot(cls, key: str, day: pd.Timestamp, seen: Mapping[str, Any]) -> Self | None:
+        if key not in seen:
+            return None
+        dates = pd.DatetimeIndex([seen[key]["dated"]])
+        return cls(key, pd.DataFrame([seen[key]["values"]], dates, dtype=float), day.date())
+
+    def _in_force(self) -> pd.DataFrame:
+        return self.frame.ffill()
+
+    def _columns(self, tickers: Sequence[str]) -> Indices:
+        # A backtest asks about the same tickers day after day.
+        asked, columns = self.__dict__.get("_last_asked", (None, None))
+        if tickers is not asked and tickers != asked:
+            columns = np.array([self._position.get(ticker, -1) for ticker in tickers], dtype=np.intp)
+            self.__dict__["_last_asked"] = tickers[:], columns
+        return columns
+
+    @cached_property
+    def _position(self) -> dict[str, int]:
+        return {ticker: column for column, ticker in enumerate(self.tickers)}
+
+    @cached_property
+    def _stamps(self) -> Any:
+        return self.frame.index.to_numpy("datetime64[ns]")
+
+    @cached_property
+    def _standing(self) -> Matrix:
+        """A last row and column of nothing stand for "no such date" and "no such ticker"."""
+        standing = np.full(np.add(self.frame.shape, 1), np.nan)
+        standing[:-1, :-1] = self._in_force().to_numpy()
+        return standing
