@@ -36,6 +36,13 @@ class Policy:
         return self.method.needs.union(*(constraint.needs for constraint in self.constraints))
 
     @cached_property
+    def takes_singular(self) -> bool:
+        """Whether a singular covariance will do."""
+        return self.method.takes_singular and all(
+            Need.COVARIANCE not in constraint.needs for constraint in self.constraints
+        )
+
+    @cached_property
     def net_range(self) -> tuple[float, float]:
         return next(self._all(NetExposure)).ends
 

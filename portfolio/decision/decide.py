@@ -63,7 +63,7 @@ def decide(
     universe = Universe(
         tickers=view.tickers,
         view=view,
-        matrix=fit.to_optimise() if needs_covariance else None,
+        matrix=fit.to_optimise(may_be_singular=policy.takes_singular) if needs_covariance else None,
         returns=view.returns,
         expected=expected,
         betas=market_betas(view.returns, market_returns) if Need.BETAS in policy.needs else None,

@@ -37,9 +37,8 @@ class Fit:
     def estimate(self) -> CheckedEstimate:
         return self._estimate(self._returns, self._rolling)
 
-    def to_optimise(self) -> RiskModel:
-        """A singular matrix is refused."""
-        if self.estimate.singular:
+    def to_optimise(self, *, may_be_singular: bool = False) -> RiskModel:
+        if not may_be_singular and self.estimate.singular:
             days, tickers = self.view.returns.shape
             raise InputError(
                 f"The estimator {self._estimator} gives a singular matrix for {tickers} tickers on {days} "

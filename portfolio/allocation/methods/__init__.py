@@ -1,6 +1,6 @@
 """Every objective by name. A class's fields are its keys."""
 
-from portfolio.allocation.methods import parity, sharpe, variance
+from portfolio.allocation.methods import diversification, hierarchy, parity, sharpe, variance
 from portfolio.allocation.methods.method import Method, Task
 from portfolio.allocation.methods.user_method import UserMethod
 from portfolio.registry import BriefChoice, Registry
@@ -15,6 +15,8 @@ METHODS: Registry[type[Method]] = Registry(
         "mean_variance": variance.MeanVariance,
         "max_sharpe": sharpe.MaxSharpe,
         "risk_parity": parity.RiskParity,
+        "hrp": hierarchy.HierarchicalRiskParity,
+        "max_diversification": diversification.MaxDiversification,
         "equal_weight": parity.EqualWeight,
     },
 )

@@ -32,11 +32,13 @@ class Method(Feature):
 
     invests_unforced: it holds something even where the limits would let it hold nothing.
     only_risky_assets: it measures return against cash, so what is as good as cash takes no part.
+    takes_singular: it never looks for the least risk, so a singular covariance does not mislead it.
     exclusive_keys: keys that are refused with the methods that do not list them, each with any alternative.
     """
 
     invests_unforced: ClassVar[bool] = False
     only_risky_assets: ClassVar[bool] = False
+    takes_singular: ClassVar[bool] = False
     exclusive_keys: ClassVar[Mapping[str, str]] = {}
 
     def weights(self, task: Task) -> Vector:

@@ -23,7 +23,7 @@ _TOLERANCE = 1e-10
 _MOST_NEWTON_STEPS = 200
 
 
-class _Parity(Method):
+class Parity(Method):
     def refusal(self, policy: "Policy") -> str | None:
         if self.terms.long_only:
             return None
@@ -34,30 +34,30 @@ class _Parity(Method):
         )
 
 
-class EqualWeight(_Parity):
+class EqualWeight(Parity):
     def weights(self, task: Task) -> Vector:
         limits = task.limits
-        ideal = np.full(len(limits.current), _budget(task) / len(limits.current))
+        ideal = np.full(len(limits.current), weight_to_spread(task) / len(limits.current))
         if limits.admits(ideal):
             return ideal
         task.record.limits_broke("the parity of weights")
         return nearest_allowed(limits, ideal, task.record)
 
 
-class RiskParity(_Parity):
+class RiskParity(Parity):
     @property
     def needs(self) -> frozenset[Need]:
         return frozenset({Need.COVARIANCE})
 
     def weights(self, task: Task) -> Vector:
-        budget = _budget(task)
+        budget = weight_to_spread(task)
         task, riskless, settled = set_riskless_aside(task, "risk_parity")
         if settled is not None:
             return settled
         return _risk_parity(task.universe.risk_model, riskless, task.limits, budget, task.warm, task.record)
 
 
-def _budget(task: Task) -> float:
+def weight_to_spread(task: Task) -> float:
     """The sum of weights nearest to fully invested that the limits allow."""
     limits, net = task.limits, task.limits.bands[0]
     budget = min(max(1 - task.universe.outside_net / limits.invested, net.low), net.high, limits.max_gross)

@@ -25,7 +25,7 @@ _ENDLESS_GROSS = 1e4
 _ENDLESS = "The Sharpe ratio keeps rising as leverage grows"
 
 
-class _NoMaximumError(Exception):
+class NoMaximumError(Exception):
     """The message says why the Sharpe ratio has no useful maximum."""
 
 
@@ -47,8 +47,8 @@ class MaxSharpe(Method):
             return settled
         try:
             problem = replace(least_risk, limits=risky_part.limits)
-            return _tangency(problem, task.universe.excess_returns, start, record)
-        except _NoMaximumError as reason:
+            return tangency(problem, task.universe.excess_returns, start, record)
+        except NoMaximumError as reason:
             if risky_part is not task:
                 # Minimum variance needs no rule for riskless assets.
                 del record.notes[noted]
@@ -65,7 +65,8 @@ class MaxSharpe(Method):
         return f"objective max_sharpe needs weights that sum to 1. Use objective mean_variance, or {other}."
 
 
-def _tangency(least_risk: Problem, excess: Vector, start: Vector | None, record: Record) -> Vector:
+def tangency(least_risk: Problem, excess: Vector, start: Vector | None, record: Record) -> Vector:
+    """The weights with the greatest excess · w / √(w'Σw)."""
     risk, limits = least_risk.risk, least_risk.limits
     weights = solve(least_risk, None, record) if start is None else start
     start_variance = risk.variance(weights) or least_risk.average_variance
@@ -76,17 +77,17 @@ def _tangency(least_risk: Problem, excess: Vector, start: Vector | None, record:
         weights = solve(replace(least_risk, linear=-tolerance * excess), weights, record)
         rewarded = rewarded or float(excess @ weights) > 0 or highest_return(limits, excess) > 0
         if not rewarded:
-            raise _NoMaximumError("No portfolio within the limits is expected to beat the risk-free rate")
+            raise NoMaximumError("No portfolio within the limits is expected to beat the risk-free rate")
         # The numerator is linear in the tolerance until another limit binds, so the search is short.
         variance = risk.variance(weights)
         error = (tolerance * float(excess @ weights) - variance) / min(start_variance, variance or np.inf)
         if error <= 0 and np.abs(weights).sum() > _ENDLESS_GROSS:
-            raise _NoMaximumError(_ENDLESS)
+            raise NoMaximumError(_ENDLESS)
         return error
 
     typical_return = max(float(excess @ weights), 0.1 * float(np.abs(excess).mean())) or 1.0
     if find_root(gap, start_variance / typical_return) is None:
-        raise _NoMaximumError("The best expected return is too close to the risk-free rate")
+        raise NoMaximumError("The best expected return is too close to the risk-free rate")
     if np.abs(weights).sum() > _ENDLESS_GROSS:
-        raise _NoMaximumError(_ENDLESS)
+        raise NoMaximumError(_ENDLESS)
     return weights

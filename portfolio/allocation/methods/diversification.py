@@ -1,0 +1,59 @@
+"""The most diversified portfolio: the greatest weighted mean of volatilities over the portfolio's own."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from portfolio.allocation.feature import Need
+from portfolio.allocation.methods.method import Method, Task
+from portfolio.allocation.methods.parity import weight_to_spread
+from portfolio.allocation.methods.riskless import set_riskless_aside
+from portfolio.allocation.methods.sharpe import NoMaximumError, tangency
+from portfolio.allocation.methods.variance import starting_point
+from portfolio.allocation.solvers.problem import Problem
+from portfolio.errors import InfeasibleError
+from portfolio.units import Vector
+
+if TYPE_CHECKING:
+    from portfolio.allocation.policy import Policy
+
+
+class MaxDiversification(Method):
+    """It is maximum Sharpe with each asset's volatility in place of its excess return."""
+
+    @property
+    def needs(self) -> frozenset[Need]:
+        return frozenset({Need.COVARIANCE})
+
+    def weights(self, task: Task) -> Vector:
+        task, _, settled = set_riskless_aside(_with_one_sum(task), "max_diversification")
+        if settled is not None:
+            return settled
+        problem = Problem(task.universe.risk_model, task.limits)
+        volatilities = np.sqrt(problem.risk.diagonal())
+        try:
+            return tangency(problem, volatilities, starting_point(problem, task.warm), task.record)
+        except NoMaximumError:
+            raise InfeasibleError(
+                "Within these limits the diversification ratio has no positive maximum. "
+                "Set max_gross, loosen the limits, or use objective min_variance."
+            ) from None
+
+    def refusal(self, policy: "Policy") -> str | None:
+        if self.terms.net and policy.net_range[1] > 0:
+            return None
+        return (
+            "objective max_diversification needs weights with a sum above 0. "
+            "Use objective mean_variance, or mandate long_only, long_short or beta_neutral."
+        )
+
+
+def _with_one_sum(task: Task) -> Task:
+    """The ratio is the same at any size, so it cannot choose within a `net_band`."""
+    limits = task.limits
+    net, *others = limits.bands
+    if net.low == net.high:
+        return task
+    total = weight_to_spread(task)
+    return task._replace(limits=replace(limits, bands=(net._replace(low=total, high=total), *others)))
