@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from portfolio.allocation.cash import hold_cash
 from portfolio.allocation.check import check_weights
+from portfolio.allocation.choices import choose
 from portfolio.allocation.conflicts import explain_conflict, refuse_short_caps
 from portfolio.allocation.costs import Cost
 from portfolio.allocation.keys import AllocationSettings
@@ -75,12 +77,17 @@ def _within_risk_target(
 
 def _allocate_within(method: Method, task: Task) -> Allocation:
     strength = task.record.penalty_strength
+    by_search = _needs_search(method, task.limits)
+    find = partial(choose, method) if by_search else method.weights
     try:
-        weights = method.weights(task)
+        weights = find(task)
     except NoFeasibleWeightsError as conflict:
         record = Record(penalty_strength=strength)
-        task = task._replace(limits=_raise_turnover_cap(task, conflict.least_traded, record), record=record)
-        weights = method.weights(task)
+        traded = (
+            conflict.least_traded if by_search else _allowing_for_count(task.limits, conflict.least_traded)
+        )
+        task = task._replace(limits=_raise_turnover_cap(task, traded, record), record=record)
+        weights = find(task)
     if not np.count_nonzero(weights):
         raise InfeasibleError(
             "The best portfolio within the limits holds nothing: no position is expected to earn its risk "
@@ -92,12 +99,22 @@ def _allocate_within(method: Method, task: Task) -> Allocation:
     return Allocation(weights, tuple(record.notes), tuple(record.fallbacks), record.penalty_strength, limits)
 
 
+def _needs_search(method: Method, limits: Limits) -> bool:
+    """The objectives with penalties meet a count of positions, if it comes alone, by their own means."""
+    counts_itself = isinstance(method, MinVariance) and not (limits.least_size or limits.large_cap)
+    return not (limits.is_convex or counts_itself)
+
+
+def _allowing_for_count(limits: Limits, traded: float) -> float:
+    if not limits.max_holdings or math.inf in (limits.max_traded, traded):
+        return traded
+    nearest = nearest_feasible(limits, limits.current, limits.max_holdings)
+    return math.inf if nearest is None else float(np.abs(nearest - limits.current).sum())
+
+
 def _raise_turnover_cap(task: Task, traded: float, record: Record) -> Limits:
     """Hard limits win: the cap becomes the least turnover that meets them, if any does."""
     limits = task.limits
-    if limits.max_holdings and limits.max_traded < math.inf and traded < math.inf:
-        nearest = nearest_feasible(limits, limits.current, limits.max_holdings)
-        traded = math.inf if nearest is None else float(np.abs(nearest - limits.current).sum())
     if math.inf in (traded, limits.max_traded):
         raise NoFeasibleWeightsError(math.inf)
     if traded > limits.max_traded + SLACK:

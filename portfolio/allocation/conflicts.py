@@ -30,6 +30,8 @@ def explain_conflict(limits: Limits, outside_gross: float) -> InfeasibleError:
     if tail_conflict := _explain_tails(limits):
         return tail_conflict
     if is_feasible(limits):
+        if limits.least_size or limits.large_cap:
+            return _explain_choices(limits)
         if limits.max_holdings is None:
             return InfeasibleError("The limits leave too little room to be met to 1e-8. Loosen one of them.")
         return _explain_holdings(limits, limits.max_holdings)
@@ -65,6 +67,24 @@ def _explain_tails(limits: Limits) -> InfeasibleError | None:
                 f"{math.ceil(least * 1e5) / 1e5:g}. Raise it, add safer tickers, or allow cash with net_band."
             )
     return None
+
+
+def _explain_choices(limits: Limits) -> InfeasibleError:
+    if (cap := limits.large_cap) is not None:
+        fewest = round(cap.most / cap.largest) + math.ceil(
+            (limits.row_low[0] - cap.most) / cap.threshold - SLACK
+        )
+        if (allowed := min(len(limits.current), limits.max_holdings or math.inf)) < fewest:
+            return InfeasibleError(
+                f"ucits needs at least {fewest} positions, and only {allowed} can be held. Add tickers"
+                f"{', raise max_holdings' * bool(limits.max_holdings)}, or allow cash with net_band."
+            )
+    names = [row.name for row in (limits.least_size, limits.large_cap) if row is not None]
+    names += [f"max_holdings {limits.max_holdings}"] * bool(limits.max_holdings)
+    return InfeasibleError(
+        f"No portfolio was found that meets {' and '.join(names)} beside {'; '.join(limits.names)}. "
+        "Loosen one of them."
+    )
 
 
 def _explain_holdings(limits: Limits, most: int) -> InfeasibleError:

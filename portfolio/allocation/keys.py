@@ -8,9 +8,10 @@ from pydantic import Field, field_validator, model_validator
 
 from portfolio.allocation.constraints import CONSTRAINTS, ConstraintChoice, UserConstraint
 from portfolio.allocation.costs import Cost
-from portfolio.allocation.feature import Feature
+from portfolio.allocation.feature import Feature, Positive
 from portfolio.allocation.mandates import DEFAULT_MANDATE, MANDATES
 from portfolio.allocation.methods import METHODS, Method, MethodChoice, UserMethod
+from portfolio.allocation.methods.variance import MeanVariance
 from portfolio.allocation.policy import Policy
 from portfolio.allocation.returns import (
     DEFAULT_EXPECTED_RETURNS,
@@ -22,17 +23,8 @@ from portfolio.allocation.returns import (
 from portfolio.validation import with_keys_of
 from portfolio.wording import either
 
-if TYPE_CHECKING:
-    _FeatureKeys = Feature
-else:
-    _FeatureKeys = with_keys_of(
-        [*METHODS.values(), *EXPECTED_RETURNS.values(), *CONSTRAINTS.values(), Cost], Feature
-    )
 
-
-class AllocationSettings(_FeatureKeys):
-    """Weights, exposures and turnover are fractions of the portfolio's value."""
-
+class _Choices(Feature):
     objective: MethodChoice = Field(
         default_factory=lambda keys: MethodChoice.parse(
             MANDATES[keys.get("mandate", DEFAULT_MANDATE)].objective
@@ -42,6 +34,26 @@ class AllocationSettings(_FeatureKeys):
         default_factory=lambda: ReturnsChoice.parse(DEFAULT_EXPECTED_RETURNS)
     )
     constraints: tuple[ConstraintChoice, ...] = ()
+
+
+def _usual_risk_aversion(keys: dict[str, Any]) -> float | None:
+    """The objectives that share this key differ in its default."""
+    method = METHODS.get(keys["objective"].name if "objective" in keys else "", MeanVariance)
+    return method.model_fields.get("risk_aversion", MeanVariance.model_fields["risk_aversion"]).default
+
+
+if TYPE_CHECKING:
+    _FeatureKeys = _Choices
+else:
+    _FeatureKeys = with_keys_of(
+        [*METHODS.values(), *EXPECTED_RETURNS.values(), *CONSTRAINTS.values(), Cost], _Choices
+    )
+
+
+class AllocationSettings(_FeatureKeys):
+    """Weights, exposures and turnover are fractions of the portfolio's value."""
+
+    risk_aversion: Positive | None = Field(default_factory=_usual_risk_aversion)
 
     @cached_property
     def policy(self) -> Policy:

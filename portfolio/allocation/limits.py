@@ -69,13 +69,29 @@ class CountCap(NamedTuple):
     most: int
 
 
+class LeastSize(NamedTuple):
+    """Each weight that is not locked is zero, or at least this far from it."""
+
+    name: str
+    least: float
+
+
+class LargeCap(NamedTuple):
+    """The sizes over `threshold` total at most `most`. Another row keeps each within `largest`."""
+
+    name: str
+    threshold: float
+    largest: float
+    most: float
+
+
 class Lock(NamedTuple):
     """These assets stay at their current weights."""
 
     assets: Mask
 
 
-Row = Box | Band | Curve | GrossCap | TradeCap | CountCap | Lock
+Row = Box | Band | Curve | GrossCap | TradeCap | CountCap | LeastSize | LargeCap | Lock
 
 
 @dataclass(eq=False)
@@ -83,7 +99,8 @@ class Limits:
     """Boxes, bands (the first is net exposure), curves, Σ|w| ≤ max_gross and Σ|w - current| ≤ max_traded.
 
     Weights here are shares of the `invested` part of the portfolio. Locked assets stay at `current`
-    whatever the boxes say. Derive other limits with `dataclasses.replace`.
+    whatever the boxes say. Derive other limits with `dataclasses.replace`. Curves, `least_size` and
+    `large_cap` stay in terms of the whole portfolio.
     """
 
     tickers: Sequence[str]
@@ -96,6 +113,8 @@ class Limits:
     max_holdings: int | None = None
     invested: float = 1.0
     curves: tuple[Curve, ...] = ()
+    least_size: LeastSize | None = None
+    large_cap: LargeCap | None = None
 
     lower: Vector = field(init=False)
     upper: Vector = field(init=False)
@@ -119,6 +138,8 @@ class Limits:
             max_traded=min([math.inf, *(cap.most for cap in by_kind[TradeCap])]),
             max_holdings=min((cap.most for cap in by_kind[CountCap]), default=None),
             curves=tuple(by_kind[Curve]),
+            least_size=next(iter(by_kind[LeastSize]), None),
+            large_cap=next(iter(by_kind[LargeCap]), None),
         )
 
     def __post_init__(self) -> None:
@@ -140,6 +161,11 @@ class Limits:
         locks = [] if self.locked is None else [f"locked positions ({self.name_some(self.locked)})"]
         rows: list[Band | Curve | Box] = [*self.bands, *self.curves, *self.boxes]
         return [row.name for row in rows] + locks
+
+    @property
+    def is_convex(self) -> bool:
+        """Whether every blend of two allowed portfolios is allowed. The solvers read only what is convex."""
+        return not (self.max_holdings or self.least_size or self.large_cap)
 
     def clip(self, weights: Vector) -> Vector:
         return np.minimum(np.maximum(weights, self.lower), self.upper)

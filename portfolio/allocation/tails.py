@@ -3,10 +3,15 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
 from portfolio.units import Indices, Matrix, Vector
+
+DEFAULT_CONFIDENCE = 0.95
+Confidence = Annotated[float, Field(ge=0.5, lt=1)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +45,17 @@ class Tail:
     def at(self, weights: Vector) -> tuple[float, Vector]:
         """The risk of `weights`, and each asset's mean loss on their worst days."""
         losses, origins = self.losses(weights)
-        worst = np.argsort(-losses, kind="stable")[: math.ceil(self.days)]
-        shares = np.minimum(self.days - np.arange(len(worst)), 1.0) / self.days
+        worst, shares = self._worst(losses)
         return float(shares @ losses[worst]), shares @ self.loadings(worst, origins[worst])
+
+    def risk(self, weights: Vector) -> float:
+        losses = self.losses(weights)[0]
+        worst, shares = self._worst(losses)
+        return float(shares @ losses[worst])
+
+    def _worst(self, losses: Vector) -> tuple[Indices, Vector]:
+        worst = np.argsort(-losses, kind="stable")[: math.ceil(self.days)]
+        return worst, np.minimum(self.days - np.arange(len(worst)), 1.0) / self.days
 
     def _earned(self, weights: Vector) -> Vector:
         held = np.flatnonzero(weights)

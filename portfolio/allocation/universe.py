@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from portfolio.allocation.feature import Need
-from portfolio.covariance import RiskModel, as_risk_model
+from portfolio.covariance import RiskModel, UnusableAssetsError, as_risk_model
+from portfolio.covariance.window import Window
 from portfolio.errors import DataError, InputError
 from portfolio.units import TRADING_DAYS, Mask, Matrix, Vector, annual_risk
 
@@ -78,6 +79,15 @@ class Universe:
     def risk_model(self) -> RiskModel:
         assert self.matrix is not None, "this needs the covariance"
         return as_risk_model(self.matrix)
+
+    @cached_property
+    def scenarios(self) -> Matrix:
+        """The window with its gaps filled as the estimators fill them, since zeros would hide risk."""
+        assert self.returns is not None, "this needs the window's returns"
+        try:
+            return Window.of(self.returns).returns
+        except UnusableAssetsError as error:
+            raise DataError(error.naming(self.tickers)) from None
 
     @cached_property
     def unlocked(self) -> Mask | None:

@@ -16,7 +16,10 @@ from portfolio.wording import either
 def conditions_of(strategy: Strategy, tables: Collection[str], days_a_week: int) -> Iterator[Condition]:
     """`tables` are the files that Python gave as tables. No code of the user's is imported."""
     given = {key for key in KINDS if key in tables or getattr(strategy, key) is not None}
-    yield from of_choice("objective", strategy.objective.name, METHODS)
+    limit_keys = {key for constraint in strategy.policy.constraints for key in type(constraint).model_fields}
+    for condition in of_choice("objective", strategy.objective.name, METHODS):
+        if condition.key not in limit_keys:
+            yield condition
     yield from of_choice("expected_returns", strategy.expected_returns.name, EXPECTED_RETURNS)
     yield from _of_forecasts(strategy, "signals" in given)
     yield from _of_short_selling(strategy)
@@ -31,8 +34,8 @@ def _of_forecasts(strategy: Strategy, has_signals: bool) -> Iterator[Condition]:
     takers = [name for name, kind in METHODS.items() if Need.EXPECTED_RETURNS in kind.model_construct().needs]
     yield Condition(
         "expected_returns",
-        strategy.objective.user_code is not None or policy.objective in takers,
-        f"Use objective {either(takers)}",
+        strategy.objective.user_code is not None or Need.EXPECTED_RETURNS in policy.method.needs,
+        "Set risk_aversion" if hasattr(policy.method, "risk_aversion") else f"Use objective {either(takers)}",
         f"objective {policy.objective} uses no expected returns",
     )
     sees_the_view = any(user_code_in((strategy.objective, strategy.expected_returns, strategy.constraints)))

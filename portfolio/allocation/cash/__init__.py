@@ -27,7 +27,7 @@ def hold_cash(
     if overtrades and (spared := within_turnover(search, least_variance_within)):
         return spared
     if best is None and full_risk > target:
-        return cut_risk(search, least_variance_within, may_blend=not limits.max_holdings)
+        return cut_risk(search, least_variance_within, may_blend=limits.is_convex)
     if best is None or best.allocation is full:
         return full
     reason = "to meet" if held_back else "because max_turnover slows the return from cash to"

@@ -29,7 +29,10 @@ def cut_risk(
         safest = least_variance(with_free_cash(limits, universe))
     except InfeasibleError:
         # The limits admit `tried`, so this says that all cash is safest. Scaling opens no position.
-        safest, may_blend = Allocation(np.zeros(len(universe.tickers)), (), (), None, limits), True
+        safest, may_blend = (
+            Allocation(np.zeros(len(universe.tickers)), (), (), None, limits),
+            limits.least_size is None,
+        )
     # The forecast is not the variance, and may rank the two the other way.
     if universe.risk(tried.weights) <= universe.risk(safest.weights):
         allocation = tried
@@ -67,11 +70,11 @@ def within_turnover(search: Search, least_variance: Callable[[Limits], Allocatio
         return None
     if safest.exceeds_turnover_cap:
         return None
-    weights = safest.weights if limits.max_holdings else _down_the_forecast(search, free, safest.weights)
+    weights = _down_the_forecast(search, free, safest.weights) if limits.is_convex else safest.weights
     if universe.risk(weights) > target * (1 + SLACK):
         return None
     capped = [trial for trial in search.trials if not trial.allocation.exceeds_turnover_cap]
-    if capped and not limits.max_holdings:
+    if capped and limits.is_convex:
         preferred = min(capped, key=lambda trial: trial.excess).allocation.weights
         weights = _nearest_within_target(search, weights, preferred)
     record = Record(list(safest.notes), list(safest.fallbacks))

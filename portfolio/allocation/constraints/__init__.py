@@ -1,6 +1,15 @@
 """Every limit. A class's fields are its keys; `explain` lists binding limits in this order."""
 
-from portfolio.allocation.constraints import currencies, exposures, groups, positions, risk_target, trading
+from portfolio.allocation.constraints import (
+    currencies,
+    exposures,
+    groups,
+    positions,
+    risk_target,
+    sizes,
+    tail_risk,
+    trading,
+)
 from portfolio.allocation.constraints.constraint import Constraint
 from portfolio.allocation.constraints.user_constraint import UserConstraint
 from portfolio.registry import BriefChoice, Registry
@@ -23,6 +32,9 @@ CONSTRAINTS: Registry[type[Constraint]] = Registry(
         "max_gross": exposures.GrossExposure,
         "max_turnover": trading.MaxTurnover,
         "max_holdings": positions.MaxHoldings,
+        "min_position": sizes.MinPosition,
+        "ucits": sizes.Ucits,
+        "max_cvar": tail_risk.MaxCvar,
         "risk_target": risk_target.RiskTarget,
     },
 )

@@ -1,15 +1,16 @@
 """The most diversified portfolio: the greatest weighted mean of volatilities over the portfolio's own."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from portfolio.allocation.feature import Need
-from portfolio.allocation.methods.method import Method, Task
+from portfolio.allocation.methods.method import Loss, Method, Task
 from portfolio.allocation.methods.parity import weight_to_spread
 from portfolio.allocation.methods.riskless import set_riskless_aside
-from portfolio.allocation.methods.sharpe import NoMaximumError, tangency
+from portfolio.allocation.methods.sharpe import NoMaximumError, ratio_loss, tangency
 from portfolio.allocation.methods.variance import starting_point
 from portfolio.allocation.solvers.problem import Problem
 from portfolio.errors import InfeasibleError
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 class MaxDiversification(Method):
     """It is maximum Sharpe with each asset's volatility in place of its excess return."""
+
+    exclusive_keys: ClassVar[Mapping[str, str]] = {"max_holdings": ""}
 
     @property
     def needs(self) -> frozenset[Need]:
@@ -39,6 +42,10 @@ class MaxDiversification(Method):
                 "Within these limits the diversification ratio has no positive maximum. "
                 "Set max_gross, loosen the limits, or use objective min_variance."
             ) from None
+
+    def loss(self, task: Task) -> Loss:
+        risk = task.universe.risk_model
+        return ratio_loss(risk, np.sqrt(risk.diagonal()))
 
     def refusal(self, policy: "Policy") -> str | None:
         if self.terms.net and policy.net_range[1] > 0:

@@ -1,6 +1,6 @@
 """What every objective offers: forecasts, holdings and limits go in, and weights come out."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -16,6 +16,8 @@ from portfolio.covariance import FactorRisk
 from portfolio.errors import RebalancerError, SolverError
 from portfolio.units import Vector
 
+Loss = Callable[[Vector], float]
+
 
 class Task(NamedTuple):
     """One solve. `warm`, an earlier solution, may only save time."""
@@ -26,23 +28,35 @@ class Task(NamedTuple):
     warm: Vector | None
     record: Record
 
+    @property
+    def trading_term(self) -> Vector | float:
+        """What the daily objective pays for each unit traded. The first purchase from cash is exempt."""
+        return 0.0 if self.universe.first_purchase else self.cost.trading_term(self.universe.year_days)
+
 
 class Method(Feature):
     """A subclass says in `needs` what the universe must hold for it.
 
-    invests_unforced: it holds something even where the limits would let it hold nothing.
     only_risky_assets: it measures return against cash, so what is as good as cash takes no part.
     takes_singular: it never looks for the least risk, so a singular covariance does not mislead it.
     exclusive_keys: keys that are refused with the methods that do not list them, each with any alternative.
     """
 
-    invests_unforced: ClassVar[bool] = False
     only_risky_assets: ClassVar[bool] = False
     takes_singular: ClassVar[bool] = False
     exclusive_keys: ClassVar[Mapping[str, str]] = {}
 
     def weights(self, task: Task) -> Vector:
         raise NotImplementedError
+
+    def loss(self, task: Task) -> Loss | None:
+        """What `weights` minimises. Without one, either-or limits move the weights as little as they can."""
+        return None
+
+    @property
+    def invests_unforced(self) -> bool:
+        """Whether it holds something even where the limits would let it hold nothing."""
+        return False
 
     @property
     def fits_the_past(self) -> bool:

@@ -1,5 +1,6 @@
 """Maximum Sharpe ratio, as the point of the efficient frontier whose risk tolerance is variance / return."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from portfolio.allocation.feature import Need
 from portfolio.allocation.mandates import MANDATES
-from portfolio.allocation.methods.method import Method, Task
+from portfolio.allocation.methods.method import Loss, Method, Task
 from portfolio.allocation.methods.riskless import set_riskless_aside
 from portfolio.allocation.methods.variance import starting_point
 from portfolio.allocation.result import Record
@@ -15,6 +16,7 @@ from portfolio.allocation.roots import find_root
 from portfolio.allocation.solvers import solve
 from portfolio.allocation.solvers.linear import highest_return
 from portfolio.allocation.solvers.problem import Problem
+from portfolio.covariance import RiskModel
 from portfolio.units import Vector
 from portfolio.wording import either
 
@@ -33,6 +35,7 @@ class MaxSharpe(Method):
     """Minimum variance takes over, and is recorded, where the ratio has no positive maximum."""
 
     only_risky_assets: ClassVar[bool] = True
+    exclusive_keys: ClassVar[Mapping[str, str]] = {"max_holdings": ""}
 
     @property
     def needs(self) -> frozenset[Need]:
@@ -57,12 +60,25 @@ class MaxSharpe(Method):
             )
             return solve(least_risk, start, record)
 
+    def loss(self, task: Task) -> Loss:
+        return ratio_loss(task.universe.risk_model, task.universe.excess_returns)
+
     def refusal(self, policy: "Policy") -> str | None:
         if policy.net_range == (1.0, 1.0):
             return None
         invested = either([name for name, mandate in MANDATES.items() if mandate.net == 1])
         other = f"mandate {invested}" if policy.net_range == (self.terms.net,) * 2 else "no net_band"
         return f"objective max_sharpe needs weights that sum to 1. Use objective mean_variance, or {other}."
+
+
+def ratio_loss(risk: RiskModel, excess: Vector) -> Loss:
+    """Minus the ratio where that is positive, and elsewhere the variance, which then takes its place."""
+
+    def loss(weights: Vector) -> float:
+        reward, variance = float(excess @ weights), risk.variance(weights)
+        return -reward / variance**0.5 if reward > 0 and variance > 0 else variance
+
+    return loss
 
 
 def tangency(least_risk: Problem, excess: Vector, start: Vector | None, record: Record) -> Vector:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -121,9 +121,11 @@ def _moved_within(limits: Limits, ideal: Vector, record: Record) -> Vector:
 
 
 class UserMethod(Method):
-    invests_unforced: ClassVar[bool] = True
-
     code: InstanceOf[UserCode]
+
+    @property
+    def invests_unforced(self) -> bool:
+        return True
 
     @property
     def needs(self) -> frozenset[Need]:

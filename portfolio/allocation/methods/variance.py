@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from portfolio.allocation.feature import Need, Positive
-from portfolio.allocation.methods.method import Method, Task
+from portfolio.allocation.methods.method import Loss, Method, Task
 from portfolio.allocation.penalties import solve_penalised
 from portfolio.allocation.penalties.penalty import Penalty
 from portfolio.allocation.solvers import solve
@@ -44,9 +44,13 @@ class MinVariance(Method):
             return solve(problem, warm, task.record)
         return solve_penalised(problem, penalty, task.universe, warm, task.record)
 
+    def loss(self, task: Task) -> Loss | None:
+        """A penalised optimum is local, so it bounds nothing."""
+        return self.problem(task).value if self.penalty is None else None
+
     def problem(self, task: Task) -> Problem:
         """Divided through so that the risk term is ½ w'Σw."""
-        return Problem(task.universe.risk_model, task.limits, trading_cost=_trading_term(task) / 2)
+        return Problem(task.universe.risk_model, task.limits, trading_cost=task.trading_term / 2)
 
     def refusal(self, policy: "Policy") -> str | None:
         if self.terms.net == 0 and not self.invests_unforced:
@@ -65,9 +69,14 @@ class MinVariance(Method):
 
 
 class MeanVariance(MinVariance):
-    invests_unforced: ClassVar[bool] = True
-
     risk_aversion: Positive = 50.0
+
+    @property
+    def invests_unforced(self) -> bool:
+        return True
+
+    def refusal(self, policy: "Policy") -> str | None:
+        return super().refusal(policy) if self.risk_aversion else "risk_aversion: must be a number, not None."
 
     @property
     def needs(self) -> frozenset[Need]:
@@ -76,7 +85,7 @@ class MeanVariance(MinVariance):
     def problem(self, task: Task) -> Problem:
         universe, divisor = task.universe, 2 * self.risk_aversion
         linear = -universe.excess_returns / divisor
-        return Problem(universe.risk_model, task.limits, linear, trading_cost=_trading_term(task) / divisor)
+        return Problem(universe.risk_model, task.limits, linear, trading_cost=task.trading_term / divisor)
 
 
 def starting_point(problem: Problem, warm: Vector | None) -> Vector | None:
@@ -87,7 +96,3 @@ def starting_point(problem: Problem, warm: Vector | None) -> Vector | None:
         if (problem.charges_trades or limits.max_traded < np.inf) and limits.current.any()
         else warm
     )
-
-
-def _trading_term(task: Task) -> Vector | float:
-    return 0.0 if task.universe.first_purchase else task.cost.trading_term(task.universe.year_days)

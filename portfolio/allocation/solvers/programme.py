@@ -146,9 +146,8 @@ class Programme:
         held = bool(limits.current.any())
         guess = limits.current if held else np.full(len(self._rest), 1 / len(self._rest))
         promise = -tail.at(guess)[1][assets] / self._unit - self._cost
-        wanted = (limits.current[assets] != 0) & (
-            np.sign(self._low + self._high) * (guess - self._rest)[assets] > 0
-        )
+        away = (limits.current - self._rest)[assets]
+        wanted = np.where(away > 0, self._high > 0, (away < 0) & (self._low < 0))
         order = np.argsort(
             np.where(wanted, -np.inf, np.where(self._high > 0, -promise, np.inf)), kind="stable"
         )
