@@ -65,6 +65,7 @@ def user_files(tmp_path_factory):
     (1e8 / prices).round().to_parquet(folder / "volume.parquet")
     sectors = {ticker: "Energy" if ticker == "XOM" else "Other" for ticker in prices}
     pd.Series(sectors, name="sector").to_csv(folder / "sectors.csv", index_label="ticker")
+    prices.iloc[-1].rename("weight").to_csv(folder / "index_weights.csv", index_label="ticker")
     (folder / "rebalancer.toml").write_text(blocks(CONFIGURATION, "toml")[0])
     (folder / "positions.csv").write_text(blocks(FILES, "csv")[0])
     (folder / "mine.py").write_text(OWN_CODE)

@@ -19,6 +19,7 @@ class Need(StrEnum):
     COVARIANCE = "covariance"
     EXPECTED_RETURNS = "expected_returns"
     BETAS = "betas"
+    BENCHMARK = "benchmark"
 
 
 class Feature(Settings):

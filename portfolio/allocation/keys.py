@@ -39,6 +39,11 @@ class _Choices(Feature):
 def _usual_risk_aversion(keys: dict[str, Any]) -> float | None:
     """The objectives that share this key differ in its default."""
     method = METHODS.get(keys["objective"].name if "objective" in keys else "", MeanVariance)
+    forecast = EXPECTED_RETURNS.get(keys["expected_returns"].name) if "expected_returns" in keys else None
+    if method is MeanVariance and forecast is not None:
+        own = {key: keys[key] for key in forecast.model_fields if key in keys}
+        if matching := forecast.model_construct(**own).matching_risk_aversion:
+            return matching
     return method.model_fields.get("risk_aversion", MeanVariance.model_fields["risk_aversion"]).default
 
 
@@ -46,7 +51,7 @@ if TYPE_CHECKING:
     _FeatureKeys = _Choices
 else:
     _FeatureKeys = with_keys_of(
-        [*METHODS.values(), *EXPECTED_RETURNS.values(), *CONSTRAINTS.values(), Cost], _Choices
+        [*EXPECTED_RETURNS.values(), *METHODS.values(), *CONSTRAINTS.values(), Cost], _Choices
     )
 
 

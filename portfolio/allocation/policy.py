@@ -33,7 +33,8 @@ class Policy:
     @cached_property
     def needs(self) -> frozenset[Need]:
         """This imports a method of the user's own, to ask it."""
-        return self.method.needs.union(*(constraint.needs for constraint in self.constraints))
+        needs = self.method.needs.union(*(constraint.needs for constraint in self.constraints))
+        return needs | self.expected_returns.needs if Need.EXPECTED_RETURNS in needs else needs
 
     @cached_property
     def takes_singular(self) -> bool:
@@ -77,6 +78,15 @@ class Policy:
         settled = tuple(constraint.on(universe) for constraint in self.constraints)
         same = all(map(is_, settled, self.constraints))
         return self if same else replace(self, constraints=settled)
+
+    def keys_needing(self, need: Need) -> Iterator[str]:
+        if need in self.method.needs:
+            yield f"objective {self.objective}"
+        if need in self.expected_returns.needs:
+            yield "This choice of expected_returns"
+        for constraint in self.constraints:
+            if need in constraint.needs:
+                yield from (key for key in type(constraint).model_fields if key != "mandate")
 
     def refusals(self) -> Iterator[str]:
         for feature in (self.method, *self.constraints):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from portfolio.allocation.benchmark import Benchmark
 from portfolio.allocation.feature import Need
 from portfolio.covariance import RiskModel, UnusableAssetsError, as_risk_model
 from portfolio.covariance.window import Window
@@ -29,6 +30,7 @@ class Universe:
     """The window, with NaN gaps. Needed to choose a penalty's strength, as is `refit`."""
     expected: Vector | None = None
     betas: Vector | None = None
+    benchmark: Benchmark | None = None
     current: Vector | None = None
     """Weights as drifted to the date."""
     locked: Mask | None = None
@@ -56,7 +58,7 @@ class Universe:
 
     def has(self, need: Need) -> bool:
         parts = {Need.COVARIANCE: self.matrix, Need.EXPECTED_RETURNS: self.expected, Need.BETAS: self.betas}
-        return parts[need] is not None
+        return (parts | {Need.BENCHMARK: self.benchmark})[need] is not None
 
     def labelled_view(self) -> "LabelledView":
         if self.view is None:
@@ -88,6 +90,11 @@ class Universe:
             return Window.of(self.returns).returns
         except UnusableAssetsError as error:
             raise DataError(error.naming(self.tickers)) from None
+
+    @property
+    def against(self) -> Benchmark:
+        assert self.benchmark is not None, "this needs the benchmark"
+        return self.benchmark
 
     @cached_property
     def unlocked(self) -> Mask | None:

@@ -34,6 +34,10 @@ class RiskModel(ABC):
         """With riskless assets where `risky` is false."""
         return DenseRisk(widened(self.dense(), risky))
 
+    def among(self, indices: Indices) -> "RiskModel":
+        """Of these assets alone."""
+        return DenseRisk(self.block(indices))
+
     def dense(self) -> Matrix:
         """All of Σ. Do not write to it."""
         return self.block(np.arange(len(self.diagonal())))
@@ -87,6 +91,9 @@ class FactorRisk(RiskModel):
         loadings[risky], specific[risky] = self.loadings, self.specific
         return FactorRisk(loadings, specific)
 
+    def among(self, indices: Indices) -> RiskModel:
+        return FactorRisk(self.loadings[indices], self.specific[indices])
+
 
 @dataclass(frozen=True, eq=False)
 class RidgedRisk(RiskModel):
@@ -109,6 +116,28 @@ class RidgedRisk(RiskModel):
 
     def diagonal(self) -> Vector:
         return self.base.diagonal() + self.ridge
+
+
+@dataclass(frozen=True, eq=False)
+class ReducedRisk(RiskModel):
+    """`base` less UU', where `explained` U has a row for each asset and few columns."""
+
+    base: RiskModel
+    explained: Matrix
+
+    @property
+    def is_dense(self) -> bool:
+        return self.base.is_dense
+
+    def times(self, weights: Vector) -> Vector:
+        return self.base.times(weights) - self.explained @ (weights @ self.explained)
+
+    def block(self, indices: Indices) -> Matrix:
+        rows = self.explained.take(indices, axis=0)
+        return self.base.block(indices) - rows @ rows.T
+
+    def diagonal(self) -> Vector:
+        return self.base.diagonal() - np.vecdot(self.explained, self.explained)
 
 
 def as_risk_model(covariance: Matrix | RiskModel) -> RiskModel:

@@ -100,11 +100,14 @@ def prepare(
     keys = {key: value for key, value in settings.items() if key not in tables}
     strategy = PortfolioConfig.parse({**keys, "tickers": _as_list(tickers)}, code_folders=[Path.cwd()])
     listed = strategy.without_idle_keys(tables).listed_tickers()
+    references = read_references(strategy, tables)
+    benchmark = references.get("benchmark")
+    beside = [*strategy.bill_fund, *(benchmark.members() if benchmark else ())]
     source, stated = _source_code(prices), actions_of(actions)
     if source is not None:
         wanted = listed and [
             *listed,
-            *sorted(related_tickers([*listed, *strategy.bill_fund], stated).difference(listed)),
+            *sorted(related_tickers([*listed, *beside], stated).difference(listed)),
         ]
         prices = _fetch(source, strategy, wanted, market, last_day)
     quotes = quotes_of(prices, volume)
@@ -120,8 +123,7 @@ def prepare(
             raise InputError(f"market: the prices hold only {market}, which leaves nothing to invest in.")
         index = replace(quotes.map(itemgetter([market])), actions=())
     if listed is not None:
-        quotes = _related_to(listed, strategy.bill_fund, quotes)
-    references = read_references(strategy, tables)
+        quotes = _related_to(listed, beside, quotes)
     terms = Terms(
         universe=listed,
         calendar=strategy.calendar if "calendar" in strategy.model_fields_set else None,
@@ -158,13 +160,13 @@ def parse_span(start: Day | None, end: Day | None) -> tuple[pd.Timestamp | None,
     return first, None if end is None else parse_day(end, "end")
 
 
-def _related_to(listed: list[str], bill_fund: list[str], quotes: Quotes) -> Quotes:
-    """The listed tickers, then those that they were, become or hand out."""
+def _related_to(listed: list[str], beside: list[str], quotes: Quotes) -> Quotes:
+    """The listed tickers, then those needed `beside` them, and what any of them was, becomes or hands out."""
     columns = tuple(quotes.adjusted.columns)
     renames = [each for each in quotes.actions if each.kind == ActionKind.RENAME]
     renamed = related_tickers(columns, renames) if renames else ()
     _require_known("tickers", pd.Index(listed).difference(list(renamed)), columns)
-    others = related_tickers([*listed, *bill_fund], quotes.actions).difference(listed).intersection(columns)
+    others = related_tickers([*listed, *beside], quotes.actions).difference(listed).intersection(columns)
     return quotes.map(lambda frame: frame.reindex(columns=[*listed, *sorted(others)]))
 
 

@@ -7,16 +7,18 @@ import numpy as np
 
 from portfolio.accounting.ledger import turnover
 from portfolio.allocation import Universe, allocate
+from portfolio.allocation.benchmark import Benchmark
 from portfolio.allocation.feature import Need
+from portfolio.allocation.returns.forecast import ReturnsForecast
 from portfolio.covariance import market_betas
-from portfolio.decision.fitting import Fitter
+from portfolio.decision.benchmark import count_benchmark
+from portfolio.decision.fitting import Fit, Fitter, PartOfFit
 from portfolio.decision.reference_rules import group_notes
 from portfolio.decision.result import Decision, InSample
 from portfolio.decision.selection import select
 from portfolio.decision.threads import threads_for
 from portfolio.errors import InfeasibleError
 from portfolio.market.data import MarketData
-from portfolio.market.view import MarketView
 from portfolio.settings.strategy import Strategy
 from portfolio.units import TRADING_DAYS, Mask, Vector
 
@@ -42,7 +44,11 @@ def decide(
     if np.count_nonzero(kept):
         # One with too few returns still uses up its budget, but stays out of the risk model.
         modelled |= kept & market.history.measurable(day, window)
-    fit = fitter.fit(day, window, modelled, strategy)
+    fit = wide = fitter.fit(day, window, modelled, strategy)
+    if counted := count_benchmark(market, day, strategy, modelled):
+        wide = fitter.fit(day, window, counted.span, strategy)
+    if wide is not fit and Need.BENCHMARK in policy.needs:
+        fit = PartOfFit(fit.view, wide)
     view, columns = fit.view, fit.view.columns
     # Read now, so that an index that is too short stops the decision whatever it needs.
     market_returns = view.market_returns
@@ -53,19 +59,26 @@ def decide(
     # The model's forecast is for an exchange's year.
     stretch = (market.year_days / TRADING_DAYS) ** 0.5
 
-    def forecast(weights: Vector) -> float:
+    def forecast(weights: Vector, fit: Fit = fit) -> float:
         days, fitted = strategy.holding_days, policy.method.fits_the_past
         return stretch * fit.forecast(weights, modelled=needs_covariance, horizon_days=days, fitted=fitted)
 
-    expected, cash_rate = None, 0.0
-    if Need.EXPECTED_RETURNS in policy.needs:
-        expected, cash_rate = policy.expected_returns.daily(view), _cash_rate(view, strategy)
+    benchmark = None
+    if counted:
+        span = wide.view.columns
+        benchmark = Benchmark(
+            wide.view,
+            counted.measured[span],
+            span.searchsorted(columns),
+            wide.to_optimise,
+            partial(forecast, fit=wide),
+        )
     universe = Universe(
         tickers=view.tickers,
         view=view,
         matrix=fit.to_optimise(may_be_singular=policy.takes_singular) if needs_covariance else None,
         returns=view.returns,
-        expected=expected,
+        benchmark=benchmark,
         betas=market_betas(view.returns, market_returns) if Need.BETAS in policy.needs else None,
         current=current[columns],
         locked=kept[columns],
@@ -74,10 +87,10 @@ def decide(
         outside_net=sum(outside, 0.0),
         outside_gross=sum(map(abs, outside), 0.0),
         first_purchase=first_purchase,
-        daily_risk_free=cash_rate,
         refit=fit.refit,
         forecast=forecast,
     )
+    universe, expected = _with_expected_returns(universe, strategy)
     if warm is None and not first_purchase:
         warm = current
     notes = list(group_notes(eligibility, market, current)) if policy.needs_groups else []
@@ -87,6 +100,7 @@ def decide(
         raise InfeasibleError(" ".join([str(conflict), *notes])) from None
     if market.references.membership is not None:
         notes += market.references.membership_notes(market.history.days[day])
+    notes += [*(counted.notes if counted else ()), *(expected.notes if expected else ())]
     if notes:
         allocation = replace(allocation, notes=(*notes, *allocation.notes))
     targets[columns] = weights = allocation.weights
@@ -109,15 +123,23 @@ def decide(
         turnover=turnover(current, targets),
         first_purchase=first_purchase,
         strategy=strategy,
+        expected=expected,
+        benchmark=counted and counted.weights,
+        forecast_tracking_error=None if benchmark is None else benchmark.tracking_error(weights),
     )
 
 
-def _cash_rate(view: MarketView, strategy: Strategy) -> float:
-    forecast = strategy.policy.expected_returns
-    if forecast.is_excess:
-        return 0.0
-    dated = view.daily_cash_rate(of_the_window=forecast.of_the_window)
-    return strategy.fixed_rate / view.year_days if dated is None else dated
+def _with_expected_returns(universe: Universe, strategy: Strategy) -> tuple[Universe, ReturnsForecast | None]:
+    """And the forecast as a person reads it, with cash's interest included."""
+    kind, view = strategy.policy.expected_returns, universe.view
+    if Need.EXPECTED_RETURNS not in strategy.policy.needs or view is None:
+        return universe, None
+    dated = view.daily_cash_rate(of_the_window=kind.of_the_window)
+    rate = strategy.fixed_rate / view.year_days if dated is None else dated
+    universe = replace(universe, daily_risk_free=0.0 if kind.is_excess else rate)
+    forecast = kind.forecast(universe)
+    universe = replace(universe, expected=forecast.daily, matrix=forecast.risk or universe.matrix)
+    return universe, forecast._replace(daily=forecast.daily + rate * kind.is_excess, risk=None)
 
 
 def _in_sample(fitter: Fitter, day: int, strategy: Strategy, modelled: Mask, weights: Vector) -> InSample:

@@ -1,6 +1,9 @@
 """Fitting the risk model: only if it is asked for, and once for all the strategies that need the same one."""
 
 from functools import cached_property
+from typing import Any
+
+import numpy as np
 
 from portfolio.covariance import (
     DEFAULT_ESTIMATOR,
@@ -83,6 +86,27 @@ class Fit:
             )
         except UnusableAssetsError as error:
             raise DataError(error.naming(view.tickers)) from None
+
+
+class PartOfFit(Fit):
+    """Some of the tickers of a wider fit, so that they share one risk model with a benchmark's members."""
+
+    def __init__(self, view: MarketView, whole: Fit) -> None:
+        super().__init__(view, whole._estimator, RollingProducts())
+        self._whole, self._own = whole, whole.view.columns.searchsorted(view.columns)
+
+    def to_optimise(self, *, may_be_singular: bool = False) -> RiskModel:
+        return self._whole.to_optimise(may_be_singular=may_be_singular).among(self._own)
+
+    def forecast(self, weights: Vector, **terms: Any) -> float:
+        return self._whole.forecast(self._padded(weights), **terms)
+
+    def variance_contributions(self, weights: Vector) -> tuple[Vector, tuple[str, ...], Vector | None]:
+        contributions, notes, variances = self._whole.variance_contributions(self._padded(weights))
+        return contributions[self._own], notes, None if variances is None else variances[self._own]
+
+    def _padded(self, weights: Vector) -> Vector:
+        return np.bincount(self._own, weights, len(self._whole.view.columns)).astype(float)
 
 
 class Fitter:

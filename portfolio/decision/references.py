@@ -31,12 +31,15 @@ def tables_among(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def read_references(strategy: Strategy, tables: Mapping[str, Any] | None = None) -> References:
-    read = {}
-    for key, kind in KINDS.items():
-        given = (tables or {}).get(key, getattr(strategy, key))
-        if given is not None:
-            read[key] = (kind.from_file if isinstance(given, FileSetting) else kind.from_table)(key, given)
+    read = {key: read_reference(key, (tables or {}).get(key, getattr(strategy, key))) for key in KINDS}
     return References({key: table for key, table in read.items() if table is not None})
+
+
+def read_reference(key: str, given: Any) -> Any:
+    """The table of the class that `KINDS` names, or None."""
+    if given is None:
+        return None
+    return (KINDS[key].from_file if isinstance(given, FileSetting) else KINDS[key].from_table)(key, given)
 
 
 def check_references(strategy: Strategy, market: MarketData) -> None:
@@ -50,6 +53,9 @@ def check_references(strategy: Strategy, market: MarketData) -> None:
         raise InputError(
             f"expected_returns = '{strategy.expected_returns}' needs `signals`, a file of dated forecasts."
         )
+    if Need.BENCHMARK in policy.needs and market.benchmark is None:
+        key = next(policy.keys_needing(Need.BENCHMARK))
+        raise InputError(f"{key} needs `benchmark`: weights by ticker, or a file of them.")
     if strategy.objective.user_code is not None:
         # Only its code can tell, and reading the configuration imports none.
         remedy = f'Put @portfolio.needs("expected_returns") above {strategy.objective.name}'

@@ -10,8 +10,10 @@ import pandas as pd
 
 from portfolio.accounting.ledger import Trade
 from portfolio.allocation import Allocation
+from portfolio.allocation.returns.forecast import ReturnsForecast, WeighedView
 from portfolio.covariance import market_betas
 from portfolio.covariance.misfit import misfit_notes
+from portfolio.market.benchmark import active_share
 from portfolio.market.data import MarketData
 from portfolio.market.doubt import Doubt
 from portfolio.market.eligibility import Eligibility
@@ -28,6 +30,7 @@ class Decision:
     """`current`, `targets` and `kept_mask` span the history's columns; the risk model has `columns`.
 
     in_sample: a function where the weights needed no covariance, so that none is fitted unless it is read.
+    benchmark: its weights on the day, over the history's columns.
     doubts: the unconfirmed evidence that it rests on, once a `Reviewer` has looked.
     """
 
@@ -45,6 +48,9 @@ class Decision:
     turnover: float
     first_purchase: bool
     strategy: Strategy
+    expected: ReturnsForecast | None = None
+    benchmark: Vector | None = None
+    forecast_tracking_error: float | None = None
     doubts: list[Doubt] = field(default_factory=list)
 
     @property
@@ -56,6 +62,29 @@ class Decision:
         """Targets of the eligible tickers, zeros too, and of the kept positions."""
         listed = self.eligibility.free | self.kept_mask
         return pd.Series(self.targets[listed], index=self._tickers[listed], name="weight")
+
+    @property
+    def expected_returns(self) -> pd.Series | None:
+        """The yearly total returns that the weights were chosen on, if the objective uses any."""
+        if self.expected is None:
+            return None
+        yearly = self.expected.daily * self.market.year_days
+        return pd.Series(yearly, index=self._tickers[self.columns], name="expected_return")
+
+    @property
+    def views(self) -> list[WeighedView]:
+        return [] if self.expected is None else list(self.expected.views)
+
+    @property
+    def benchmark_weights(self) -> pd.Series | None:
+        """Of its members, as drifted to the day."""
+        if self.benchmark is None:
+            return None
+        return pd.Series(self.benchmark, index=self._tickers, name="benchmark_weight")[self.benchmark > 0]
+
+    @property
+    def active_share(self) -> float | None:
+        return None if self.benchmark is None else active_share(self.targets, self.benchmark)
 
     @cached_property
     def excluded(self) -> dict[str, str]:

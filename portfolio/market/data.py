@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from portfolio.errors import BlockedError, DataError, InputError
+from portfolio.market.benchmark import DriftingBenchmark
 from portfolio.market.cash import CashReturns, of_a_bill_fund, of_yearly_rates
 from portfolio.market.conversion import Conversion
 from portfolio.market.eligibility import Eligibility, Outages, WaitingForPricesError
@@ -51,6 +52,11 @@ class MarketData:
         if isinstance(given, str):
             return of_a_bill_fund(self.history, given)
         return None if given is None else of_yearly_rates(given, self.history.days, self.year_days)
+
+    @cached_property
+    def benchmark(self) -> DriftingBenchmark | None:
+        stated = self.references.get("benchmark")
+        return stated and DriftingBenchmark(self.history, stated)
 
     @cached_property
     def currencies(self) -> list[str | None]:

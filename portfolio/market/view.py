@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from portfolio.files.group_names import group_key
 from portfolio.market.data import MarketData
 from portfolio.market.instruments import Instrument
 from portfolio.units import Mask, Matrix, Vector
@@ -99,6 +100,19 @@ class MarketView:
     @property
     def groups(self) -> list[str | None] | None:
         return self.known("groups")
+
+    @property
+    def group_names(self) -> set[str]:
+        """Of every group, whether or not it has a ticker here."""
+        return set((self._market.references.groups or {}).values())
+
+    def group_members(self, name: str) -> Mask | None:
+        """None if no group has that name."""
+        if group_key(name) not in map(group_key, self.group_names):
+            return None
+        return np.array(
+            [group is not None and group_key(group) == group_key(name) for group in self.groups or ()]
+        )
 
     @property
     def signals(self) -> Vector:

@@ -43,6 +43,8 @@ class DecisionHeading(BaseModel):
     beta: float
     effective_positions: float
     penalty_strength: float | None
+    forecast_tracking_error: float | None
+    active_share: float | None
     excluded: dict[str, str]
     kept: dict[str, str]
     exits: dict[str, str]

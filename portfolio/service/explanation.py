@@ -24,6 +24,13 @@ class ExplainedTrade:
 
 
 @dataclass(frozen=True)
+class ActiveWeight:
+    ticker: str
+    weight: float
+    benchmark_weight: float
+
+
+@dataclass(frozen=True)
 class RiskContribution:
     ticker: str
     weight: float
@@ -31,13 +38,19 @@ class RiskContribution:
 
 
 class Explanation(DecisionSummary):
-    """`changed_settings` has each key's value before and after, and likewise the versions of code."""
+    """`changed_settings` has each key's value before and after, and likewise the versions of code.
+
+    expected_returns: yearly and total, for every ticker that was optimised.
+    """
 
     binding: list[str]
     previous_forecast_risk: float | None
     changed_settings: dict[str, tuple[Any, Any]]
     largest_trades: list[ExplainedTrade]
     risk_contributions: list[RiskContribution]
+    active_weights: list[ActiveWeight]
+    expected_returns: dict[str, float]
+    views: list[dict[str, Any]]
 
 
 def explain(
@@ -59,6 +72,8 @@ def explanation_of(session: Session, record: DecisionRecord, top: int | None = N
     trades = sorted(rows, key=lambda row: -abs(row.weight - row.previous_weight))[:top]
     # Under risk parity the shares differ by rounding alone, so the larger position comes first.
     risks = sorted(rows, key=lambda row: (-round(abs(row.risk_share), 7), -abs(row.weight)))[:top]
+    against = [row for row in rows if row.benchmark_weight is not None]
+    actives = sorted(against, key=lambda row: -abs(row.weight - row.benchmark_weight))[:top]
     return Explanation(
         **dict(summary),
         binding=record.binding,
@@ -72,6 +87,13 @@ def explanation_of(session: Session, record: DecisionRecord, top: int | None = N
         risk_contributions=[
             RiskContribution(row.ticker, row.weight, row.risk_share) for row in risks if row.weight
         ],
+        active_weights=[
+            ActiveWeight(row.ticker, row.weight, row.benchmark_weight)
+            for row in actives
+            if abs(row.weight - row.benchmark_weight) > _SMALLEST_TRADE
+        ],
+        expected_returns={row.ticker: row.expected_return for row in rows if row.expected_return is not None},
+        views=record.views,
     )
 
 

@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from portfolio.allocation.returns.forecast import WeighedView
 from portfolio.decision.api import reviewed_decision
 from portfolio.files import FileFormat, read_quotes
 from portfolio.files.quotes import Quotes
@@ -28,6 +29,10 @@ class Weights:
     notes: tuple[str, ...]
     currency_exposure: dict[str, float]
     code: list[CodeVersion]
+    forecast_tracking_error: float | None
+    active_share: float | None
+    expected_returns: dict[str, float]
+    views: list[WeighedView]
 
 
 def optimize_prices(
@@ -48,4 +53,6 @@ def optimize_prices(
         given = read_quotes(prices, FileFormat.parse(options))
     decision = reviewed_decision(given, as_of, None, market=market, **(files or {}), **keys)
     figures = {key: getattr(decision, key) for key in Weights.__dataclass_fields__}
-    return Weights(**figures | {"weights": decision.weights.to_dict()})
+    for key in ("weights", "expected_returns"):
+        figures[key] = {} if figures[key] is None else figures[key].to_dict()
+    return Weights(**figures)

@@ -12,10 +12,12 @@ from typing import NamedTuple
 from pydantic import TypeAdapter
 from sqlmodel import Session
 
+from portfolio.decision.references import read_reference
 from portfolio.errors import Advice, Remedy
 from portfolio.files.corporate_action import ActionKind, CorporateAction
 from portfolio.market.calendars import TradingCalendar, trading_calendar
 from portfolio.market.eligibility import WaitingForPricesError
+from portfolio.market.references.benchmark import BenchmarkWeights
 from portfolio.market.screen import LOOKBACK_DAYS
 from portfolio.market.sources import Source
 from portfolio.market.sources.source import BEGINNING
@@ -54,6 +56,10 @@ class Portfolio:
     def universe(self) -> tuple[str, ...]:
         return tuple(self.config.universe(self.name))
 
+    @cached_property
+    def benchmark(self) -> BenchmarkWeights | None:
+        return read_reference("benchmark", dict(self.settings)["benchmark"])
+
     def all_prices(self, session: Session | None) -> PriceSelection:
         """The universe's whole history, as it is now known."""
         price_set = price_set_of(session, self.config)
@@ -89,6 +95,9 @@ def needs_of(session: Session, portfolio: Portfolio, restate_from: date = date.m
     unsettled = min(_first_unsettled_day(session, name, selection), restate_from)
     held_from, held = positions_since(session, name, checkpoint_before(session, name, unsettled), day)
     earliest = min(filter(None, [held_from, decisions.last_decision_day(session, name, day)]), default=day)
+    if benchmark := portfolio.benchmark:
+        selection = selection.including(benchmark.members(earliest, day))
+        earliest = benchmark.set_on(earliest)
     first_day = _first_day_to_load(portfolio, earliest)
     if selection.base_currency is not None:
         imports = holdings_imports(session, name, (held_from or day) - _DAY, day)

@@ -110,10 +110,15 @@ def _inputs(loaded: LoadedPortfolio, decision: Decision) -> dict[str, Any]:
 
 def _content(decision: Decision) -> dict[str, Any]:
     copied = ("forecast_risk", "predicted_risk", "turnover", "first_purchase", "beta")
+    against_benchmark = ("forecast_tracking_error", "active_share")
     return {
-        **{name: getattr(decision, name) for name in (*copied, "excluded", "kept", "exits")},
+        **{
+            name: getattr(decision, name)
+            for name in (*copied, *against_benchmark, "excluded", "kept", "exits")
+        },
         "effective_positions": effective_positions(decision.targets),
         "penalty_strength": decision.allocation.penalty_strength,
+        "views": list(map(asdict, decision.views)),
         "notes": list(decision.notes),
         "fallbacks": list(decision.allocation.fallbacks),
         "binding": list(decision.allocation.binding),
@@ -123,7 +128,12 @@ def _content(decision: Decision) -> dict[str, Any]:
 def _weight_columns(decision_id: int, decision: Decision) -> Columns:
     listed = np.flatnonzero(decision.eligibility.free | (decision.current != 0))
     tickers = np.array(decision.market.history.tickers, dtype=object)[listed]
-    return {
+    optional = {}
+    if (expected := decision.expected_returns) is not None:
+        optional["expected_return"] = expected.reindex(tickers).to_numpy()
+    if decision.benchmark is not None:
+        optional["benchmark_weight"] = decision.benchmark[listed]
+    return optional | {
         "decision_id": np.full(len(listed), decision_id),
         "ticker": tickers,
         "weight": decision.targets[listed],

@@ -124,8 +124,9 @@ def _compare(session: Session, record: DecisionRecord, decision: Decision) -> Re
     ]
     differences += [
         f"{name}: stored {getattr(record, name):.6f}, replayed {getattr(decision, name):.6f}"
-        for name in ("forecast_risk", "predicted_risk", "turnover")
-        if abs(getattr(record, name) - getattr(decision, name)) > TOLERANCE
+        for name in ("forecast_risk", "predicted_risk", "turnover", "forecast_tracking_error", "active_share")
+        if getattr(record, name) is not None
+        and abs(getattr(record, name) - getattr(decision, name)) > TOLERANCE
     ]
     differences += [
         f"{ticker}: excluded only in the {'stored decision' if ticker in record.excluded else 'replay'}"

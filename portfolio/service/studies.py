@@ -125,6 +125,8 @@ class Study:
             else self._through_the_store
         )
         references = read_references(self.settings)
+        if benchmark := references.get("benchmark"):
+            selection = selection.including(benchmark.members())
         market = replace(load(selection), references=references, source_code=config.prices.source.user_code)
         check_references(self.settings, market)
         return market

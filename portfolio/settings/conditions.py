@@ -22,6 +22,13 @@ def conditions_of(strategy: Strategy, tables: Collection[str], days_a_week: int)
             yield condition
     yield from of_choice("expected_returns", strategy.expected_returns.name, EXPECTED_RETURNS)
     yield from _of_forecasts(strategy, "signals" in given)
+    yield Condition(
+        "views",
+        strategy.expected_returns.name == "black_litterman",
+        'Set expected_returns = "black_litterman"',
+    )
+    yield Condition("tau", "views" in given, "Set views")
+    yield Condition("benchmark_max_unpriced", "benchmark" in given, "Set benchmark")
     yield from _of_short_selling(strategy)
     yield from _of_triggers(strategy, days_a_week)
     yield Condition("liquidity_window", strategy.most_liquid is not None, "Set most_liquid")

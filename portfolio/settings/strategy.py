@@ -45,6 +45,8 @@ class Strategy(AllocationSettings, Timing, _TableKeys):
     liquidity_window: int = Field(252, ge=1, le=2520)
     signal_max_age: int | None = Field(None, ge=0, le=25_000)
 
+    benchmark_max_unpriced: float = Field(0.0, ge=0, lt=1)
+
     base_currency: CurrencyCode | None = None
     risk_free_rate: RiskFreeRate = 0.0
 

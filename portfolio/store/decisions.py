@@ -67,9 +67,9 @@ def taking_effect(
 
 
 def weight_rows(session: Session, decision_id: int) -> Sequence[Any]:
-    """Rows of ticker, weight, previous_weight and risk_share."""
+    """Plain rows with the columns of TargetWeight, which are quicker to make than its objects."""
     table = TargetWeight
-    query = select(table.ticker, table.weight, table.previous_weight, table.risk_share)
+    query = select(*(getattr(table, name) for name in table.model_fields))
     return session.exec(query.where(table.decision_id == decision_id).order_by(table.ticker)).all()
 
 

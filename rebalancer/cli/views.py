@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from portfolio.errors import Advice, Remedy
 from rebalancer.cli.advice import with_advice
@@ -30,7 +30,8 @@ def show_weights(weights: "Weights") -> None:
         say(f"In doubt: {doubt.detail}", "bold yellow")
     say(f"Weights on {weights.as_of}", "bold")
     _show_figures(weights, ())
-    _show_positions(weights.weights)
+    _show_positions(weights.weights, weights.expected_returns)
+    _show_views(list(map(vars, weights.views)))
     _show_reasons("Excluded", weights.excluded)
 
 
@@ -58,7 +59,15 @@ def show_explanation(explained: "Explanation") -> None:
     risks = [
         [row.ticker, percent(row.weight), percent(row.risk_share)] for row in explained.risk_contributions
     ]
-    print_table(["Ticker", "Weight", "Share of risk"], risks, "Risk contributions")
+    columns = ["Ticker", "Weight", "Share of risk"]
+    print_table(*_with_returns(columns, risks, explained.expected_returns), "Risk contributions")
+    if actives := [
+        [row.ticker, *map(percent, (row.weight, row.benchmark_weight, row.weight - row.benchmark_weight))]
+        for row in explained.active_weights
+    ]:
+        columns = ["Ticker", "Weight", "In the benchmark", "Active"]
+        print_table(*_with_returns(columns, actives, explained.expected_returns), "Largest active weights")
+    _show_views(explained.views)
     say("\nBinding limits", "bold")
     say("\n".join(explained.binding) or "None.")
     _show_left_out(explained)
@@ -67,6 +76,11 @@ def show_explanation(explained: "Explanation") -> None:
 def _show_figures(decision: "DecisionSummary | Weights", breaches: Sequence[str]) -> None:
     turnover = "bought from cash" if decision.first_purchase else f"turnover {percent(decision.turnover)}"
     say(f"Forecast risk {percent(decision.forecast_risk)} a year; {turnover}.")
+    if decision.forecast_tracking_error is not None:
+        say(
+            f"Forecast tracking error {percent(decision.forecast_tracking_error)} a year; "
+            f"active share {percent(decision.active_share, 1)}."
+        )
     if len(exposure := decision.currency_exposure) > 1:
         say(f"By currency: {', '.join(f'{code} {percent(weight, 1)}' for code, weight in exposure.items())}.")
     for code in decision.code:
@@ -75,10 +89,25 @@ def _show_figures(decision: "DecisionSummary | Weights", breaches: Sequence[str]
         say(line, "yellow")
 
 
-def _show_positions(weights: Mapping[str, float]) -> None:
+def _show_positions(weights: Mapping[str, float], expected: Mapping[str, float] | None = None) -> None:
     positions = sorted(weights.items(), key=lambda item: -item[1])
-    rows = [(ticker, percent(weight)) for ticker, weight in positions if weight]
-    print_table(["Ticker", "Weight"], rows, counted(len(rows), "position"))
+    rows = [[ticker, percent(weight)] for ticker, weight in positions if weight]
+    print_table(*_with_returns(["Ticker", "Weight"], rows, expected), counted(len(rows), "position"))
+
+
+def _with_returns(
+    columns: list[str], rows: list[list[Any]], expected: Mapping[str, float] | None
+) -> tuple[list[str], list[list[Any]]]:
+    """Each row begins with its ticker."""
+    if not expected:
+        return columns, rows
+    return [*columns, "Expected return"], [[*row, percent(expected.get(row[0]))] for row in rows]
+
+
+def _show_views(views: Sequence[Mapping[str, Any]]) -> None:
+    figures = ("confidence", "equilibrium", "stated", "blended")
+    if rows := [[view["subject"], *(percent(view[name]) for name in figures)] for view in views]:
+        print_table(["View on", *map(str.capitalize, figures)], rows, "Views, as yearly returns")
 
 
 def _show_left_out(decision: "DecisionSummary") -> None:

@@ -1,6 +1,6 @@
 """Every forecast of returns by name. A class's fields are its keys."""
 
-from portfolio.allocation.returns import from_window, signal
+from portfolio.allocation.returns import equilibrium, from_window, signal
 from portfolio.allocation.returns.forecast import ExpectedReturns
 from portfolio.allocation.returns.user_returns import UserReturns
 from portfolio.registry import BriefChoice, Registry
@@ -16,6 +16,8 @@ EXPECTED_RETURNS: Registry[type[ExpectedReturns]] = Registry(
         "shrunk": from_window.Shrunk,
         "momentum": from_window.Momentum,
         "signal": signal.Signal,
+        "equilibrium": equilibrium.Equilibrium,
+        "black_litterman": equilibrium.BlackLitterman,
     },
 )
 

@@ -42,6 +42,9 @@ class DecisionRecord(SQLModel, table=True):
     beta: float
     effective_positions: float
     penalty_strength: float | None
+    forecast_tracking_error: float | None = None
+    active_share: float | None = None
+    views: list[dict[str, Any]] = json_field(default_factory=list)
     excluded: dict[str, str] = json_field()
     kept: dict[str, str] = json_field()
     exits: dict[str, str] = json_field()
@@ -73,3 +76,5 @@ class TargetWeight(SQLModel, table=True):
     weight: float
     previous_weight: float
     risk_share: float
+    expected_return: float | None = None
+    benchmark_weight: float | None = None

@@ -41,6 +41,7 @@ class PortfolioState(SQLModel, table=True):
     weights: dict[str, float] = json_field(default_factory=dict)
     currency_exposure: dict[str, float] = json_field(default_factory=dict)
     beta: float | None = None
+    active_share: float | None = None
     limit_excess: dict[str, float] = json_field(default_factory=dict)
     # The closes of `priced_on`, of the session after it, and of the first session that no run has covered.
     priced_close: datetime | None = None
@@ -98,6 +99,7 @@ class TrackDay(SQLModel, table=True):
     # Whether the screen found the day odd, which a later change of tickers must not alter.
     odd: bool | None = None
     cash_return: float | None = None
+    benchmark_return: float | None = None
     weights: dict[str, float] | None = json_field()
 
 
