@@ -59,5 +59,5 @@ class PenaltyPath:
     def _convex(self, strength: float) -> Problem:
         size, weight = len(self.problem.limits.current), self._weight(strength)
         if self.penalty.name == "l1":
-            return replace(self.problem, holding_cost=np.full(size, weight))
+            return self.problem.plus_holding_cost(np.full(size, weight))
         return replace(self.problem, risk=RidgedRisk(self.problem.risk, 2 * weight))

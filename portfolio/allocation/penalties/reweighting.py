@@ -73,7 +73,7 @@ class ConcaveProblem:
         if closed.any():
             limits = limits.closing(closed)
             cost[closed] = 0.0
-        return solve(replace(self.convex, limits=limits, holding_cost=cost), start, record)
+        return solve(replace(self.convex, limits=limits).plus_holding_cost(cost), start, record)
 
 
 def _carry_on(sizes: Vector, earlier: Vector) -> Vector:

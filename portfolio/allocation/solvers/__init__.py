@@ -9,16 +9,21 @@ from portfolio.allocation.limits import Band, Limits
 from portfolio.allocation.result import Record
 from portfolio.allocation.solvers.general import solve_general
 from portfolio.allocation.solvers.linear import nearest_feasible
+from portfolio.allocation.solvers.multipliers import solve_by_multipliers
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError, Problem
 from portfolio.allocation.solvers.programme import Programme
 from portfolio.allocation.solvers.riskless import with_ties_broken
 from portfolio.allocation.solvers.working_set import solve_by_working_set
 from portfolio.allocation.tails import Tail
+from portfolio.covariance.risk_model import FactorRisk, RidgedRisk
 from portfolio.errors import SolverError
 from portfolio.units import Vector
 
 _MOST_TANGENTS, _SPARE_TANGENTS = 1000, 20
 _TOUCHING = 1e-8
+_MANY_ASSETS = 200
+# Past these, it is quicker to ask whether the limits conflict.
+_STEPS_BEFORE_DOUBT = 40
 
 
 def solve(problem: Problem, start: Vector | None, record: Record) -> Vector:
@@ -77,7 +82,7 @@ def _any_optimum(problem: Problem, start: Vector | None, record: Record) -> Vect
         raise NoFeasibleWeightsError(math.inf)
     if (traded := float(np.abs(feasible - limits.current).sum())) > limits.max_traded + 1e-12:
         raise NoFeasibleWeightsError(traded)
-    weights = solve_by_working_set(problem, feasible)
+    weights = (solve_by_working_set if problem.impact is None else solve_by_multipliers)(problem, feasible)
     if weights is not None:
         return weights
     record.fall_back("general_solver", "The fast solver could not prove its answer, so cvxpy solved it.")
@@ -86,6 +91,10 @@ def _any_optimum(problem: Problem, start: Vector | None, record: Record) -> Vect
 
 def _solve_fast(problem: Problem, start: Vector) -> Vector | None:
     """A gross cap that looks slack is left out at first, which spares every weight a stop at zero."""
+    if _suits_multipliers(problem):
+        weights = solve_by_multipliers(problem, start, _STEPS_BEFORE_DOUBT)
+        if weights is not None or problem.impact is not None:
+            return weights
     limits = problem.limits
     kinked = problem.holding_cost is not None or limits.max_traded < math.inf
     if limits.max_gross < math.inf and not kinked and np.abs(start).sum() < 0.9 * limits.max_gross:
@@ -96,3 +105,11 @@ def _solve_fast(problem: Problem, start: Vector) -> Vector | None:
                 return uncapped
             start = uncapped * limits.max_gross / gross
     return solve_by_working_set(problem, start)
+
+
+def _suits_multipliers(problem: Problem) -> bool:
+    """The working set knows no impact, and is slow where hundreds of weights move at once."""
+    if problem.impact is not None or len(problem.limits.current) < _MANY_ASSETS:
+        return problem.impact is not None
+    risk = problem.risk.base if isinstance(problem.risk, RidgedRisk) else problem.risk
+    return (isinstance(risk, FactorRisk) and risk.loadings.size > 0) or np.ndim(problem.trading_cost) > 0

@@ -40,6 +40,8 @@ def _solve_between(problem: Problem, lower: Vector, upper: Vector) -> Vector | N
         cost += problem.holding_cost / unit @ cp.abs(weights)
     if problem.charges_trades:
         cost += cp.sum(cp.multiply(problem.trading_cost / unit, trades))
+    if problem.impact is not None:
+        cost += problem.impact / unit @ cp.power(trades, 1.5)
     caps = ((cp.norm1(weights), limits.max_gross), (cp.sum(trades), limits.max_traded))
     constraints = [total <= cap for total, cap in caps if cap < math.inf]
     for values, low, high in (

@@ -1,6 +1,6 @@
 """The convex problem to which every objective is reduced."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,13 +23,17 @@ class NoFeasibleWeightsError(RebalancerError):
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Minimise ½ w'Σw + linear·w + holding_cost·|w| + trading_cost·|w - current| within `limits`."""
+    """Minimise ½ w'Σw + linear·w + holding_cost·|w| + trading_cost·|z| + impact·|z|^1.5 within `limits`.
+
+    z is the trade, w - current.
+    """
 
     risk: RiskModel
     limits: Limits
     linear: Vector | float = 0.0
     holding_cost: Vector | None = None
     trading_cost: Vector | float = 0.0
+    impact: Vector | None = None
 
     @property
     def average_variance(self) -> float:
@@ -44,10 +48,17 @@ class Problem:
 
     @property
     def charges_trades(self) -> bool:
-        return bool(np.count_nonzero(self.trading_cost))
+        return self.impact is not None or bool(np.count_nonzero(self.trading_cost))
+
+    def plus_holding_cost(self, cost: Vector) -> "Problem":
+        return replace(self, holding_cost=cost if self.holding_cost is None else self.holding_cost + cost)
 
     def value(self, weights: Vector) -> float:
-        total = weights @ (self.risk.times(weights) / 2 + self.linear)
+        return self.risk.variance(weights) / 2 + self.value_without_risk(weights)
+
+    def value_without_risk(self, weights: Vector) -> float:
+        trades = np.abs(weights - self.limits.current)
+        total = (self.linear * weights + self.trading_cost * trades).sum()
         if self.holding_cost is not None:
             total += self.holding_cost @ np.abs(weights)
-        return float(total + (self.trading_cost * np.abs(weights - self.limits.current)).sum())
+        return float(total if self.impact is None else total + self.impact @ trades**1.5)

@@ -24,6 +24,9 @@ def pinned(limits: Limits, assets: Mask, weights: Vector) -> Limits:
 def with_ties_broken(problem: Problem, weights: Vector) -> Vector:
     """Of the optima, which share their risky weights, the one that spreads the riskless ones most evenly."""
     limits, risky = problem.limits, ~problem.riskless
+    if problem.impact is not None:
+        # Impact tells weights apart, as risk does.
+        risky = risky | (problem.impact > 0)
     costs = (
         problem.linear,
         problem.trading_cost,
