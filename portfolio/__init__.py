@@ -7,8 +7,8 @@ if TYPE_CHECKING:
     from portfolio.allocation.constraints.user_constraint import Bounds, Exposure
     from portfolio.allocation.methods.user_method import Inputs, needs
     from portfolio.covariance import estimate_covariance
+    from portfolio.covariance.factors.named import FactorModel
     from portfolio.covariance.model import Estimate
-    from portfolio.covariance.user_estimator import FactorModel
     from portfolio.decision.api import optimize
     from portfolio.files import read_prices
     from portfolio.files.corporate_action import CorporateAction
@@ -30,7 +30,7 @@ _MODULES = {
     "CorporateAction": "portfolio.files.corporate_action",
     "Estimate": "portfolio.covariance.model",
     "Exposure": "portfolio.allocation.constraints.user_constraint",
-    "FactorModel": "portfolio.covariance.user_estimator",
+    "FactorModel": "portfolio.covariance.factors.named",
     "Inputs": "portfolio.allocation.methods.user_method",
     "LabelledView": "portfolio.market.view",
     "Quotes": "portfolio.files.quotes",

@@ -18,7 +18,7 @@ from portfolio.covariance.risk_model import FactorRisk
 from portfolio.covariance.riskless import riskless_assets, widened
 from portfolio.covariance.rolling import RollingProducts
 from portfolio.covariance.user_estimator import run_user_estimator
-from portfolio.covariance.window import Window
+from portfolio.covariance.window import FactorSource, Window
 from portfolio.errors import DataError, InputError
 from portfolio.units import Mask, Matrix, Vector
 from portfolio.wording import either
@@ -32,6 +32,7 @@ def estimate(
     *,
     dates: Any = None,
     tickers: Sequence[str] | None = None,
+    factors: FactorSource | None = None,
 ) -> CheckedEstimate:
     """The daily risk model of simple returns: days by assets, oldest first, NaN where there is none.
 
@@ -40,7 +41,8 @@ def estimate(
     """
     risky = ~riskless_assets(returns, MIN_RETURNS)
     if risky.all():
-        window = Window.of(returns, market, rolling, dates, tickers)
+        by_peers = estimator.name not in ESTIMATORS or not ESTIMATORS[estimator.name].in_factor_form
+        window = Window.of(returns, market, rolling, dates, tickers, factors, by_peers=by_peers)
         return checked(_run(window, estimator), None if window.returns is returns else window.returns)
     seen = returns.compress(risky, axis=1)
     if not risky.any():
@@ -48,7 +50,7 @@ def estimate(
         return CheckedEstimate(nothing, nothing, filled_returns=seen, risky=risky)
     names = None if tickers is None else list(compress(tickers, risky))
     with _numbered_among(risky):
-        model = estimate(seen, estimator, market, rolling, dates=dates, tickers=names)
+        model = estimate(seen, estimator, market, rolling, dates=dates, tickers=names, factors=factors)
     optimised = model.optimised.widened(risky)
     return replace(
         model,
@@ -56,6 +58,7 @@ def estimate(
         risk=optimised if model.risk is model.optimised else model.risk.widened(risky),
         filled_returns=seen if model.filled_returns is None else model.filled_returns,
         risky=risky,
+        factors=model.factors and model.factors.widened(risky),
     )
 
 
@@ -106,7 +109,7 @@ def estimate_covariance(
     if isinstance(returns.index, pd.DatetimeIndex):
         returns = returns.sort_index(kind="stable")
     values, index_returns = _numbers(returns, "returns"), _aligned(market, returns.index)
-    if market is not None and not _reads_market(settings):
+    if market is not None and not any(entry.reads_market for entry in settings.entries):
         takers = either([name for name, entry in ESTIMATORS.items() if entry.reads_market])
         raise InputError(f"market would have no effect on {settings}. Use estimator {takers}, or remove it.")
     try:
@@ -122,12 +125,6 @@ def estimate_covariance(
     covariance = pd.DataFrame(model.matrix, index=returns.columns, columns=returns.columns, copy=False)
     covariance.attrs["notes"] = model.notes
     return covariance
-
-
-def _reads_market(estimator: Estimator) -> bool:
-    if estimator.name == BLEND:
-        return any(map(_reads_market, estimator.options["parts"]))
-    return estimator.user_code is None and ESTIMATORS[estimator.name].reads_market
 
 
 def _run(window: Window, estimator: Estimator) -> Estimate:

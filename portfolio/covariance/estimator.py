@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import ConfigDict, Field, ValidationInfo, field_validator
 
-from portfolio.covariance.registry import ESTIMATORS
+from portfolio.covariance.registry import ESTIMATORS, Entry
 from portfolio.registry import Choice
 from portfolio.validation import Settings
 
@@ -37,6 +37,17 @@ class Estimator(Choice):
             return super().shown_options
         fields = ESTIMATORS[self.name].options.model_fields
         return {key: value for key, value in self.options.items() if value != fields[key].default}
+
+    @property
+    def entries(self) -> list[Entry]:
+        """The built-in estimators that it runs."""
+        if self.name == BLEND:
+            return [entry for part in self.options["parts"] for entry in part.entries]
+        return [] if self.user_code is not None else [ESTIMATORS[self.name]]
+
+    @property
+    def uses_factors(self) -> bool:
+        return any(entry.in_factor_form for entry in self.entries)
 
     def __str__(self) -> str:
         if self.name == BLEND:

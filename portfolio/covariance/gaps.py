@@ -71,12 +71,13 @@ def market_betas(returns: Matrix, market: Vector | None = None) -> Vector:
     return betas
 
 
-def fill_gaps(returns: Matrix) -> Matrix:
+def fill_gaps(returns: Matrix, *, by_peers: bool = True) -> Matrix:
     """Returns in which each gap holds what the other assets imply, plus noise of the asset's own size.
 
     The implied part comes from a regression on the others' mean and then on the closest peer; the
     noise is the asset's own residuals, reused in order. So variance and correlations keep their size,
-    which zeros or means would dilute. Every day must have at least one return.
+    which zeros or means would dilute. Every day must have at least one return. The search for peers takes
+    time in proportion to the square of the assets.
     """
     days, assets = returns.shape
     gappy = np.flatnonzero(np.isnan(np.ones(days) @ returns))
@@ -98,6 +99,8 @@ def fill_gaps(returns: Matrix) -> Matrix:
     implied = _fitted(own, mean_of_others, known)
     residuals = (own - implied) * known
     filled[gaps, gappy[rows]] = implied[rows, gaps] + residuals[rows, donors]
+    if not by_peers:
+        return filled
 
     peers = filled.T[_closest_peers(residuals, gappy, filled, counts)]
     by_peer = _fitted(residuals, peers - _fitted(peers, mean_of_others, known), known)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from portfolio.covariance.factors.named import NamedFactors
 from portfolio.covariance.gaps import refuse_assets
 from portfolio.covariance.risk_model import DenseRisk, FactorRisk, RiskModel, as_risk_model
 from portfolio.covariance.window import add_to_diagonal, gram, rescaled
@@ -26,6 +27,7 @@ class Estimate:
     effective_days: what the window is worth in equally weighted days, where it weighs them unequally.
     definite: the matrix is symmetric and positive definite by construction, so needs no factorisation.
     covariance: a real covariance, where `matrix` is none.
+    factors: the same model by name, where it has named factors.
     """
 
     matrix: Matrix | FactorRisk
@@ -34,6 +36,7 @@ class Estimate:
     definite: bool = False
     covariance: Matrix | None = None
     notes: tuple[str, ...] = ()
+    factors: NamedFactors | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,7 @@ class CheckedEstimate:
     effective_days: float = math.inf
     filled_returns: Matrix | None = None
     risky: Mask | None = None
+    factors: NamedFactors | None = None
 
     @property
     def matrix(self) -> Matrix:
@@ -81,7 +85,14 @@ def checked(estimate: Estimate, filled_returns: Matrix | None = None) -> Checked
     optimised = as_risk_model(matrix)
     risk = optimised if estimate.covariance is None else DenseRisk(estimate.covariance)
     return CheckedEstimate(
-        optimised, risk, singular, notes, estimate.shrinkage, estimate.effective_days, filled_returns
+        optimised,
+        risk,
+        singular,
+        notes,
+        estimate.shrinkage,
+        estimate.effective_days,
+        filled_returns,
+        factors=estimate.factors,
     )
 
 

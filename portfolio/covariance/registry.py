@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import create_model
 
 from portfolio.covariance import adaptive, adaptive_peers, graph, hierarchical, sample, shrinkage, spectral
+from portfolio.covariance.factors.estimator import factor
 from portfolio.covariance.model import Estimate
 from portfolio.registry import Registry
 from portfolio.units import Matrix
@@ -23,11 +24,13 @@ class Entry:
     """`graph` takes the same arguments as `function`, and gives the adjacency matrix behind it.
 
     reads_market: the index, where there is one, changes its matrix.
+    in_factor_form: it takes time and memory in proportion to the assets, and so must all that goes with it.
     """
 
     function: Callable[..., Estimate]
     graph: Callable[..., Matrix] | None = None
     reads_market: bool = False
+    in_factor_form: bool = False
 
     @property
     def summary(self) -> str:
@@ -49,6 +52,7 @@ ESTIMATORS = Registry(
     {
         "adaptive_peers": Entry(adaptive_peers.adaptive_peers),
         "adaptive": Entry(adaptive.adaptive),
+        "factor": Entry(factor, in_factor_form=True),
         "sample": Entry(sample.sample),
         "ewma": Entry(sample.ewma),
         "ledoit_wolf": Entry(shrinkage.ledoit_wolf),

@@ -1,12 +1,13 @@
 """An estimator of the user's own: a function of a frame of returns that gives their covariance."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from portfolio.covariance.factors.named import FactorModel, NamedFactors
 from portfolio.covariance.model import ONE_FACTOR_SHRINKAGE, Estimate
 from portfolio.covariance.risk_model import FactorRisk
 from portfolio.covariance.window import Window
@@ -19,18 +20,6 @@ _ROUNDING = 1e-6
 _SURELY_WRONG = 100
 # A model may follow a storm or a calm, but not so far beyond both the window and its last days.
 _IMPLAUSIBLE, _LAST_DAYS = 20, 10
-
-
-@dataclass(frozen=True)
-class FactorModel:
-    """A daily covariance in factor form: exposures · factor_covariance · exposures' + specific_variance.
-
-    exposures: tickers by factors. factor_covariance: factors by factors. specific_variance: by ticker.
-    """
-
-    exposures: pd.DataFrame
-    factor_covariance: pd.DataFrame
-    specific_variance: pd.Series
 
 
 def run_user_estimator(code: UserCode, window: Window) -> Estimate:
@@ -47,15 +36,17 @@ def _read(code: UserCode, answer: Any, window: Window, tickers: Sequence[str]) -
     if not 0 <= estimate.shrinkage <= 1:
         raise code.fault(f"gave a shrinkage of {estimate.shrinkage}, which must lie between 0 and 1")
     matrix: Matrix | FactorRisk
+    factors = None
     if isinstance(estimate.matrix, FactorModel):
-        matrix = _factor_risk(code, estimate.matrix, tickers)
+        factors = _named_factors(code, estimate.matrix, tickers)
+        matrix = factors.risk
         if estimate is not answer:
             estimate = replace(estimate, shrinkage=ONE_FACTOR_SHRINKAGE)
     else:
         matrix = _symmetric(code, "the covariance", estimate.matrix, tickers)
     _refuse_other_units(code, matrix.diagonal(), window)
     notes = tuple(map(str, estimate.notes))
-    return Estimate(matrix, estimate.shrinkage, estimate.effective_days, notes=notes)
+    return Estimate(matrix, estimate.shrinkage, estimate.effective_days, notes=notes, factors=factors)
 
 
 def _symmetric(code: UserCode, what: str, answer: object, labels: Sequence[str]) -> Matrix:
@@ -75,7 +66,7 @@ def _symmetric(code: UserCode, what: str, answer: object, labels: Sequence[str])
     return matrix
 
 
-def _factor_risk(code: UserCode, model: FactorModel, tickers: Sequence[str]) -> FactorRisk:
+def _named_factors(code: UserCode, model: FactorModel, tickers: Sequence[str]) -> NamedFactors:
     if not isinstance(model.exposures, pd.DataFrame):
         raise code.fault("must give exposures as a DataFrame of tickers by factors")
     factors = model.exposures.columns.tolist()
@@ -83,15 +74,14 @@ def _factor_risk(code: UserCode, model: FactorModel, tickers: Sequence[str]) -> 
         [by_ticker(code, "exposures", column, tickers) for _, column in model.exposures.items()],
         (len(factors), len(tickers)),
     )
-    variances, axes = np.linalg.eigh(
-        _symmetric(code, "the factors' covariance", model.factor_covariance, factors)
-    )
+    covariance = _symmetric(code, "the factors' covariance", model.factor_covariance, factors)
+    variances = np.linalg.eigvalsh(covariance)
     if variances.min(initial=0) < -_ROUNDING * variances.max(initial=0):
         raise code.fault("gave a factors' covariance under which some mix has a negative variance")
     specific = by_ticker(code, "specific variances", model.specific_variance, tickers)
     if (specific <= 0).any():
         raise code.fault(f"gave {tickers[int(specific.argmin())]} a specific variance that is not above zero")
-    return FactorRisk(exposures.T @ (axes * np.sqrt(variances.clip(0))), specific)
+    return NamedFactors(tuple(map(str, factors)), exposures.T, covariance, specific)
 
 
 def _refuse_other_units(code: UserCode, variances: Vector, window: Window) -> None:

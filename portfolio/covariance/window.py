@@ -1,9 +1,9 @@
 """What every estimator is given: gapless returns, and the sample statistics that several of them share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,11 @@ from portfolio.covariance.rolling import RollingProducts
 from portfolio.errors import DataError
 from portfolio.units import Matrix, Vector
 
+if TYPE_CHECKING:
+    from portfolio.covariance.factors.named import NamedFactors
+
+# The factor model of some tickers, from a caller that knows more of them than their returns.
+FactorSource = Callable[[Sequence[str]], "NamedFactors"]
 # A daily standard deviation below this is rounding error around a constant.
 _NO_MOVEMENT = 1e-12
 
@@ -34,6 +39,7 @@ class Window:
     # The labels of the rows and the columns, where the caller knows them.
     dates: Any = None
     tickers: Sequence[str] | None = None
+    factors: FactorSource | None = None
 
     @classmethod
     def of(
@@ -43,6 +49,9 @@ class Window:
         rolling: RollingProducts | None = None,
         dates: Any = None,
         tickers: Sequence[str] | None = None,
+        factors: FactorSource | None = None,
+        *,
+        by_peers: bool = True,
     ) -> "Window":
         if len(returns) < MIN_RETURNS or returns.shape[1] == 0:
             raise DataError(f"A risk estimate needs an asset with at least {MIN_RETURNS} daily returns.")
@@ -56,9 +65,11 @@ class Window:
                 traded = ~np.isnan(returns).all(axis=1)
                 returns, market = returns[traded], None if market is None else market[traded]
                 dates = None if dates is None else dates[traded]
-            returns = fill_gaps(returns)
+            returns = fill_gaps(returns, by_peers=by_peers)
             totals = np.ones(len(returns)) @ returns
-        return cls(returns, totals / len(returns), market, rolling or RollingProducts(), dates, tickers)
+        return cls(
+            returns, totals / len(returns), market, rolling or RollingProducts(), dates, tickers, factors
+        )
 
     @property
     def days(self) -> int:

@@ -1,6 +1,8 @@
 """Fitting the risk model: only if it is asked for, and once for all the strategies that need the same one."""
 
-from functools import cached_property
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,8 @@ from portfolio.covariance import (
     estimate,
     forecast_risk,
 )
+from portfolio.covariance.factors.regression import RollingRegressions
+from portfolio.covariance.factors.source import factors_of
 from portfolio.covariance.synchronising import synchronised
 from portfolio.covariance.window import Window
 from portfolio.errors import DataError, InputError
@@ -24,11 +28,19 @@ from portfolio.settings.strategy import Strategy
 from portfolio.units import Mask, Matrix, Vector
 
 
+@dataclass(frozen=True)
+class Carried:
+    """Work that one window of a market leaves for the next. It only saves time."""
+
+    products: RollingProducts = field(default_factory=RollingProducts)
+    regressions: RollingRegressions = field(default_factory=RollingRegressions)
+
+
 class Fit:
     """One estimator on one view."""
 
-    def __init__(self, view: MarketView, estimator: Estimator, rolling: RollingProducts) -> None:
-        self.view, self._estimator, self._rolling = view, estimator, rolling
+    def __init__(self, view: MarketView, estimator: Estimator, carried: Carried) -> None:
+        self.view, self._estimator, self._carried = view, estimator, carried
 
     @cached_property
     def _returns(self) -> Matrix:
@@ -38,7 +50,7 @@ class Fit:
 
     @cached_property
     def estimate(self) -> CheckedEstimate:
-        return self._estimate(self._returns, self._rolling)
+        return self._estimate(self._returns, self._carried)
 
     def to_optimise(self, *, may_be_singular: bool = False) -> RiskModel:
         if not may_be_singular and self.estimate.singular:
@@ -51,7 +63,7 @@ class Fit:
         return self.estimate.optimised
 
     def refit(self, leading_returns: Matrix) -> RiskModel:
-        return self._estimate(leading_returns, None).optimised
+        return self._estimate(leading_returns, Carried()).optimised
 
     def forecast(self, weights: Vector, *, modelled: bool, horizon_days: int, fitted: bool) -> float:
         """Unless the weights were `modelled`, the returns alone give it."""
@@ -77,12 +89,18 @@ class Fit:
         except UnusableAssetsError as error:
             raise DataError(error.naming(self.view.tickers)) from None
 
-    def _estimate(self, returns: Matrix, rolling: RollingProducts | None) -> CheckedEstimate:
+    def _estimate(self, returns: Matrix, carried: Carried) -> CheckedEstimate:
         view, days = self.view, slice(len(returns))
         market = None if view.market_returns is None else view.market_returns[days]
         try:
             return estimate(
-                returns, self._estimator, market, rolling, dates=view.dates[days], tickers=view.tickers
+                returns,
+                self._estimator,
+                market,
+                carried.products,
+                dates=view.dates[days],
+                tickers=view.tickers,
+                factors=partial(factors_of, view, len(returns), carried.regressions),
             )
         except UnusableAssetsError as error:
             raise DataError(error.naming(view.tickers)) from None
@@ -92,7 +110,7 @@ class PartOfFit(Fit):
     """Some of the tickers of a wider fit, so that they share one risk model with a benchmark's members."""
 
     def __init__(self, view: MarketView, whole: Fit) -> None:
-        super().__init__(view, whole._estimator, RollingProducts())
+        super().__init__(view, whole._estimator, Carried())
         self._whole, self._own = whole, whole.view.columns.searchsorted(view.columns)
 
     def to_optimise(self, *, may_be_singular: bool = False) -> RiskModel:
@@ -114,7 +132,7 @@ class Fitter:
 
     def __init__(self, market: MarketData) -> None:
         self._market = market
-        self._rolling = RollingProducts()
+        self._carried: defaultdict[int, Carried] = defaultdict(Carried)
         self._day = -1
         self._fits: dict[tuple[int, bytes, Estimator, int | None], Fit] = {}
 
@@ -126,5 +144,5 @@ class Fitter:
         fit = self._fits.get(key)
         if fit is None:
             view = MarketView(self._market, day, window, among, signal_max_age)
-            fit = self._fits[key] = Fit(view, estimator, self._rolling)
+            fit = self._fits[key] = Fit(view, estimator, self._carried[strategy.window])
         return fit

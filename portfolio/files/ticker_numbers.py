@@ -71,7 +71,7 @@ class _Listed(NamedTuple):
 
 
 def _locate(table: Table) -> list[Dated] | list[_Listed]:
-    if table.file_format.date_column or table.file_format.date_format or _has_dated_rows(table):
+    if table.file_format.date_column or table.file_format.date_format or has_dated_rows(table):
         return locate_dated(table)
     rows = table.all_rows()
     filled = [at for at, row in enumerate(rows) if any(row)]
@@ -81,7 +81,7 @@ def _locate(table: Table) -> list[Dated] | list[_Listed]:
     return [_Listed(*locate_list(table))]
 
 
-def _has_dated_rows(table: Table) -> bool:
+def has_dated_rows(table: Table) -> bool:
     """A date beside a number. A title may hold a date too."""
     top = [*table.labels, *map(list, zip(*table.sample, strict=True))]
     for column in {*range(len(top[0]))[:100], *range(len(top[0]))[-5:]}:

@@ -1,9 +1,9 @@
 """What was known on one day about the tickers of a decision. Nothing later can be reached through it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 from typing import Any
 
@@ -58,6 +58,20 @@ class MarketView:
         """The portfolio's, whether or not they are eligible on the day."""
         return self._history.tickers
 
+    @cached_property
+    def of_all_tickers(self) -> "MarketView":
+        """The same days, for `all_tickers`."""
+        return MarketView(self._market, self._day, self._window, np.ones(len(self.all_tickers), dtype=bool))
+
+    @property
+    def in_universe(self) -> Mask:
+        """Over `all_tickers`. A former holding is not, nor is a ticker that only a benchmark has."""
+        return self._market.universe
+
+    @property
+    def first_row(self) -> int:
+        return self._rows.start
+
     @property
     def year_days(self) -> int:
         return self._market.year_days
@@ -91,6 +105,20 @@ class MarketView:
     @cached_property
     def market_returns(self) -> Vector | None:
         return self._market.index_window(self._day, self._window)
+
+    @property
+    def traded_values(self) -> Matrix | None:
+        """Price times volume on each day; None if the last quarter has no volumes."""
+        values = self._history.traded_value
+        if values is None or np.isnan(values[self._rows][-63:]).all():
+            return None
+        return values[self._rows] if self._everyone else values[self._rows].take(self.columns, axis=1)
+
+    def past_of(self, key: str) -> dict[str, Callable[[slice], Matrix]]:
+        """For each name in the user's table under `key`, what stood on some rows of the window."""
+        table, dates, tickers = self._market.references.get(key), self.dates, self.tickers
+        named = {} if table is None else table.by_name
+        return {name: partial(each.on_rows, dates, tickers) for name, each in named.items()}
 
     def known(self, key: str) -> Any:
         """What the user's table under `key` said on the day, as its `on` gives it; None without one."""

@@ -7,11 +7,13 @@ from typing import Any, Self
 import pandas as pd
 
 from portfolio.market.references.benchmark import BenchmarkWeights
+from portfolio.market.references.exposures import Exposures, MarketCaps
 from portfolio.market.references.groups import Groups
 from portfolio.market.references.membership import Membership
 from portfolio.market.references.reference import Reference
 from portfolio.market.references.risk_free import RiskFree
 from portfolio.market.references.signals import Signals
+from portfolio.market.references.vendor_model import VendorModel
 from portfolio.market.references.views import Views
 from portfolio.market.renames import Names
 from portfolio.market.signals import LatestSignals, RecordedSignals
@@ -22,6 +24,9 @@ KINDS: dict[str, type[Reference]] = {
     "groups": Groups,
     "signals": Signals,
     "risk_free_rate": RiskFree,
+    "exposures": Exposures,
+    "market_caps": MarketCaps,
+    "factor_model": VendorModel,
     "benchmark": BenchmarkWeights,
     "views": Views,
 }

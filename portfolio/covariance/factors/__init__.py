@@ -1,0 +1,1 @@
+"""The estimator `factor`: characteristics, then styles, then daily regressions, then the model."""

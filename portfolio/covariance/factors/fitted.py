@@ -1,0 +1,85 @@
+"""From the daily regressions to a covariance. docs/factors.md gives the reason for each part."""
+
+import numpy as np
+
+from portfolio.covariance.factors.characteristics import Characteristics
+from portfolio.covariance.factors.named import NamedFactors
+from portfolio.covariance.factors.regression import Regressions
+from portfolio.covariance.gaps import MIN_RETURNS
+from portfolio.covariance.sample import decaying_weights
+from portfolio.covariance.window import gram
+from portfolio.units import Indices, Matrix, Vector
+
+# Half-lives, in trading days.
+_SLOW, _FAST, _MARKET, _MARKET_SLOPES = 250, 30, 10, 40
+
+_FAST_SPECIFIC_SHARE = 0.7
+_OWN_SLOPE_SHARE = 0.5
+_OUTLIER = 4.0  # in mean absolute residuals
+_LEAST_SPECIFIC = 0.01  # as a share of the ticker's variance
+_MOST_VOLATILITY = 1.5  # as a multiple of the ticker's own
+
+
+def fitted_factors(data: Characteristics, regressions: Regressions, wanted: Indices) -> NamedFactors:
+    """The model of the columns `wanted`, which ascend."""
+    factor_returns = regressions.factor_returns
+    days, everyone = len(factor_returns), len(wanted) == len(data.in_universe)
+    returns, explained = data.returns[-days:], regressions.explained
+    if not everyone:
+        returns, explained = returns.take(wanted, axis=1), explained.take(wanted, axis=1)
+    residuals = returns - explained
+    absent = np.isnan(residuals)
+    gappy = np.flatnonzero(absent.any(axis=0))
+    known = 1.0 - absent[:, gappy]
+    residuals[absent] = 0.0
+    # By ticker, what is left of the slow and the fast weights after its gaps.
+    weights = np.stack([decaying_weights(days, _SLOW), decaying_weights(days, _FAST)])
+    covered = np.ones((2, len(wanted)))
+    covered[:, gappy] = np.maximum(weights @ known, 1e-12)
+
+    work = np.abs(residuals)
+    slow_size, fast_size = np.maximum(weights @ work / covered, 1e-12)
+    volatility_per_size = np.mean(np.sqrt(weights[0] @ np.square(work, out=work) / covered[0]) / slow_size)
+    specific = (volatility_per_size * (slow_size + _FAST_SPECIFIC_SHARE * (fast_size - slow_size))) ** 2
+    specific /= np.maximum(1 - regressions.leverages[wanted], 0.5)
+
+    np.minimum(residuals, _OUTLIER * slow_size, out=residuals)
+    np.maximum(residuals, -_OUTLIER * slow_size, out=residuals)
+    scores = regressions.exposures[wanted]
+    exposures = scores + _OWN_SLOPE_SHARE * _slopes(residuals, factor_returns, weights[0]).T
+    covariance = _factor_covariance(factor_returns)
+    common = np.vecdot(exposures @ covariance, exposures)
+
+    np.square(returns, out=work)
+    work[absent] = 0.0
+    own = (weights @ work / covered).max(axis=0)
+    # A ticker that has hardly traded on the days regressed is judged by its earlier ones.
+    scarce = gappy[known.sum(axis=0) < MIN_RETURNS]
+    own[scarce] = specific[scarce] = np.nanmean(np.square(data.returns[:, wanted[scarce]]), axis=0)
+    specific = np.maximum(specific, _LEAST_SPECIFIC * own + 1e-16)
+    # A bill fund among shares is not given their risk.
+    kept = np.minimum(1.0, _MOST_VOLATILITY**2 * (own + 1e-16) / (common + specific))
+    exposures *= np.sqrt(kept)[:, None]
+    return NamedFactors(regressions.names, exposures, covariance, specific * kept, factor_returns, scores)
+
+
+def _slopes(residuals: Matrix, factor_returns: Matrix, weights: Vector) -> Matrix:
+    """Factors by tickers: how each ticker's residuals still moved with the factors. Gaps count as no sign."""
+    weighted = factor_returns.T * weights
+    products = weighted @ factor_returns
+    # The groups' returns sum to nearly 0, and a short window may have fewer days than factors.
+    ridge = (0.05 + len(products) / len(weights)) * products.diagonal() + 1e-20
+    return np.linalg.solve(products + np.diag(ridge), weighted) @ residuals
+
+
+def _factor_covariance(factor_returns: Matrix) -> Matrix:
+    """The market, each factor's recent slope on it, and what that leaves with slow correlations."""
+    slow, fast, latest, recent = (
+        decaying_weights(len(factor_returns), days) for days in (_SLOW, _FAST, _MARKET, _MARKET_SLOPES)
+    )
+    market = factor_returns[:, 0]
+    slopes = (recent * market) @ factor_returns / max(float(recent @ market**2), 1e-20)
+    rest = factor_returns - np.outer(market, slopes)
+    usual, lately = slow @ rest**2, fast @ rest**2
+    rest *= np.sqrt(slow)[:, None] * np.sqrt((usual + lately) / np.maximum(2 * usual, 1e-30))
+    return gram(rest) + np.outer(slopes, slopes) * ((slow + latest) @ market**2 / 2)

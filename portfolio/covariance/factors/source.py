@@ -1,0 +1,90 @@
+"""What a day's view of the market says about factors: exposures by name, and the model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from portfolio.covariance.factors.characteristics import Characteristics
+from portfolio.covariance.factors.fitted import fitted_factors
+from portfolio.covariance.factors.named import NamedFactors
+from portfolio.covariance.factors.regression import MARKET, RollingRegressions
+from portfolio.covariance.factors.styles import STYLES, scores_on
+from portfolio.covariance.factors.vendor import vendor_factors
+from portfolio.covariance.gaps import MIN_RETURNS
+from portfolio.covariance.riskless import riskless_assets
+from portfolio.covariance.synchronising import synchronised
+from portfolio.market.view import MarketView
+from portfolio.units import Matrix, Vector
+
+_STYLES: WeakKeyDictionary[MarketView, Mapping[str, Vector]] = WeakKeyDictionary()
+
+
+def factors_of(
+    view: MarketView, days: int, rolling: RollingRegressions, tickers: Sequence[str]
+) -> NamedFactors:
+    """The model of some of the view's tickers, from its first `days`."""
+    places = np.arange(len(tickers))
+    if len(tickers) < len(view.tickers):
+        places = np.flatnonzero(np.isin(view.tickers, tickers))
+    if (model := view.known("factor_model")) is not None:
+        model = model._replace(exposures=model.exposures[places], specific_risk=model.specific_risk[places])
+        return vendor_factors(model, view.returns.take(places, axis=1), view.year_days)
+    data = _characteristics(view)
+    data = replace(data, returns=_synchronised(data.returns, view)[:days], groups=_groups(view, data))
+    return fitted_factors(data, rolling.of(data), view.columns[places])
+
+
+def given_exposures(view: MarketView) -> dict[str, Vector]:
+    """The vendor's and the user's, as written. NaN where a ticker has none."""
+    model = view.known("factor_model")
+    by_name = {} if model is None else dict(zip(model.names, model.exposures.T, strict=True))
+    return by_name | (view.known("exposures") or {})
+
+
+def style_scores(view: MarketView) -> Mapping[str, Vector]:
+    """Those that the portfolio's data allow. A riskless asset has none."""
+    if view not in _STYLES:
+        data = replace(_characteristics(view), own={})
+        scores = scores_on(data, slice(len(data.returns) - 1, len(data.returns)))
+        values = scores.values[0].take(view.columns, axis=1) * ~riskless_assets(view.returns, MIN_RETURNS)
+        _STYLES[view] = dict(zip(scores.names, values, strict=True))
+    return _STYLES[view]
+
+
+def _characteristics(view: MarketView) -> Characteristics:
+    whole = view.of_all_tickers
+    return Characteristics(
+        returns=whole.returns,
+        in_universe=view.in_universe & ~riskless_assets(whole.returns, MIN_RETURNS),
+        first_row=view.first_row,
+        traded_value=whole.traded_values,
+        market_caps=whole.past_of("market_caps").get("market_caps"),
+        own=whole.past_of("exposures"),
+    )
+
+
+def _synchronised(returns: Matrix, view: MarketView) -> Matrix:
+    hours = view.of_all_tickers.closing_hours
+    if hours is None:
+        return returns
+    usable = view.in_universe & (np.isfinite(returns).sum(axis=0) >= MIN_RETURNS)
+    usable[view.columns] = True
+    returns = returns.copy()
+    returns[:, usable] = synchronised(returns[:, usable], hours[usable])
+    return returns
+
+
+def _groups(view: MarketView, data: Characteristics) -> dict[str, list[int]]:
+    """Those with a ticker in the universe, under a name that no other factor has."""
+    members: dict[str, list[int]] = {}
+    for column, group in enumerate(view.of_all_tickers.groups or ()):
+        if group is not None:
+            members.setdefault(group, []).append(column)
+    taken = {MARKET, *STYLES, *data.own}
+    return {
+        f"{group} (group)" if group in taken else group: columns
+        for group, columns in sorted(members.items())
+        if view.in_universe[columns].any()
+    }

@@ -1,0 +1,67 @@
+"""A vendor's model as a daily one, once its stated units have been checked against the returns."""
+
+import math
+
+import numpy as np
+
+from portfolio.covariance.factors.named import NamedFactors
+from portfolio.errors import InputError
+from portfolio.market.references.vendor_model import UNITS, VendorDay, daily_variance_per_unit
+from portfolio.units import Matrix, Vector
+
+# A model may follow a storm or a calm, so it need only agree with one of these spans or the whole window.
+_RECENT_DAYS = (21, 63, 250)
+# The least and the most that each part may be, as a multiple of the typical ticker's own variance.
+# The nearest wrong unit is a factor of 12 away. Funds have little specific risk, but not a ten-thousandth.
+_WHOLE, _COMMON, _SPECIFIC = (1 / 5, 5), (1 / 25, 5), (1 / 200, 5)
+_LEAST_SPECIFIC = 1e-6
+
+
+def vendor_factors(model: VendorDay, returns: Matrix, year_days: int) -> NamedFactors:
+    """`returns` are those of the model's tickers, with NaN for gaps."""
+    units = model.stated.units
+    specific_units = model.stated.specific_risk_units or units
+    covered, exposures = model.covered, model.exposures.copy()
+    covariance = (model.covariance + model.covariance.T) / 2 * daily_variance_per_unit(units, year_days)
+    specific = model.specific_risk**2 * daily_variance_per_unit(specific_units, year_days)
+    # Only a position that cannot be traded comes this far without being covered.
+    exposures[~covered] = exposures[covered].mean(axis=0) if covered.any() else 0.0
+    common = np.vecdot(exposures @ covariance, exposures)
+    own = [_mean_squares(returns[-days:]) for days in (len(returns), *_RECENT_DAYS)]
+    for name, stated, variances, plausible in (
+        ("factor_covariance", units, common, _COMMON),
+        ("specific_risk", specific_units, specific, _SPECIFIC),
+        ("the model", units, common + specific, _WHOLE),
+    ):
+        _require_units(
+            name, stated, [variances[covered] / each[covered] for each in own], plausible, year_days
+        )
+    specific = np.where(covered, np.maximum(specific, _LEAST_SPECIFIC * own[0]), own[0])
+    return NamedFactors(model.names, exposures, covariance, specific)
+
+
+def _mean_squares(returns: Matrix) -> Vector:
+    known = ~np.isnan(returns)
+    returns = np.where(known, returns, 0.0)
+    return np.maximum(np.einsum("ti,ti->i", returns, returns) / np.maximum(known.sum(axis=0), 1), 1e-16)
+
+
+def _require_units(
+    name: str, stated: str, multiples: list[Vector], plausible: tuple[float, float], year_days: int
+) -> None:
+    if not multiples[0].size:
+        return
+    typical = [float(np.median(each)) for each in multiples]
+    if max(typical) >= plausible[0] and min(typical) <= plausible[1]:
+        return
+    as_written = max(typical[0], 1e-30) / daily_variance_per_unit(stated, year_days)
+    misses = {
+        each: abs(math.log(2 * as_written * daily_variance_per_unit(each, year_days))) for each in UNITS
+    }
+    likely = min(misses, key=misses.__getitem__)
+    hint = f'Its numbers look "{likely}". ' if likely != stated and misses[likely] < 1.5 else ""
+    raise InputError(
+        f'factor_model: read as "{stated}", {name} gives the typical ticker {math.sqrt(typical[0]):.3g} '
+        f"times the volatility of its returns. {hint}Check units and specific_risk_units, and that "
+        "specific_risk holds volatilities, not variances."
+    )
