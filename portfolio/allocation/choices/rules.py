@@ -146,8 +146,8 @@ class ClosedOrKept:
 
     def either_or(self, made: Choices, weights: Vector) -> list[Choices]:
         asset, kept = self._undecided(made, weights)[-1:], made.kept | made.compulsory
-        if np.count_nonzero(kept) >= self.most:
-            return [made.at_most(np.flatnonzero(~kept), 0.0)] * (np.count_nonzero(kept) == self.most)
+        if (room := self.most - np.count_nonzero(kept)) <= 0:
+            return [made.at_most(np.flatnonzero(~kept), 0.0)] if room == 0 else []
         return [made.at_most(asset, 0.0), made._replace(kept=_with(made.kept, asset))]
 
     def likely(self, made: Choices, weights: Vector) -> Choices:
