@@ -66,6 +66,8 @@ def user_files(tmp_path_factory):
     sectors = {ticker: "Energy" if ticker == "XOM" else "Other" for ticker in prices}
     pd.Series(sectors, name="sector").to_csv(folder / "sectors.csv", index_label="ticker")
     prices.iloc[-1].rename("weight").to_csv(folder / "index_weights.csv", index_label="ticker")
+    classes = {"class": ["Equity", "Equity", "Bonds", "Gold"] * 6, "region": ["US", "Japan", "World"] * 8}
+    pd.DataFrame(classes, prices.columns).to_csv(folder / "classes.csv", index_label="ticker")
     (folder / "rebalancer.toml").write_text(blocks(CONFIGURATION, "toml")[0])
     (folder / "positions.csv").write_text(blocks(FILES, "csv")[0])
     (folder / "mine.py").write_text(OWN_CODE)

@@ -167,7 +167,7 @@ groups:
       - alert: RebalancerMandateBreached
         expr: |
           rebalancer_limit_excess{limit="position"} > 0.02
-          or rebalancer_limit_excess{limit=~"group|currency"} > 0.05
+          or rebalancer_limit_excess{limit=~"group|linear|currency"} > 0.05
           or rebalancer_limit_excess{limit="net"} > 0.1
           or rebalancer_limit_excess{limit="beta"} > 0.15
           or rebalancer_limit_excess{limit="gross"} > 0.25

@@ -8,7 +8,7 @@ import numpy as np
 from portfolio.allocation.measure import Measure
 from portfolio.allocation.policy import Policy
 from portfolio.allocation.universe import Universe
-from portfolio.errors import PluginError, SolverError
+from portfolio.errors import InputError, PluginError, SolverError
 from portfolio.units import Vector
 
 TOLERANCE = 1e-8
@@ -50,12 +50,12 @@ def limit_excess(policy: Policy, universe: Universe, weights: Vector) -> dict[st
         if constraint.watched_as is None or not all(map(universe.has, constraint.needs)):
             continue
         try:
-            settled = constraint.on(universe)
-        except PluginError as error:
+            measures = list(constraint.on(universe).measure(universe, weights))
+        except (InputError, PluginError) as error:
             # It may stumble on a holding that the next decision would sell, and must not prevent that.
             logging.getLogger(__name__).warning("Its drift is not measured today: %s", error)
             continue
-        for measure in settled.measure(universe, weights):
+        for measure in measures:
             amount = measure.with_cash(least_invested, 1.0)._replace(among=held).excess()
             excess[constraint.watched_as] = max(excess.get(constraint.watched_as, 0.0), amount)
     return excess

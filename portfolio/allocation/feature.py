@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import AfterValidator, Field, PlainSerializer
 
 from portfolio.allocation.mandates import DEFAULT_MANDATE, MANDATES, Mandate, MandateName
+from portfolio.market.directory import Directory
 from portfolio.validation import Settings
 
 if TYPE_CHECKING:
@@ -38,6 +39,9 @@ class Feature(Settings):
     def refusal(self, policy: "Policy") -> str | None:
         """Why it does not go with the rest of `policy`, and the way out."""
         return None
+
+    def check_names(self, known: Directory) -> None:
+        """Refuse a name that is in no file: a typing slip would silently lift a limit."""
 
 
 def _ordered(interval: tuple[float, float]) -> tuple[float, float]:

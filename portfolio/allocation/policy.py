@@ -16,6 +16,7 @@ from portfolio.allocation.feature import Need
 from portfolio.allocation.methods import Method
 from portfolio.allocation.returns import ExpectedReturns
 from portfolio.allocation.universe import Universe
+from portfolio.market.directory import Directory, Grouping
 
 Kind = TypeVar("Kind", bound=Constraint)
 
@@ -65,9 +66,10 @@ class Policy:
         bounds = [pair for constraint in self._all(TickerBounds) for pair in constraint.bounds.items()]
         return tuple(ticker for ticker, (low, high) in bounds if not low <= 0 <= high)
 
-    @cached_property
-    def needs_groups(self) -> bool:
-        return any(constraint.needs_groups for constraint in self.constraints)
+    def limited_groupings(self, known: Directory) -> list[Grouping]:
+        """Those in which a ticker must have a group."""
+        limited = {group.grouping for each in self.constraints for group in each.limited_groups(known)}
+        return [grouping for grouping in known.groupings if grouping.name in limited]
 
     @property
     def counts_positions(self) -> bool:

@@ -12,6 +12,8 @@ from portfolio.allocation.feature import Need
 from portfolio.covariance import RiskModel, UnusableAssetsError, as_risk_model
 from portfolio.covariance.window import Window
 from portfolio.errors import DataError, InputError
+from portfolio.files.groups import UNNAMED
+from portfolio.market.directory import Directory, Grouping
 from portfolio.units import TRADING_DAYS, Mask, Matrix, Vector, annual_risk
 
 if TYPE_CHECKING:
@@ -36,6 +38,7 @@ class Universe:
     locked: Mask | None = None
     """Positions that keep exactly their current weight."""
     groups: Sequence[str | None] | None = None
+    """In the first grouping. `directory` has them all."""
     forced_turnover: float = 0.0
     """One-way turnover already spent on names that left the universe."""
     first_purchase: bool = False
@@ -68,6 +71,16 @@ class Universe:
     @property
     def all_tickers(self) -> Sequence[str]:
         return self.tickers if self.view is None else self.view.all_tickers
+
+    @cached_property
+    def directory(self) -> Directory:
+        if self.view is not None:
+            return self.view.directory
+        labels = {
+            ticker: group for ticker, group in zip(self.tickers, self.groups or (), strict=False) if group
+        }
+        groupings = () if self.groups is None else (Grouping(UNNAMED, labels),)
+        return Directory(self.tickers, groupings, knows_every_group=False)
 
     @property
     def year_days(self) -> int:

@@ -93,7 +93,7 @@ def decide(
     universe, expected = _with_expected_returns(universe, strategy)
     if warm is None and not first_purchase:
         warm = current
-    notes = list(group_notes(eligibility, market, current)) if policy.needs_groups else []
+    notes = list(group_notes(eligibility, market, current, policy.limited_groupings(market.directory)))
     try:
         allocation = allocate(strategy, universe, None if warm is None else warm[columns])
     except InfeasibleError as conflict:

@@ -1,15 +1,16 @@
 """What a gap in the user's groups, signals or membership means for one day's decision."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import compress
 
 import numpy as np
 
 from portfolio.errors import DataError
 from portfolio.market.data import MarketData
+from portfolio.market.directory import Grouping
 from portfolio.market.eligibility import Eligibility, Standing
 from portfolio.units import Mask, Vector
-from portfolio.wording import first_few
+from portfolio.wording import either, first_few
 
 _MOST_NAMED = 12
 
@@ -31,34 +32,48 @@ def current_signals(market: MarketData, day: int, max_age: int | None, among: Ma
     return values
 
 
-def require_groups(eligibility: Eligibility, market: MarketData, day: int) -> None:
+def require_groups(
+    eligibility: Eligibility, market: MarketData, day: int, limited: Sequence[Grouping]
+) -> None:
     """A ticker without a group would escape the limit of the group that it is really in."""
-    eligibility.demote(_ungrouped(market), Standing.NO_GROUP)
+    eligibility.demote(_ungrouped(market, limited), Standing.NO_GROUP)
     left_out = eligibility.standing == Standing.NO_GROUP
     if np.count_nonzero(left_out) > np.count_nonzero(eligibility.free):
         raise DataError(
-            f"Most tickers have no group on {market.history.days[day]:%Y-%m-%d}, and group limits apply: "
-            f"{_names(market, left_out)}. Add them to `groups`, under a name such as Other if none fits."
+            f"Most tickers have no group{_where(market, limited, left_out)} on "
+            f"{market.history.days[day]:%Y-%m-%d}, and group limits apply: {_names(market, left_out)}. "
+            "Add them to `groups`, under a name such as Other if none fits."
         )
 
 
-def group_notes(eligibility: Eligibility, market: MarketData, current: Vector) -> Iterator[str]:
+def group_notes(
+    eligibility: Eligibility, market: MarketData, current: Vector, limited: Sequence[Grouping]
+) -> Iterator[str]:
+    if not limited:
+        return
     left_out, held = eligibility.standing == Standing.NO_GROUP, current != 0
     for which, fate in (
         (left_out & ~held, "are not bought"),
         (left_out & held, "are sold"),
         (
-            _ungrouped(market) & eligibility.untradable & held,
+            _ungrouped(market, limited) & eligibility.untradable & held,
             "cannot be traded today, and count towards none",
         ),
     ):
         if which.any():
-            yield f"Group limits apply, and these have no group, so they {fate}: {_names(market, which)}."
+            where, names = _where(market, limited, which), _names(market, which)
+            yield f"Group limits apply, and these have no group{where}, so they {fate}: {names}."
 
 
-def _ungrouped(market: MarketData) -> Mask:
-    groups = market.references.groups
-    return np.array([groups is not None and ticker not in groups for ticker in market.history.tickers])
+def _ungrouped(market: MarketData, groupings: Sequence[Grouping]) -> Mask:
+    tickers = market.history.tickers
+    return np.any([[ticker not in each.by_ticker for ticker in tickers] for each in groupings], axis=0)
+
+
+def _where(market: MarketData, groupings: Sequence[Grouping], which: Mask) -> str:
+    """The groupings in which those tickers lack a group, if there is more than one that it could be."""
+    lacking = [each.name for each in groupings if (_ungrouped(market, [each]) & which).any()]
+    return f" by {either(lacking)}" if len(market.directory.groupings) > 1 else ""
 
 
 def _names(market: MarketData, which: Mask) -> str:

@@ -68,6 +68,5 @@ def check_references(strategy: Strategy, market: MarketData) -> None:
         strategy.model_dump(include={"currency_bounds"})["currency_bounds"].keys() - set(market.currencies)
     ):
         raise InputError(f"currency_bounds: no ticker is known to be priced in {code}.")
-    groups = None if references.groups is None else set(references.groups.values())
-    for constraint in policy.constraints:
-        constraint.check_names(tickers, groups)
+    for feature in (policy.method, *policy.constraints):
+        feature.check_names(market.directory)

@@ -28,8 +28,8 @@ def select(market: MarketData, day: int, strategy: Strategy, current: Vector) ->
         signals = current_signals(market, day, strategy.signal_max_age, eligibility.free)
         if strategy.policy.expected_returns.needs_signals:
             eligibility.demote(np.isnan(signals), Standing.NO_SIGNAL)
-    if strategy.policy.needs_groups:
-        require_groups(eligibility, market, day)
+    if limited := strategy.policy.limited_groupings(market.directory):
+        require_groups(eligibility, market, day, limited)
     if strategy.policy.method.only_risky_assets:
         _leave_out_bills(eligibility, market, day, strategy)
     if strategy.most_liquid is not None:

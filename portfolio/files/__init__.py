@@ -6,9 +6,10 @@ and `prices`, `rates`, `instruments`, `actions`, `lists` and `holdings` read the
 
 from portfolio.files.actions import actions_from_frame, read_actions
 from portfolio.files.file_format import FileFormat, FileSetting
+from portfolio.files.groups import read_groups
 from portfolio.files.holdings import Holdings, read_holdings
 from portfolio.files.instruments import instruments_from_frame, read_instruments
-from portfolio.files.lists import read_groups, read_membership, read_tickers
+from portfolio.files.lists import read_membership, read_tickers
 from portfolio.files.prices import quotes_from_frame, read_prices, read_quotes, read_volume
 from portfolio.files.rates import rates_from_frame, read_rates
 from portfolio.files.writing import write_csv

@@ -1,11 +1,9 @@
-"""Tables of one row a ticker: the universe, groups, and spells of membership."""
+"""Tables of one row a ticker: the universe, and spells of membership."""
 
 import logging
 import re
-from collections.abc import Callable, Mapping
-from enum import Enum
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +14,6 @@ from portfolio.files.cells.loading import open_table
 from portfolio.files.cells.numbers import is_absent
 from portfolio.files.cells.table import SAMPLE_ROWS, Table
 from portfolio.files.file_format import FileFormat
-from portfolio.files.group_names import group_key, with_one_spelling
 from portfolio.files.layouts.roles import (
     find_column,
     fits,
@@ -53,46 +50,7 @@ def read_tickers(path: Path, file_format: FileFormat | None = None) -> list[str]
     return tickers
 
 
-def read_groups(path: Path, file_format: FileFormat | None = None) -> dict[str, str]:
-    """The sector or other group of each ticker that has one."""
-    table, ticker_column = open_table(path, file_format, locate_list)
-    column = find_column(table, "group", "group_column")
-    if column is None:
-        others = [at for at, cells in enumerate(table.sample) if at != ticker_column and any(cells)]
-        if len(others) != 1:
-            raise missing_column(table, "group_column") if others else table.error("has no column of groups.")
-        column = others[0]
-    groups: dict[str, str] = {}
-    for row, (ticker, group) in enumerate(zip(table.text(ticker_column), table.text(column), strict=True)):
-        if _names_a_group(group) and group_key(groups.setdefault(ticker, group)) != group_key(group):
-            raise table.error(
-                f"{ticker} is in {group!r} here and in {groups[ticker]!r} above. Keep one.", row
-            )
-    if not groups:
-        raise table.error(f"the column {table.header[column]!r} names no group. Set group_column.")
-    return with_one_spelling(groups)
-
-
-def groups_from_mapping(given: Mapping[Any, Any] | pd.Series) -> dict[str, str]:
-    """Read as a file is: None, NaN and blank text are no group."""
-    groups: dict[str, str] = {}
-    for label, value in given.items():
-        if not pd.api.types.is_scalar(value) and not isinstance(value, Enum):
-            raise InputError(f"groups: give each ticker one group's name, but {label} has {value!r:.60}.")
-        ticker, group = _as_text(label), _as_text(value)
-        if _names_a_group(group) and group_key(groups.setdefault(ticker, group)) != group_key(group):
-            raise InputError(f"groups: {ticker} is in {groups[ticker]!r} and in {group!r}. Keep one.")
-    if not groups:
-        raise InputError("groups: no ticker has a group. Pass a mapping of ticker to group.")
-    return with_one_spelling(groups)
-
-
-def _names_a_group(text: str) -> bool:
-    # NA is North America as often as it is nothing.
-    return text == "NA" or not is_absent(text)
-
-
-def _as_text(value: object) -> str:
+def label_as_text(value: object) -> str:
     """One NaN among codes such as 10 makes pandas store them all as 10.0."""
     if pd.isna(value) is True:
         return ""
@@ -120,7 +78,7 @@ def membership_from_frame(frame: pd.DataFrame) -> pd.DataFrame:
     labels = frame.columns.tolist()
     if frame.empty or any(labels.count(name) != 1 for name in ("ticker", "start", "end")):
         raise InputError("membership: pass a path or a DataFrame with the columns ticker, start and end.")
-    spells = pd.DataFrame({"ticker": list(map(_as_text, frame["ticker"]))})
+    spells = pd.DataFrame({"ticker": list(map(label_as_text, frame["ticker"]))})
     for name in ("start", "end"):
         spells[name] = np.array([_as_day(value, name) for value in frame[name]], dtype="datetime64[ns]")
     if (spells["ticker"] == "").any():
@@ -132,7 +90,7 @@ def membership_from_frame(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _as_day(value: object, column: str) -> np.datetime64:
     # By way of text, since pandas would take a number such as 20240131 for nanoseconds after 1970.
-    text = _as_text(value)
+    text = label_as_text(value)
     if is_absent(text) or (column == "end" and (_STILL_OPEN.fullmatch(text) or text.startswith("9999"))):
         return np.datetime64("NaT", "ns")
     try:

@@ -11,6 +11,7 @@ from portfolio.errors import BlockedError, DataError, InputError
 from portfolio.market.benchmark import DriftingBenchmark
 from portfolio.market.cash import CashReturns, of_a_bill_fund, of_yearly_rates
 from portfolio.market.conversion import Conversion
+from portfolio.market.directory import Directory
 from portfolio.market.eligibility import Eligibility, Outages, WaitingForPricesError
 from portfolio.market.history import LONGEST_GAP_DAYS, History, Status
 from portfolio.market.instruments import Instrument
@@ -57,6 +58,11 @@ class MarketData:
     def benchmark(self) -> DriftingBenchmark | None:
         stated = self.references.get("benchmark")
         return stated and DriftingBenchmark(self.history, stated)
+
+    @cached_property
+    def directory(self) -> Directory:
+        groups, tickers, names = self.references.get("groups"), self.history.tickers, self.history.names
+        return Directory(tickers, names=names) if groups is None else groups.directory(tickers, names)
 
     @cached_property
     def currencies(self) -> list[str | None]:

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from portfolio.files.group_names import group_key
 from portfolio.market.data import MarketData
+from portfolio.market.directory import Directory
 from portfolio.market.instruments import Instrument
 from portfolio.units import Mask, Matrix, Vector
 
@@ -24,6 +24,7 @@ class LabelledView:
     market_returns: the index's, if the portfolio has one.
     traded_value: price times volume, if there are volumes.
     groups, signals: by ticker, if the portfolio has those files; each signal is the latest, as written.
+    groupings: tickers by groupings, of which `groups` is the first.
     """
 
     day: date
@@ -33,6 +34,7 @@ class LabelledView:
     traded_value: pd.DataFrame | None
     groups: pd.Series | None
     signals: pd.Series | None
+    groupings: pd.DataFrame | None
 
     @property
     def tickers(self) -> list[str]:
@@ -130,17 +132,8 @@ class MarketView:
         return self.known("groups")
 
     @property
-    def group_names(self) -> set[str]:
-        """Of every group, whether or not it has a ticker here."""
-        return set((self._market.references.groups or {}).values())
-
-    def group_members(self, name: str) -> Mask | None:
-        """None if no group has that name."""
-        if group_key(name) not in map(group_key, self.group_names):
-            return None
-        return np.array(
-            [group is not None and group_key(group) == group_key(name) for group in self.groups or ()]
-        )
+    def directory(self) -> Directory:
+        return self._market.directory
 
     @property
     def signals(self) -> Vector:
@@ -162,6 +155,7 @@ class MarketView:
         if traded_value is not None:
             traded_value = traded_value[self._rows].take(self.columns, axis=1)
         has_volumes = traded_value is not None and not np.isnan(traded_value).all()
+        groupings = {each.name: each.labels(self.tickers) for each in self.directory.groupings}
         return LabelledView(
             day=self.day,
             instruments=tuple(self._market.instruments[column] for column in self.columns.tolist()),
@@ -169,5 +163,6 @@ class MarketView:
             market_returns=None if market is None else pd.Series(market, dates, copy=True),
             traded_value=pd.DataFrame(traded_value, dates, tickers) if has_volumes else None,
             groups=None if groups is None else pd.Series(groups, tickers, dtype=object),
+            groupings=pd.DataFrame(groupings, tickers, dtype=object) if groupings else None,
             signals=None if self._market.references.signals is None else pd.Series(self.signals, tickers),
         )

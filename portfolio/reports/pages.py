@@ -117,11 +117,14 @@ def _shown_settings(strategy: Strategy) -> dict[str, Any]:
     changed = strategy.model_dump(
         mode="json", include=set(Strategy.model_fields), exclude_defaults=True, fallback=repr
     )
-    files = {
-        key: file.path.name for key in changed if isinstance(file := getattr(strategy, key), FileSetting)
-    }
+    files = {key: names for key in changed if (names := _file_names(getattr(strategy, key)))}
     settings = {key: getattr(strategy, key) for key in main}
     return settings | changed | settings | files
+
+
+def _file_names(setting: object) -> str:
+    files = setting if isinstance(setting, tuple) else (setting,)
+    return ", ".join(dict.fromkeys(each.path.name for each in files if isinstance(each, FileSetting)))
 
 
 def _market_label(record: PortfolioRecord) -> str:

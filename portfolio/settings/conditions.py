@@ -8,7 +8,7 @@ from portfolio.allocation.methods import METHODS
 from portfolio.allocation.returns import EXPECTED_RETURNS
 from portfolio.market.references import KINDS
 from portfolio.registry import user_code_in
-from portfolio.settings.idle import Condition, of_choice, of_file
+from portfolio.settings.idle import Condition, of_choice, of_file, refuse_idle
 from portfolio.settings.strategy import Strategy
 from portfolio.wording import either
 
@@ -33,7 +33,10 @@ def conditions_of(strategy: Strategy, tables: Collection[str], days_a_week: int)
     yield from _of_triggers(strategy, days_a_week)
     yield Condition("liquidity_window", strategy.most_liquid is not None, "Set most_liquid")
     for key in KINDS:
-        yield from of_file(getattr(strategy, key), key, f"{key}.")
+        given = getattr(strategy, key)
+        yield from of_file(given, key, f"{key}.")
+        for file in given if isinstance(given, tuple) else ():
+            refuse_idle(file, of_file(file, key))
 
 
 def _of_forecasts(strategy: Strategy, has_signals: bool) -> Iterator[Condition]:

@@ -21,7 +21,8 @@ PRICES = made_up_prices()
         ({"current": {"A": 60, "B": 40}}, "add up to 10,000%"),
         ({"tickers": []}, "at least one ticker"),
         ({"market": PRICES["A"].pct_change()}, "^market: holds returns"),
-        ({"groups": pd.DataFrame({"ticker": ["A"], "sector": ["x"]})}, "a mapping of ticker to group"),
+        ({"groups": {"A", "B"}}, "a mapping of ticker to group"),
+        ({"groups": pd.DataFrame({"stock": ["A"], "sector": ["x"]})}, "in a column named ticker"),
     ],
 )
 def test_a_mistaken_keyword_is_named(keywords, message):

@@ -30,14 +30,13 @@ def test_tickers_are_text_as_written(write, text):
     ],
 )
 def test_groups(write, text):
-    assert read_groups(write(text)) == {"NA": "Health Care", "0700": "Energy"}
+    assert read_groups(write(text)).columns[0][1] == {"NA": "Health Care", "0700": "Energy"}
 
 
 def test_groups_may_come_from_a_named_column(write):
     path = write("ticker,country,size\nA,NA,large")
-    with pytest.raises(InputError, match="group_column"):
-        read_groups(path)
-    assert read_groups(path, FileFormat(group_column="country")) == {"A": "NA"}
+    assert read_groups(path).columns == [("country", {"A": "NA"}), ("size", {"A": "large"})]
+    assert read_groups(path, FileFormat(group_column="country")).columns == [("country", {"A": "NA"})]
 
 
 def test_a_ticker_has_several_spells_and_one_date_settles_the_order_for_both_columns(write):
@@ -54,6 +53,7 @@ def test_a_ticker_has_several_spells_and_one_date_settles_the_order_for_both_col
     [
         (read_tickers, "ticker\n", "lists no tickers"),
         (read_tickers, "A,B\nC,D", "several columns"),
+        (read_groups, "ticker,code,size\nA,10,3", "group_column"),
         (read_groups, "ticker,sector\nA,x\nA,y", "line 3: A is in 'y'"),
         (read_groups, "ticker,sector\nA,Food, Drink", "line 2: 'Drink' stands past"),
         (read_membership, "ticker,start,end\nA,2020-01-02,soon", "line 2: 'soon'"),

@@ -70,6 +70,6 @@ def test_a_folder_with_time_zones_keeps_each_exchange_s_days():
 
 def test_sectors_and_membership():
     sectors, spells = shared_path("data/sp500_sectors.csv"), shared_path("data/sp500_membership.csv")
-    assert read_groups(sectors) == pd.read_csv(sectors, index_col=0)["sector"].to_dict()
+    assert read_groups(sectors).columns[0][1] == pd.read_csv(sectors, index_col=0)["sector"].to_dict()
     expected = pd.read_csv(spells, parse_dates=[1, 2], keep_default_na=False)
     assert read_membership(spells).to_numpy().tolist() == expected.to_numpy().tolist()

@@ -4,11 +4,14 @@ import math
 from collections.abc import Collection, Iterable, Mapping
 from typing import ClassVar
 
+import numpy as np
+
 from portfolio.allocation.feature import Feature
 from portfolio.allocation.limits import Row
 from portfolio.allocation.measure import Measure
 from portfolio.allocation.universe import Universe
 from portfolio.errors import InputError
+from portfolio.market.directory import Directory, Named
 from portfolio.units import Vector
 from portfolio.validation import suggest
 
@@ -18,7 +21,7 @@ class Constraint(Feature):
 
     watched_as: its label in the metric of drifted positions; None if only trades can breach it.
     waived_by: the fallback under which a decision may exceed it.
-    needs_groups: while it is in force, a ticker without a group is not eligible.
+    needs_groups: it limits every group of the first grouping.
     ticker_keys: its keys that list tickers, or map them to values. They follow a rename.
     """
 
@@ -54,8 +57,18 @@ class Constraint(Feature):
         """Its values that are weights or sums of them, by key, so that a percentage can be refused."""
         return {}
 
-    def check_names(self, tickers: Collection[str], groups: Collection[str] | None) -> None:
-        """Refuse a name that is in no file: a typing slip would silently lift the limit."""
+    def limited_groups(self, known: Directory) -> Iterable[Named]:
+        """The groups that it limits. An eligible ticker needs a group in each of their groupings."""
+        return known.grouping().groups.values() if self.needs_groups else ()
+
+    def check_names(self, known: Directory) -> None:
+        self.limited_groups(known)
+
+
+def unit_of(loadings: Vector) -> float:
+    """What to divide a user's loadings by, since the solvers' tolerances suit those near 1."""
+    largest = float(np.abs(loadings).max())
+    return 1.0 if largest == 0 or 0.1 <= largest <= 10 else largest
 
 
 def require_known(key: str, names: Iterable[str], known: Collection[str]) -> None:

@@ -1,7 +1,7 @@
 """Limits on single positions. A locked position is exempt from each."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import ClassVar
 
 import numpy as np
@@ -12,6 +12,7 @@ from portfolio.allocation.feature import Interval
 from portfolio.allocation.limits import Box, CountCap, Row
 from portfolio.allocation.measure import Measure
 from portfolio.allocation.universe import Universe
+from portfolio.market.directory import Directory
 from portfolio.units import Vector
 
 
@@ -73,8 +74,8 @@ class TickerBounds(Constraint):
     def sizes(self) -> Mapping[str, Iterable[float]]:
         return {f"bounds.{ticker}": ends for ticker, ends in self.bounds.items()}
 
-    def check_names(self, tickers: Collection[str], groups: Collection[str] | None) -> None:
-        require_known("bounds", self.bounds, tickers)
+    def check_names(self, known: Directory) -> None:
+        require_known("bounds", self.bounds, known.tickers)
 
 
 class NoShort(Constraint):
@@ -95,8 +96,8 @@ class NoShort(Constraint):
         floors = np.where(list(map(set(self.no_short).__contains__, universe.tickers)), 0.0, -math.inf)
         yield Measure("no_short", "the weight", weights, floors, math.inf, universe.unlocked)
 
-    def check_names(self, tickers: Collection[str], groups: Collection[str] | None) -> None:
-        require_known("no_short", self.no_short, tickers)
+    def check_names(self, known: Directory) -> None:
+        require_known("no_short", self.no_short, known.tickers)
 
 
 class MaxHoldings(Constraint):

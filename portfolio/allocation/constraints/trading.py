@@ -1,6 +1,6 @@
 """Limits on what a rebalance may trade."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import ClassVar
 
 import numpy as np
@@ -11,6 +11,7 @@ from portfolio.allocation.limits import Lock, Row, TradeCap
 from portfolio.allocation.measure import Measure
 from portfolio.allocation.result import TURNOVER_CAP_EXCEEDED
 from portfolio.allocation.universe import Universe
+from portfolio.market.directory import Directory
 from portfolio.units import Vector
 
 
@@ -33,8 +34,8 @@ class Locks(Constraint):
         if universe.unlocked is not None:
             yield Measure("locked positions", "the trade", weights - universe.held, 0.0, 0.0, universe.locked)
 
-    def check_names(self, tickers: Collection[str], groups: Collection[str] | None) -> None:
-        require_known("do_not_trade", self.do_not_trade, tickers)
+    def check_names(self, known: Directory) -> None:
+        require_known("do_not_trade", self.do_not_trade, known.tickers)
 
 
 class MaxTurnover(Constraint):

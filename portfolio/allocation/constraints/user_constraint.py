@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pydantic import InstanceOf
 
-from portfolio.allocation.constraints.constraint import Constraint
+from portfolio.allocation.constraints.constraint import Constraint, unit_of
 from portfolio.allocation.limits import Band, Box, Row
 from portfolio.allocation.measure import Measure
 from portfolio.allocation.universe import Universe
@@ -88,9 +88,7 @@ class UserConstraint(Constraint):
         if (limit.low, limit.high) == (-math.inf, math.inf):
             raise code.fault("gave an Exposure with neither low nor high")
         loadings = by_ticker(code, "loadings", limit.loadings, universe.tickers)
-        # The solvers' tolerances suit loadings near 1, whatever the user's unit.
-        unit = float(np.abs(loadings).max())
-        if unit == 0 or 0.1 <= unit <= 10:
+        if (unit := unit_of(loadings)) == 1:
             return Band(name, loadings, float(limit.low), float(limit.high))
         return Band(f"{name}, in units of {unit:.6g}", loadings / unit, limit.low / unit, limit.high / unit)
 

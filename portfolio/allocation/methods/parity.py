@@ -1,19 +1,21 @@
-"""Equal weights and equal risk contributions, bent as little as the limits allow."""
+"""Equal weights and equal or budgeted risk contributions, bent as little as the limits allow."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
+from pydantic import BeforeValidator, Field
 
 from portfolio.allocation.feature import Need
-from portfolio.allocation.limits import SLACK, Limits
+from portfolio.allocation.limits import SLACK
+from portfolio.allocation.methods.budgets import Budgets
 from portfolio.allocation.methods.method import Method, Task, nearest_allowed
 from portfolio.allocation.methods.riskless import set_riskless_aside
-from portfolio.allocation.result import Record
 from portfolio.allocation.roots import find_root
 from portfolio.allocation.solvers import solve
 from portfolio.allocation.solvers.problem import Problem
 from portfolio.covariance import RiskModel
 from portfolio.errors import InfeasibleError, SolverError
+from portfolio.market.directory import Directory, qualified
 from portfolio.units import Mask, Vector
 
 if TYPE_CHECKING:
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 _TOLERANCE = 1e-10
 _MOST_NEWTON_STEPS = 200
+_Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Parity(Method):
@@ -45,16 +48,28 @@ class EqualWeight(Parity):
 
 
 class RiskParity(Parity):
+    risk_budgets: Annotated[dict[str, _Share], BeforeValidator(qualified)] = Field(default_factory=dict)
+
     @property
     def needs(self) -> frozenset[Need]:
         return frozenset({Need.COVARIANCE})
 
     def weights(self, task: Task) -> Vector:
-        budget = weight_to_spread(task)
-        task, riskless, settled = set_riskless_aside(task, "risk_parity")
+        total, universe = weight_to_spread(task), task.universe
+        risky = universe.risk_model.diagonal() > 0
+        shares = risky.astype(float)
+        if self.risk_budgets and risky.any():
+            shares, notes = Budgets(self.risk_budgets, universe.directory).shares(universe.tickers, risky)
+            task.record.notes += notes
+        task, aside, settled = set_riskless_aside(task, "risk_parity", shares == 0)
         if settled is not None:
             return settled
-        return _risk_parity(task.universe.risk_model, riskless, task.limits, budget, task.warm, task.record)
+        broken = "the risk budgets" if self.risk_budgets else "the parity of risk contributions"
+        return _risk_parity(task, np.where(aside, 1.0, shares / shares[~aside].min()), aside, total, broken)
+
+    def check_names(self, known: Directory) -> None:
+        if self.risk_budgets:
+            Budgets(self.risk_budgets, known).check(list(known.tickers))
 
 
 def weight_to_spread(task: Task) -> float:
@@ -67,61 +82,69 @@ def weight_to_spread(task: Task) -> float:
     return budget
 
 
-def _risk_parity(
-    risk: RiskModel, riskless: Mask, limits: Limits, budget: float, start: Vector | None, record: Record
-) -> Vector:
-    """Assets that no bound holds back contribute equally; other limits then move the weights least."""
-    risky, aside = ~riskless, np.where(riskless, limits.lower, 0.0)
-    at_risk = budget - aside.sum()
+def _risk_parity(task: Task, shares: Vector, aside: Mask, total: float, broken: str) -> Vector:
+    """Assets that no bound holds back contribute as `shares` say; other limits then move the weights least.
+
+    The least share is 1. The assets `aside` are fixed already, and their shares do not count.
+    """
+    risk, limits, start, record = task.universe.risk_model, task.limits, task.warm, task.record
+    spread, fixed = ~aside, np.where(aside, limits.lower, 0.0)
+    at_risk = total - fixed.sum()
     if at_risk <= SLACK:
         return solve(Problem(risk, limits), None, record)
-    if start is None or start[risky].min() <= 0:
-        start = np.where(risky, risk.diagonal(), 1.0) ** -0.5
-    start = start * risky / start[risky].sum()
-    share = risk.variance(start) / np.count_nonzero(risky)
-    ideal = _equalise(risk, share, start, 0.0, np.where(risky, np.inf, 0.0))
-    share *= (at_risk / ideal.sum()) ** 2
-    ideal = ideal * (at_risk / ideal.sum()) + aside
-    if limits.admits(ideal):
+    if start is None or start[spread].min() <= 0:
+        start = shares * np.where(spread, risk.diagonal(), 1.0) ** -0.5
+    start = start * spread / start[spread].sum()
+    unit = risk.variance(start) / shares[spread].sum()
+    ideal = _equalise(risk, unit, shares, start, 0.0, np.where(spread, np.inf, 0.0))
+    unit *= (at_risk / ideal.sum()) ** 2
+    ideal = ideal * (at_risk / ideal.sum()) + fixed
+    if limits.admits(ideal) and not fixed @ risk.diagonal():
         return ideal
 
     weights = ideal
 
     def gap(scale: float) -> float:
         nonlocal weights
-        weights = _equalise(risk, share * scale**2, limits.clip(weights), limits.lower, limits.upper)
-        return float(weights.sum() / budget - 1)
+        weights = _equalise(risk, unit * scale**2, shares, limits.clip(weights), limits.lower, limits.upper)
+        return float(weights.sum() / total - 1)
 
-    if limits.lower.sum() < budget < limits.upper.sum() and (limits.lower <= limits.upper).all():
+    if limits.lower.sum() < total < limits.upper.sum() and (limits.lower <= limits.upper).all():
         find_root(gap, 1.0)
     if not limits.admits(weights):
-        # Riskless weights are fixed, so any size does for them, and one near zero would spoil the scale.
-        weights = nearest_allowed(limits, np.where(weights > 0, weights, ideal + riskless), record)
-    record.limits_broke("the parity of risk contributions")
+        # Weights aside are fixed, so any size does for them, and one near zero would spoil the scale.
+        weights = nearest_allowed(limits, np.where(weights > 0, weights, ideal + aside), record)
+    record.limits_broke(broken)
     return weights
 
 
 def _equalise(
-    risk: RiskModel, share: float, weights: Vector, lower: Vector | float, upper: Vector | float
+    risk: RiskModel,
+    unit: float,
+    shares: Vector,
+    weights: Vector,
+    lower: Vector | float,
+    upper: Vector | float,
 ) -> Vector:
-    """Projected Newton on ½ w'Σw - share·Σ log w, at whose minimum each free asset has w·(Σw) = share."""
+    """Projected Newton on ½ w'Σw - unit·shares·log w, at whose minimum a free w·(Σw) is unit·share."""
     movable = np.asarray(lower < upper)
-    marginal = risk.times(weights)
+    marginal, wanted, roots = risk.times(weights), unit * shares, np.sqrt(shares)
     for _ in range(_MOST_NEWTON_STEPS):
-        shortfall = 1 - weights * marginal / share
+        shortfall = 1 - weights * marginal / wanted
         free = movable & np.where(shortfall > 0, weights < upper, weights > lower)
         shortfall *= free
         error = np.abs(shortfall).max()
         if error <= _TOLERANCE:
             return weights
-        growth = _newton_direction(risk, weights * free / share**0.5, shortfall, min(0.1, error))
+        scale = weights * free / (unit**0.5 * roots)
+        growth = _newton_direction(risk, scale, shortfall * roots, min(0.1, error)) / roots
         length = min(1.0, 0.9 / max(-growth.min(), 0.9))
         while True:
             trial = np.minimum(np.maximum(weights * (1 + length * growth), lower), upper)
             change = trial - weights
             trial_marginal = risk.times(trial)
-            barrier = np.log1p(np.divide(change, weights, out=np.zeros_like(change), where=free)).sum()
-            if error < 1e-4 or length < 1e-9 or change @ (marginal + trial_marginal) / 2 <= share * barrier:
+            barrier = wanted @ np.log1p(np.divide(change, weights, out=np.zeros_like(change), where=free))
+            if error < 1e-4 or length < 1e-9 or change @ (marginal + trial_marginal) / 2 <= barrier:
                 break
             length /= 2
         weights, marginal = trial, trial_marginal

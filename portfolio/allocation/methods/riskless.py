@@ -11,19 +11,22 @@ from portfolio.covariance import FactorRisk
 from portfolio.units import Mask, Vector
 
 
-def set_riskless_aside(task: Task, objective: str) -> tuple[Task, Mask, Vector | None]:
-    """The task with riskless weights fixed, which those are, and the answer if they leave nothing over."""
+def set_riskless_aside(
+    task: Task, objective: str, unwanted: Mask | None = None
+) -> tuple[Task, Mask, Vector | None]:
+    """The task with riskless weights fixed, which those are, and the answer if they leave nothing over.
+
+    `unwanted` assets are set aside with them.
+    """
     riskless = task.universe.risk_model.diagonal() == 0
-    if not np.count_nonzero(riskless):
-        return task, riskless, None
-    least = solve(Problem(FactorRisk.uncorrelated(riskless.astype(float)), task.limits), None, task.record)
-    task.record.notes.append(
-        f"Riskless assets get only what the limits demand under {objective}: "
-        f"{task.limits.name_some(riskless)}. Use bounds to hold more."
-    )
-    nothing_over = riskless.all() or (np.abs(least[~riskless]).sum() <= SLACK < 1 - SLACK <= least.sum())
-    return (
-        task._replace(limits=pinned(task.limits, riskless, least)),
-        riskless,
-        least if nothing_over else None,
-    )
+    aside = riskless if unwanted is None else riskless | unwanted
+    if not np.count_nonzero(aside):
+        return task, aside, None
+    least = solve(Problem(FactorRisk.uncorrelated(aside.astype(float)), task.limits), None, task.record)
+    if np.count_nonzero(riskless):
+        task.record.notes.append(
+            f"Riskless assets get only what the limits demand under {objective}: "
+            f"{task.limits.name_some(riskless)}. Use bounds to hold more."
+        )
+    nothing_over = aside.all() or (np.abs(least[~aside]).sum() <= SLACK < 1 - SLACK <= least.sum())
+    return task._replace(limits=pinned(task.limits, aside, least)), aside, least if nothing_over else None

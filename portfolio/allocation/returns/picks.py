@@ -5,8 +5,8 @@ import numpy as np
 from portfolio.allocation.benchmark import Benchmark
 from portfolio.errors import InputError
 from portfolio.files.views import Basket, View
+from portfolio.market.directory import names_of
 from portfolio.units import Mask, Vector
-from portfolio.validation import suggest
 
 
 class Picks:
@@ -17,7 +17,6 @@ class Picks:
 
     def __init__(self, benchmark: Benchmark) -> None:
         self._market, self._weights = benchmark.view, benchmark.weights
-        self._tickers = np.array(self._market.tickers, dtype=object)
 
     def of(self, view: View) -> tuple[Vector, str | None]:
         """Its weights, or the first name that has no ticker in the day's risk model."""
@@ -38,15 +37,8 @@ class Picks:
         return shares / shares.sum() @ (parts / parts.sum(axis=1, keepdims=True))
 
     def _members(self, name: str) -> Mask:
-        market = self._market
-        is_ticker, group = name in market.all_tickers, market.group_members(name)
-        if not is_ticker and group is None:
-            hint = (
-                "Join names with +."
-                if "," in name
-                else suggest(name, [*market.all_tickers, *market.group_names])
-            )
-            raise InputError(f"views: '{name}' is neither a ticker of the portfolio nor a group. {hint}")
-        if is_ticker and group is not None and not np.array_equal(group, self._tickers == name):
-            raise InputError(f"views: '{name}' is both a ticker and a group. Rename the group.")
-        return self._tickers == name if group is None else group
+        with names_of("views"):
+            try:
+                return self._market.directory.ticker_or_group(name).among(self._market.tickers)
+            except InputError as error:
+                raise InputError(f"{error} Join names with +." if "," in name else str(error)) from None

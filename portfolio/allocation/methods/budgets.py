@@ -1,0 +1,92 @@
+"""Turns `risk_budgets`, by ticker or group, into each ticker's share of risk on one date."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from portfolio.errors import InfeasibleError, InputError
+from portfolio.market.directory import Directory, Named, names_of
+from portfolio.units import Mask, Vector
+from portfolio.wording import first_few
+
+# Thirds written as 0.33 or 0.334 still make a whole.
+_ROUNDING = 0.0101
+_NOTHING = 1e-9
+_MOST_NAMED = 8
+
+
+class Budgets:
+    """A ticker's budget is part of its group's, where both are named."""
+
+    def __init__(self, given: Mapping[str, float], known: Directory) -> None:
+        self._shares: dict[Named, float] = {}
+        with names_of("risk_budgets"):
+            for name, share in given.items():
+                if (named := known.ticker_or_group(name)) in self._shares:
+                    raise InputError(f"{named.label} is named twice. Keep one.")
+                self._shares[named] = share
+        self._doubts = [note for name in given for note in known.doubts_about(name)]
+        self._own = {each.label: share for each, share in self._shares.items() if each.grouping is None}
+        groups = [each for each in self._shares if each.grouping is not None]
+        self._grouped = frozenset[str]().union(*(group.tickers for group in groups))
+        self._parts = groups + [
+            each for each in self._shares if each.grouping is None and each.label not in self._grouped
+        ]
+        self._total = math.fsum(self._shares[part] for part in self._parts)
+
+    def check(self, tickers: Sequence[str]) -> None:
+        """Refuse budgets that could not all be met even if every one of `tickers` were eligible."""
+        seen: dict[str, Named] = {}
+        for part in self._parts:
+            for ticker in sorted(part.tickers.intersection(tickers)):
+                if (other := seen.setdefault(ticker, part)) != part:
+                    raise InputError(
+                        f"risk_budgets: {ticker} is in both '{other}' and '{part}'. "
+                        "Name groups that do not overlap."
+                    )
+            if (inside := part.total(self._own)) > self._shares[part] + _NOTHING:
+                raise InputError(
+                    f"risk_budgets: the tickers named within {part.label} take {inside:g}, which is more "
+                    f"than its {self._shares[part]:g}. Each is a share of the whole portfolio's risk."
+                )
+        if self._total > 1 + _ROUNDING or (self._total < 1 - _ROUNDING and len(seen) == len(tickers)):
+            raise InputError(
+                f"risk_budgets sum to {self._total:g}. They are shares of the risk, so make them sum to 1, "
+                "or to less if other tickers are to share the rest."
+            )
+
+    def shares(self, tickers: Sequence[str], risky: Mask) -> tuple[Vector, list[str]]:
+        """Shares that sum to 1 over the `risky` ones, and what a reader should know about them."""
+        own = np.array([self._own.get(ticker, np.nan) for ticker in tickers])
+        shares, unnamed, notes = np.zeros(len(tickers)), risky.copy(), list(self._doubts)
+        unused = []
+        for part in self._parts:
+            members = part.among(tickers) & risky
+            unnamed &= ~members
+            shares[members] = _divided(self._shares[part], own[members])
+            if self._shares[part] and not shares[members].any():
+                unused.append(part.label)
+        if (rest := 1 - self._total) > _NOTHING:
+            shares[unnamed] = _divided(rest, own[unnamed])
+            unused += ["the unnamed tickers"] * (rest > _ROUNDING and not unnamed.any())
+        elif unnamed.any():
+            names = first_few([tickers[at] for at in np.flatnonzero(unnamed).tolist()], _MOST_NAMED)
+            notes.append(f"risk_budgets leave no risk for the tickers that they do not name: {names}.")
+        if not shares.any():
+            raise InfeasibleError("No eligible ticker with any risk has a risk budget above 0.")
+        if unused:
+            notes.append(
+                f"No eligible ticker can carry the risk budget of {first_few(unused, _MOST_NAMED)}, "
+                "so the other budgets grow in proportion."
+            )
+        return shares / shares.sum(), notes
+
+
+def _divided(budget: float, own: Vector) -> Vector:
+    """Those without a budget of their `own` share the rest equally. If there are none, the others fill it."""
+    without, taken = np.isnan(own), float(np.nansum(own))
+    if without.any():
+        rest = budget - taken
+        return np.where(without, rest / np.count_nonzero(without) if rest > _NOTHING else 0.0, own)
+    return own * (budget / taken) if taken else own
