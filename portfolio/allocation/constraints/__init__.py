@@ -3,6 +3,7 @@
 from portfolio.allocation.constraints import (
     currencies,
     exposures,
+    factors,
     groups,
     linear,
     positions,
@@ -30,6 +31,8 @@ CONSTRAINTS: Registry[type[Constraint]] = Registry(
         "beta_band": exposures.Beta,
         "group_bounds": groups.GroupBounds,
         "linear_constraints": linear.LinearConstraints,
+        "group_neutral": factors.GroupNeutral,
+        "exposure_bounds": factors.ExposureBounds,
         "currency_bounds": currencies.CurrencyBounds,
         "max_gross": exposures.GrossExposure,
         "max_turnover": trading.MaxTurnover,

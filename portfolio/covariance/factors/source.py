@@ -1,5 +1,6 @@
 """What a day's view of the market says about factors: exposures by name, and the model."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from weakref import WeakKeyDictionary
@@ -10,11 +11,12 @@ from portfolio.covariance.factors.characteristics import Characteristics
 from portfolio.covariance.factors.fitted import fitted_factors
 from portfolio.covariance.factors.named import NamedFactors
 from portfolio.covariance.factors.regression import MARKET, RollingRegressions
-from portfolio.covariance.factors.styles import STYLES, scores_on
+from portfolio.covariance.factors.styles import LIQUIDITY, OF_PRICES, SIZE, STYLES, scores_on
 from portfolio.covariance.factors.vendor import vendor_factors
 from portfolio.covariance.gaps import MIN_RETURNS
 from portfolio.covariance.riskless import riskless_assets
 from portfolio.covariance.synchronising import synchronised
+from portfolio.market.data import MarketData
 from portfolio.market.view import MarketView
 from portfolio.units import Matrix, Vector
 
@@ -32,7 +34,7 @@ def factors_of(
         model = model._replace(exposures=model.exposures[places], specific_risk=model.specific_risk[places])
         return vendor_factors(model, view.returns.take(places, axis=1), view.year_days)
     data = _characteristics(view)
-    data = replace(data, returns=_synchronised(data.returns, view)[:days], groups=_groups(view, data))
+    data = replace(data, returns=_synchronised(data.returns, view)[:days], groups=group_members(view))
     return fitted_factors(data, rolling.of(data), view.columns[places])
 
 
@@ -53,16 +55,44 @@ def style_scores(view: MarketView) -> Mapping[str, Vector]:
     return _STYLES[view]
 
 
+def exposure_names(market: MarketData) -> list[str]:
+    """All that `given_exposures` and `style_scores` may have on some day."""
+    own, caps, vendor = map(market.references.get, ("exposures", "market_caps", "factor_model"))
+    given = [*(own.by_name if own else ()), *(vendor.names if vendor else ())]
+    has_caps = caps is not None or any(map(_is_market_cap, own.by_name if own else ()))
+    return [*OF_PRICES, *[LIQUIDITY] * (market.history.traded_value is not None), *[SIZE] * has_caps, *given]
+
+
+def group_members(view: MarketView) -> dict[str, list[int]]:
+    """The groups with a ticker in the universe, as columns of `all_tickers`, under names of their own."""
+    taken, members = {MARKET, *STYLES, *view.past_of("exposures")}, {}
+    column_of = {ticker: column for column, ticker in enumerate(view.all_tickers)}
+    for grouping in view.directory.groupings:
+        for group in grouping.groups.values():
+            columns = sorted(column_of[ticker] for ticker in group.tickers if ticker in column_of)
+            if view.in_universe[columns].any():
+                members[str(group) if group.label in taken else group.label] = columns
+                taken.add(group.label)
+    return members
+
+
 def _characteristics(view: MarketView) -> Characteristics:
     whole = view.of_all_tickers
+    own = whole.past_of("exposures")
+    caps = [*whole.past_of("market_caps").values(), *map(own.pop, list(filter(_is_market_cap, own)))]
+    own.pop(MARKET, None)
     return Characteristics(
         returns=whole.returns,
         in_universe=view.in_universe & ~riskless_assets(whole.returns, MIN_RETURNS),
         first_row=view.first_row,
         traded_value=whole.traded_values,
-        market_caps=whole.past_of("market_caps").get("market_caps"),
-        own=whole.past_of("exposures"),
+        market_caps=next(iter(caps), None),
+        own=own,
     )
+
+
+def _is_market_cap(name: str) -> bool:
+    return bool(re.fullmatch(r"(?i)(market|mkt|m)[ _]?caps?", name))
 
 
 def _synchronised(returns: Matrix, view: MarketView) -> Matrix:
@@ -74,17 +104,3 @@ def _synchronised(returns: Matrix, view: MarketView) -> Matrix:
     returns = returns.copy()
     returns[:, usable] = synchronised(returns[:, usable], hours[usable])
     return returns
-
-
-def _groups(view: MarketView, data: Characteristics) -> dict[str, list[int]]:
-    """Those with a ticker in the universe, under a name that no other factor has."""
-    members: dict[str, list[int]] = {}
-    for column, group in enumerate(view.of_all_tickers.groups or ()):
-        if group is not None:
-            members.setdefault(group, []).append(column)
-    taken = {MARKET, *STYLES, *data.own}
-    return {
-        f"{group} (group)" if group in taken else group: columns
-        for group, columns in sorted(members.items())
-        if view.in_universe[columns].any()
-    }

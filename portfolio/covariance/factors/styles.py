@@ -38,7 +38,8 @@ def scores_on(data: Characteristics, rows: slice) -> Scores:
     if data.traded_value is not None:
         raw[LIQUIDITY] = _liquidity(data.traded_value[max(rows.start - QUARTER + 1, 0) : rows.stop], days)
     if data.market_caps is not None:
-        raw[SIZE] = np.log(data.market_caps(rows))
+        caps = data.market_caps(rows)
+        raw[SIZE] = np.log(np.where(caps > 0, caps, np.nan))
     raw |= {name: by_day(rows) for name, by_day in data.own.items()}
     counted = data.in_universe & ~np.isnan(own_variances)
     values = np.empty((days, len(raw), len(data.in_universe)))

@@ -1,0 +1,128 @@
+"""Limits on what a portfolio is exposed to: styles, the user's characteristics, and all groups at once."""
+
+import math
+from collections.abc import Collection, Iterable, Iterator
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from portfolio.allocation.constraints.constraint import Constraint, unit_of
+from portfolio.allocation.feature import Interval
+from portfolio.allocation.limits import Band, Row
+from portfolio.allocation.measure import Measure
+from portfolio.allocation.universe import Universe
+from portfolio.covariance.factors.source import given_exposures, style_scores
+from portfolio.covariance.factors.styles import LIQUIDITY, SIZE
+from portfolio.errors import InputError
+from portfolio.market.directory import Directory, Grouping, Named, names_of
+from portfolio.units import Vector
+from portfolio.validation import suggest
+from portfolio.wording import first_few
+
+_NEEDS = {LIQUIDITY: "volumes: use price files that have them, or set `volume`", SIZE: "`market_caps`"}
+
+
+class ExposureBounds(Constraint):
+    """An exposure is Σ weight · characteristic: a style's score, or a number of the user's as written."""
+
+    watched_as: ClassVar[str | None] = "exposure"
+
+    exposure_bounds: dict[str, Interval] = Field(default_factory=dict)
+
+    def rows(self, universe: Universe) -> Iterator[Row]:
+        for name, values in self._characteristics(universe).items():
+            unit, (low, high) = unit_of(values), self.exposure_bounds[name]
+            yield Band(f"exposure_bounds for {name}", values / unit, low / unit, high / unit)
+
+    def measure(self, universe: Universe, weights: Vector) -> Iterator[Measure]:
+        for name, values in self._characteristics(universe).items():
+            # The check's tolerance is for numbers near 1, and a characteristic may be in millions.
+            unit = max(unit_of(values), 1.0)
+            total, (low, high) = math.fsum((values * weights).tolist()), self.exposure_bounds[name]
+            quantity = f"the exposure to {name}{f', in units of {unit:g},' * (unit != 1)}"
+            yield Measure(f"exposure_bounds for {name}", quantity, total / unit, low / unit, high / unit)
+
+    def require_among(self, known: Collection[str]) -> None:
+        for name in (name for name in self.exposure_bounds if name not in known):
+            if name in _NEEDS:
+                raise InputError(f"exposure_bounds: {name} needs {_NEEDS[name]}.")
+            raise InputError(
+                f"exposure_bounds: '{name}' is neither a style nor one of `exposures`. {suggest(name, known)}"
+            )
+
+    def _characteristics(self, universe: Universe) -> dict[str, Vector]:
+        """Only a position that cannot be traded may lack a value, and it counts as 0."""
+        if universe.view is None:
+            raise InputError("exposure_bounds needs a view of the market. Use `optimize` or `backtest`.")
+        known = given_exposures(universe.view)
+        if not known.keys() >= self.exposure_bounds.keys():
+            known = {**style_scores(universe.view), **known}
+        self.require_among(known)
+        return {name: np.nan_to_num(known[name]) for name in self.exposure_bounds}
+
+
+class _Shares(NamedTuple):
+    """Of one grouping: the neutral share of each group that has an eligible ticker, and those left out."""
+
+    by_group: dict[Named, float]
+    unfilled: list[str]
+
+
+class GroupNeutral(Constraint):
+    """Each group holds its neutral share of the net exposure, which is nothing if that is 0.
+
+    The share is the benchmark's, or without one, the group's share of the eligible tickers.
+    """
+
+    watched_as: ClassVar[str | None] = "group"
+
+    group_neutral: bool | str | tuple[str, ...] = False
+
+    def rows(self, universe: Universe) -> Iterator[Row]:
+        for shares, _ in self._shares(universe):
+            members = np.array([group.among(universe.tickers) for group in shares], dtype=float)
+            grouped = members.sum(axis=0)
+            # The others settle the last group, and solvers do better without a row that repeats them.
+            for (group, share), own in zip(shares.items(), members[:-1], strict=False):
+                yield Band(f"group_neutral for {group.label}", own - share * grouped, 0.0, 0.0)
+
+    def measure(self, universe: Universe, weights: Vector) -> Iterator[Measure]:
+        by_ticker = dict(zip(universe.tickers, weights.tolist(), strict=True))
+        for shares, _ in self._shares(universe):
+            totals = {group: group.total(by_ticker) for group in shares}
+            net = math.fsum(totals.values())
+            for group, total in totals.items():
+                quantity = f"the weight of group {group.label} beyond its neutral one"
+                yield Measure(f"group_neutral for {group.label}", quantity, total - shares[group] * net, 0, 0)
+
+    def notes(self, universe: Universe) -> Iterator[str]:
+        if unfilled := [label for _, labels in self._shares(universe) for label in labels]:
+            yield (
+                f"group_neutral: the benchmark holds {first_few(unfilled, 5)}, where no ticker is eligible. "
+                "The other groups take up that share."
+            )
+
+    def limited_groups(self, known: Directory) -> Iterable[Named]:
+        return [group for grouping in self._groupings(known) for group in grouping.groups.values()]
+
+    def _groupings(self, known: Directory) -> list[Grouping]:
+        chosen = self.group_neutral
+        names = chosen if isinstance(chosen, tuple) else [chosen if isinstance(chosen, str) else None]
+        with names_of("group_neutral"):
+            return list(dict.fromkeys(map(known.grouping, names)))
+
+    def _shares(self, universe: Universe) -> Iterator[_Shares]:
+        neutral = dict.fromkeys(universe.tickers, 1.0)
+        if (benchmark := universe.benchmark) is not None:
+            neutral = dict(zip(benchmark.view.tickers, benchmark.weights.tolist(), strict=True))
+        for grouping in self._groupings(universe.directory):
+            sizes = {group: group.total(neutral) for group in grouping.groups.values()}
+            filled = [group for group in sizes if not group.tickers.isdisjoint(universe.tickers)]
+            whole = math.fsum(sizes[group] for group in filled)
+            if filled and whole <= 0:
+                raise InputError(
+                    "group_neutral: no member of the benchmark is in an eligible ticker's group."
+                )
+            unfilled = [group.label for group, size in sizes.items() if size and group not in filled]
+            yield _Shares({group: sizes[group] / whole for group in filled}, unfilled)
