@@ -32,7 +32,7 @@ _COLUMNS = {
     "date": "date|asof(date)?|(start|from)(date)?",
     "until": "until|(end|expiry)(date)?|expires",
 }
-_REMARKS = "|comments?|notes?|reason|rationale|analyst|author|id|name|description"
+_REMARKS = "|comments?|notes?|remarks?|reason|rationale|analyst|author|id|name|description"
 _PLUS = re.compile(r"\s*\+\s*(?=[^\s+])")
 # A bare whole number may begin a ticker, as in "700 HK".
 _SHARE = re.compile(r"(\d*\.\d+(?=\s)|\d*\.?\d+(?=\s*\*))\s*\*?\s*(.+)")
