@@ -34,6 +34,8 @@ class Problem:
     assets: int
     settings: dict[str, Any]
     peers: dict[str, Peer]
+    peer_dates: int = PEER_DATES
+    rounds: int = ROUNDS
 
 
 CAPPED_PEERS = {
@@ -61,13 +63,15 @@ PROBLEMS = [
 
 
 def time_ours(prices: pd.DataFrame, settings: dict[str, Any]) -> tuple[float, Backtest]:
-    start = time.perf_counter()
-    result = portfolio.backtest(prices, estimator="ledoit_wolf", window=WINDOW, schedule=21, **settings)
+    start = time.process_time()
+    result = portfolio.backtest(
+        prices, **{"estimator": "ledoit_wolf", "window": WINDOW, "schedule": 21} | settings
+    )
     _ = result.weights, result.returns, result.summary["realized_risk"]
-    return (time.perf_counter() - start) / len(result.decisions), result
+    return (time.process_time() - start) / len(result.decisions), result
 
 
-def time_peer(peer: Peer, ours: Backtest) -> tuple[float, float]:
+def time_peer(peer: Peer, ours: Backtest, dates: int) -> tuple[float, float]:
     """Mean seconds, and the largest difference from our weights, on dates when every return is usable."""
     whole = [
         decision
@@ -75,13 +79,13 @@ def time_peer(peer: Peer, ours: Backtest) -> tuple[float, float]:
         if decision.eligibility.free.all() and not np.isnan(decision.window_returns).any()
     ]
     seconds, differences = [], []
-    for decision in whole[:: max(len(whole) // PEER_DATES, 1)][:PEER_DATES]:
+    for decision in whole[:: max(len(whole) // dates, 1)][:dates]:
         history = decision.market.history
-        days = history.days[decision.day + 1 - WINDOW : decision.day + 1]
+        days = history.days[decision.day + 1 - decision.window : decision.day + 1]
         returns = pd.DataFrame(decision.window_returns, days, list(history.tickers))
-        start = time.perf_counter()
+        start = time.process_time()
         weights = peer(returns, decision.current)
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
         differences.append(np.abs(weights - decision.targets).max())
     return float(np.mean(seconds)), float(max(differences))
 
@@ -89,18 +93,18 @@ def time_peer(peer: Peer, ours: Backtest) -> tuple[float, float]:
 def measure(problem: Problem, prices: pd.DataFrame) -> list[dict[str, str]]:
     """Rounds alternate between us and the peers, and each keeps its best."""
     ours, theirs = [], {name: list[tuple[float, float]]() for name in problem.peers}
-    for _ in range(ROUNDS):
+    for _ in range(problem.rounds):
         seconds, result = time_ours(prices.iloc[:, : problem.assets], problem.settings)
         ours.append(seconds)
         for name, peer in problem.peers.items():
-            theirs[name].append(time_peer(peer, result))
+            theirs[name].append(time_peer(peer, result, problem.peer_dates))
     return [
         {
             "Problem": f"{problem.name}, {problem.assets} assets",
             "Rebalancer": f"{min(ours) * 1e3:.2f} ms",
             "Peer": name,
             "Its time": f"{min(rounds)[0] * 1e3:,.1f} ms",
-            "Ratio": f"{min(rounds)[0] / min(ours):.0f}x",
+            "Ratio": f"{min(rounds)[0] / min(ours):.1f}x",
             "Largest weight difference": f"{min(rounds)[1]:.0e}",
         }
         for name, rounds in theirs.items()

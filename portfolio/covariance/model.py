@@ -1,7 +1,9 @@
 """What an estimator returns, and the one check that turns it into a risk model."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -26,6 +28,7 @@ class Estimate:
         covariance) to 1 (it follows none). The forecast's allowance for optimism rests on it.
     effective_days: what the window is worth in equally weighted days, where it weighs them unequally.
     definite: the matrix is symmetric and positive definite by construction, so needs no factorisation.
+    semidefinite: it is a product X'X, so is factorised only to learn whether it is singular.
     covariance: a real covariance, where `matrix` is none.
     factors: the same model by name, where it has named factors.
     """
@@ -34,6 +37,7 @@ class Estimate:
     shrinkage: float
     effective_days: float = math.inf
     definite: bool = False
+    semidefinite: bool = False
     covariance: Matrix | None = None
     notes: tuple[str, ...] = ()
     factors: NamedFactors | None = None
@@ -45,7 +49,7 @@ class CheckedEstimate:
 
     optimised: what the optimiser minimises.
     risk: a real covariance; `optimised` itself except for the graph estimators.
-    singular: some portfolio of risky assets has no risk under `optimised`.
+    is_singular: `singular`, or what finds it out.
     shrinkage, effective_days: as in the estimate, for the forecast.
     filled_returns: the window as the estimator saw it, where it had gaps or riskless assets.
     risky: the assets that the estimator saw, unless it saw all. The others' rows and columns are zero.
@@ -53,13 +57,18 @@ class CheckedEstimate:
 
     optimised: RiskModel
     risk: RiskModel
-    singular: bool = False
+    is_singular: bool | Callable[[], bool] = False
     notes: tuple[str, ...] = ()
     shrinkage: float = 0.0
     effective_days: float = math.inf
     filled_returns: Matrix | None = None
     risky: Mask | None = None
     factors: NamedFactors | None = None
+
+    @cached_property
+    def singular(self) -> bool:
+        """Whether some portfolio of risky assets has no risk under `optimised`."""
+        return self.is_singular() if callable(self.is_singular) else self.is_singular
 
     @property
     def matrix(self) -> Matrix:
@@ -76,9 +85,12 @@ class CheckedEstimate:
 
 def checked(estimate: Estimate, filled_returns: Matrix | None = None) -> CheckedEstimate:
     """Make the matrix symmetric and positive semi-definite, and say whether it is singular."""
-    matrix, singular, notes = estimate.matrix, False, estimate.notes
+    matrix, notes = estimate.matrix, estimate.notes
+    singular: bool | Callable[[], bool] = False
     refuse_assets(~np.isfinite(matrix.diagonal()), "a variance that is not finite")
-    if not (estimate.definite or isinstance(matrix, FactorRisk)):
+    if estimate.semidefinite:
+        singular = partial(_is_singular, as_risk_model(matrix).dense())
+    elif not (estimate.definite or isinstance(matrix, FactorRisk)):
         refuse_assets(~np.isfinite(matrix).all(axis=0), "a covariance that is not finite")
         matrix, singular, repairs = _made_semidefinite((matrix + matrix.T) / 2)
         notes += repairs
@@ -99,10 +111,9 @@ def checked(estimate: Estimate, filled_returns: Matrix | None = None) -> Checked
 def _made_semidefinite(matrix: Matrix) -> tuple[Matrix, bool, tuple[str, ...]]:
     variances = matrix.diagonal()
     refuse_assets(variances < 0, "a negative variance")
-    volatilities = np.sqrt(np.where(variances > 1e-24, variances, 1.0))
-    correlation = rescaled(matrix, 1 / volatilities)
-    if _eigenvalues_exceed(correlation, _ROUNDING):
+    if not _is_singular(matrix):
         return matrix, False, ()
+    correlation = _correlation(matrix)
     if _eigenvalues_exceed(correlation, -_ROUNDING * len(matrix)):
         return matrix, True, ()
     eigenvalues, vectors = np.linalg.eigh(correlation)
@@ -112,6 +123,15 @@ def _made_semidefinite(matrix: Matrix) -> tuple[Matrix, bool, tuple[str, ...]]:
         f"were raised to {_REPAIRED_EIGENVALUE}; variances are unchanged."
     )
     return rescaled(raised, np.sqrt(variances / raised.diagonal())), not variances.all(), (note,)
+
+
+def _correlation(matrix: Matrix) -> Matrix:
+    variances = matrix.diagonal()
+    return rescaled(matrix, 1 / np.sqrt(np.where(variances > 1e-24, variances, 1.0)))
+
+
+def _is_singular(matrix: Matrix) -> bool:
+    return not _eigenvalues_exceed(_correlation(matrix), _ROUNDING)
 
 
 def _eigenvalues_exceed(matrix: Matrix, bound: float) -> bool:

@@ -15,7 +15,7 @@ HalfLife = Annotated[float, Field(ge=1, allow_inf_nan=False)]
 
 def sample(window: Window) -> Estimate:
     """The sample covariance; singular unless there are more days than assets."""
-    return Estimate(window.covariance, shrinkage=0.0)
+    return Estimate(window.covariance, shrinkage=0.0, semidefinite=True)
 
 
 def ewma(window: Window, *, half_life: HalfLife = 60) -> Estimate:

@@ -1,5 +1,7 @@
 """Hierarchical risk parity: cluster the assets, and at each fork give the calmer branch more."""
 
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -9,7 +11,8 @@ from portfolio.allocation.feature import Need
 from portfolio.allocation.methods.method import Task, nearest_allowed
 from portfolio.allocation.methods.parity import Parity, weight_to_spread
 from portfolio.allocation.methods.riskless import set_riskless_aside
-from portfolio.units import Matrix, Vector
+from portfolio.covariance.window import rescaled
+from portfolio.units import Indices, Matrix, Vector
 
 Linkage = Literal["ward", "single", "complete", "average"]
 # Correlations that agree this far are tied. The digits beyond depend on the order in which sums were taken.
@@ -31,10 +34,11 @@ class HierarchicalRiskParity(Parity):
         if settled is not None:
             return settled
         universe, limits = task.universe, task.limits
-        # Ties go by ticker, so the order of the columns decides nothing.
-        risky = np.array(sorted(np.flatnonzero(~riskless).tolist(), key=universe.tickers.__getitem__))
+        risky = np.flatnonzero(~riskless)
+        tickers = [universe.tickers[index] for index in risky.tolist()]
+        risk = universe.risk_model
+        shares = tree_weights(risk.block(risky) if riskless.any() else risk.dense(), tickers, self.linkage)
         ideal = np.where(riskless, limits.lower, 0.0)
-        shares = tree_weights(universe.risk_model.block(risky), self.linkage)
         ideal[risky] = shares * max(total - ideal.sum(), 0.0)
         if limits.admits(ideal):
             return ideal
@@ -42,38 +46,43 @@ class HierarchicalRiskParity(Parity):
         return nearest_allowed(limits, ideal + riskless, task.record)
 
 
-def tree_weights(covariance: Matrix, linkage: Linkage) -> Vector:
-    """Weights that sum to 1. Two clusters join in inverse proportion to the variances of their portfolios.
-
-    `covariance` is overwritten.
-    """
-    size = len(covariance)
-    if size == 1:
+def tree_weights(covariance: Matrix, tickers: Sequence[str], linkage: Linkage) -> Vector:
+    """Weights that sum to 1. Two clusters join in inverse proportion to the variances of their portfolios."""
+    if len(tickers) == 1:
         return np.ones(1)
-    merges = _merges(covariance, linkage)
-    # By cluster, the assets first: its portfolio w, then Σw and w'Σw. BLAS works on the rows in place.
-    portfolios, marginals = list(np.eye(size)), list(covariance)
-    variances = covariance.diagonal().tolist()
+    order, pairs = _alphabetical(tuple(tickers))
+    volatilities = np.sqrt(covariance.diagonal())
+    correlation = rescaled(covariance, 1 / volatilities)
+    merges = _merges(correlation.take(pairs), linkage)
+    # By cluster, the assets first: x, its weights times their volatilities, then Cx, and its variance x'Cx.
+    rows = np.diag(volatilities), np.multiply(correlation, volatilities[:, None], out=correlation)
+    risks, marginals = ([matrix[index] for index in order] for matrix in rows)
+    variances = covariance.diagonal()[order].tolist()
+    size = len(tickers)
     for left, right in merges:
         one, other = variances[left], variances[right]
         share = other / (one + other) if one + other > 0 else 0.5
-        rest, between = 1 - share, ddot(portfolios[left], marginals[right])
-        variances.append(max(share * share * one + rest * rest * other + 2 * share * rest * between, 0.0))
-        portfolios.append(daxpy(portfolios[right], dscal(share, portfolios[left]), size, rest))
+        rest, between = 1 - share, ddot(risks[left], marginals[right])
+        variances.append(abs(share * share * one + rest * rest * other + 2 * share * rest * between))
+        # BLAS works on the rows in place, at a fraction of the cost of a call to numpy.
+        risks.append(daxpy(risks[right], dscal(share, risks[left]), size, rest))
         marginals.append(daxpy(marginals[right], dscal(share, marginals[left]), size, rest))
-    return portfolios[-1].copy()
+    return risks[-1] / volatilities
 
 
-def _merges(covariance: Matrix, linkage: Linkage) -> list[list[int]]:
+@lru_cache(maxsize=2)
+def _alphabetical(tickers: tuple[str, ...]) -> tuple[list[int], Indices]:
+    """The tickers' positions, and each pair's place in a matrix, by ticker. That order settles ties."""
+    order = np.array(sorted(range(len(tickers)), key=tickers.__getitem__))
+    return order.tolist(), (order[:, None] * len(order) + order)[~np.tri(len(order), dtype=bool)]
+
+
+def _merges(correlations: Vector, linkage: Linkage) -> list[list[int]]:
     """The pairs of clusters in the order in which they join, by the distance √(1 - correlation)."""
     from scipy.cluster import hierarchy
-    from scipy.spatial.distance import squareform
 
-    scales = covariance.diagonal() ** -0.5
-    correlation = covariance * scales
-    correlation *= scales[:, None]
-    distances = squareform(correlation, checks=False)
-    np.subtract(1, distances, out=distances).round(_CORRELATION_DIGITS, out=distances)
+    distances = np.subtract(1, correlations, out=correlations)
+    distances.round(_CORRELATION_DIGITS, out=distances)
     np.sqrt(np.abs(distances, out=distances), out=distances)
     merges: list[list[int]] = hierarchy.linkage(distances, linkage)[:, :2].astype(int).tolist()
     return merges
