@@ -140,6 +140,12 @@ _POSITIONS = (
 )
 _TARGETS = (
     Measure("decision_id", "The id of the latest targets.", _column("targets", "id")),
+    Measure(
+        "trigger",
+        "1 for what triggered them.",
+        _column("targets", "triggered_by", lambda name: {name: 1}),
+        "trigger",
+    ),
     Measure("forecast_risk", "Annualised risk forecast for them.", _column("targets", "forecast_risk")),
     Measure("turnover", "One-way turnover of the latest targets.", _column("targets", "turnover")),
     Measure("usual_turnover", "Mean turnover of the 12 before.", _column("targets", "usual_turnover")),

@@ -57,7 +57,7 @@ def decision_markdown(decision: DecisionSummary) -> str:
         "Trigger": f"{decision.trigger}, by {decision.actor}",
         "Reason": decision.reason,
         **{f"The {code.kind} {code.name}": code.version for code in decision.code},
-        "Forecast risk": f"{decision.forecast_risk:.2%}",
+        "Forecast risk": "none" if decision.forecast_risk is None else f"{decision.forecast_risk:.2%}",
         "Turnover": "bought from cash" if decision.first_purchase else f"{decision.turnover:.2%}",
     }
     trades = decision.largest_trades if isinstance(decision, Explanation) else []

@@ -108,12 +108,7 @@ class Ledger:
     def _drift(self, until: int) -> Vector:
         """Fill in the record up to row `until` as if nothing is traded, and return the weights there."""
         rows = slice(self.day + 1, until + 1)
-        values = self._booked[rows] + 1.0
-        values[0] *= self.weights
-        np.multiply.accumulate(values, axis=0, out=values)
-        invested, gross = values @ self._ones, np.abs(values) @ self._ones
-        fees = self._borrowing_fees(gross, invested)
-        worth = invested + self._cash(len(values), fees)
+        values, invested, gross, fees, worth = self._grown(rows)
         if worth[worth.argmin()] <= _NOTHING:
             raise self._ruined(self.day + 1 + int(np.argmax(worth <= _NOTHING)))
         worth_before = np.concatenate(([1.0], worth[:-1]))
@@ -123,6 +118,23 @@ class Ledger:
         self.gross[rows], self.net[rows] = gross / worth, invested / worth
         self.drift[rows] = 0.5 * (np.abs(values - self.targets) @ self._ones)
         return values[-1]
+
+    def ahead(self, until: int) -> Matrix:
+        """The weights at each close up to row `until`, or the eve of a trade or action. It books nothing."""
+        until = min([until, *(events[-1][0] - 1 for events in (self._waiting, self._to_transfer) if events)])
+        if until <= self.day:
+            return np.empty((0, len(self.weights)))
+        values, *_, worth = self._grown(slice(self.day + 1, until + 1))
+        return values / np.maximum(worth, _NOTHING)[:, None]
+
+    def _grown(self, rows: slice) -> tuple[Matrix, Vector, Vector, Vector | None, Vector]:
+        """Per 1 of today's value: the positions, their net and gross sums, any fees, and the whole."""
+        values = self._booked[rows] + 1.0
+        values[0] *= self.weights
+        np.multiply.accumulate(values, axis=0, out=values)
+        invested, gross = values @ self._ones, np.abs(values) @ self._ones
+        fees = self._borrowing_fees(gross, invested)
+        return values, invested, gross, fees, invested + self._cash(len(values), fees)
 
     def _ruined(self, day: int) -> RuinError:
         self._drift_to(day - 1)

@@ -88,7 +88,7 @@ def _allocate_within(method: Method, task: Task) -> Allocation:
         )
         task = task._replace(limits=_raise_turnover_cap(task, traded, record), record=record)
         weights = find(task)
-    if not np.count_nonzero(weights):
+    if not (np.count_nonzero(weights) or method.is_given):
         raise InfeasibleError(
             "The best portfolio within the limits holds nothing: no position is expected to earn its risk "
             "and penalties. Add tickers, weaken the penalties or change expected_returns."

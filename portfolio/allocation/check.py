@@ -26,7 +26,7 @@ def check_weights(
 
     A risk target leaves `invested` below 1.
     """
-    if weights.shape != (len(universe.tickers),) or not np.count_nonzero(weights):
+    if weights.shape != (len(universe.tickers),) or not (np.count_nonzero(weights) or policy.method.is_given):
         raise SolverError("The solver did not return one weight for each ticker, with some above zero.")
     measures, breaches = [], []
     for constraint in policy.constraints:

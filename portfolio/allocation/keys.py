@@ -79,7 +79,7 @@ class AllocationSettings(_FeatureKeys):
             for each in self.constraints
             if each.user_code
         )
-        constraints = (*(constraint for constraint in built_in if constraint.in_force), *own)
+        constraints = (*(method.adapted(constraint) for constraint in built_in if constraint.in_force), *own)
         return Policy(objective.name, method, expected_returns, constraints, Cost.taken_from(self))
 
     @field_validator("constraints", mode="before")

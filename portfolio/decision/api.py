@@ -104,7 +104,10 @@ def prepare(
     benchmark = references.get("benchmark")
     beside = [*strategy.bill_fund, *(benchmark.members() if benchmark else ())]
     source, stated = _source_code(prices), actions_of(actions)
+    # Given weights name their own tickers.
+    weights = references.get("weights") if listed is None and strategy.policy.method.is_given else None
     if source is not None:
+        listed = weights.to_buy(list) if weights else listed
         wanted = listed and [
             *listed,
             *sorted(related_tickers([*listed, *beside], stated).difference(listed)),
@@ -115,6 +118,10 @@ def prepare(
     told = {} if currencies is None else listings_of(None, currencies)
     known = {ticker: code for ticker, code in quotes.currencies.items() if ticker not in told}
     quotes = replace(quotes, actions=combined(quotes.actions, stated), currencies=known)
+    if weights is not None:
+        priced = related_tickers(quotes.adjusted.columns, quotes.actions)
+        weights.check_names(priced.union(each.ticker for each in quotes.actions))
+        listed = weights.to_buy(lambda: priced) or None
     index = None
     if isinstance(market, str):
         _require_known("market", pd.Index([market]), tuple(quotes.adjusted.columns))

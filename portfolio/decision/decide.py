@@ -7,12 +7,14 @@ import numpy as np
 
 from portfolio.accounting.ledger import turnover
 from portfolio.allocation import Universe, allocate
+from portfolio.allocation.bands import Corridor
 from portfolio.allocation.benchmark import Benchmark
 from portfolio.allocation.feature import Need
 from portfolio.allocation.returns.forecast import ReturnsForecast
 from portfolio.covariance import market_betas
 from portfolio.decision.benchmark import count_benchmark
 from portfolio.decision.fitting import Fit, Fitter, PartOfFit
+from portfolio.decision.given_weights import forecast_of_given, measured_part
 from portfolio.decision.reference_rules import group_notes
 from portfolio.decision.result import Decision, InSample
 from portfolio.decision.selection import select
@@ -31,11 +33,15 @@ def decide(
     *,
     fitter: Fitter | None = None,
     warm: Vector | None = None,
+    by_bands: bool = False,
 ) -> Decision:
-    """Decide on row `day`. `fitter` and `warm`, the previous targets, only save time over many days."""
+    """Decide on row `day`. `fitter` and `warm`, the previous targets, only save time over many days.
+
+    by_bands: the bands triggered it, so it stops at their edge if they say so.
+    """
     if fitter is None:
         with threads_for(len(current)):
-            return decide(market, day, strategy, current, fitter=Fitter(market), warm=warm)
+            return decide(market, day, strategy, current, fitter=Fitter(market), warm=warm, by_bands=by_bands)
     strategy = strategy.following(market.history.names)
     policy, window = strategy.policy, strategy.window_on(day)
     eligibility = select(market, day, strategy, current)
@@ -43,9 +49,12 @@ def decide(
     modelled = eligibility.free
     if np.count_nonzero(kept):
         # One with too few returns still uses up its budget, but stays out of the risk model.
-        modelled |= kept & market.history.measurable(day, window)
+        modelled |= kept & market.history.measurable(day, window) if strategy.needs_history else kept
     fit = wide = fitter.fit(day, window, modelled, strategy)
-    if counted := count_benchmark(market, day, strategy, modelled):
+    can_compare = strategy.needs_history or (
+        market.benchmark is not None and market.history.measurable(day, window)[modelled].all()
+    )
+    if counted := count_benchmark(market, day, strategy, modelled) if can_compare else None:
         wide = fitter.fit(day, window, counted.span, strategy)
     if wide is not fit and Need.BENCHMARK in policy.needs:
         fit = PartOfFit(fit.view, wide)
@@ -98,8 +107,13 @@ def decide(
         allocation = allocate(strategy, universe, None if warm is None else warm[columns])
     except InfeasibleError as conflict:
         raise InfeasibleError(" ".join([str(conflict), *notes])) from None
+    aim = None
+    if by_bands and strategy.bands is not None and strategy.bands.trade_to == "edge":
+        aim = targets.copy()
+        aim[columns] = allocation.weights
+        allocation = Corridor(strategy.bands, market).to_the_edge(policy, universe, columns, allocation)
     if market.references.membership is not None:
-        notes += market.references.membership_notes(market.history.days[day])
+        notes += market.references.membership.notes(market.history.days[day])
     notes += [*(counted.notes if counted else ()), *(expected.notes if expected else ())]
     if notes:
         allocation = replace(allocation, notes=(*notes, *allocation.notes))
@@ -117,9 +131,14 @@ def decide(
         in_sample=(
             fit.variance_contributions(weights)
             if needs_covariance
-            else partial(_in_sample, fitter, day, strategy, modelled, weights)
+            else partial(_in_sample, market, fitter, day, strategy, modelled, targets)
         ),
-        forecast_risk=forecast(weights),
+        forecast=(
+            forecast(weights)
+            if strategy.needs_history
+            else partial(forecast_of_given, market, fitter, day, strategy, modelled, targets)
+        ),
+        aim=aim,
         turnover=turnover(current, targets),
         first_purchase=first_purchase,
         strategy=strategy,
@@ -142,7 +161,13 @@ def _with_expected_returns(universe: Universe, strategy: Strategy) -> tuple[Univ
     return universe, forecast._replace(daily=forecast.daily + rate * kind.is_excess, risk=None)
 
 
-def _in_sample(fitter: Fitter, day: int, strategy: Strategy, modelled: Mask, weights: Vector) -> InSample:
+def _in_sample(
+    market: MarketData, fitter: Fitter, day: int, strategy: Strategy, modelled: Mask, targets: Vector
+) -> InSample:
+    window = strategy.window_on(day)
+    if not strategy.needs_history:
+        modelled = measured_part(market, day, window, modelled, targets)
+    if not modelled.any():
+        return np.empty(0), (), None
     with threads_for(len(modelled)):
-        fit = fitter.fit(day, strategy.window_on(day), modelled, strategy)
-        return fit.variance_contributions(weights)
+        return fitter.fit(day, window, modelled, strategy).variance_contributions(targets[modelled])

@@ -1,10 +1,13 @@
 """A strategy's own tables, from files or from Python, and whether its keys fit them."""
 
 from collections.abc import Mapping
+from itertools import compress
 from os import PathLike
 from typing import Any
 
+from portfolio.allocation.bands import Corridor
 from portfolio.allocation.feature import Need
+from portfolio.decision.given_weights import target_weights
 from portfolio.errors import InputError
 from portfolio.files import FileSetting
 from portfolio.market.data import MarketData
@@ -37,9 +40,7 @@ def read_references(strategy: Strategy, tables: Mapping[str, Any] | None = None)
 
 def read_reference(key: str, given: Any) -> Any:
     """The table of the class that `KINDS` names, or None."""
-    if given is None:
-        return None
-    return (KINDS[key].from_file if isinstance(given, FileSetting) else KINDS[key].from_table)(key, given)
+    return KINDS[key].read(key, given)
 
 
 def check_references(strategy: Strategy, market: MarketData) -> None:
@@ -62,6 +63,12 @@ def check_references(strategy: Strategy, market: MarketData) -> None:
         refuse_idle(strategy, [Condition("expected_returns", Need.EXPECTED_RETURNS in policy.needs, remedy)])
     for table in references.tables.values():
         table.check_names(tickers)
+    if policy.method.is_given or references.get("weights"):
+        universe = list(compress(tickers, market.universe))
+        most_net = policy.net_range[1] if dict(strategy)["net_band"] else 1.0
+        target_weights(market).check_sizes(universe, most_net, long_only=strategy.terms.long_only)
+    if strategy.bands is not None:
+        Corridor(strategy.bands, market)
     if references.signals is not None and policy.expected_returns.needs_signals:
         references.signals.require_same_spelling(tickers)
     for code in sorted(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from portfolio.allocation import Allocation
 from portfolio.allocation.returns.forecast import ReturnsForecast, WeighedView
 from portfolio.covariance import market_betas
 from portfolio.covariance.misfit import misfit_notes
+from portfolio.decision.given_weights import measured_part
 from portfolio.market.benchmark import active_share
 from portfolio.market.data import MarketData
 from portfolio.market.doubt import Doubt
@@ -20,6 +22,7 @@ from portfolio.market.eligibility import Eligibility
 from portfolio.settings.strategy import Strategy
 from portfolio.units import Indices, Mask, Matrix, Vector, annual_risk
 from portfolio.user_code import CodeVersion, versions_of
+from portfolio.wording import first_few
 
 # Each position's contribution to variance, the estimator's notes, and its variances if it had any.
 InSample = tuple[Vector, tuple[str, ...], Vector | None]
@@ -31,6 +34,8 @@ class Decision:
 
     in_sample: a function where the weights needed no covariance, so that none is fitted unless it is read.
     benchmark: its weights on the day, over the history's columns.
+    forecast: likewise, a function where nothing that was decided depends on it.
+    aim: the targets that it would have had, if it stopped at the edge of the bands.
     doubts: the unconfirmed evidence that it rests on, once a `Reviewer` has looked.
     """
 
@@ -44,7 +49,7 @@ class Decision:
     kept_mask: Mask
     allocation: Allocation
     in_sample: InSample | Callable[[], InSample]
-    forecast_risk: float
+    forecast: float | Callable[[], float]
     turnover: float
     first_purchase: bool
     strategy: Strategy
@@ -52,10 +57,29 @@ class Decision:
     benchmark: Vector | None = None
     forecast_tracking_error: float | None = None
     doubts: list[Doubt] = field(default_factory=list)
+    aim: Vector | None = None
 
     @property
     def as_of(self) -> date:
         return self.market.history.days[self.day].date()
+
+    @property
+    def centre(self) -> Vector:
+        """The weights that the bands lie around until the next decision."""
+        return self.targets if self.aim is None else self.aim
+
+    @cached_property
+    def forecast_risk(self) -> float:
+        """Yearly. Like the other risk figures, it is NaN for given weights with too little history."""
+        return self.forecast() if callable(self.forecast) else self.forecast
+
+    @cached_property
+    def measured(self) -> Indices:
+        """The columns that the risk figures span. Given weights may hold others, which have no history."""
+        if self.strategy.needs_history:
+            return self.columns
+        among = self.eligibility.free | self.kept_mask
+        return measured_part(self.market, self.day, self.window, among, self.targets).nonzero()[0]
 
     @cached_property
     def weights(self) -> pd.Series:
@@ -111,8 +135,13 @@ class Decision:
     def notes(self) -> tuple[str, ...]:
         _, notes, variances = self._in_sample
         if variances is not None:
-            tickers = self.allocation.limits.tickers
-            notes += misfit_notes(variances, self.window_returns, self.allocation.weights, tickers)
+            tickers = self._tickers[self.measured].tolist()
+            notes += misfit_notes(variances, self.window_returns, self.targets[self.measured], tickers)
+        if len(self.measured) < len(self.columns):
+            young = self.columns[~self.market.history.measurable(self.day, self.window)[self.columns]]
+            outcome = "it is taken to be like the rest" if len(self.measured) else "there is no forecast"
+            names = first_few(self._tickers[young].tolist(), 8)
+            notes += (f"There is too little history to measure the risk of {names}, so {outcome}.",)
         return notes + self.allocation.notes
 
     @property
@@ -127,28 +156,35 @@ class Decision:
     @property
     def predicted_risk(self) -> float:
         """√(days in a year · w'Σw) in sample, as the papers predict it. `forecast_risk` is more honest."""
-        return annual_risk(float(self.variance_contributions.sum()), self.market.year_days)
+        variance = float(self.variance_contributions.sum()) if len(self.measured) else np.nan
+        return variance if np.isnan(variance) else annual_risk(variance, self.market.year_days)
 
     @property
     def risk_shares(self) -> pd.Series:
         """Each ticker's share wᵢ(Σw)ᵢ / w'Σw of the variance."""
         total = self.variance_contributions.sum()
-        shares = self.variance_contributions / total if total > 0 else np.zeros(len(self.columns))
-        return pd.Series(shares, index=self._tickers[self.columns], name="risk_share")
+        shares = self.variance_contributions / total if total > 0 else np.zeros(len(self.measured))
+        return pd.Series(shares, index=self._tickers[self.measured], name="risk_share")
 
     @property
     def window_returns(self) -> Matrix:
-        """The returns that the risk model saw, by `columns`."""
-        return self.market.history.window(self.day, self.window).take(self.columns, axis=1)
+        """The returns that the risk model saw, by `measured`."""
+        return self.market.history.window(self.day, self.window).take(self.measured, axis=1)
 
     @cached_property
     def betas(self) -> pd.Series:
-        slopes = market_betas(self.window_returns, self.market.index_window(self.day, self.window))
-        return pd.Series(slopes, index=self._tickers[self.columns], name="beta")
+        slopes = np.empty(0)
+        if len(self.measured):
+            slopes = market_betas(self.window_returns, self.market.index_window(self.day, self.window))
+        return pd.Series(slopes, index=self._tickers[self.measured], name="beta")
 
     @property
     def beta(self) -> float:
-        return float(self.betas.to_numpy() @ self.targets[self.columns])
+        return float(self.betas.to_numpy() @ self.targets[self.measured]) if len(self.measured) else np.nan
+
+    def risk_figures(self, *names: str) -> dict[str, Any]:
+        """As they are stored and exported, with None for one that is not known."""
+        return {name: None if np.isnan(value := getattr(self, name)) else value for name in names}
 
     def trade(self) -> Trade:
         """At the close after the lag, or as soon after it as most of its targets have a good price."""

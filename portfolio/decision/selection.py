@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from portfolio.decision.given_weights import keep_to_given_weights
 from portfolio.decision.reference_rules import current_signals, require_groups
 from portfolio.errors import DataError, InputError
 from portfolio.market.cash import is_bill_like
@@ -18,12 +19,16 @@ def select(market: MarketData, day: int, strategy: Strategy, current: Vector) ->
     if frozen := market.frozen.union(strategy.policy.do_not_trade):
         eligibility.freeze(named(history, frozen))
 
+    if strategy.policy.method.is_given:
+        keep_to_given_weights(eligibility, market, day, strategy, current)
+
     window = strategy.window_on(day)
     needed = strategy.returns_needed(window)
-    counts = history.counts(day, window)
-    if window >= needed:
-        market.require_past_rates(day, window, eligibility.free & (counts < needed))
-    eligibility.require_history(counts, needed)
+    if needed:
+        counts = history.counts(day, window)
+        if window >= needed:
+            market.require_past_rates(day, window, eligibility.free & (counts < needed))
+        eligibility.require_history(counts, needed)
     if market.references.signals is not None:
         signals = current_signals(market, day, strategy.signal_max_age, eligibility.free)
         if strategy.policy.expected_returns.needs_signals:

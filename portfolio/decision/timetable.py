@@ -1,55 +1,93 @@
-"""When a rebalance falls due: by the calendar, or sooner by drift or realised risk."""
+"""When a rebalance falls due: by the calendar, or sooner by new weights, drift, bands or realised risk."""
 
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from portfolio.accounting.ledger import Ledger
-from portfolio.settings.timing import PERIODS, Timing
-from portfolio.units import TRADING_DAYS, annual_risk
+from portfolio.allocation.bands import Corridor
+from portfolio.market.calendars import ALWAYS_OPEN, year_days
+from portfolio.market.data import MarketData
+from portfolio.settings.schedules import NEVER, PERIODS, chosen_rows
+from portfolio.settings.strategy import Strategy
+from portfolio.units import Indices, Vector, annual_risk
 
 RISK_TRIGGER_DAYS = 21
+# Bands are watched this many days ahead at once; fewer among many tickers, where a day costs more.
+_FEWEST_DAYS_AHEAD, _MOST_DAYS_AHEAD, _CELLS_AHEAD = 16, 256, 8000
 
-Trigger = Literal["first", "calendar", "drift", "risk", "missed", "corrected", "manual"]
+Trigger = Literal["first", "calendar", "weights", "bands", "drift", "risk", "missed", "corrected", "manual"]
 
 
 class Timetable:
-    """Days are rows of `days`. `next_day`, the session after them, tells whether the last ends a period."""
+    """Days are the market's rows. The bands lie around `centre`, which the last decision aimed at."""
 
-    def __init__(
-        self, timing: Timing, days: pd.DatetimeIndex, next_day: pd.Timestamp, year_days: int = TRADING_DAYS
-    ) -> None:
-        self._timing, self._year_days = timing, year_days
-        self._length = len(days)
-        if isinstance(timing.schedule, str):
-            periods = (
-                days.append(pd.DatetimeIndex([next_day])).to_period(PERIODS[timing.schedule].frequency).asi8
+    def __init__(self, strategy: Strategy, market: MarketData) -> None:
+        self._strategy, self._year_days = strategy, market.year_days
+        dates = market.history.dates
+        self._length = len(dates)
+        self._rest_days = max(strategy.cooldown_days, strategy.execution_lag)
+        self.corridor = None if strategy.bands is None else Corridor(strategy.bands, market)
+        self._scheduled = self._new_weights = np.empty(0, dtype=np.intp)
+        if isinstance(strategy.schedule, str) and strategy.schedule != NEVER:
+            period = PERIODS[strategy.schedule]
+            self._scheduled = chosen_rows(
+                np.append(dates, market.next_day.to_datetime64()),
+                period,
+                strategy.schedule_day if period.has_days else "last",
+                strategy.schedule_month if period.months > 1 else None,
+                every_day=market.year_days == year_days(ALWAYS_OPEN),
             )
-            self._period_ends = np.flatnonzero(np.diff(periods))
+        if strategy.policy.method.is_given and (weights := market.references.get("weights")):
+            self._new_weights = dates.searchsorted(weights.changes)
 
     def next_by_calendar(self, last_decision: int) -> int:
         """The first scheduled row after `last_decision`; it may lie beyond the last row."""
-        if isinstance(self._timing.schedule, int):
-            return last_decision + self._timing.schedule
-        position = self._period_ends.searchsorted(last_decision, side="right")
-        return int(self._period_ends[position]) if position < len(self._period_ends) else self._length
+        if isinstance(self._strategy.schedule, int):
+            return last_decision + self._strategy.schedule
+        return self._first_after(self._scheduled, last_decision)
 
-    @property
-    def has_triggers(self) -> bool:
-        return self._timing.drift_trigger is not None or self._timing.risk_trigger is not None
+    def next_new_weights(self, last_decision: int) -> int:
+        return self._first_after(self._new_weights, last_decision)
 
-    def trigger(self, day: int, last_decision: int, ledger: Ledger) -> Trigger | None:
+    def next_to_watch(self, day: int, last_decision: int, ledger: Ledger | None, centre: Vector) -> int:
+        """No row between `day` and this one has a trigger. `ledger` is None until the last trade is made."""
+        strategy = self._strategy
+        due = min(self.next_by_calendar(last_decision), self.next_new_weights(last_decision))
+        is_watched_daily = strategy.drift_trigger is not None or strategy.risk_trigger is not None
+        if is_watched_daily or self.corridor is not None:
+            watched = last_decision + self._rest_days
+            if self.corridor is not None and ledger is not None and not is_watched_daily:
+                reach = min(max(_CELLS_AHEAD // len(centre), _FEWEST_DAYS_AHEAD), _MOST_DAYS_AHEAD)
+                ahead = ledger.ahead(min(due, ledger.day + reach, self._length - 1))
+                breached = np.logical_or.reduce(self.corridor.breached(ahead, centre), axis=1)
+                breached[: max(watched - ledger.day - 1, 0)] = False
+                watched = ledger.day + (int(breached.argmax()) + 1 if breached.any() else len(ahead))
+            due = min(due, watched)
+        return max(due, day + 1)
+
+    def trigger(
+        self, day: int, last_decision: int, ledger: Ledger, centre: Vector | None, *, new_weights: bool
+    ) -> Trigger | None:
         """Why a rebalance is due on `day`, which the ledger's record must reach; None if it is not."""
-        timing = self._timing
+        strategy = self._strategy
         if day >= self.next_by_calendar(last_decision):
             return "calendar"
-        if ledger.opened is None or day - last_decision < max(timing.cooldown_days, timing.execution_lag):
+        if new_weights and day - last_decision >= strategy.execution_lag:
+            return "weights"
+        if ledger.opened is None or day - last_decision < self._rest_days:
             return None
-        if timing.drift_trigger is not None and ledger.drift[day] > timing.drift_trigger:
+        if strategy.drift_trigger is not None and ledger.drift[day] > strategy.drift_trigger:
             return "drift"
-        if timing.risk_trigger is not None and day - ledger.opened >= RISK_TRIGGER_DAYS:
+        if strategy.risk_trigger is not None and day - ledger.opened >= RISK_TRIGGER_DAYS:
             recent = ledger.returns[day - RISK_TRIGGER_DAYS + 1 : day + 1]
-            if annual_risk(float(recent.var(ddof=1)), self._year_days) > timing.risk_trigger:
+            if annual_risk(float(recent.var(ddof=1)), self._year_days) > strategy.risk_trigger:
                 return "risk"
+        # Half of a trade, while the rest waits for its exchange, is no drift.
+        if self.corridor is not None and centre is not None and ledger.is_settled:
+            return "bands" if self.corridor.breached(ledger.weights, centre).any() else None
         return None
+
+    def _first_after(self, rows: Indices, row: int) -> int:
+        position = rows.searchsorted(row, side="right")
+        return int(rows[position]) if position < len(rows) else self._length

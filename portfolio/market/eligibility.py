@@ -39,6 +39,7 @@ class Standing(IntEnum):
     THIN = 14
     NO_RATE = 15
     RISK_FREE = 16
+    NO_WEIGHT = 17
 
 
 _REASONS = {
@@ -58,6 +59,7 @@ _REASONS = {
     Standing.THIN: "thinly traded: its price stands still on most days",
     Standing.NO_RATE: "no recent exchange rate for its currency",
     Standing.RISK_FREE: "it is as good as cash, and so has no part in the best Sharpe ratio",
+    Standing.NO_WEIGHT: "not among the given weights",
 }
 _BY_STATUS = np.zeros(max(Status) + 1, dtype=np.int8)
 _BY_STATUS[
@@ -153,6 +155,11 @@ class Eligibility:
         return _UNTRADABLE[self.standing]
 
     @property
+    def awaits_a_price(self) -> Mask:
+        """These lack a good price today, and should have one again within days."""
+        return _DOUBTFUL[self.standing]
+
+    @property
     def dead(self) -> Mask:
         """A position in one of these leaves at its last good price."""
         return _DEAD[self.standing]
@@ -175,16 +182,16 @@ class Eligibility:
         count = np.count_nonzero(doubtful_names)
         total = count + np.count_nonzero(priced)
         if count == total:
-            raise self._waiting("No ticker has a good price", self._members)
+            raise self.waiting("No ticker has a good price", self._members)
         if count > max(1, max_unpriced * total):
-            raise self._waiting(f"{count} of {total} tickers lack a good price", doubtful_names)
+            raise self.waiting(f"{count} of {total} tickers lack a good price", doubtful_names)
         if np.count_nonzero(doubtful_sizes) > 1:
             share = doubtful_sizes.sum() / np.abs(weights).sum()
             if share > max_unpriced:
                 problem = f"{share:.0%} of the positions lack a good price"
-                raise self._waiting(problem, self._doubtful & (weights != 0))
+                raise self.waiting(problem, self._doubtful & (weights != 0))
 
-    def _waiting(self, problem: str, which: Mask) -> WaitingForPricesError:
+    def waiting(self, problem: str, which: Mask) -> WaitingForPricesError:
         history = self._history
         # "No price history" would mislead about files that ended long ago, so it needs a cause to be shown.
         explained = named(history, {*self._outages.failed, *self._outages.unknown})

@@ -10,6 +10,7 @@ import pandas as pd
 
 from portfolio.decision import Decision
 from portfolio.decision.doubts import Doubt, Reviewer
+from portfolio.decision.given_weights import first_day_to_buy
 from portfolio.decision.threads import threads_for
 from portfolio.errors import InputError
 from portfolio.market.data import MarketData
@@ -218,15 +219,20 @@ def backtest_rows(
 
     Without `start`, the first decision waits for a full window, or for up to a year of history where the
     default window is longer than half of the prices. With it, only for the least history that will do.
+    Given weights need none.
     """
     days = market.history.days
     last = len(days) - 1 if end is None else int(days.searchsorted(end, side="right")) - 1
-    if start is not None:
+    if not strategy.needs_history:
+        first = 0 if start is None else int(days.searchsorted(start))
+    elif start is not None:
         first = max(int(days.searchsorted(start)), strategy.returns_needed(0))
     elif "window" in strategy.model_fields_set or strategy.window <= len(days) // 2:
         first = strategy.window
     else:
         first = strategy.returns_needed(len(days) // 2)
+    if strategy.policy.method.is_given:
+        first = max(first, first_day_to_buy(market, all_listed=start is None))
     if last < first + strategy.execution_lag + 2:
         span = f"The prices run from {days[0]:%Y-%m-%d} to {days[-1]:%Y-%m-%d} ({len(days)} days)"
         if start is None:

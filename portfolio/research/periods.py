@@ -40,7 +40,10 @@ def period_table(walk: Walk) -> pd.DataFrame:
 
 
 def _describe(decision: Decision) -> dict[str, object]:
-    gapless_returns = Window.of(decision.window_returns).returns
+    shortfalls = np.empty(0)
+    if len(decision.measured):
+        gapless_returns = Window.of(decision.window_returns).returns
+        shortfalls = shortfall_contributions(decision.targets[decision.measured], gapless_returns)
     strength = decision.allocation.penalty_strength
     return {
         "forecast_risk": decision.forecast_risk,
@@ -49,7 +52,7 @@ def _describe(decision: Decision) -> dict[str, object]:
         "eligible": len(decision.columns),
         **weight_measures(decision.targets[decision.eligibility.free | decision.kept_mask]),
         "d_r": evenness(decision.variance_contributions),
-        "d_er": evenness(shortfall_contributions(decision.allocation.weights, gapless_returns)),
+        "d_er": evenness(shortfalls),
         "penalty_strength": np.nan if strength is None else strength,
         "fallbacks": " ".join(decision.allocation.fallbacks),
     }

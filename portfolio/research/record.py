@@ -77,4 +77,6 @@ def backtest_record(backtest: Backtest, simulated: bool) -> PortfolioRecord:
 def gapless(window: pd.DataFrame) -> pd.DataFrame:
     """Gaps filled as for an estimate, without frozen positions whose prices hardly exist or never move."""
     usable = window.loc[:, (window.count() >= MIN_RETURNS) & (window.std() > 0)]
-    return pd.DataFrame(Window.of(usable.to_numpy()).returns, columns=usable.columns)
+    return (
+        usable if usable.empty else pd.DataFrame(Window.of(usable.to_numpy()).returns, columns=usable.columns)
+    )

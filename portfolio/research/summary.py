@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from portfolio.research import measures, tails
+from portfolio.research.reliability import mean_of_known
 from portfolio.units import Vector
 
 Formulas = dict[str, Callable[[], float]]
@@ -20,7 +21,7 @@ class Decided(Protocol):
     """A decision, in memory or in the database."""
 
     @property
-    def forecast_risk(self) -> float: ...
+    def forecast_risk(self) -> float | None: ...
     @property
     def turnover(self) -> float: ...
     @property
@@ -80,7 +81,7 @@ def trading(decisions: Sequence[Decided], daily_costs: Vector, year_days: int) -
     turnovers = [decision.turnover for decision in decisions if not decision.first_purchase]
     years = len(daily_costs) / year_days or np.nan
     return {
-        "forecast_risk": lambda: float(np.mean([decision.forecast_risk for decision in decisions])),
+        "forecast_risk": lambda: mean_of_known(np.array([each.forecast_risk for each in decisions], float)),
         "turnover": lambda: float(np.mean(turnovers)) if turnovers else 0.0,
         "annual_turnover": lambda: sum(turnovers) / years,
         "annual_cost": lambda: float(daily_costs.sum()) / years,

@@ -33,7 +33,7 @@ class Walk:
         self.waits: list[Wait] = []
         self.failure: RebalancerError | None = None
         self.ruined = False
-        self._timetable = Timetable(strategy, market.history.days, market.next_day, market.year_days)
+        self._timetable = Timetable(strategy, market)
         self._pending: Trade | None = None
 
     @property
@@ -49,9 +49,9 @@ class Walk:
     def _step(self, fitter: Fitter) -> None:
         self._advance(self.day)
         trigger = self._trigger(self.day)
-        decided = trigger is not None and self._rebalance(trigger, fitter)
-        if decided and not self._timetable.has_triggers:
-            self.day = self._timetable.next_by_calendar(self.day)
+        if trigger is None or self._rebalance(trigger, fitter):
+            last, settled = self.decisions[-1], self.ledger if self._pending is None else None
+            self.day = self._timetable.next_to_watch(self.day, last.day, settled, last.centre)
         else:
             self.day += 1
         if self.day > self.end:
@@ -62,13 +62,21 @@ class Walk:
     def _trigger(self, day: int) -> Trigger | None:
         if not self.decisions:
             return "first"
-        return self._timetable.trigger(day, self.decisions[-1].day, self.ledger)
+        last = self.decisions[-1]
+        new_weights = day >= self._timetable.next_new_weights(last.day)
+        return self._timetable.trigger(day, last.day, self.ledger, last.centre, new_weights=new_weights)
 
     def _rebalance(self, trigger: Trigger, fitter: Fitter) -> bool:
         warm = self.decisions[-1].targets if self.decisions else None
         try:
             decision = decide(
-                self.market, self.day, self.strategy, self.ledger.weights, fitter=fitter, warm=warm
+                self.market,
+                self.day,
+                self.strategy,
+                self.ledger.weights,
+                fitter=fitter,
+                warm=warm,
+                by_bands=trigger == "bands",
             )
         except RebalancerError as error:
             # Settings that fail from the start are the user's to mend. Later, the job would try again daily.

@@ -36,11 +36,11 @@ class DecisionHeading(BaseModel):
     expires_after: date | None
     code_version: str
     code: list[CodeVersion]
-    forecast_risk: float
-    predicted_risk: float
+    forecast_risk: float | None
+    predicted_risk: float | None
     turnover: float
     first_purchase: bool
-    beta: float
+    beta: float | None
     effective_positions: float
     penalty_strength: float | None
     forecast_tracking_error: float | None

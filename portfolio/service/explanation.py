@@ -85,7 +85,9 @@ def explanation_of(session: Session, record: DecisionRecord, top: int | None = N
             if abs(row.weight - row.previous_weight) > _SMALLEST_TRADE
         ],
         risk_contributions=[
-            RiskContribution(row.ticker, row.weight, row.risk_share) for row in risks if row.weight
+            RiskContribution(row.ticker, row.weight, row.risk_share)
+            for row in risks
+            if row.weight and record.forecast_risk is not None
         ],
         active_weights=[
             ActiveWeight(row.ticker, row.weight, row.benchmark_weight)
@@ -115,7 +117,9 @@ def _changes(previous: DecisionRecord, record: DecisionRecord) -> dict[str, tupl
 def _trade(
     record: DecisionRecord, previous: DecisionRecord | None, row: Any, earlier: float
 ) -> ExplainedTrade:
-    cause = "new estimates or settings"
+    cause = (
+        "new weights or settings" if "weights" in record.inputs["references"] else "new estimates or settings"
+    )
     if row.ticker in record.excluded:
         cause = f"excluded: {record.excluded[row.ticker]}"
     elif previous is None or record.first_purchase:

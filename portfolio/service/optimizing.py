@@ -21,8 +21,8 @@ class Weights:
     doubts: list[Doubt]
     as_of: date
     weights: dict[str, float]
-    forecast_risk: float
-    predicted_risk: float
+    forecast_risk: float | None
+    predicted_risk: float | None
     turnover: float
     first_purchase: bool
     excluded: dict[str, str]
@@ -55,4 +55,4 @@ def optimize_prices(
     figures = {key: getattr(decision, key) for key in Weights.__dataclass_fields__}
     for key in ("weights", "expected_returns"):
         figures[key] = {} if figures[key] is None else figures[key].to_dict()
-    return Weights(**figures)
+    return Weights(**figures | decision.risk_figures("forecast_risk", "predicted_risk"))

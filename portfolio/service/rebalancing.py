@@ -6,8 +6,7 @@ from typing import cast
 
 from sqlmodel import Session
 
-from portfolio.accounting.ledger import Ledger
-from portfolio.decision.timetable import Timetable, Trigger
+from portfolio.decision.timetable import Trigger
 from portfolio.errors import Advice, Remedy
 from portfolio.market.doubt import Doubt, stored_doubts
 from portfolio.market.eligibility import Outages
@@ -21,9 +20,10 @@ from portfolio.service.posting import PostedLedger
 from portfolio.service.recording import ManualRequest, propose, record_decision
 from portfolio.service.second_thoughts import is_overtaken, targets_were_misled
 from portfolio.service.tracking import restate
+from portfolio.service.triggers import due_trigger
 from portfolio.signature import Signature
 from portfolio.store import decisions
-from portfolio.store.controls import EVERY, describe_freeze, whole_freeze
+from portfolio.store.controls import describe_freeze, whole_freeze
 from portfolio.store.tables import DecisionRecord, PortfolioState
 
 
@@ -42,7 +42,7 @@ def rebalance(
     loaded.require_prices(state.weights, today)
     decisions.expire_proposals(session, portfolio.name, portfolio.day)
     ledger = (posted if posted is not None and posted.ledger.day == today else loaded.post(today)).ledger
-    trigger = "manual" if manual is not None else _trigger(session, loaded, ledger)
+    trigger = "manual" if manual is not None else due_trigger(session, loaded, ledger)
     waiting = (
         decisions.latest_decision(session, portfolio.name, (decisions.PROPOSED,)) if trigger is None else None
     )
@@ -59,7 +59,7 @@ def rebalance(
         return RunReport(
             portfolio.name, portfolio.day, Outcome.FROZEN, f"Not rebalanced: {describe_freeze(freeze)}"
         )
-    _, reviewed = proposed = propose(session, loaded, ledger)
+    _, reviewed = proposed = propose(session, loaded, ledger, trigger)
     if (
         waiting is not None
         and not overtaken
@@ -93,25 +93,6 @@ def carried_out(session: Session, manual: ManualRequest | None) -> RunReport | N
         return None
     record = decisions.requested_as(session, manual.request_id)
     return None if record is None else _report(session, record)
-
-
-def _trigger(session: Session, loaded: LoadedPortfolio, ledger: Ledger) -> Trigger | None:
-    name, day, market = loaded.portfolio.name, loaded.portfolio.day, loaded.market
-    if decisions.has_scheduled_decision(session, name, day):
-        return None
-    last_day = decisions.last_decision_day(session, name, day)
-    if last_day is None:
-        return "first"
-    in_force = decisions.latest_decision(session, name, (decisions.PUBLISHED, decisions.PROPOSED))
-    if last_day < day and in_force is None:
-        return "first"
-    if in_force is not None and in_force.as_of == last_day and EVERY in (in_force.frozen_at_execution or ()):
-        return "missed"
-    timetable = Timetable(loaded.portfolio.settings, market.history.days, market.next_day, market.year_days)
-    trigger = timetable.trigger(loaded.today, market.history.row_of(last_day), ledger)
-    # Drift and risk stay high until a waiting proposal is approved; a new one each day would not help.
-    waiting = decisions.latest_decision(session, name, (decisions.PROPOSED,))
-    return None if waiting is not None and trigger != "calendar" else trigger
 
 
 def _keys(doubts: Iterable[Doubt]) -> set[str]:

@@ -16,21 +16,12 @@ from portfolio.research.measures import effective_positions
 from portfolio.service.doubting import Review, review
 from portfolio.service.loading import LoadedPortfolio
 from portfolio.service.portfolio import Portfolio
+from portfolio.service.triggers import reason_for
 from portfolio.signature import Signature
 from portfolio.store import decisions
 from portfolio.store.bulk import Columns, insert_columns
 from portfolio.store.controls import follow_renames
 from portfolio.store.tables import DecisionRecord
-
-_REASONS = {
-    "first": "The portfolio had no targets.",
-    "calendar": "The schedule fell due.",
-    "drift": "Drift passed drift_trigger.",
-    "risk": "Realised risk passed risk_trigger.",
-    "missed": "A freeze stopped the last trade.",
-    "corrected": "A ruling or a corporate action changed the prices behind the last targets.",
-    "manual": "A preview.",
-}
 
 
 @dataclass(frozen=True)
@@ -41,10 +32,14 @@ class ManualRequest:
     request_id: str | None = None
 
 
-def propose(session: Session, loaded: LoadedPortfolio, ledger: Ledger) -> tuple[Decision, Review]:
+def propose(
+    session: Session, loaded: LoadedPortfolio, ledger: Ledger, trigger: Trigger = "manual"
+) -> tuple[Decision, Review]:
     """Today's decision and its doubts. Nothing is stored."""
     check_references(loaded.portfolio.settings, loaded.market)
-    decision = decide(loaded.market, loaded.today, loaded.portfolio.settings, ledger.weights)
+    decision = decide(
+        loaded.market, loaded.today, loaded.portfolio.settings, ledger.weights, by_bands=trigger == "bands"
+    )
     return decision, review(session, loaded, ledger, decision)
 
 
@@ -57,7 +52,11 @@ def record_decision(
 ) -> DecisionRecord:
     """Store the decision as the portfolio's only proposal."""
     portfolio, (decision, reviewed) = loaded.portfolio, proposed
-    by = Signature("scheduler", _REASONS[trigger]) if manual is None else manual.by
+    by = (
+        Signature("scheduler", reason_for(session, loaded, trigger, decision.current))
+        if manual is None
+        else manual.by
+    )
     decisions.expire_proposals(session, portfolio.name)
     follow_renames(session, loaded.freezes, loaded.market.history.names.current)
     record = DecisionRecord(
@@ -95,8 +94,10 @@ def _guard_breaches(session: Session, portfolio: Portfolio, decision: Decision) 
 
 def _inputs(loaded: LoadedPortfolio, decision: Decision) -> dict[str, Any]:
     market = loaded.market
+    centre = {} if decision.aim is None else {"centre_of_bands": market.history.as_positions(decision.aim)}
     return {
         **loaded.selection.as_json(),
+        **centre,
         "rules": RULES,
         "references": market.references.snapshot(
             market.history.days[-1], market.history.tickers, market.history.days[0]
@@ -109,13 +110,14 @@ def _inputs(loaded: LoadedPortfolio, decision: Decision) -> dict[str, Any]:
 
 
 def _content(decision: Decision) -> dict[str, Any]:
-    copied = ("forecast_risk", "predicted_risk", "turnover", "first_purchase", "beta")
+    copied = ("turnover", "first_purchase")
     against_benchmark = ("forecast_tracking_error", "active_share")
     return {
         **{
             name: getattr(decision, name)
             for name in (*copied, *against_benchmark, "excluded", "kept", "exits")
         },
+        **decision.risk_figures("forecast_risk", "predicted_risk", "beta"),
         "effective_positions": effective_positions(decision.targets),
         "penalty_strength": decision.allocation.penalty_strength,
         "views": list(map(asdict, decision.views)),

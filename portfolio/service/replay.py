@@ -110,7 +110,8 @@ def _recompute(
         frozen=frozenset(inputs["frozen"]),
     )
     held = {row.ticker: row.previous_weight for row in decisions.weight_rows(session, record.id)}
-    return decide(market, len(history.days) - 1, strategy, history.as_vector(held, record.as_of))
+    current, by_bands = history.as_vector(held, record.as_of), record.triggered_by == "bands"
+    return decide(market, len(history.days) - 1, strategy, current, by_bands=by_bands)
 
 
 def _compare(session: Session, record: DecisionRecord, decision: Decision) -> Replay:

@@ -46,7 +46,8 @@ def targets_were_misled(session: Session, loaded: LoadedPortfolio) -> bool:
         for column in ("previous_weight", "weight")
     )
     try:
-        again = decide(loaded.market, history.row_of(record.as_of), loaded.portfolio.settings, held)
+        row, by_bands = history.row_of(record.as_of), record.triggered_by == "bands"
+        again = decide(loaded.market, row, loaded.portfolio.settings, held, by_bands=by_bands)
     except RebalancerError:
         return True
     return bool(np.abs(again.targets - targets).max() >= _WORTH_A_REBALANCE)

@@ -37,7 +37,7 @@ class LastRun:
 
 @dataclass(frozen=True)
 class PortfolioStatus:
-    """`as_of`, `forecast_risk` and `turnover` are of the targets; `realized_risk` is by window.
+    """`as_of`, `trigger`, `forecast_risk` and `turnover` are of the targets; `realized_risk` is by window.
 
     doubts: those of the waiting proposal and of the positions. restatement: the latest, however old.
     """
@@ -47,6 +47,7 @@ class PortfolioStatus:
     simulated: bool
     mandate: str
     as_of: date | None
+    trigger: str | None
     forecast_risk: float | None
     turnover: float | None
     tracked_on: date | None
@@ -102,6 +103,7 @@ def _status(session: Session, state: PortfolioState) -> PortfolioStatus:
         simulated=state.simulated,
         mandate=state.settings["mandate"],
         as_of=getattr(targets, "as_of", None),
+        trigger=getattr(targets, "triggered_by", None),
         forecast_risk=getattr(targets, "forecast_risk", None),
         turnover=getattr(targets, "turnover", None),
         tracked_on=state.tracked_on,

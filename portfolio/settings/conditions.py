@@ -9,6 +9,7 @@ from portfolio.allocation.returns import EXPECTED_RETURNS
 from portfolio.market.references import KINDS
 from portfolio.registry import user_code_in
 from portfolio.settings.idle import Condition, of_choice, of_file, refuse_idle
+from portfolio.settings.schedules import PERIODS
 from portfolio.settings.strategy import Strategy
 from portfolio.wording import either
 
@@ -31,6 +32,7 @@ def conditions_of(strategy: Strategy, tables: Collection[str], days_a_week: int)
     yield Condition("benchmark_max_unpriced", "benchmark" in given, "Set benchmark")
     yield from _of_short_selling(strategy)
     yield from _of_triggers(strategy, days_a_week)
+    yield Condition("weights", strategy.policy.method.is_given, 'Set objective = "fixed"')
     yield Condition("liquidity_window", strategy.most_liquid is not None, "Set most_liquid")
     for key in KINDS:
         given = getattr(strategy, key)
@@ -79,10 +81,20 @@ def _of_short_selling(strategy: Strategy) -> Iterator[Condition]:
 
 
 def _of_triggers(strategy: Strategy, days_a_week: int) -> Iterator[Condition]:
-    has_trigger = strategy.drift_trigger is not None or strategy.risk_trigger is not None
-    yield Condition("cooldown_days", has_trigger, "Set drift_trigger or risk_trigger")
+    triggers = ("bands", "drift_trigger", "risk_trigger")
+    has_trigger = any(getattr(strategy, key) is not None for key in triggers)
+    yield Condition("cooldown_days", has_trigger, f"Set {either(triggers)}")
+    period = PERIODS.get(str(strategy.schedule))
+    yield Condition(
+        "schedule_day",
+        period is not None and period.has_days,
+        "Set schedule to weekly, monthly, quarterly or yearly",
+    )
+    yield Condition(
+        "schedule_month", period is not None and period.months > 1, "Set schedule to quarterly or yearly"
+    )
     rest = max(strategy.cooldown_days, strategy.execution_lag)
     remedy = "Rebalance less often, lower cooldown_days and execution_lag"
     cause = f"triggers rest for {rest} days after a decision, and by then the schedule is due"
-    for key in ("drift_trigger", "risk_trigger"):
+    for key in triggers:
         yield Condition(key, rest < strategy.longest_gap(days_a_week), remedy, cause)

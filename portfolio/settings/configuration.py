@@ -1,7 +1,7 @@
 """The configuration file: one source of prices and any number of named portfolios."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -13,6 +13,7 @@ from portfolio.allocation.constraints.exposures import MOST_GROSS
 from portfolio.errors import InputError
 from portfolio.files import FileSetting, read_tickers
 from portfolio.market.calendars import CalendarName
+from portfolio.market.references.targets import TargetWeights
 from portfolio.settings.comparison import CompareSettings
 from portfolio.settings.conditions import conditions_of
 from portfolio.settings.guards import Guards
@@ -104,6 +105,13 @@ class PortfolioConfig(Strategy):
             return read_tickers(self.tickers.path, self.tickers)
         return None if self.tickers is None else list(self.tickers)
 
+    def tickers_of_weights(self, priced: Callable[[], Collection[str]]) -> list[str] | None:
+        """What the objective `fixed` invests in unless `tickers` says more."""
+        if not self.policy.method.is_given:
+            return None
+        weights = TargetWeights.read("weights", dict(self)["weights"])
+        return None if weights is None else weights.to_buy(priced)
+
     def strategy_settings(self) -> dict[str, Any]:
         """The strategy's keys as JSON, defaults too, so that a later release's defaults cannot alter it."""
         return self.model_dump(mode="json", include=set(Strategy.model_fields))
@@ -150,7 +158,9 @@ class Config(Settings):
         return self.portfolios[name]
 
     def universe(self, name: str) -> list[str]:
-        return self.portfolio(name).listed_tickers() or self.prices.feed.tickers()
+        portfolio, feed = self.portfolio(name), self.prices.feed
+        priced = feed.tickers if feed.source.lists_tickers else list
+        return portfolio.listed_tickers() or portfolio.tickers_of_weights(priced) or feed.tickers()
 
 
 def load_config(path: Path | None = None) -> Config:
@@ -161,6 +171,7 @@ def load_config(path: Path | None = None) -> Config:
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     for name, portfolio in config.portfolios.items():
-        if portfolio.tickers is None and not (source := config.prices.feed.source).lists_tickers:
+        has_tickers = portfolio.tickers is not None or portfolio.policy.method.is_given
+        if not has_tickers and not (source := config.prices.feed.source).lists_tickers:
             raise InputError(f"{path}: portfolios.{name}.tickers: {source} needs a list, or a file's path.")
     return config

@@ -27,7 +27,8 @@ class Guards(Settings):
             "max_gross": ("Gross exposure", float(sizes.sum())),
             "max_forecast_risk": ("Forecast risk", forecast_risk),
         }
-        return [
+        unknown = self.max_forecast_risk is not None and np.isnan(forecast_risk)
+        return ["There is too little history to check guards.max_forecast_risk."] * bool(unknown) + [
             f"{label} is {value:.1%}, above guards.{key} = {limit:g}."
             for key, (label, value) in measured.items()
             if (limit := getattr(self, key)) is not None and value > limit + _ROUNDING

@@ -8,6 +8,7 @@ from pydantic import Field, create_model, model_validator
 
 from portfolio.accounting.ledger import Rates
 from portfolio.allocation import AllocationSettings
+from portfolio.allocation.bands import Bands
 from portfolio.allocation.constraints import TICKER_KEYS
 from portfolio.covariance import DEFAULT_ESTIMATOR, DEFAULT_WINDOW, Estimator
 from portfolio.files.currencies import CurrencyCode
@@ -46,6 +47,8 @@ class Strategy(AllocationSettings, Timing, _TableKeys):
     signal_max_age: int | None = Field(None, ge=0, le=25_000)
 
     benchmark_max_unpriced: float = Field(0.0, ge=0, lt=1)
+
+    bands: Bands | None = None
 
     base_currency: CurrencyCode | None = None
     risk_free_rate: RiskFreeRate = 0.0
@@ -110,6 +113,11 @@ class Strategy(AllocationSettings, Timing, _TableKeys):
     def _followed(self) -> dict[Names, "Strategy | None"]:
         return {}
 
+    @cached_property
+    def needs_history(self) -> bool:
+        """Given weights need none, unless a limit is measured on it or `min_history` asks for it."""
+        return not self.policy.method.is_given or bool(self.policy.needs) or self.min_history is not None
+
     def window_on(self, day: int) -> int:
         """How many days of returns a decision on row `day` uses."""
         return day if self.expanding else min(self.window, day)
@@ -118,5 +126,7 @@ class Strategy(AllocationSettings, Timing, _TableKeys):
         """The fewest returns that make a ticker eligible, when `window_days` are on offer."""
         if self.min_history is not None:
             return self.min_history
+        if not self.needs_history:
+            return 0
         floor = min(_SHORTEST_HISTORY_DAYS, math.ceil(0.8 * self.window))
         return max(floor, min(_AMPLE_HISTORY_DAYS, math.ceil(0.8 * window_days)))

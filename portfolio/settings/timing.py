@@ -1,28 +1,12 @@
 """The keys that say when a portfolio is rebalanced."""
 
-from typing import Annotated, Any, NamedTuple, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
+from portfolio.settings.schedules import PERIODS, valid_day, valid_month
 from portfolio.validation import Settings, suggest
-
-
-class Period(NamedTuple):
-    """`frequency` is pandas' name for it."""
-
-    frequency: str
-    usual_days: int
-    fewest_days: int
-    most_calendar_days: int
-
-
-PERIODS = {
-    "daily": Period("D", 1, 1, 1),
-    "weekly": Period("W-FRI", 5, 3, 7),
-    "monthly": Period("M", 21, 10, 31),
-    "quarterly": Period("Q", 63, 40, 92),
-}
 
 
 def _valid_schedule(value: Any) -> Any:
@@ -43,6 +27,8 @@ class Timing(Settings):
     """All counts are in trading days."""
 
     schedule: Annotated[int | str, BeforeValidator(_valid_schedule)] = "monthly"
+    schedule_day: Annotated[int | str, BeforeValidator(valid_day)] = "last"
+    schedule_month: Annotated[int | None, Field(ge=1, le=12), BeforeValidator(valid_month)] = None
     execution_lag: int = Field(1, ge=0, le=20)
     drift_trigger: float | None = Field(None, gt=0, lt=10)
     risk_trigger: float | None = Field(None, gt=0, lt=5)
@@ -58,6 +44,22 @@ class Timing(Settings):
             )
         return self
 
+    @model_validator(mode="after")
+    def _the_day_is_in_the_period(self) -> Self:
+        period, day = PERIODS.get(str(self.schedule)), self.schedule_day
+        if period is None or not period.has_days:
+            return self
+        if period.months == 3 and (self.schedule_month or 0) > 3:
+            raise ValueError("schedule_month counts within the quarter: give 1, 2 or 3.")
+        most = 31 if self.schedule_month and period.months else period.most_calendar_days
+        if isinstance(day, int) and day > most:
+            raise ValueError(
+                f"schedule_day = {day} is past the end of the period, which has at most {most} days."
+            )
+        if " " in str(day) and not period.months:
+            raise ValueError(f'a week has one of each weekday. Write schedule_day = "{str(day).split()[1]}".')
+        return self
+
     @property
     def holding_days(self) -> int:
         return self.schedule if isinstance(self.schedule, int) else PERIODS[self.schedule].usual_days
@@ -66,5 +68,8 @@ class Timing(Settings):
         """The most trading days that can lie between two scheduled decisions."""
         if isinstance(self.schedule, int):
             return self.schedule
-        weeks, days = divmod(PERIODS[self.schedule].most_calendar_days, 7)
+        period = PERIODS[self.schedule]
+        # The first Monday of a month may come 35 days after the last one.
+        wander = 6 if period.months and str(self.schedule_day).endswith("day") else 0
+        weeks, days = divmod(period.most_calendar_days + wander, 7)
         return weeks * days_a_week + min(days, days_a_week)

@@ -75,7 +75,8 @@ def show_explanation(explained: "Explanation") -> None:
 
 def _show_figures(decision: "DecisionSummary | Weights", breaches: Sequence[str]) -> None:
     turnover = "bought from cash" if decision.first_purchase else f"turnover {percent(decision.turnover)}"
-    say(f"Forecast risk {percent(decision.forecast_risk)} a year; {turnover}.")
+    risk = percent(decision.forecast_risk)
+    say(f"Forecast risk {risk} a year; {turnover}." if risk else f"No risk forecast; {turnover}.")
     if decision.forecast_tracking_error is not None:
         say(
             f"Forecast tracking error {percent(decision.forecast_tracking_error)} a year; "
@@ -146,6 +147,7 @@ def show_statuses(statuses: "Sequence[PortfolioStatus]") -> None:
     columns = [
         "Portfolio",
         "Targets of",
+        "Trigger",
         "Forecast risk",
         "Risk, 63 days",
         "Total return",
@@ -156,6 +158,7 @@ def show_statuses(statuses: "Sequence[PortfolioStatus]") -> None:
         [
             status.portfolio + ("" if status.active else " (retired)"),
             status.as_of,
+            status.trigger,
             percent(status.forecast_risk, 1),
             percent(status.realized_risk[63], 1),
             percent(status.value and status.value - 1, 1),

@@ -1,6 +1,6 @@
 """Every objective by name. A class's fields are its keys."""
 
-from portfolio.allocation.methods import diversification, downside, hierarchy, parity, sharpe, variance
+from portfolio.allocation.methods import diversification, downside, fixed, hierarchy, parity, sharpe, variance
 from portfolio.allocation.methods.method import Method, Task
 from portfolio.allocation.methods.user_method import UserMethod
 from portfolio.registry import BriefChoice, Registry
@@ -18,6 +18,7 @@ METHODS: Registry[type[Method]] = Registry(
         "hrp": hierarchy.HierarchicalRiskParity,
         "max_diversification": diversification.MaxDiversification,
         "equal_weight": parity.EqualWeight,
+        "fixed": fixed.Fixed,
         "min_cvar": downside.MinCvar,
         "min_cdar": downside.MinCdar,
         "min_semivariance": downside.MinSemivariance,

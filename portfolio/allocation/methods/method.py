@@ -5,6 +5,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from portfolio.allocation.constraints import Constraint
 from portfolio.allocation.costs import Cost
 from portfolio.allocation.feature import Feature, Need
 from portfolio.allocation.limits import Limits
@@ -37,17 +38,23 @@ class Task(NamedTuple):
 class Method(Feature):
     """A subclass says in `needs` what the universe must hold for it.
 
+    is_given: the user names the weights. They need no history, and may be all cash.
     only_risky_assets: it measures return against cash, so what is as good as cash takes no part.
     takes_singular: it never looks for the least risk, so a singular covariance does not mislead it.
     exclusive_keys: keys that are refused with the methods that do not list them, each with any alternative.
     """
 
+    is_given: ClassVar[bool] = False
     only_risky_assets: ClassVar[bool] = False
     takes_singular: ClassVar[bool] = False
     exclusive_keys: ClassVar[Mapping[str, str]] = {}
 
     def weights(self, task: Task) -> Vector:
         raise NotImplementedError
+
+    def adapted(self, constraint: Constraint) -> Constraint:
+        """The limit as it applies to this method."""
+        return constraint
 
     def loss(self, task: Task) -> Loss | None:
         """What `weights` minimises. Without one, either-or limits move the weights as little as they can."""

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from portfolio.allocation.methods.fixed import WEIGHTS_LEFT_IN_CASH
 from portfolio.decision.doubts.moves import misvalues
+from portfolio.decision.given_weights import target_weights
 from portfolio.decision.result import Decision
 from portfolio.market.data import MarketData
-from portfolio.market.doubt import Cause, Doubt, ruling
+from portfolio.market.doubt import MATERIAL, Cause, Doubt, ruling
 from portfolio.units import Vector
 
 
@@ -20,6 +22,22 @@ def floor_doubts(decision: Decision) -> Iterator[Doubt]:
             reason = decision.eligibility.reason(column)
             detail = f"bounds asks for a position in {ticker}, but it is sold on {decision.as_of}: {reason}."
             yield Doubt(Cause.FLOOR, ticker, decision.as_of, detail)
+
+
+def cash_doubts(decision: Decision, last_targets: Vector) -> Iterator[Doubt]:
+    """A given weight that cannot be bought, when that leaves more in cash than the last targets did."""
+    if WEIGHTS_LEFT_IN_CASH not in decision.allocation.fallbacks:
+        return
+    history = decision.market.history
+    given = target_weights(decision.market).on(history.dates[decision.day], history.tickers).weights
+    lacking = np.abs(given) * ~(decision.eligibility.free | decision.kept_mask)
+    invested_less = np.abs(last_targets).sum() - np.abs(decision.targets).sum()
+    if lacking.sum() >= MATERIAL and (invested_less >= MATERIAL or not last_targets.any()):
+        column = int(np.where(last_targets != 0, lacking + (lacking > 0), lacking).argmax())
+        ticker, reason = history.tickers[column], decision.eligibility.reason(column)
+        detail = f"weights asks for {given[column]:.1%} in {ticker}, "
+        detail += f"but on {decision.as_of} that stays in cash: {reason}."
+        yield Doubt(Cause.FLOOR, ticker, decision.as_of, detail)
 
 
 def rate_doubts(market: MarketData, day: int, since: int, weights: Vector) -> Iterator[Doubt]:

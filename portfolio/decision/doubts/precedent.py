@@ -21,29 +21,18 @@ _RECENT_DAYS = 21
 
 
 class Precedent(NamedTuple):
-    """An earlier decision. A first purchase has no turnover."""
+    """An earlier decision. A first purchase has no turnover. Given weights owe nothing to their risk."""
 
     day: date
     turnover: float | None
-    forecast_risk: float
+    forecast_risk: float | None
 
 
 def unusual(decision: Decision, earlier: Sequence[Precedent], last_targets: Vector) -> Iterator[Doubt]:
     """`earlier` are the latest decisions under the same settings, oldest first."""
     if not earlier:
         return
-    risk, risks = decision.forecast_risk, [each.forecast_risk for each in earlier]
-    lowest, highest = min(risks), max(risks)
-    # A short past shows less of what is usual.
-    floor, ceiling = lowest / (_FALL_IN_RISK + 1 / len(risks)), highest * (_RISE_IN_RISK + 1 / len(risks))
-    if not floor <= risk <= ceiling:
-        rise, fall = _change_in_the_market(decision, earlier)
-        if not floor / fall <= risk <= ceiling * rise and not _explained(
-            decision, earlier[-1].day, last_targets
-        ):
-            span = f"{lowest:.1%}" if len(earlier) == 1 else f"{lowest:.1%} to {highest:.1%}"
-            detail = f"Forecast risk on {decision.as_of} is {risk:.1%}; under these settings it was {span}."
-            yield Doubt(Cause.RISK, None, decision.as_of, detail)
+    yield from _unusual_risk(decision, earlier, last_targets)
     if decision.turnover <= _LEAST_UNUSUAL_TURNOVER or decision.first_purchase:
         return
     turnovers = [each.turnover for each in earlier if each.turnover is not None]
@@ -62,6 +51,24 @@ def unusual(decision: Decision, earlier: Sequence[Precedent], last_targets: Vect
             f"{max(turnovers):.1%} in the last {len(turnovers)} decisions."
         )
         yield Doubt(Cause.TURNOVER, None, decision.as_of, detail)
+
+
+def _unusual_risk(decision: Decision, earlier: Sequence[Precedent], last_targets: Vector) -> Iterator[Doubt]:
+    risks = [each.forecast_risk for each in earlier if each.forecast_risk is not None]
+    if not risks or decision.strategy.policy.method.is_given:
+        return
+    risk = decision.forecast_risk
+    lowest, highest = min(risks), max(risks)
+    # A short past shows less of what is usual.
+    floor, ceiling = lowest / (_FALL_IN_RISK + 1 / len(risks)), highest * (_RISE_IN_RISK + 1 / len(risks))
+    if not floor <= risk <= ceiling:
+        rise, fall = _change_in_the_market(decision, earlier)
+        if not floor / fall <= risk <= ceiling * rise and not _explained(
+            decision, earlier[-1].day, last_targets
+        ):
+            span = f"{lowest:.1%}" if len(earlier) == 1 else f"{lowest:.1%} to {highest:.1%}"
+            detail = f"Forecast risk on {decision.as_of} is {risk:.1%}; under these settings it was {span}."
+            yield Doubt(Cause.RISK, None, decision.as_of, detail)
 
 
 def _change_in_the_market(decision: Decision, earlier: Sequence[Precedent]) -> tuple[float, float]:

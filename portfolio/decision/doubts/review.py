@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from portfolio.decision.doubts.feeds import feed_doubts, twin_doubts
-from portfolio.decision.doubts.floors_and_rates import floor_doubts, rate_doubts
+from portfolio.decision.doubts.floors_and_rates import cash_doubts, floor_doubts, rate_doubts
 from portfolio.decision.doubts.moves import doubt_about, misvalues, steering
 from portfolio.decision.doubts.precedent import MOST_PRECEDENTS, Precedent, unusual
 from portfolio.decision.doubts.terms import action_doubts
@@ -76,10 +76,12 @@ class Reviewer:
         doubts = self._unconfirmed(doubts)
         named = {doubt.ticker for doubt in doubts}
         doubts += [doubt for doubt in floor_doubts(decision) if doubt.ticker not in named]
+        doubts += [doubt for doubt in cash_doubts(decision, self._last_targets) if doubt.ticker not in named]
         self.confirmed.update(doubt.key for doubt in doubts)
         doubts = doubts or list(unusual(decision, self._precedents, self._last_targets))
         traded = None if decision.first_purchase else decision.turnover
-        self._precedents.append(Precedent(self._dates[day].item(), traded, decision.forecast_risk))
+        risk = None if decision.strategy.policy.method.is_given else decision.forecast_risk
+        self._precedents.append(Precedent(self._dates[day].item(), traded, risk))
         self._last_targets = targets
         decision.doubts[:] = doubts
         return doubts
@@ -92,7 +94,7 @@ class Reviewer:
                 weighty.append(move)
                 continue
             self.valued.add(key)
-            in_window = move.row > day - decision.window
+            in_window = move.row > day - decision.window and decision.strategy.needs_history
             if in_window and key not in self.harmless and not decision.eligibility.standing[move.column]:
                 to_weigh[key] = move
         steers = steering(decision, list(to_weigh.values())) if to_weigh else []

@@ -13,6 +13,7 @@ from portfolio.market.references.membership import Membership
 from portfolio.market.references.reference import Reference
 from portfolio.market.references.risk_free import RiskFree
 from portfolio.market.references.signals import Signals
+from portfolio.market.references.targets import TargetWeights
 from portfolio.market.references.vendor_model import VendorModel
 from portfolio.market.references.views import Views
 from portfolio.market.renames import Names
@@ -24,6 +25,7 @@ KINDS: dict[str, type[Reference]] = {
     "groups": Groups,
     "signals": Signals,
     "risk_free_rate": RiskFree,
+    "weights": TargetWeights,
     "exposures": Exposures,
     "market_caps": MarketCaps,
     "factor_model": VendorModel,
@@ -58,9 +60,6 @@ class References:
     @property
     def risk_free(self) -> str | pd.Series | None:
         return self.get("risk_free_rate") and self.get("risk_free_rate").given
-
-    def membership_notes(self, day: pd.Timestamp) -> list[str]:
-        return [] if self.membership is None else self.membership.notes(day)
 
     def latest_signals(self, day: pd.Timestamp, tickers: Sequence[str]) -> LatestSignals:
         return (self.signals or Signals("signals", RecordedSignals({}, {}))).on(day, tickers)

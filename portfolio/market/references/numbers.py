@@ -94,9 +94,10 @@ class TickerNumbers(Reference):
     def check_names(self, tickers: Collection[str]) -> None:
         require_same_spelling(self.key, self.tickers, tickers)
 
-    def row_on(self, day: pd.Timestamp) -> int:
+    def row_on(self, day: pd.Timestamp | np.datetime64) -> int:
         """The last row dated on or before `day`; -1 before the first."""
-        return int(self._stamps.searchsorted(day.to_datetime64(), side="right")) - 1
+        stamp = day.to_datetime64() if isinstance(day, pd.Timestamp) else day
+        return int(self._stamps.searchsorted(stamp, side="right")) - 1
 
     def on(self, day: pd.Timestamp, tickers: Sequence[str]) -> Any:
         """A vector of each ticker's latest number, NaN where it has none."""

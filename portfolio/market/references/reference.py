@@ -33,6 +33,12 @@ class Reference:
     format_keys: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
+    def read(cls, key: str, given: Any) -> Self | None:
+        if given is None:
+            return None
+        return cls.from_file(key, given) if isinstance(given, FileSetting) else cls.from_table(key, given)
+
+    @classmethod
     def from_file(cls, key: str, file: FileSetting) -> Self:
         raise NotImplementedError
 

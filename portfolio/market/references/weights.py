@@ -43,12 +43,12 @@ class DatedWeights(TickerNumbers):
                 as_percentage(f"{self.key}: {self.tickers[column]}", self.frame.iat[row, column])
             )
 
-    def on(self, day: pd.Timestamp, tickers: Sequence[str]) -> Weighting:
+    def on(self, day: pd.Timestamp | np.datetime64, tickers: Sequence[str]) -> Weighting:
         """Those of the last date up to `day`."""
         row = self.row_on(day)
         if row < 0:
             raise DataError(
-                f"{self.key}: the first date is {self.dates[0]}, so there are none on {day:%Y-%m-%d}. "
+                f"{self.key}: the first date is {self.dates[0]}, so there are none on {str(day)[:10]}. "
                 "Start later, or add an earlier date."
             )
         stated, columns, others = self._weights[row], self._columns(tickers), {}

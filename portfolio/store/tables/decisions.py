@@ -35,11 +35,11 @@ class DecisionRecord(SQLModel, table=True):
     request_id: str | None = Field(unique=True)
     created_at: datetime = Field(default_factory=now)
     code_version: str
-    forecast_risk: float
-    predicted_risk: float
+    forecast_risk: float | None
+    predicted_risk: float | None
     turnover: float
     first_purchase: bool
-    beta: float
+    beta: float | None
     effective_positions: float
     penalty_strength: float | None
     forecast_tracking_error: float | None = None
