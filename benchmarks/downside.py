@@ -6,6 +6,7 @@ python -m benchmarks.downside DATA_FOLDER [--part speed] [--part forecast]
 accounting, forecast and checks, over its rebalances. A peer's is one solve, on a sample of the same dates.
 """
 
+import math
 import time
 import warnings
 from collections.abc import Callable
@@ -54,7 +55,6 @@ PEERS: dict[str, dict[str, Peer]] = {
     },
     "min_cdar": {
         "skfolio, HiGHS": partial(skfolio, "CDAR", "HIGHS"),
-        "skfolio, Clarabel": partial(skfolio, "CDAR", "CLARABEL"),
     },
     "min_semivariance": {
         "skfolio, OSQP": partial(skfolio, "SEMI_VARIANCE", "OSQP"),
@@ -73,6 +73,8 @@ def time_ours(prices: pd.DataFrame, **settings: Any) -> tuple[float, Backtest]:
 
 def time_peer(peer: Peer, ours: Backtest, cap: float, dates: int) -> tuple[float, float]:
     """Mean seconds, and the most by which our risk exceeds the peer's, as a share of it."""
+    from pypfopt.exceptions import OptimizationError
+
     method = ours.strategy.policy.method
     assert isinstance(method, Downside)
     whole = [
@@ -84,7 +86,10 @@ def time_peer(peer: Peer, ours: Backtest, cap: float, dates: int) -> tuple[float
     for decision in whole[:: len(whole) // dates][:dates]:
         returns = pd.DataFrame(decision.window_returns).rename(columns=str)
         start = time.process_time()
-        weights = peer(returns, cap)
+        try:
+            weights = peer(returns, cap)
+        except OptimizationError:
+            return math.inf, math.nan
         seconds.append(time.process_time() - start)
         risk = partial(method.risk, Universe(tickers=list(returns), returns=returns.to_numpy()))
         excesses.append(risk(decision.targets) / risk(weights) - 1)

@@ -13,6 +13,7 @@ import pandas as pd
 
 import portfolio
 from benchmarks.study import gapless, print_table, read_panel, run_study
+from portfolio.covariance.window import Window
 from portfolio.decision import Decision
 
 CASES, WINDOW = 12, 250
@@ -26,9 +27,9 @@ RULES: dict[str, dict[str, Any]] = {
 def risk_and_rules(
     decision: Decision, objective: str, weights: Any, keys: dict[str, Any]
 ) -> tuple[Any, list[Any]]:
-    returns, size = 100 * decision.window_returns, len(decision.targets)
+    returns, size = 100 * Window.of(decision.window_returns).returns, len(decision.columns)
     if objective == "min_cvar":
-        risk = cp.sum_largest(-returns @ weights, WINDOW * 0.04) / (WINDOW * 0.04)
+        risk = cp.sum_largest(-returns @ weights, 10) / 10
     else:
         risk = cp.sum_squares(np.linalg.cholesky(np.cov(returns.T)).T @ weights)
     held, large, counted = cp.Variable(size, boolean=True), cp.Variable(size, boolean=True), cp.Variable(size)
@@ -50,11 +51,11 @@ def nearness(folder: Path) -> None:
                 start = time.process_time()
                 decision = portfolio.optimize(some, objective=objective, **own, **keys)
                 ours = time.process_time() - start
-                weights = cp.Variable(some.shape[1])
+                weights = cp.Variable(len(decision.columns), bounds=[0, 1])
                 risk, rules = risk_and_rules(decision, objective, weights, keys)
                 start = time.process_time()
                 least = cp.Problem(cp.Minimize(risk), rules).solve(solver=cp.SCIP)
-                theirs, weights.value = time.process_time() - start, decision.targets
+                theirs, weights.value = time.process_time() - start, decision.allocation.weights
                 results.append((risk.value / least - 1, ours, theirs))
             excess, our_times, their_times = np.transpose(results)
             rows[objective, name] = {
