@@ -14,6 +14,12 @@ DEFAULT_CONFIDENCE = 0.95
 Confidence = Annotated[float, Field(ge=0.5, lt=1)]
 
 
+def earned_by(returns: Matrix, weights: Vector) -> Vector:
+    """returns @ weights, which is quicker by columns where few are held."""
+    held = np.flatnonzero(weights)
+    return returns.take(held, axis=1) @ weights[held] if 12 * len(held) < len(weights) else returns @ weights
+
+
 @dataclass(frozen=True, eq=False)
 class Tail:
     """Rockafellar and Uryasev's CVaR of daily losses. `returns` is days by assets, without gaps.
@@ -36,7 +42,7 @@ class Tail:
 
     def losses(self, weights: Vector) -> tuple[Vector, Indices]:
         """Each day's loss, and its origin."""
-        return -self._earned(weights), np.arange(len(self.returns))
+        return -earned_by(self.returns, weights), np.arange(len(self.returns))
 
     def loadings(self, days: Indices, origins: Indices) -> Matrix:
         """What each asset lost from each origin to its day."""
@@ -57,12 +63,6 @@ class Tail:
         worst = np.argsort(-losses, kind="stable")[: math.ceil(self.days)]
         return worst, np.minimum(self.days - np.arange(len(worst)), 1.0) / self.days
 
-    def _earned(self, weights: Vector) -> Vector:
-        held = np.flatnonzero(weights)
-        return (
-            self.returns[:, held] @ weights[held] if 20 * len(held) < len(weights) else self.returns @ weights
-        )
-
 
 class DrawdownTail(Tail):
     """Chekhlov, Uryasev and Zabarankin's CDaR: a day's loss runs from the last peak, uncompounded."""
@@ -72,7 +72,7 @@ class DrawdownTail(Tail):
         return 10 * super().typical_loss
 
     def losses(self, weights: Vector) -> tuple[Vector, Indices]:
-        path = np.concatenate([[0.0], self._earned(weights).cumsum()])
+        path = np.concatenate([[0.0], earned_by(self.returns, weights).cumsum()])
         peaks = np.maximum.accumulate(path)
         origins = np.maximum.accumulate(np.arange(len(path)) * (path == peaks))
         return (peaks - path)[1:], origins[1:]

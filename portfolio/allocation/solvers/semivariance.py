@@ -1,21 +1,61 @@
 """The least semivariance, by Newton's method: once the days below the mean are known, it is a variance."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from portfolio.allocation.result import Record
 from portfolio.allocation.solvers import solve
 from portfolio.allocation.solvers.problem import Problem
-from portfolio.covariance import FactorRisk
+from portfolio.allocation.tails import earned_by
+from portfolio.covariance import RiskModel
 from portfolio.covariance.gaps import MIN_RETURNS
 from portfolio.covariance.riskless import riskless_assets
+from portfolio.covariance.window import gram
 from portfolio.errors import SolverError
-from portfolio.units import Matrix, Vector
+from portfolio.units import Indices, Mask, Matrix, Vector
 
 _MOST_STEPS = 100
 _NO_GAIN = 1e-13
 _SHARES = 0.5 ** np.arange(30)
+
+
+@dataclass(frozen=True, eq=False)
+class _OnSomeDays(RiskModel):
+    """The products of the returns on `days`, around the whole window's means. Nothing is copied.
+
+    scales: 1 / √(the window's days less one), or 0 for a riskless asset.
+    sizes: they stand in for the diagonal, of which the solver needs only the scale and the zeros.
+    """
+
+    returns: Matrix
+    means: Vector
+    scales: Vector
+    sizes: Vector
+    days: Mask
+
+    @classmethod
+    def of(cls, returns: Matrix) -> "_OnSomeDays":
+        count = len(returns)
+        scales = ~riskless_assets(returns, MIN_RETURNS) / (count - 1) ** 0.5
+        sizes = np.einsum("ti,ti->i", returns, returns) * scales**2 / 2
+        return cls(returns, np.ones(count) @ returns / count, scales, sizes, np.ones(count, bool))
+
+    @property
+    def is_dense(self) -> bool:
+        return True
+
+    def times(self, weights: Vector) -> Vector:
+        scaled = weights * self.scales
+        shortfalls = (earned_by(self.returns, scaled) - self.means @ scaled) * self.days
+        return (shortfalls @ self.returns - shortfalls.sum() * self.means) * self.scales
+
+    def block(self, indices: Indices) -> Matrix:
+        chosen = self.returns.take(indices, axis=1)[self.days]
+        return gram((chosen - self.means[indices]) * self.scales[indices])
+
+    def diagonal(self) -> Vector:
+        return self.sizes
 
 
 def semivariance(returns: Vector) -> float:
@@ -25,18 +65,13 @@ def semivariance(returns: Vector) -> float:
 
 def solve_for_semivariance(problem: Problem, returns: Matrix, start: Vector | None, record: Record) -> Vector:
     """The least of half the semivariance plus the terms of `problem`, whose own risk must be zero."""
-    days, assets = returns.shape
-    means = np.ones(days) @ returns / days
-    scales = ~riskless_assets(returns, MIN_RETURNS) / (days - 1) ** 0.5
+    risk, assets = _OnSomeDays.of(returns), returns.shape[1]
     guess = start if start is not None and start.any() else np.full(assets, 1 / assets)
-    earned, point, value = returns @ guess, None, np.inf
+    earned, point, value = earned_by(returns, guess), None, np.inf
     for _ in range(_MOST_STEPS):
         below = earned < earned.mean()
-        shortfalls = returns[below]
-        shortfalls -= means
-        shortfalls *= scales
-        guess = solve(replace(problem, risk=FactorRisk(shortfalls.T, np.zeros(assets))), guess, record)
-        reached = returns @ guess
+        guess = solve(replace(problem, risk=replace(risk, days=below)), guess, record)
+        reached = earned_by(returns, guess)
         if np.array_equal(below, reached < reached.mean()):
             return guess
         if point is None:
