@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from portfolio.allocation.costs import Cost
+from portfolio.allocation.costs import Tariff
 from portfolio.errors import DataError
 from portfolio.market.data import MarketData
 from portfolio.market.history import Transfer
@@ -24,7 +24,7 @@ class RuinError(DataError):
 class Rates(NamedTuple):
     """What trades and shorts cost, and what cash earns in a year unless the market has a dated rate."""
 
-    cost: Cost
+    cost: Tariff
     risk_free_rate: float = 0.0
 
 
@@ -64,7 +64,7 @@ class Ledger:
         self.day = day
         self.weights: Vector = np.zeros(booked.shape[1])
         self.targets = self._wanted = self.weights
-        self.rates = Rates(Cost.model_construct())
+        self.rates = Rates(Tariff())
         self.opened: int | None = None
         self.returns, self.costs, self.traded, self.gross, self.net, self.drift = np.zeros((6, len(booked)))
 
@@ -133,7 +133,7 @@ class Ledger:
         values[0] *= self.weights
         np.multiply.accumulate(values, axis=0, out=values)
         invested, gross = values @ self._ones, np.abs(values) @ self._ones
-        fees = self._borrowing_fees(gross, invested)
+        fees = self.rates.cost.borrowing_charges(self.weights, values, rows)
         return values, invested, gross, fees, invested + self._cash(len(values), fees)
 
     def _ruined(self, day: int) -> RuinError:
@@ -189,15 +189,6 @@ class Ledger:
         if shortfall > 0 and purchases.any():
             change -= purchases * min(shortfall / purchases.sum(), 1.0)
         return self.weights + change
-
-    def _borrowing_fees(self, gross: Vector, net: Vector) -> Vector | None:
-        """Each day's fee is on the short positions at the close before."""
-        if not self.rates.cost.borrow_bps:
-            return None
-        opening = np.maximum(-self.weights, 0.0).sum()
-        return self.rates.cost.borrowing_charge(
-            np.concatenate(([opening], (gross - net)[:-1] / 2)), self._year_days
-        )
 
     def _cash(self, days: int, fees: Vector | None) -> Vector | float:
         cash = 1 - float(self.weights @ self._ones)

@@ -11,6 +11,7 @@ from portfolio.allocation.check import check_weights
 from portfolio.allocation.choices import choose
 from portfolio.allocation.conflicts import explain_conflict, refuse_short_caps
 from portfolio.allocation.costs import Cost
+from portfolio.allocation.gradual import step_towards
 from portfolio.allocation.keys import AllocationSettings
 from portfolio.allocation.limits import SLACK, Limits
 from portfolio.allocation.methods import Method, Task
@@ -28,14 +29,15 @@ def allocate(settings: AllocationSettings, universe: Universe, warm: Vector | No
     """Checked weights, or InfeasibleError or SolverError. `warm`, an earlier solution, only saves time."""
     if not len(universe.tickers):
         raise InfeasibleError("No ticker is eligible, so there is nothing to hold.")
-    policy, target = settings.policy.on(universe), settings.policy.risk_target
-    limits = limits_of(policy, universe)
+    policy = settings.policy.on(universe)
     try:
-        allocation = _allocate_within(policy.method, Task(universe, limits, policy.cost, warm, Record()))
-    except NoFeasibleWeightsError:
-        raise explain_conflict(limits, universe.outside_gross) from None
-    if target is not None:
-        allocation = _within_risk_target(target, policy, universe, allocation, limits)
+        allocation = _best(policy, universe, warm)
+    except InfeasibleError:
+        if policy.trade_cap is None:
+            raise
+        others = tuple(each for each in policy.constraints if each is not policy.trade_cap)
+        goal = _best(replace(policy, constraints=others), universe, warm)
+        allocation = step_towards(goal, _all_limits(policy, universe))
     measures = check_weights(
         policy,
         universe,
@@ -48,10 +50,23 @@ def allocate(settings: AllocationSettings, universe: Universe, warm: Vector | No
 
 
 def limits_of(policy: Policy, universe: Universe) -> Limits:
-    rows = [row for constraint in policy.constraints for row in constraint.rows(universe)]
-    limits = Limits.of(universe.tickers, universe.held, rows)
+    limits = _all_limits(policy, universe)
     refuse_short_caps(limits)
     return limits
+
+
+def _all_limits(policy: Policy, universe: Universe) -> Limits:
+    rows = [row for constraint in policy.constraints for row in constraint.rows(universe)]
+    return Limits.of(universe.tickers, universe.held, rows)
+
+
+def _best(policy: Policy, universe: Universe, warm: Vector | None) -> Allocation:
+    limits, target = limits_of(policy, universe), policy.risk_target
+    try:
+        allocation = _allocate_within(policy.method, Task(universe, limits, policy.cost, warm, Record()))
+    except NoFeasibleWeightsError:
+        raise explain_conflict(limits, universe.outside_gross) from None
+    return allocation if target is None else _within_risk_target(target, policy, universe, allocation, limits)
 
 
 def _within_risk_target(
@@ -90,8 +105,8 @@ def _allocate_within(method: Method, task: Task) -> Allocation:
         weights = find(task)
     if not (np.count_nonzero(weights) or method.is_given):
         raise InfeasibleError(
-            "The best portfolio within the limits holds nothing: no position is expected to earn its risk "
-            "and penalties. Add tickers, weaken the penalties or change expected_returns."
+            "The best portfolio within the limits holds nothing: no position is expected to earn its risk, "
+            "costs and penalties. Add tickers, weaken the penalties or change expected_returns."
         )
     limits, record = task.limits, task.record
     if limits.invested < 1:

@@ -7,6 +7,7 @@ import numpy as np
 
 from portfolio.allocation.measure import Measure
 from portfolio.allocation.policy import Policy
+from portfolio.allocation.result import LIMITS_DEFERRED
 from portfolio.allocation.universe import Universe
 from portfolio.errors import InputError, PluginError, SolverError
 from portfolio.units import Vector
@@ -33,11 +34,29 @@ def check_weights(
         for measure in constraint.measure(universe, weights):
             measures.append(measure)
             required = measure.with_cash(invested, invested)
-            if not required.excess() <= TOLERANCE and constraint.waived_by not in fallbacks:
+            if required.excess() <= TOLERANCE or constraint.waived_by in fallbacks:
+                continue
+            if not _is_on_its_way(required, policy, universe, weights, LIMITS_DEFERRED in fallbacks):
                 breaches.append(required.in_words(universe.tickers))
     if breaches:
         raise policy.method.rejection("; ".join(breaches))
     return measures
+
+
+def _is_on_its_way(
+    breach: Measure, policy: Policy, universe: Universe, weights: Vector, deferred: bool
+) -> bool:
+    """A ticker may stay outside its range only while it moves there as fast as its volume allows."""
+    if policy.trade_cap is None or np.isnan(breach.excess()):
+        return False
+    if not isinstance(breach.value, np.ndarray):
+        return deferred
+    trades, outside = weights - universe.held, breach.outside(TOLERANCE)
+    at_full_speed = (
+        np.abs(np.abs(trades) - policy.trade_cap.largest_trades(universe.day_volumes)) <= TOLERANCE
+    )
+    inwards = np.where(breach.value > breach.high, trades <= 0, trades >= 0)
+    return bool((at_full_speed & (inwards | deferred))[outside].all())
 
 
 def limit_excess(policy: Policy, universe: Universe, weights: Vector) -> dict[str, float]:

@@ -1,28 +1,123 @@
-"""What trading and short selling cost: the optimiser's term and the ledger's charge, side by side."""
+"""What trading and short selling cost. The optimiser weighs, and the ledger charges, the same `Tariff`."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
 from pydantic import Field
 
 from portfolio.allocation.feature import NonNegative
-from portfolio.units import BASIS_POINT, Vector
+from portfolio.market.history import History
+from portfolio.market.liquidity import daily_volatilities, mean_traded_values
+from portfolio.market.references import References
+from portfolio.market.references.trading_terms import FeeSetting, SpreadSetting
+from portfolio.units import BASIS_POINT, Indices, Matrix, Vector
 from portfolio.validation import Settings
 
+# Yearly basis points, dates by tickers, for an array of dates.
+DatedFees = Callable[[np.ndarray], Matrix]
 
-class Cost(Settings):
-    """`cost_bps` is paid on each unit bought or sold; the other two are yearly."""
 
-    turnover_penalty: NonNegative = 0.0
-    cost_bps: float = Field(5.0, ge=0, le=1000)
-    borrow_bps: float = Field(0.0, ge=0, le=10_000)
+@dataclass(frozen=True, eq=False)
+class Tariff:
+    """One day's rates, for all assets or by asset. Trading a weight z costs spreads·|z| + impact·|z|^1.5.
 
-    def trading_term(self, year_days: int) -> Vector | float:
-        """What the daily objective pays for each unit traded, in all assets or by asset."""
-        # The penalty is annual and one-way; the problem is daily and counts both ways.
-        return self.turnover_penalty / year_days / 2
+    daily_fees: a day's borrowing, on each unit sold short.
+    later_fees: the same for some rows of the history, where they are dated.
+    """
+
+    spreads: Vector | float = 0.0
+    impact: Vector | None = None
+    daily_fees: Vector | float = 0.0
+    later_fees: Callable[[slice], Matrix] | None = None
+
+    def of(self, columns: Indices) -> "Tariff":
+        spreads, fees = (
+            rate[columns] if isinstance(rate, np.ndarray) else rate
+            for rate in (self.spreads, self.daily_fees)
+        )
+        return Tariff(spreads, None if self.impact is None else self.impact[columns], fees)
 
     def trading_charge(self, sizes: Vector) -> float:
         """What trades of these sizes cost, as a fraction of the portfolio's value."""
-        return float(sizes.sum()) * self.cost_bps * BASIS_POINT
+        return self.spread_charge(sizes) + self.impact_charge(sizes)
 
-    def borrowing_charge(self, short_values: Vector, year_days: int) -> Vector:
-        """A day's fee on each of these totals of short positions."""
-        return self.borrow_bps * BASIS_POINT / year_days * short_values
+    def spread_charge(self, sizes: Vector) -> float:
+        return float(
+            sizes @ self.spreads if isinstance(self.spreads, np.ndarray) else sizes.sum() * self.spreads
+        )
+
+    def impact_charge(self, sizes: Vector) -> float:
+        return 0.0 if self.impact is None else float(self.impact @ sizes**1.5)
+
+    def borrowing_charges(self, opening: Vector, values: Matrix, rows: slice) -> Vector | None:
+        """The fee of each of the `rows`, on the shorts and at the rates of the close before. None if free."""
+        if self.later_fees is None and not np.count_nonzero(self.daily_fees):
+            return None
+        fees = (
+            self.daily_fees
+            if self.later_fees is None
+            else self.later_fees(slice(rows.start - 1, rows.stop - 1))
+        )
+        return (np.maximum(-np.vstack([opening, values[:-1]]), 0.0) * fees).sum(axis=1)
+
+
+class WeighedCosts(NamedTuple):
+    """The optimiser spreads what is paid once over `holding_days`."""
+
+    tariff: Tariff
+    holding_days: float
+
+
+class Cost(Settings):
+    """`cost_bps` is paid on each unit bought or sold. `borrow_bps` and `turnover_penalty` are yearly."""
+
+    turnover_penalty: NonNegative = 0.0
+    cost_bps: SpreadSetting = 5.0
+    borrow_bps: FeeSetting = 0.0
+    impact: float = Field(0.0, ge=0, le=10)
+    capital: float | None = Field(None, ge=1000, le=1e15)
+    weigh_costs: bool | None = None
+    holding_period: float | None = Field(None, ge=1, le=25_000)
+
+    def trading_term(self, year_days: int) -> Vector | float:
+        """What the daily objective pays for each unit traded, beside the real costs."""
+        # The penalty is annual and one-way; the problem is daily and counts both ways.
+        return self.turnover_penalty / year_days / 2
+
+    def lacks_capital(self, key: str) -> str | None:
+        return (
+            None if self.capital else f"{key} needs capital: the fund's size in money, such as 200_000_000."
+        )
+
+    def on(
+        self,
+        history: History,
+        day: int,
+        references: References,
+        year_days: int,
+        fees: DatedFees | None = None,
+    ) -> Tariff:
+        """As known on row `day`. `fees` stand in for the table of them, on the days after."""
+
+        def rate(key: str) -> Vector | float:
+            table = references.get(key)
+            return BASIS_POINT * (
+                table.on(history.days[day], history.tickers) if table else getattr(self, key)
+            )
+
+        def later_fees(rows: slice) -> Matrix:
+            dates = history.dates[rows]
+            yearly = fees(dates) if fees else references.get("borrow_bps").over(dates, history.tickers)
+            return yearly * (BASIS_POINT / year_days)
+
+        spreads, impact = rate("cost_bps"), None
+        if self.impact and self.capital:
+            values, moves = mean_traded_values(history, day), self.impact * daily_volatilities(history, day)
+            impact = moves * np.sqrt(self.capital / np.where(values > 0, values, np.inf))
+            if not values.all():
+                # Only a sale that cannot wait is made without a volume. It pays as a whole day's would.
+                spreads = spreads + moves * (values == 0)
+        dated = later_fees if references.get("borrow_bps") else None
+        return Tariff(spreads, impact, rate("borrow_bps") / year_days, dated)

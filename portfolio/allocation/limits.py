@@ -25,6 +25,10 @@ class Box(NamedTuple):
     high: Vector | float
 
 
+class Reach(Box):
+    """How far one rebalance can move each weight. Where another box lies beyond it, that box gives way."""
+
+
 class Band(NamedTuple):
     """low ≤ loadings · w ≤ high."""
 
@@ -128,9 +132,16 @@ class Limits:
         for row in rows:
             by_kind[type(row)].append(row)
         locks = [lock.assets for lock in by_kind[Lock]]
+        boxes = by_kind[Box]
+        for reach in by_kind[Reach]:
+            eased = (
+                Box(name, np.minimum(low, reach.high), np.maximum(high, reach.low))
+                for name, low, high in boxes
+            )
+            boxes = [*eased, reach]
         return cls(
             tickers,
-            tuple(by_kind[Box]),
+            tuple(boxes),
             (*by_kind[NetBand], *by_kind[Band]),
             current,
             locked=np.logical_or.reduce(locks) if locks else None,

@@ -46,6 +46,10 @@ class Measure(NamedTuple):
             return float(excesses[excesses.argmax()])
         return float(max(value - self.high, low - value))
 
+    def outside(self, tolerance: float) -> Mask:
+        """Which tickers are, for a measure with a value for each."""
+        return self._excesses() > tolerance
+
     def in_words(self, tickers: Sequence[str]) -> str:
         """The worst breach."""
         quantity, figures = (

@@ -1,6 +1,6 @@
 """A portfolio's keys, compiled once into the objects that choose its weights."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import is_
@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from portfolio.allocation.constraints import Constraint
 from portfolio.allocation.constraints.exposures import GrossExposure, NetExposure
+from portfolio.allocation.constraints.liquidity import MaxTradeShare
 from portfolio.allocation.constraints.positions import MaxHoldings, TickerBounds
 from portfolio.allocation.constraints.risk_target import RiskTarget
 from portfolio.allocation.constraints.trading import Locks
@@ -57,6 +58,17 @@ class Policy:
         return next((constraint.risk_target for constraint in self._all(RiskTarget)), None)
 
     @cached_property
+    def trade_cap(self) -> MaxTradeShare | None:
+        return next(self._all(MaxTradeShare), None)
+
+    def weighs_costs(self, tables: Collection[str]) -> bool:
+        """`tables` are the keys that were given one. Plain rates alone do not move the older objectives."""
+        default, chosen = self.method.weighs_costs, self.cost.weigh_costs
+        if default is False or chosen is not None:
+            return default is not False and bool(chosen)
+        return bool(default or self.cost.impact or "cost_bps" in tables or "borrow_bps" in tables)
+
+    @cached_property
     def do_not_trade(self) -> tuple[str, ...]:
         return next(self._all(Locks)).do_not_trade
 
@@ -91,6 +103,8 @@ class Policy:
                 yield from (key for key in type(constraint).model_fields if key != "mandate")
 
     def refusals(self) -> Iterator[str]:
+        if self.cost.impact and (refusal := self.cost.lacks_capital("impact")):
+            yield refusal
         for feature in (self.method, *self.constraints):
             if refusal := feature.refusal(self):
                 yield refusal

@@ -9,7 +9,9 @@ from portfolio.units import Vector
 
 TURNOVER_CAP_EXCEEDED = "turnover_cap_exceeded"
 RISK_TARGET_MISSED = "risk_target_missed"
-_BINDING = "<the binding limits>"
+TRADES_SPREAD, LIMITS_DEFERRED = "trades_spread", "limits_deferred"
+# In a note, it is replaced once the final weights have been measured.
+BINDING = "<the binding limits>"
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +44,8 @@ class Allocation:
         )
         if not (first_notes or self.notes):
             return measured
-        causes = ("; ".join(measured.binding) or "fixed exposures") if _BINDING in "".join(self.notes) else ""
-        notes = (note.replace(_BINDING, causes) for note in self.notes)
+        causes = ("; ".join(measured.binding) or "fixed exposures") if BINDING in "".join(self.notes) else ""
+        notes = (note.replace(BINDING, causes) for note in self.notes)
         return replace(measured, notes=(*first_notes, *notes))
 
 
@@ -57,7 +59,7 @@ class Record:
 
     def limits_broke(self, what: str) -> None:
         """Which of them did is filled in once the final weights have been measured."""
-        if (note := f"Limits break {what} ({_BINDING}).") not in self.notes:
+        if (note := f"Limits break {what} ({BINDING}).") not in self.notes:
             self.notes.append(note)
 
     def fall_back(self, code: str, note: str) -> None:

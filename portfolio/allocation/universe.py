@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from portfolio.allocation.benchmark import Benchmark
+from portfolio.allocation.costs import WeighedCosts
 from portfolio.allocation.feature import Need
 from portfolio.covariance import RiskModel, UnusableAssetsError, as_risk_model
 from portfolio.covariance.window import Window
@@ -42,6 +43,10 @@ class Universe:
     forced_turnover: float = 0.0
     """One-way turnover already spent on names that left the universe."""
     first_purchase: bool = False
+    costs: WeighedCosts | None = None
+    """Only if the objective is to weigh them."""
+    day_volumes: Vector | None = None
+    """What the market trades in a day, as a share of the fund's capital."""
     daily_risk_free: float = 0.0
     refit: Callable[[Matrix], Matrix | RiskModel] | None = None
     """The estimator behind `matrix`, to be run on the leading rows of `returns`."""

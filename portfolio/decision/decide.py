@@ -19,6 +19,7 @@ from portfolio.decision.reference_rules import group_notes
 from portfolio.decision.result import Decision, InSample
 from portfolio.decision.selection import select
 from portfolio.decision.threads import threads_for
+from portfolio.decision.trading import Trading
 from portfolio.errors import InfeasibleError
 from portfolio.market.data import MarketData
 from portfolio.settings.strategy import Strategy
@@ -45,7 +46,10 @@ def decide(
     strategy = strategy.following(market.history.names)
     policy, window = strategy.policy, strategy.window_on(day)
     eligibility = select(market, day, strategy, current)
-    kept = eligibility.untradable & (current != 0)
+    trading = Trading(market, day, strategy, eligibility, current)
+    frozen = eligibility.untradable & (current != 0)
+    # To the optimiser, what is left of a position that is on its way out is one more that it cannot move.
+    kept, start = frozen | trading.unwinding, trading.start
     modelled = eligibility.free
     if np.count_nonzero(kept):
         # One with too few returns still uses up its budget, but stays out of the risk model.
@@ -62,7 +66,7 @@ def decide(
     # Read now, so that an index that is too short stops the decision whatever it needs.
     market_returns = view.market_returns
 
-    targets = np.where(kept, current, 0.0)
+    targets = np.where(kept, start, 0.0)
     outside = targets[~modelled].tolist()
     needs_covariance, first_purchase = Need.COVARIANCE in policy.needs, not np.count_nonzero(current)
     # The model's forecast is for an exchange's year.
@@ -89,10 +93,12 @@ def decide(
         returns=view.returns,
         benchmark=benchmark,
         betas=market_betas(view.returns, market_returns) if Need.BETAS in policy.needs else None,
-        current=current[columns],
+        current=start[columns],
         locked=kept[columns],
         groups=view.groups,
-        forced_turnover=turnover(current[~modelled], targets[~modelled]) if outside else 0.0,
+        forced_turnover=turnover(current, np.where(modelled, start, targets))
+        if outside or start is not current
+        else 0.0,
         outside_net=sum(outside, 0.0),
         outside_gross=sum(map(abs, outside), 0.0),
         first_purchase=first_purchase,
@@ -100,6 +106,7 @@ def decide(
         forecast=forecast,
     )
     universe, expected = _with_expected_returns(universe, strategy)
+    universe = trading.shown_to_the_optimiser(universe)
     if warm is None and not first_purchase:
         warm = current
     notes = list(group_notes(eligibility, market, current, policy.limited_groupings(market.directory)))
@@ -118,6 +125,7 @@ def decide(
     if notes:
         allocation = replace(allocation, notes=(*notes, *allocation.notes))
     targets[columns] = weights = allocation.weights
+    allocation = trading.annotated(allocation, targets)
     return Decision(
         market=market,
         day=day,
@@ -126,7 +134,8 @@ def decide(
         columns=columns,
         current=current,
         targets=targets,
-        kept_mask=kept,
+        kept_mask=frozen,
+        trading=trading,
         allocation=allocation,
         in_sample=(
             fit.variance_contributions(weights)

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from portfolio.accounting.ledger import Trade
+from portfolio.accounting.ledger import Rates, Trade
 from portfolio.allocation import Allocation
 from portfolio.allocation.returns.forecast import ReturnsForecast, WeighedView
 from portfolio.covariance import market_betas
 from portfolio.covariance.misfit import misfit_notes
 from portfolio.decision.given_weights import measured_part
+from portfolio.decision.trading import ExpectedCosts, Trading
 from portfolio.market.benchmark import active_share
 from portfolio.market.data import MarketData
 from portfolio.market.doubt import Doubt
@@ -47,6 +48,7 @@ class Decision:
     current: Vector
     targets: Vector
     kept_mask: Mask
+    trading: Trading
     allocation: Allocation
     in_sample: InSample | Callable[[], InSample]
     forecast: float | Callable[[], float]
@@ -78,13 +80,13 @@ class Decision:
         """The columns that the risk figures span. Given weights may hold others, which have no history."""
         if self.strategy.needs_history:
             return self.columns
-        among = self.eligibility.free | self.kept_mask
+        among = self._listed
         return measured_part(self.market, self.day, self.window, among, self.targets).nonzero()[0]
 
     @cached_property
     def weights(self) -> pd.Series:
         """Targets of the eligible tickers, zeros too, and of the kept positions."""
-        listed = self.eligibility.free | self.kept_mask
+        listed = self._listed
         return pd.Series(self.targets[listed], index=self._tickers[listed], name="weight")
 
     @property
@@ -114,12 +116,26 @@ class Decision:
     def excluded(self) -> dict[str, str]:
         """Why each ticker of the universe, or former holding, gets no weight."""
         of_interest = self.market.universe | (self.current != 0)
-        return self._reasons(of_interest & ~self.eligibility.free & ~self.kept_mask)
+        return self._reasons(of_interest & ~self._listed)
 
     @property
     def kept(self) -> dict[str, str]:
         """Why each of these positions stays at its drifted weight."""
         return self._reasons(self.kept_mask)
+
+    @property
+    def unwinding(self) -> dict[str, str]:
+        """Why each of these positions must go, though it is too large to be closed at once."""
+        return self._reasons(self.trading.unwinding)
+
+    @cached_property
+    def expected_costs(self) -> ExpectedCosts:
+        return self.trading.expected_costs(self.targets)
+
+    @property
+    def expected_cost(self) -> float:
+        """Of its trades, as a fraction of the portfolio's value."""
+        return self.expected_costs.spreads + self.expected_costs.impact
 
     @property
     def exits(self) -> dict[str, str]:
@@ -191,7 +207,8 @@ class Decision:
         day = self.market.first_priced_day(
             (self.targets != 0) & ~self.kept_mask, self.day + self.strategy.execution_lag
         )
-        return Trade(day, self.targets, self.strategy.rates, self.kept_mask, self._exit_mask)
+        rates = Rates(self.trading.tariff, self.strategy.fixed_rate)
+        return Trade(day, self.targets, rates, self.kept_mask, self._exit_mask)
 
     def __repr__(self) -> str:
         return (
@@ -203,6 +220,10 @@ class Decision:
     @cached_property
     def _in_sample(self) -> InSample:
         return self.in_sample() if callable(self.in_sample) else self.in_sample
+
+    @property
+    def _listed(self) -> Mask:
+        return self.eligibility.free | self.kept_mask | self.trading.unwinding
 
     @property
     def _exit_mask(self) -> Mask:

@@ -40,6 +40,7 @@ class Standing(IntEnum):
     NO_RATE = 15
     RISK_FREE = 16
     NO_WEIGHT = 17
+    NO_VOLUME = 18
 
 
 _REASONS = {
@@ -57,6 +58,7 @@ _REASONS = {
     Standing.NO_GROUP: "no group, and group limits apply",
     Standing.ENDED: "merged or written off",
     Standing.THIN: "thinly traded: its price stands still on most days",
+    Standing.NO_VOLUME: "no volume in the last 21 days, so nothing tells what a trade would cost",
     Standing.NO_RATE: "no recent exchange rate for its currency",
     Standing.RISK_FREE: "it is as good as cash, and so has no part in the best Sharpe ratio",
     Standing.NO_WEIGHT: "not among the given weights",
@@ -87,7 +89,14 @@ def _table(*standings: Standing) -> Mask:
     return np.isin(np.arange(len(Standing)), standings)
 
 
-_UNTRADABLE = _table(Standing.UNPRICED, Standing.SUSPECT, Standing.PAUSED, Standing.FROZEN, Standing.NO_RATE)
+_UNTRADABLE = _table(
+    Standing.UNPRICED,
+    Standing.SUSPECT,
+    Standing.PAUSED,
+    Standing.FROZEN,
+    Standing.NO_RATE,
+    Standing.NO_VOLUME,
+)
 _DEAD = _table(Standing.UNLISTED, Standing.GONE, Standing.STALE, Standing.ENDED)
 _DOUBTFUL = _table(Standing.UNPRICED, Standing.SUSPECT, Standing.PAUSED, Standing.NO_RATE)
 

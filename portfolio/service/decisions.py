@@ -45,6 +45,8 @@ class DecisionHeading(BaseModel):
     penalty_strength: float | None
     forecast_tracking_error: float | None
     active_share: float | None
+    expected_cost: float | None
+    expected_costs: dict[str, float | None] | None
     excluded: dict[str, str]
     kept: dict[str, str]
     exits: dict[str, str]

@@ -122,6 +122,8 @@ def _trade(
     )
     if row.ticker in record.excluded:
         cause = f"excluded: {record.excluded[row.ticker]}"
+    elif reason := record.inputs.get("unwinding", {}).get(row.ticker):
+        cause = f"being closed in steps: {reason}"
     elif previous is None or record.first_purchase:
         cause = "first purchase" if record.first_purchase else "first targets"
     elif row.ticker in previous.excluded or row.ticker not in previous.inputs["universe"]:

@@ -10,6 +10,7 @@ from portfolio.decision.references import read_references
 from portfolio.market.data import MarketData
 from portfolio.market.eligibility import Outages
 from portfolio.market.history import History
+from portfolio.service.borrowing import ChargedFees
 from portfolio.service.markets import MarketLoader, PriceSelection
 from portfolio.service.portfolio import Portfolio, needs_of
 from portfolio.service.posting import PostedLedger, TrackRecordTail
@@ -26,13 +27,14 @@ class LoadedPortfolio:
     market: MarketData
     tail: TrackRecordTail
     freezes: Sequence[Freeze]
+    fees: ChargedFees
 
     @property
     def today(self) -> int:
         return len(self.market.history.days) - 1
 
     def post(self, until: int) -> PostedLedger:
-        return self.tail.post(self.market, self.freezes, self.selection.calendar, until)
+        return self.tail.post(self.market, self.freezes, self.selection.calendar, until, self.fees)
 
     def require_prices(self, weights: Mapping[str, float], row: int) -> None:
         held = self.market.history.as_vector(weights)
@@ -58,7 +60,10 @@ def load_portfolio(
         frozen=frozenset(freeze.ticker for freeze in freezes) - {EVERY},
         source_code=portfolio.config.prices.source.user_code,
     )
-    return LoadedPortfolio(portfolio, selection, market, tail, freezes)
+    fees = ChargedFees.load(
+        session, portfolio.name, market, tail.checkpoint.day if tail.checkpoint else date.min
+    )
+    return LoadedPortfolio(portfolio, selection, market, tail, freezes, fees)
 
 
 def _judged_otherwise(history: History, tail: TrackRecordTail) -> dict[date, bool]:

@@ -1,7 +1,7 @@
 """Weights from a file of prices or a source of the user's own, with no configuration. Nothing is stored."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,8 @@ class Weights:
     predicted_risk: float | None
     turnover: float
     first_purchase: bool
+    expected_cost: float
+    expected_costs: dict[str, float | None]
     excluded: dict[str, str]
     notes: tuple[str, ...]
     currency_exposure: dict[str, float]
@@ -53,6 +55,7 @@ def optimize_prices(
         given = read_quotes(prices, FileFormat.parse(options))
     decision = reviewed_decision(given, as_of, None, market=market, **(files or {}), **keys)
     figures = {key: getattr(decision, key) for key in Weights.__dataclass_fields__}
+    figures["expected_costs"] = asdict(decision.expected_costs)
     for key in ("weights", "expected_returns"):
         figures[key] = {} if figures[key] is None else figures[key].to_dict()
     return Weights(**figures | decision.risk_figures("forecast_risk", "predicted_risk"))

@@ -8,6 +8,7 @@ from itertools import compress, zip_longest
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from sqlmodel import Session
 
 from portfolio.accounting.ledger import Ledger, Rates, Trade
@@ -16,6 +17,8 @@ from portfolio.errors import InputError
 from portfolio.market.data import MarketData
 from portfolio.market.eligibility import named
 from portfolio.market.history import History
+from portfolio.market.references import KINDS, References
+from portfolio.service.borrowing import ChargedFees
 from portfolio.service.freezing import frozen_at_execution
 from portfolio.store import decisions
 from portfolio.store.controls import EVERY
@@ -69,9 +72,11 @@ class TrackRecordTail:
             {trade.id: decisions.targets(session, trade.id) for trade in filter(None, [in_effect, *trades])},
         )
 
-    def post(self, market: MarketData, freezes: Sequence[Freeze], calendar: str, until: int) -> PostedLedger:
+    def post(
+        self, market: MarketData, freezes: Sequence[Freeze], calendar: str, until: int, fees: ChargedFees
+    ) -> PostedLedger:
         history = market.history
-        posted = self._restore(market)
+        posted = self._restore(market, fees)
         ledger = posted.ledger
         decision_id = posted.decision_ids[-1]
         for event, following in zip_longest(self.events, self.events[1:]):
@@ -83,7 +88,7 @@ class TrackRecordTail:
                 ledger.hold(row)
                 ledger.set_weights(_imported_weights(market, event))
             else:
-                trade = self._trade(event, market, row, frozen_at_execution(event, freezes, calendar))
+                trade = self._trade(event, market, row, frozen_at_execution(event, freezes, calendar), fees)
                 row = trade.day
                 # A trade that waits for prices gives way to whatever comes next.
                 if row > until or (following and row > history.row_of(moment(following)[0])):
@@ -99,7 +104,7 @@ class TrackRecordTail:
         ledger.hold(until)
         return posted
 
-    def _restore(self, market: MarketData) -> PostedLedger:
+    def _restore(self, market: MarketData, fees: ChargedFees) -> PostedLedger:
         history = market.history
         if self.checkpoint is None:
             return PostedLedger(Ledger.of(market, 0), 0, decision_ids={-1: None})
@@ -107,7 +112,7 @@ class TrackRecordTail:
         ledger = Ledger.of(market, row)
         if self.in_effect is not None:
             ledger.targets = history.as_vector(self.targets[self.in_effect.id], self.in_effect.as_of)
-            ledger.rates = _rates(self.in_effect)
+            ledger.rates = _rates(self.in_effect, market, fees)
         ledger.set_weights(history.as_vector(self.checkpoint.weights or {}, self.checkpoint.day))
         # The risk trigger looks back past the checkpoint.
         recent = [day.daily_return for day in self.earlier_days if day.day <= self.checkpoint.day][
@@ -117,7 +122,9 @@ class TrackRecordTail:
         ledger.returns[ledger.opened : row + 1] = recent
         return PostedLedger(ledger, row + 1, decision_ids={-1: self.checkpoint.decision_id})
 
-    def _trade(self, decision: DecisionRecord, market: MarketData, row: int, frozen: list[str]) -> Trade:
+    def _trade(
+        self, decision: DecisionRecord, market: MarketData, row: int, frozen: list[str], fees: ChargedFees
+    ) -> Trade:
         history = market.history
         is_frozen = named(history, history.tickers if EVERY in frozen else frozen)
         targets, kept = (
@@ -126,7 +133,11 @@ class TrackRecordTail:
         )
         exits = named(history, decision.exits, decision.as_of) & ~is_frozen
         return Trade(
-            market.first_priced_day((targets != 0) & ~kept, row), targets, _rates(decision), kept, exits
+            market.first_priced_day((targets != 0) & ~kept, row),
+            targets,
+            _rates(decision, market, fees),
+            kept,
+            exits,
         )
 
 
@@ -182,6 +193,17 @@ def imported_cash(market: MarketData, imported: HoldingsImport) -> defaultdict[s
     return cash
 
 
-def _rates(decision: DecisionRecord) -> Rates:
+def _rates(decision: DecisionRecord, market: MarketData, fees: ChargedFees) -> Rates:
+    """From the settings and tables that the decision saw, whatever they say now."""
+    history, seen, day = market.history, decision.inputs["references"], pd.Timestamp(decision.as_of)
+    tables = {key: KINDS[key].from_snapshot(key, day, seen) for key in ("cost_bps", "borrow_bps")}
+    references = References({key: table for key, table in tables.items() if table}).following(history.names)
+    tariff = Cost.model_construct(**decision.settings).on(
+        history,
+        history.row_of(decision.as_of),
+        references,
+        market.year_days,
+        fees.over if fees.are_known else None,
+    )
     rate = decision.settings["risk_free_rate"]
-    return Rates(Cost.model_construct(**decision.settings), 0.0 if isinstance(rate, dict) else rate)
+    return Rates(tariff, 0.0 if isinstance(rate, dict) else rate)

@@ -103,6 +103,7 @@ def _inputs(loaded: LoadedPortfolio, decision: Decision) -> dict[str, Any]:
             market.history.days[-1], market.history.tickers, market.history.days[0]
         ),
         "currency_exposure": decision.currency_exposure,
+        "unwinding": decision.unwinding,
         "outages": asdict(market.outages),
         "frozen": sorted(market.frozen),
         "code": list(map(asdict, decision.code)),
@@ -118,6 +119,8 @@ def _content(decision: Decision) -> dict[str, Any]:
             for name in (*copied, *against_benchmark, "excluded", "kept", "exits")
         },
         **decision.risk_figures("forecast_risk", "predicted_risk", "beta"),
+        "expected_cost": decision.expected_cost,
+        "expected_costs": asdict(decision.expected_costs),
         "effective_positions": effective_positions(decision.targets),
         "penalty_strength": decision.allocation.penalty_strength,
         "views": list(map(asdict, decision.views)),

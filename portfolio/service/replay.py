@@ -109,6 +109,9 @@ def _recompute(
         outages=Outages(**inputs["outages"]),
         frozen=frozenset(inputs["frozen"]),
     )
+    if days := (record.expected_costs or {}).get("holding_days"):
+        # It came from earlier signals, of which the decision keeps no more than this.
+        strategy = strategy.varied(holding_period=days)
     held = {row.ticker: row.previous_weight for row in decisions.weight_rows(session, record.id)}
     current, by_bands = history.as_vector(held, record.as_of), record.triggered_by == "bands"
     return decide(market, len(history.days) - 1, strategy, current, by_bands=by_bands)
@@ -129,6 +132,10 @@ def _compare(session: Session, record: DecisionRecord, decision: Decision) -> Re
         if getattr(record, name) is not None
         and abs(getattr(record, name) - getattr(decision, name)) > TOLERANCE
     ]
+    if record.expected_cost is not None and abs(record.expected_cost - decision.expected_cost) > TOLERANCE:
+        differences.append(
+            f"expected_cost: stored {record.expected_cost:.6f}, replayed {decision.expected_cost:.6f}"
+        )
     differences += [
         f"{ticker}: excluded only in the {'stored decision' if ticker in record.excluded else 'replay'}"
         for ticker in sorted(set(record.excluded) ^ set(decision.excluded))

@@ -42,6 +42,7 @@ def track(
         loaded = load_portfolio(session, markets, loaded.portfolio, loaded.market.outages, day)
         return track(session, markets, state, loaded, reported)
     _write_days(session, state, loaded, posted, reported)
+    loaded.fees.record(session, state.name, posted.ledger)
     state.revision_id, state.basis = loaded.selection.revision, basis_of(loaded.selection)
     state.actions = ACTIONS.dump_python(loaded.selection.actions, mode="json")
     _watch(session, state, loaded, posted.ledger)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator
 
+from portfolio.allocation.constraints.liquidity import MaxPositionShare, MaxTradeShare
 from portfolio.allocation.feature import Need
 from portfolio.allocation.methods import METHODS
 from portfolio.allocation.returns import EXPECTED_RETURNS
@@ -31,6 +32,7 @@ def conditions_of(strategy: Strategy, tables: Collection[str], days_a_week: int)
     yield Condition("tau", "views" in given, "Set views")
     yield Condition("benchmark_max_unpriced", "benchmark" in given, "Set benchmark")
     yield from _of_short_selling(strategy)
+    yield from _of_costs(strategy, tables)
     yield from _of_triggers(strategy, days_a_week)
     yield Condition("weights", strategy.policy.method.is_given, 'Set objective = "fixed"')
     yield Condition("liquidity_window", strategy.most_liquid is not None, "Set most_liquid")
@@ -61,11 +63,26 @@ def _of_forecasts(strategy: Strategy, has_signals: bool) -> Iterator[Condition]:
     yield Condition("information_coefficient", policy.expected_returns.is_excess, 'Set signal_kind = "score"')
 
 
+def _of_costs(strategy: Strategy, tables: Collection[str]) -> Iterator[Condition]:
+    policy = strategy.policy
+    caps = any(isinstance(each, MaxTradeShare | MaxPositionShare) for each in policy.constraints)
+    remedy = "Set impact (1 is usual), max_trade_volume_share or max_position_volume_share"
+    yield Condition("capital", bool(policy.cost.impact) or caps, remedy)
+    takers = [name for name, kind in METHODS.items() if kind.weighs_costs is not False]
+    cause = f"objective {policy.objective} has no return to weigh costs against"
+    for key in ("weigh_costs", "holding_period"):
+        yield Condition(
+            key, policy.method.weighs_costs is not False, f"Use objective {either(takers)}", cause
+        )
+    rates = [key for key in ("cost_bps", "borrow_bps") if not isinstance(getattr(strategy, key), float)]
+    yield Condition("holding_period", policy.weighs_costs([*tables, *rates]), "Set weigh_costs = true")
+
+
 def _of_short_selling(strategy: Strategy) -> Iterator[Condition]:
     policy, long_only = strategy.policy, strategy.terms.long_only
     low, high = policy.net_range
     remedy = "Use a mandate that sells short, such as long_short"
-    for key in ("borrow_bps", "no_short"):
+    for key in ("borrow_bps", "shortable", "no_short"):
         yield Condition(key, not long_only, remedy, "nothing can be short")
         yield Condition(key, policy.gross_cap > low, "Raise max_gross", "max_gross leaves no room for shorts")
     yield Condition(

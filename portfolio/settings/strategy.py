@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import Field, create_model, model_validator
 
-from portfolio.accounting.ledger import Rates
 from portfolio.allocation import AllocationSettings
 from portfolio.allocation.bands import Bands
 from portfolio.allocation.constraints import TICKER_KEYS
@@ -79,10 +78,6 @@ class Strategy(AllocationSettings, Timing, _TableKeys):
     @property
     def user_code(self) -> list[UserCode]:
         return list(user_code_in(tuple(getattr(self, key) for key in Strategy.model_fields)))
-
-    @property
-    def rates(self) -> Rates:
-        return Rates(self.policy.cost, self.fixed_rate)
 
     @property
     def fixed_rate(self) -> float:

@@ -7,7 +7,15 @@ from sqlmodel import Session, col, func, select
 
 from portfolio.errors import Advice, InputError, Remedy
 from portfolio.store.decisions import PUBLISHED
-from portfolio.store.tables import DecisionRecord, HoldingsImport, PortfolioState, Run, TargetWeight, TrackDay
+from portfolio.store.tables import (
+    BorrowingFee,
+    DecisionRecord,
+    HoldingsImport,
+    PortfolioState,
+    Run,
+    TargetWeight,
+    TrackDay,
+)
 from portfolio.validation import suggest
 
 
@@ -41,6 +49,14 @@ def checkpoint_before(session: Session, portfolio: str, day: date) -> TrackDay |
     """The latest earlier day whose weights are stored."""
     wanted = (TrackDay.portfolio == portfolio, TrackDay.day < day, col(TrackDay.weights).is_not(None))
     return session.exec(select(TrackDay).where(*wanted).order_by(col(TrackDay.day).desc()).limit(1)).first()
+
+
+def borrowing_fees_since(session: Session, portfolio: str, day: date) -> Sequence[BorrowingFee]:
+    """Oldest first, from the row in force on `day`."""
+    own = BorrowingFee.portfolio == portfolio
+    in_force = select(func.max(BorrowingFee.day)).where(own, BorrowingFee.day <= day).scalar_subquery()
+    query = select(BorrowingFee).where(own, BorrowingFee.day >= func.coalesce(in_force, day))
+    return session.exec(query.order_by(col(BorrowingFee.day))).all()
 
 
 def positions_since(

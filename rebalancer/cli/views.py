@@ -5,6 +5,7 @@ from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
 
 from portfolio.errors import Advice, Remedy
+from portfolio.units import BASIS_POINT
 from rebalancer.cli.advice import with_advice
 from rebalancer.cli.output import SIMULATED, counted, percent, print_table, say, warn
 
@@ -77,6 +78,8 @@ def _show_figures(decision: "DecisionSummary | Weights", breaches: Sequence[str]
     turnover = "bought from cash" if decision.first_purchase else f"turnover {percent(decision.turnover)}"
     risk = percent(decision.forecast_risk)
     say(f"Forecast risk {risk} a year; {turnover}." if risk else f"No risk forecast; {turnover}.")
+    if decision.expected_costs is not None:
+        _show_costs(decision.expected_costs)
     if decision.forecast_tracking_error is not None:
         say(
             f"Forecast tracking error {percent(decision.forecast_tracking_error)} a year; "
@@ -88,6 +91,17 @@ def _show_figures(decision: "DecisionSummary | Weights", breaches: Sequence[str]
         say(f"Made with the {code.kind} {code.name} ({code.version}).")
     for line in [*breaches, *decision.notes]:
         say(line, "yellow")
+
+
+def _show_costs(costs: Mapping[str, Any]) -> None:
+    spreads, impact, borrowing = (costs[name] / BASIS_POINT for name in ("spreads", "impact", "borrowing"))
+    line = f"Expected cost {spreads + impact:.1f} basis points"
+    line += f", of which {impact:.1f} is impact" if impact else ""
+    line += f", weighed over {costs['holding_days']:.0f} days" if costs["holding_days"] else ""
+    line += f"; borrowing {borrowing:.1f} a year." if borrowing else "."
+    if share := costs["largest_volume_share"]:
+        line += f" No trade is over {percent(share, 1)} of a day's volume."
+    say(line)
 
 
 def _show_positions(weights: Mapping[str, float], expected: Mapping[str, float] | None = None) -> None:

@@ -14,7 +14,12 @@ FILES = {"source": "files", "path": "prices.csv"}
 
 # The idle key, the keys in which it is idle, those that make it act, and words of the remedy.
 CASES = [
-    ("expected_returns", SIGNAL | {"objective": "min_variance"}, SIGNAL, "mean_variance or max_sharpe"),
+    (
+        "expected_returns",
+        SIGNAL | {"objective": "min_variance"},
+        SIGNAL,
+        "mean_variance, max_sharpe or max_return",
+    ),
     ("expected_returns", {"expected_returns": "momentum"}, {"mandate": "market_neutral"}, "max_sharpe"),
     ("risk_aversion", {"risk_aversion": 5, "objective": "max_sharpe"}, SIGNAL, "mean_variance"),
     ("signals", {"signals": "signals.csv"}, SIGNAL, 'expected_returns = "signal"'),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from portfolio.allocation.limits import Band, Limits
+from portfolio.allocation.limits import Band, Box, Limits, Reach
 from portfolio.allocation.universe import Universe
 
 LEAST_INVESTED = 1e-3
@@ -38,11 +38,16 @@ def shrink_limits(limits: Limits, universe: Universe, invested: float, cap_scale
             "high": np.where(high < 0, ceiling, np.maximum(high * cap_scale, floor))[()],
         }
 
+    def rescale_box(box: Box) -> Box:
+        if isinstance(box, Reach):
+            return Reach(box.name, box.low / invested, box.high / invested)
+        return box._replace(**rescale(box.low, box.high))
+
     net, *others = limits.bands
     crowded_out = universe.outside_net * (1 / invested - 1)
     return replace(
         limits,
-        boxes=tuple(box._replace(**rescale(box.low, box.high)) for box in limits.boxes),
+        boxes=tuple(map(rescale_box, limits.boxes)),
         bands=(
             Band(
                 f"{net.name}, scaled to {invested:.0%}",

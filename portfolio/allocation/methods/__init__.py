@@ -1,6 +1,15 @@
 """Every objective by name. A class's fields are its keys."""
 
-from portfolio.allocation.methods import diversification, downside, fixed, hierarchy, parity, sharpe, variance
+from portfolio.allocation.methods import (
+    diversification,
+    downside,
+    fixed,
+    hierarchy,
+    max_return,
+    parity,
+    sharpe,
+    variance,
+)
 from portfolio.allocation.methods.method import Method, Task
 from portfolio.allocation.methods.user_method import UserMethod
 from portfolio.registry import BriefChoice, Registry
@@ -14,6 +23,7 @@ METHODS: Registry[type[Method]] = Registry(
         "min_variance": variance.MinVariance,
         "mean_variance": variance.MeanVariance,
         "max_sharpe": sharpe.MaxSharpe,
+        "max_return": max_return.MaxReturn,
         "risk_parity": parity.RiskParity,
         "hrp": hierarchy.HierarchicalRiskParity,
         "max_diversification": diversification.MaxDiversification,

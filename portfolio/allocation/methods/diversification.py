@@ -33,10 +33,9 @@ class MaxDiversification(Method):
         task, _, settled = set_riskless_aside(_with_one_sum(task), "max_diversification")
         if settled is not None:
             return settled
-        problem = Problem(task.universe.risk_model, task.limits)
-        volatilities = np.sqrt(problem.risk.diagonal())
+        problem = _rewarding_volatility(task)
         try:
-            return tangency(problem, volatilities, starting_point(problem, task.warm), task.record)
+            return tangency(problem, starting_point(problem, task.warm), task.record)
         except NoMaximumError:
             raise InfeasibleError(
                 "Within these limits the diversification ratio has no positive maximum. "
@@ -44,8 +43,7 @@ class MaxDiversification(Method):
             ) from None
 
     def loss(self, task: Task) -> Loss:
-        risk = task.universe.risk_model
-        return ratio_loss(risk, np.sqrt(risk.diagonal()))
+        return ratio_loss(_rewarding_volatility(task))
 
     def refusal(self, policy: "Policy") -> str | None:
         if self.terms.net and policy.net_range[1] > 0:
@@ -64,3 +62,8 @@ def _with_one_sum(task: Task) -> Task:
         return task
     total = weight_to_spread(task)
     return task._replace(limits=replace(limits, bands=(net._replace(low=total, high=total), *others)))
+
+
+def _rewarding_volatility(task: Task) -> Problem:
+    risk = task.universe.risk_model
+    return Problem(risk, task.limits, -np.sqrt(risk.diagonal()))

@@ -41,12 +41,14 @@ class Method(Feature):
     is_given: the user names the weights. They need no history, and may be all cash.
     only_risky_assets: it measures return against cash, so what is as good as cash takes no part.
     takes_singular: it never looks for the least risk, so a singular covariance does not mislead it.
+    weighs_costs: whether it does by default; None if only those that go beyond plain rates.
     exclusive_keys: keys that are refused with the methods that do not list them, each with any alternative.
     """
 
     is_given: ClassVar[bool] = False
     only_risky_assets: ClassVar[bool] = False
     takes_singular: ClassVar[bool] = False
+    weighs_costs: ClassVar[bool | None] = False
     exclusive_keys: ClassVar[Mapping[str, str]] = {}
 
     def weights(self, task: Task) -> Vector:

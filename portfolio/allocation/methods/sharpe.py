@@ -1,7 +1,6 @@
 """Maximum Sharpe ratio, as the point of the efficient frontier whose risk tolerance is variance / return."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from portfolio.allocation.feature import Need
 from portfolio.allocation.mandates import MANDATES
 from portfolio.allocation.methods.method import Loss, Method, Task
+from portfolio.allocation.methods.net_return import net_return_problem
 from portfolio.allocation.methods.riskless import set_riskless_aside
 from portfolio.allocation.methods.variance import starting_point
 from portfolio.allocation.result import Record
@@ -16,7 +16,6 @@ from portfolio.allocation.roots import find_root
 from portfolio.allocation.solvers import solve
 from portfolio.allocation.solvers.linear import highest_return
 from portfolio.allocation.solvers.problem import Problem
-from portfolio.covariance import RiskModel
 from portfolio.units import Vector
 from portfolio.wording import either
 
@@ -35,6 +34,7 @@ class MaxSharpe(Method):
     """Minimum variance takes over, and is recorded, where the ratio has no positive maximum."""
 
     only_risky_assets: ClassVar[bool] = True
+    weighs_costs: ClassVar[bool | None] = None
     exclusive_keys: ClassVar[Mapping[str, str]] = {"max_holdings": ""}
 
     @property
@@ -49,8 +49,7 @@ class MaxSharpe(Method):
         if settled is not None:
             return settled
         try:
-            problem = replace(least_risk, limits=risky_part.limits)
-            return tangency(problem, task.universe.excess_returns, start, record)
+            return tangency(net_return_problem(risky_part), start, record)
         except NoMaximumError as reason:
             if risky_part is not task:
                 # Minimum variance needs no rule for riskless assets.
@@ -61,7 +60,7 @@ class MaxSharpe(Method):
             return solve(least_risk, start, record)
 
     def loss(self, task: Task) -> Loss:
-        return ratio_loss(task.universe.risk_model, task.universe.excess_returns)
+        return ratio_loss(net_return_problem(task))
 
     def refusal(self, policy: "Policy") -> str | None:
         if policy.net_range == (1.0, 1.0):
@@ -71,32 +70,34 @@ class MaxSharpe(Method):
         return f"objective max_sharpe needs weights that sum to 1. Use objective mean_variance, or {other}."
 
 
-def ratio_loss(risk: RiskModel, excess: Vector) -> Loss:
+def ratio_loss(problem: Problem) -> Loss:
     """Minus the ratio where that is positive, and elsewhere the variance, which then takes its place."""
 
     def loss(weights: Vector) -> float:
-        reward, variance = float(excess @ weights), risk.variance(weights)
+        reward, variance = -problem.value_without_risk(weights), problem.risk.variance(weights)
         return -reward / variance**0.5 if reward > 0 and variance > 0 else variance
 
     return loss
 
 
-def tangency(least_risk: Problem, excess: Vector, start: Vector | None, record: Record) -> Vector:
-    """The weights with the greatest excess · w / √(w'Σw)."""
-    risk, limits = least_risk.risk, least_risk.limits
-    weights = solve(least_risk, None, record) if start is None else start
-    start_variance = risk.variance(weights) or least_risk.average_variance
+def tangency(problem: Problem, start: Vector | None, record: Record) -> Vector:
+    """The weights with the greatest reward / √(w'Σw), where the reward is minus the problem's other terms."""
+    risk, limits, excess = problem.risk, problem.limits, -np.asarray(problem.linear)
+    weights = solve(Problem(risk, limits), None, record) if start is None else start
+    start_variance = risk.variance(weights) or problem.average_variance
     rewarded = False
 
     def gap(tolerance: float) -> float:
         nonlocal weights, rewarded
-        weights = solve(replace(least_risk, linear=-tolerance * excess), weights, record)
+        weights = solve(problem.with_terms_times(tolerance), weights, record)
         rewarded = rewarded or float(excess @ weights) > 0 or highest_return(limits, excess) > 0
         if not rewarded:
             raise NoMaximumError("No portfolio within the limits is expected to beat the risk-free rate")
         # The numerator is linear in the tolerance until another limit binds, so the search is short.
         variance = risk.variance(weights)
-        error = (tolerance * float(excess @ weights) - variance) / min(start_variance, variance or np.inf)
+        error = (-tolerance * problem.value_without_risk(weights) - variance) / min(
+            start_variance, variance or np.inf
+        )
         if error <= 0 and np.abs(weights).sum() > _ENDLESS_GROSS:
             raise NoMaximumError(_ENDLESS)
         return error

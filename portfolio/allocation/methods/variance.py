@@ -7,6 +7,7 @@ import numpy as np
 
 from portfolio.allocation.feature import Need, Positive
 from portfolio.allocation.methods.method import Loss, Method, Task
+from portfolio.allocation.methods.net_return import net_return_problem
 from portfolio.allocation.penalties import solve_penalised
 from portfolio.allocation.penalties.penalty import Penalty
 from portfolio.allocation.solvers import solve
@@ -69,6 +70,8 @@ class MinVariance(Method):
 
 
 class MeanVariance(MinVariance):
+    weighs_costs: ClassVar[bool | None] = None
+
     risk_aversion: Positive = 50.0
 
     @property
@@ -83,9 +86,7 @@ class MeanVariance(MinVariance):
         return frozenset({Need.COVARIANCE, Need.EXPECTED_RETURNS})
 
     def problem(self, task: Task) -> Problem:
-        universe, divisor = task.universe, 2 * self.risk_aversion
-        linear = -universe.excess_returns / divisor
-        return Problem(universe.risk_model, task.limits, linear, trading_cost=task.trading_term / divisor)
+        return net_return_problem(task).with_terms_times(1 / (2 * self.risk_aversion))
 
 
 def starting_point(problem: Problem, warm: Vector | None) -> Vector | None:

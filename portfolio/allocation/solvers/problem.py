@@ -50,6 +50,14 @@ class Problem:
     def charges_trades(self) -> bool:
         return self.impact is not None or bool(np.count_nonzero(self.trading_cost))
 
+    def with_terms_times(self, factor: float) -> "Problem":
+        """Every term but the risk."""
+        holding, impact = (
+            None if term is None else factor * term for term in (self.holding_cost, self.impact)
+        )
+        linear, trading = factor * self.linear, factor * self.trading_cost
+        return replace(self, linear=linear, holding_cost=holding, trading_cost=trading, impact=impact)
+
     def plus_holding_cost(self, cost: Vector) -> "Problem":
         return replace(self, holding_cost=cost if self.holding_cost is None else self.holding_cost + cost)
 

@@ -14,6 +14,7 @@ from portfolio.market.references.reference import Reference
 from portfolio.market.references.risk_free import RiskFree
 from portfolio.market.references.signals import Signals
 from portfolio.market.references.targets import TargetWeights
+from portfolio.market.references.trading_terms import BorrowingFees, Shortable, Spreads
 from portfolio.market.references.vendor_model import VendorModel
 from portfolio.market.references.views import Views
 from portfolio.market.renames import Names
@@ -24,6 +25,9 @@ KINDS: dict[str, type[Reference]] = {
     "membership": Membership,
     "groups": Groups,
     "signals": Signals,
+    "cost_bps": Spreads,
+    "borrow_bps": BorrowingFees,
+    "shortable": Shortable,
     "risk_free_rate": RiskFree,
     "weights": TargetWeights,
     "exposures": Exposures,

@@ -5,6 +5,7 @@ from sqlmodel import SQLModel
 from portfolio.store.tables.comparisons import Comparison, ComparisonRow
 from portfolio.store.tables.controls import Action, Freeze
 from portfolio.store.tables.decisions import DecisionRecord, TargetWeight
+from portfolio.store.tables.fees import BorrowingFee
 from portfolio.store.tables.fields import SIMULATED, now
 from portfolio.store.tables.portfolios import RISK_WINDOWS, HoldingsImport, PortfolioState, Run, TrackDay
 from portfolio.store.tables.prices import (
@@ -23,6 +24,7 @@ __all__ = [
     "Action",
     "Bar",
     "BarPack",
+    "BorrowingFee",
     "Comparison",
     "ComparisonRow",
     "DecisionRecord",

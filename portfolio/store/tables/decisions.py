@@ -45,6 +45,8 @@ class DecisionRecord(SQLModel, table=True):
     forecast_tracking_error: float | None = None
     active_share: float | None = None
     views: list[dict[str, Any]] = json_field(default_factory=list)
+    expected_cost: float | None = None
+    expected_costs: dict[str, Any] | None = json_field(default=None)
     excluded: dict[str, str] = json_field()
     kept: dict[str, str] = json_field()
     exits: dict[str, str] = json_field()

@@ -1,0 +1,137 @@
+"""A broker's terms by ticker, dated or not: spreads, borrowing fees, and what can be sold short."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+from typing import Annotated, Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationInfo
+
+from portfolio.errors import DataError, InputError
+from portfolio.files import FileSetting
+from portfolio.market.references.numbers import FileOrNumbers, TickerNumbers
+from portfolio.market.references.reference import require_same_spelling
+from portfolio.units import Matrix
+
+_OTHERS = "default"
+
+
+def _number_or_table(most: float) -> Any:
+    number: TypeAdapter[float] = TypeAdapter(Annotated[float, Field(ge=0, le=most)])
+    table: TypeAdapter[Any] = TypeAdapter(FileOrNumbers)
+
+    def chosen(value: Any, info: ValidationInfo) -> Any:
+        # Choosing the member here keeps the others' complaints out of the error.
+        if isinstance(value, bool):
+            raise ValueError("give a number of basis points, such as 5, or a table of them by ticker")
+        is_path = isinstance(value, str) and value.strip()[:1].isalpha() | ("/" in value)
+        is_path = is_path or (isinstance(value, str) and PurePath(value).suffix[1:].isalpha())
+        if is_path or isinstance(value, Mapping | PurePath | FileSetting):
+            return table.validate_python(value, context=info.context)
+        return number.validate_python(value)
+
+    return BeforeValidator(chosen)
+
+
+SpreadSetting = Annotated[float | FileSetting | dict[str, float], _number_or_table(1000)]
+FeeSetting = Annotated[float | FileSetting | dict[str, float], _number_or_table(10_000)]
+
+
+@dataclass(frozen=True, eq=False)
+class TradingTerms(TickerNumbers):
+    """A ticker without a number takes that of the entry `default`, or else the least favourable one."""
+
+    def check_names(self, tickers: Collection[str]) -> None:
+        require_same_spelling(self.key, set(self.tickers) - {self._others}, tickers)
+
+    def on(self, day: pd.Timestamp, tickers: Sequence[str]) -> Any:
+        if self.row_on(day) < 0:
+            raise DataError(
+                f"{self.key} has no numbers on {day:%Y-%m-%d}: its first are dated "
+                f"{self.frame.index[0]:%Y-%m-%d}. Extend it back, or start later."
+            )
+        return super().on(day, tickers)
+
+    def over(self, dates: Any, tickers: Sequence[str]) -> Matrix:
+        """Dates by tickers. Before the first row, that row stands."""
+        rows = np.maximum(self._stamps.searchsorted(dates, side="right") - 1, 0)
+        return self._standing[rows].take(self._columns(tickers), axis=1)
+
+    def unlisted(self, tickers: Sequence[str]) -> list[str]:
+        """Those that the table says nothing of, not even by default."""
+        return [] if self._others else [ticker for ticker in tickers if ticker not in self._position]
+
+    def _least_favourable(self, numbers: pd.DataFrame) -> pd.Series:
+        return numbers.max(axis=1)
+
+    def _refuse(self, wrong: pd.DataFrame, wanted: str) -> None:
+        for row, column in np.argwhere(wrong.to_numpy())[:1]:
+            raise InputError(
+                f"{self.key}: {self.tickers[column]} has {self.frame.iat[row, column]:g}. {wanted}"
+            )
+
+    @cached_property
+    def _others(self) -> str | None:
+        return next((name for name in self.tickers if name.casefold() == _OTHERS), None)
+
+    @cached_property
+    def _standing(self) -> Matrix:
+        numbers = self._in_force()
+        others = self._least_favourable(numbers)
+        if self._others:
+            others = numbers[self._others].fillna(others)
+        standing = np.column_stack([numbers.to_numpy(), others])
+        return np.where(np.isnan(standing), standing[:, -1:], standing)
+
+
+@dataclass(frozen=True, eq=False)
+class BasisPoints(TradingTerms):
+    """A table whose usual rate is under `least_usual` holds fractions or percentages."""
+
+    most: ClassVar[float]
+    least_usual: ClassVar[float]
+
+    @classmethod
+    def from_table(cls, key: str, table: Any) -> Self | None:  # type: ignore[override]
+        return None if isinstance(table, float | int) else super().from_table(key, table)
+
+    def check_names(self, tickers: Collection[str]) -> None:
+        super().check_names(tickers)
+        self._refuse(
+            (self.frame < 0) | (self.frame > self.most), f"Give basis points from 0 to {self.most:g}."
+        )
+        rates = self.frame.to_numpy()
+        if (rates > 0).any() and (usual := np.median(rates[rates > 0])) < self.least_usual:
+            raise InputError(
+                f"{self.key}: the usual value is {usual:g}, which looks like a fraction or a percentage. "
+                "Give basis points: 0.25% is 25."
+            )
+
+
+class Spreads(BasisPoints):
+    setting = SpreadSetting
+    header = r"(cost|halfspread|spread)(bps?)?|bps?"
+    most, least_usual = 1000, 0.1
+
+
+class BorrowingFees(BasisPoints):
+    setting = FeeSetting
+    header = r"borrow(ing)?(fee|rate|cost)?(bps?)?|fee(rate)?(bps?)?|bps?"
+    most, least_usual = 200_000, 1.0
+
+
+class Shortable(TradingTerms):
+    """1 where a ticker can be borrowed, and 0 where it cannot."""
+
+    header = r"shortable|borrowable|available"
+
+    def check_names(self, tickers: Collection[str]) -> None:
+        super().check_names(tickers)
+        wrong = self.frame.notna() & ~self.frame.isin((0, 1))
+        self._refuse(wrong, "Give 1 where a ticker can be sold short, and 0 where it cannot.")
+
+    def _least_favourable(self, numbers: pd.DataFrame) -> pd.Series:
+        return pd.Series(0.0, numbers.index)

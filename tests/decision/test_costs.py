@@ -1,0 +1,188 @@
+"""Costs and liquidity in one decision and in a backtest."""
+
+import cvxpy as cp
+import numpy as np
+import pandas as pd
+import pytest
+
+import portfolio
+from portfolio.errors import DataError, InputError
+from tests.support.allocation_cases import tight_minimum
+from tests.support.liquidity import day_volumes, impact_rates, made_up_volumes, returns_of_an_account
+from tests.support.portfolios import TICKERS, made_up_prices
+
+PRICES = made_up_prices()
+VOLUMES = made_up_volumes(PRICES)
+DAY = "2023-06-30"
+QUICK = {"estimator": "sample", "window": 100, "volume": VOLUMES}
+SPREADS = pd.Series(np.linspace(12, 1, 8), TICKERS)
+FEES = pd.Series(np.linspace(900, 30, 8), TICKERS)
+EVEN = dict.fromkeys(TICKERS, 0.125)
+
+
+def decided(**keys):
+    return portfolio.optimize(PRICES, as_of=DAY, **QUICK | keys)
+
+
+def scores(persistence, seed=0):
+    rng, rows = np.random.default_rng(seed), [np.zeros(60)]
+    for _ in PRICES.index:
+        rows.append(persistence * rows[-1] + rng.normal(size=60))
+    return pd.DataFrame(rows[1:], PRICES.index, [f"T{number}" for number in range(60)])
+
+
+@pytest.mark.parametrize("objective", ["mean_variance", "max_sharpe"])
+def test_the_optimiser_weighs_the_documented_costs(objective):
+    held = pd.Series(np.linspace(0.45, -0.2, 8), TICKERS)
+    keys = {"cost_bps": SPREADS, "borrow_bps": FEES, "impact": 0.8, "capital": 5e7, "holding_period": 40}
+    decision = decided(objective=objective, mandate="long_short", current=held, **keys)
+    window = PRICES.pct_change().loc[:DAY].iloc[-100:]
+    rates, weights = impact_rates(PRICES, VOLUMES, DAY, 0.8, 5e7).to_numpy(), cp.Variable(8)
+    sizes = cp.abs(weights - held.to_numpy())
+    once = SPREADS.to_numpy() / 1e4 @ sizes + rates @ sizes**1.5
+    borrowing = FEES.to_numpy() / 1e4 @ cp.neg(weights)
+    net = window.mean().to_numpy() @ weights - once / 40 - borrowing / 252
+    variance = cp.quad_form(weights, window.cov().to_numpy())
+    weights.value = decision.weights.to_numpy()
+    assert decision.expected_cost == pytest.approx(once.value)
+    assert decision.expected_costs.borrowing == pytest.approx(borrowing.value)
+    # Only the best ratio's portfolio is also best at a risk aversion of half its return over its variance.
+    aversion = 50 if objective == "mean_variance" else net.value / variance.value / 2
+    tight_minimum(
+        1e4 * (aversion * variance - net),
+        [cp.sum(weights) == 1, cp.norm1(weights) <= 2, cp.abs(weights) <= 1],
+    )
+    assert decision.weights.to_numpy() == pytest.approx(weights.value, abs=1e-5)
+
+
+def test_plain_rates_move_the_weights_only_when_asked_to():
+    keys = {"objective": "mean_variance", "current": EVEN}
+    free = decided(cost_bps=0, **keys)
+    assert decided(cost_bps=100, **keys).weights.equals(free.weights)
+    assert decided(cost_bps=100, weigh_costs=True, holding_period=5, **keys).turnover < 0.9 * free.turnover
+    assert decided(impact=1, capital=1e9, weigh_costs=False, **keys).weights.equals(free.weights)
+
+
+@pytest.mark.parametrize("lag", [0, 1])
+def test_a_backtest_pays_what_a_separate_ledger_does(lag):
+    fees = pd.DataFrame([FEES, 3 * FEES], pd.to_datetime(["2022-01-03", "2023-09-13"]))
+    keys = {"cost_bps": SPREADS, "impact": 1.0, "capital": 2e8}
+    book = {"mandate": "market_neutral", "objective": "max_return", "risk_target": 0.06, "schedule": "weekly"}
+    result = portfolio.backtest(
+        PRICES, start=DAY, execution_lag=lag, borrow_bps=fees, **book, **keys, **QUICK
+    )
+    daily_fees = fees.reindex(PRICES.index, method="ffill")
+    expected = returns_of_an_account(PRICES, VOLUMES, result.weights, lag=lag, borrow_bps=daily_fees, **keys)
+    assert result.returns.to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-12)
+    assert result.summary["annual_cost"] > 0.01
+
+
+def test_a_position_is_taken_to_last_as_long_as_its_forecast():
+    prices = made_up_prices(scores(0).columns)
+    keys = {
+        "mandate": "market_neutral",
+        "expected_returns": "signal",
+        "signal_kind": "score",
+        "weigh_costs": True,
+    }
+    lives = [
+        portfolio.optimize(
+            prices, signals=signals, estimator="ledoit_wolf", **keys
+        ).expected_costs.holding_days
+        for signals in (
+            scores(0),
+            scores(0.99),
+            scores(0).iloc[[0] * len(prices)].set_axis(prices.index),
+            scores(0)[-1:],
+        )
+    ]
+    assert lives[0] < 30
+    assert lives[1] == pytest.approx(21 / (1 - 0.99**21), rel=0.35)
+    assert lives[2:] == [252, 63]
+
+
+def test_trades_and_positions_stay_within_their_shares_of_volume():
+    most = day_volumes(PRICES, VOLUMES, DAY) / 1e8
+    free = decided(current=EVEN).weights
+    capped = decided(current=EVEN, capital=1e8, max_trade_volume_share=0.1)
+    assert ((capped.weights - 0.125).abs() / most).max() == pytest.approx(0.1)
+    assert capped.expected_costs.largest_volume_share == pytest.approx(0.1)
+    assert (free / most).max() > 1
+    assert (decided(capital=1e8, max_position_volume_share=0.5).weights / most).max() == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    ("held", "keys"),
+    [
+        (0.02, {"membership": pd.DataFrame({"ticker": TICKERS[1:], "start": "2020-01-01", "end": None})}),
+        (0.02, {"bounds": {"A": [0, 0]}}),
+        (-0.02, {"mandate": "long_short", "objective": "mean_variance", "shortable": {"default": 1, "A": 0}}),
+    ],
+)
+def test_a_sale_too_large_for_one_rebalance_is_spread_over_several(held, keys):
+    most = 0.1 * day_volumes(PRICES, VOLUMES, DAY)["A"] / 1e8
+    weights = pd.Series({"A": held, "G": 0.5 - held, "H": 0.5})
+    if "shortable" in keys:
+        keys = keys | {"bounds": {"A": [-1, 0]}}
+    for step in range(1, int(0.02 / most) + 1):
+        decision = decided(current=weights, capital=1e8, max_trade_volume_share=0.1, **keys)
+        weights = decision.weights
+        assert weights["A"] == pytest.approx(held - np.sign(held) * step * most)
+        assert weights.sum() == pytest.approx(1)
+        assert "trades_spread" in decision.allocation.fallbacks
+        assert any("later rebalances" in note and "A (" in note for note in decision.notes)
+        assert "A" not in decision.excluded
+    last = decided(current=weights, capital=1e8, max_trade_volume_share=0.1, **keys)
+    assert last.weights.get("A", 0) == 0
+    assert not last.allocation.fallbacks
+
+
+def test_a_fund_too_large_to_invest_at_once_holds_cash_meanwhile():
+    most = 0.05 * day_volumes(PRICES, VOLUMES, DAY) / 1e8
+    first = decided(objective="equal_weight", capital=1e8, max_trade_volume_share=0.05)
+    assert first.weights.to_numpy() == pytest.approx(most.clip(upper=0.125).to_numpy())
+    assert first.allocation.fallbacks == ("limits_deferred",)
+
+
+@pytest.mark.parametrize("missing", [0, np.nan])
+def test_a_ticker_without_volume_is_not_traded(missing):
+    volumes = VOLUMES.copy()
+    volumes.loc["2023-05-01":, "A"] = missing
+    keys = {"volume": volumes, "capital": 1e8, "impact": 1}
+    assert "no volume" in decided(**keys).excluded["A"]
+    assert decided(current=EVEN, **keys).weights["A"] == 0.125
+    volumes.loc["2023-05-01":] = missing
+    with pytest.raises(DataError, match="no volume"):
+        decided(**keys)
+
+
+def test_a_ticker_without_a_rate_pays_the_default_or_the_highest():
+    keys = {"objective": "equal_weight"}
+    assert decided(cost_bps={"A": 2, "default": 10}, **keys).expected_cost == pytest.approx(9e-4)
+    highest = decided(cost_bps={"A": 2, "B": 10}, **keys)
+    assert highest.expected_cost == pytest.approx(9e-4)
+    assert "cost_bps has no rate for C, D" in " ".join(highest.notes)
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"impact": 1}, "impact needs capital"),
+        ({"max_trade_volume_share": 0.1}, "needs capital"),
+        ({"max_trade_volume_share": 10, "capital": 1e8}, "max_trade_volume_share"),
+        ({"capital": 1e8}, "capital would have no effect"),
+        ({"capital": 200, "impact": 1}, "capital"),
+        ({"capital": 1e8, "impact": 1, "volume": None}, "needs volumes"),
+        ({"weigh_costs": True}, "weigh_costs would have no effect"),
+        ({"objective": "mean_variance", "holding_period": 5}, "holding_period would have no effect"),
+        ({"cost_bps": SPREADS / 1e4}, "looks like a fraction"),
+        ({"cost_bps": -SPREADS}, "A has -12"),
+        ({"cost_bps": {"a": 3, "B": 4}}, "Spell them alike"),
+        ({"borrow_bps": FEES}, "nothing can be short"),
+        ({"mandate": "long_short", "shortable": {"A": 5000}}, "Give 1 where"),
+        ({"objective": "max_return"}, "needs risk_target"),
+    ],
+)
+def test_bad_settings_are_refused(keys, words):
+    with pytest.raises(InputError, match=words):
+        decided(**keys)
