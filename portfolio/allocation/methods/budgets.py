@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -28,18 +29,17 @@ class Budgets:
                 self._shares[named] = share
         self._doubts = [note for name in given for note in known.doubts_about(name)]
         self._own = {each.label: share for each, share in self._shares.items() if each.grouping is None}
-        groups = [each for each in self._shares if each.grouping is not None]
-        self._grouped = frozenset[str]().union(*(group.tickers for group in groups))
-        self._parts = groups + [
-            each for each in self._shares if each.grouping is None and each.label not in self._grouped
-        ]
-        self._total = math.fsum(self._shares[part] for part in self._parts)
+        self._groups = [each for each in self._shares if each.grouping is not None]
+        grouped = frozenset[str]().union(*(group.tickers for group in self._groups))
+        self._loose = [each for each in self._shares if each.grouping is None and each.label not in grouped]
+        self._total = math.fsum(self._shares[part] for part in self._groups + self._loose)
 
     def check(self, tickers: Sequence[str]) -> None:
         """Refuse budgets that could not all be met even if every one of `tickers` were eligible."""
         seen: dict[str, Named] = {}
-        for part in self._parts:
-            for ticker in sorted(part.tickers.intersection(tickers)):
+        known = set(tickers)
+        for part in self._groups + self._loose:
+            for ticker in sorted(part.tickers & known):
                 if (other := seen.setdefault(ticker, part)) != part:
                     raise InputError(
                         f"risk_budgets: {ticker} is in both '{other}' and '{part}'. "
@@ -59,19 +59,19 @@ class Budgets:
     def shares(self, tickers: Sequence[str], risky: Mask) -> tuple[Vector, list[str]]:
         """Shares that sum to 1 over the `risky` ones, and what a reader should know about them."""
         own = np.array([self._own.get(ticker, np.nan) for ticker in tickers])
-        shares, unnamed, notes = np.zeros(len(tickers)), risky.copy(), list(self._doubts)
-        unused = []
-        for part in self._parts:
-            members = part.among(tickers) & risky
+        shares, unnamed = np.where(risky, np.nan_to_num(own), 0.0), risky & np.isnan(own)
+        for group in self._groups:
+            members = group.among(tickers) & risky
             unnamed &= ~members
-            shares[members] = _divided(self._shares[part], own[members])
-            if self._shares[part] and not shares[members].any():
-                unused.append(part.label)
+            shares[members] = _divided(self._shares[group], own[members])
+        carriers, notes = set(compress(tickers, shares.tolist())), list(self._doubts)
+        parts = (part for part in self._groups + self._loose if self._shares[part])
+        unused = [part.label for part in parts if carriers.isdisjoint(part.tickers)]
         if (rest := 1 - self._total) > _NOTHING:
             shares[unnamed] = _divided(rest, own[unnamed])
             unused += ["the unnamed tickers"] * (rest > _ROUNDING and not unnamed.any())
         elif unnamed.any():
-            names = first_few([tickers[at] for at in np.flatnonzero(unnamed).tolist()], _MOST_NAMED)
+            names = first_few(list(compress(tickers, unnamed)), _MOST_NAMED)
             notes.append(f"risk_budgets leave no risk for the tickers that they do not name: {names}.")
         if not shares.any():
             raise InfeasibleError("No eligible ticker with any risk has a risk budget above 0.")

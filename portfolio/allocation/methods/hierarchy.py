@@ -17,6 +17,8 @@ from portfolio.units import Indices, Matrix, Vector
 Linkage = Literal["ward", "single", "complete", "average"]
 # Correlations that agree this far are tied. The digits beyond depend on the order in which sums were taken.
 _CORRELATION_DIGITS = 11
+# A long chain of clusters leaves weights so small that they would spoil the solver's scale.
+_LEAST_SIZE = 1e-6
 
 
 class HierarchicalRiskParity(Parity):
@@ -43,7 +45,7 @@ class HierarchicalRiskParity(Parity):
         if limits.admits(ideal):
             return ideal
         task.record.limits_broke("the hierarchy's weights")
-        return nearest_allowed(limits, ideal + riskless, task.record)
+        return nearest_allowed(limits, np.maximum(ideal + riskless, _LEAST_SIZE), task.record)
 
 
 def tree_weights(covariance: Matrix, tickers: Sequence[str], linkage: Linkage) -> Vector:
