@@ -21,13 +21,11 @@ class Constraint(Feature):
 
     watched_as: its label in the metric of drifted positions; None if only trades can breach it.
     waived_by: the fallback under which a decision may exceed it.
-    needs_groups: it limits every group of the first grouping.
     ticker_keys: its keys that list tickers, or map them to values. They follow a rename.
     """
 
     watched_as: ClassVar[str | None] = None
     waived_by: ClassVar[str | None] = None
-    needs_groups: ClassVar[bool] = False
     ticker_keys: ClassVar[tuple[str, ...]] = ()
 
     @property
@@ -59,7 +57,7 @@ class Constraint(Feature):
 
     def limited_groups(self, known: Directory) -> Iterable[Named]:
         """The groups that it limits. An eligible ticker needs a group in each of their groupings."""
-        return known.grouping().groups.values() if self.needs_groups else ()
+        return ()
 
     def check_names(self, known: Directory) -> None:
         self.limited_groups(known)
