@@ -1,8 +1,8 @@
 """A whole backtest of fixed weights beside bt's: `python -m benchmarks.fixed_speed DATA_FOLDER`.
 
 Needs bt, of the `peers` dependency group. Both go from a frame of prices to daily returns. Our time is that
-of the default settings, with the screen, costs and doubts. bt trades fractions of shares at no cost, and its
-statistics are left out. The answers are compared with our costs and lag set to 0.
+of the default settings, with the screen, costs and doubts. bt trades fractions of shares at no cost, through
+`Backtest.run`, which is quicker than `bt.run`. The answers are compared with our costs and lag set to 0.
 """
 
 import logging

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from portfolio.allocation.costs import Tariff
 from portfolio.errors import DataError
 from portfolio.market.data import MarketData
 from portfolio.market.history import Transfer
-from portfolio.units import TRADING_DAYS, Mask, Matrix, Vector
+from portfolio.units import TRADING_DAYS, Indices, Mask, Matrix, Vector
 
 # Weights that sum to 1 leave about this much cash by rounding.
 _NOTHING = 1e-12
@@ -121,7 +122,7 @@ class Ledger:
 
     def ahead(self, until: int) -> Matrix:
         """The weights at each close up to row `until`, or the eve of a trade or action. It books nothing."""
-        until = min([until, *(events[-1][0] - 1 for events in (self._waiting, self._to_transfer) if events)])
+        until = min(until, self.quiet_until)
         if until <= self.day:
             return np.empty((0, len(self.weights)))
         values, *_, worth = self._grown(slice(self.day + 1, until + 1))
@@ -160,6 +161,39 @@ class Ledger:
             executed, kept, keeps_any = np.where(shut, self.weights, executed), kept | shut, True
         self._trade(executed, kept if keeps_any else None, trade.rates)
 
+    @property
+    def quiet_until(self) -> int:
+        """The last row before a corporate action or a waiting trade."""
+        events = (events[-1][0] for events in (self._waiting, self._to_transfer) if events)
+        return min(events, default=len(self._booked)) - 1
+
+    def restore_targets(self, days: Indices) -> Matrix:
+        """What `execute` would do if the trade that was just made were made again on each of these rows.
+
+        That trade must be complete, hold no shorts and pay flat rates, and the rows must be quiet and priced.
+        It returns each row's weights before any trade, from tomorrow on.
+        """
+        rows, at = slice(self.day + 1, days[-1] + 1), days - self.day - 1
+        growth = np.ones((days[-1] + 1 - self.day, len(self.targets) + 1))
+        growth[1:, :-1] += self._booked[rows]
+        np.multiply.accumulate(growth, axis=0, out=growth)
+        growth[1:, -1] = self._interest(len(growth) - 1)
+        last_trade = np.repeat(np.concatenate(([0], at[:-1] + 1)), np.diff(at, prepend=-1))
+        net = float(self.targets @ self._ones)
+        values = growth[1:] / growth[last_trade] * np.append(self.targets, 1 - net)
+        worth = values @ np.append(self._ones, 1.0)
+        weights, worth_before = values[:, :-1] / worth[:, None], np.concatenate(([1.0], worth[:-1]))
+        worth_before[at[:-1] + 1] = 1.0
+        self.returns[rows] = worth / worth_before - 1
+        self.gross[rows] = self.net[rows] = weights @ self._ones
+        self.drift[rows] = 0.5 * (np.abs(weights - self.targets) @ self._ones)
+        self.traded[days] = self.drift[days]
+        self.costs[days] = 2 * self.traded[days] * self.rates.cost.spreads
+        self.returns[days] -= self.costs[days] * (1 + self.returns[days])
+        self.gross[days], self.net[days], self.drift[days] = net, net, 0.0
+        self.day = int(days[-1])
+        return weights
+
     def _trade(self, executed: Vector, kept: Mask | None, rates: Rates) -> None:
         sizes = np.abs(executed - self.weights)
         traded, cost = 0.5 * float(sizes @ self._ones), rates.cost.trading_charge(sizes)
@@ -192,11 +226,14 @@ class Ledger:
 
     def _cash(self, days: int, fees: Vector | None) -> Vector | float:
         cash = 1 - float(self.weights @ self._ones)
-        rows, rate = slice(self.day + 1, self.day + 1 + days), self.rates.risk_free_rate
-        if fees is None and not rate and self._cash_returns is None:
+        if fees is None and not self.rates.risk_free_rate and self._cash_returns is None:
             return cash
-        if rate or self._cash_returns is None:
-            interest = (1 + rate / self._year_days) ** np.arange(1, days + 1)
-        else:
-            interest = np.cumprod(1 + self._cash_returns[rows])
+        interest = self._interest(days)
         return interest * (cash if fees is None else cash - np.cumsum(fees / interest))
+
+    def _interest(self, days: int) -> NDArray[np.floating]:
+        """What 1 of today's cash grows to on each of the next days."""
+        rate = self.rates.risk_free_rate
+        if rate or self._cash_returns is None:
+            return (1 + rate / self._year_days) ** np.arange(1, days + 1)
+        return np.cumprod(1 + self._cash_returns[self.day + 1 : self.day + 1 + days])

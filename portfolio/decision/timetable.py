@@ -28,6 +28,8 @@ class Timetable:
         self._length = len(dates)
         self._rest_days = max(strategy.cooldown_days, strategy.execution_lag)
         self.corridor = None if strategy.bands is None else Corridor(strategy.bands, market)
+        self._watches_daily = strategy.drift_trigger is not None or strategy.risk_trigger is not None
+        self.watches_between = self._watches_daily or self.corridor is not None
         self._scheduled = self._new_weights = np.empty(0, dtype=np.intp)
         if isinstance(strategy.schedule, str) and strategy.schedule != NEVER:
             period = PERIODS[strategy.schedule]
@@ -47,17 +49,21 @@ class Timetable:
             return last_decision + self._strategy.schedule
         return self._first_after(self._scheduled, last_decision)
 
+    def scheduled_between(self, last_decision: int, last_row: int) -> Indices:
+        """The rows that the calendar alone would choose, if each decision were made on its day."""
+        if isinstance(every := self._strategy.schedule, int):
+            return np.arange(last_decision + every, last_row + 1, every)
+        return self._scheduled[(self._scheduled > last_decision) & (self._scheduled <= last_row)]
+
     def next_new_weights(self, last_decision: int) -> int:
         return self._first_after(self._new_weights, last_decision)
 
     def next_to_watch(self, day: int, last_decision: int, ledger: Ledger | None, centre: Vector) -> int:
         """No row between `day` and this one has a trigger. `ledger` is None until the last trade is made."""
-        strategy = self._strategy
         due = min(self.next_by_calendar(last_decision), self.next_new_weights(last_decision))
-        is_watched_daily = strategy.drift_trigger is not None or strategy.risk_trigger is not None
-        if is_watched_daily or self.corridor is not None:
+        if self.watches_between:
             watched = last_decision + self._rest_days
-            if self.corridor is not None and ledger is not None and not is_watched_daily:
+            if self.corridor is not None and ledger is not None and not self._watches_daily:
                 reach = min(max(_CELLS_AHEAD // len(centre), _FEWEST_DAYS_AHEAD), _MOST_DAYS_AHEAD)
                 ahead = ledger.ahead(min(due, ledger.day + reach, self._length - 1))
                 breached = np.logical_or.reduce(self.corridor.breached(ahead, centre), axis=1)

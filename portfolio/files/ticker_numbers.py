@@ -13,7 +13,7 @@ from portfolio.errors import InputError
 from portfolio.files.cells.dates import is_date
 from portfolio.files.cells.loading import files_in, open_table, table_of_frame
 from portfolio.files.cells.numbers import holds_words, is_number, read_numbers
-from portfolio.files.cells.table import Table, any_match
+from portfolio.files.cells.table import Table, any_match, is_text
 from portfolio.files.file_format import FileFormat
 from portfolio.files.layouts.dated_rows import Dated, dated_rows, locate_dated
 from portfolio.files.layouts.panel import Panel, merge, panel_of, without_totals
@@ -28,10 +28,14 @@ _ROLE = NUMBERS.roles[0]
 
 
 class Quantity(NamedTuple):
-    """`key` is the setting that gives it. `header` matches the plain name of its column among others."""
+    """`key` is the setting that gives it. `header` matches the plain name of its column among others.
+
+    is_strict: a spreadsheet's error is refused, where a missing number would pass for 0.
+    """
 
     key: str
     header: str
+    is_strict: bool = False
 
 
 def read_ticker_numbers(path: Path, file_format: FileFormat | None, quantity: Quantity) -> pd.DataFrame:
@@ -49,7 +53,7 @@ def ticker_numbers_from(
     if not len(given):
         raise InputError(f"{key} is empty. Give a number for at least one ticker.")
     if isinstance(given, Mapping):
-        return pd.DataFrame([list(given.values())], [UNDATED], list(given), dtype=float)
+        return pd.DataFrame(np.array([list(given.values())], float), pd.DatetimeIndex([UNDATED]), list(given))
     if isinstance(given, pd.Series) and given.index.nlevels == 1:
         table = table_of_frame(pd.DataFrame({"value": given.to_numpy()}), key, FileFormat()).under(
             ["value"], 1
@@ -98,6 +102,7 @@ def _panel(found: Dated | _Listed, name: str, quantity: Quantity) -> Panel:
     table, ticker_column = found
     if ticker_column is None:
         columns = [column for column, ticker in enumerate(table.header) if ticker]
+        _refuse_errors(table, columns, quantity)
         values = [each.values[0] for each in read_numbers(table, columns, scales=NUMBERS.scales)]
         return _undated(table, [table.header[column] for column in columns], values)
     table = _with_value_column(table, quantity)
@@ -109,9 +114,9 @@ def _panel(found: Dated | _Listed, name: str, quantity: Quantity) -> Panel:
     column = find_column(table, _ROLE, NUMBERS.setting) if table.file_format.value_column else None
     if column is None and len(others) != 1:
         raise missing_column(table, NUMBERS.setting) if others else table.error("has no column of numbers.")
-    return _undated(
-        table, table.text(ticker_column), _numbers(table, others[0] if column is None else column)
-    )
+    column = others[0] if column is None else column
+    _refuse_errors(table, [column], quantity)
+    return _undated(table, table.text(ticker_column), _numbers(table, column))
 
 
 def _with_value_column(table: Table, quantity: Quantity) -> Table:
@@ -121,6 +126,13 @@ def _with_value_column(table: Table, quantity: Quantity) -> Table:
     if len(names) > 1:
         raise missing_column(table, NUMBERS.setting, dict(enumerate(names)))
     return replace(table, file_format=table.file_format.model_copy(update={NUMBERS.setting: names[0]}))
+
+
+def _refuse_errors(table: Table, columns: list[int], quantity: Quantity) -> None:
+    for column in columns if quantity.is_strict else ():
+        if is_text(table.columns[column]) and any_match(table.columns[column], "^#"):
+            faulty = np.array([cell.startswith("#") for cell in table.text(column)])
+            table.refuse_cells(faulty, column, "is a spreadsheet's error. Correct it, or write 0.")
 
 
 def _unit(table: Table, column: int) -> float:
@@ -146,6 +158,7 @@ def _dated(dated: Dated, name: str, quantity: Quantity) -> Panel:
     if repeats or any(rank(each, "ticker") == 0 for each in table.header):
         table = _with_value_column(table, quantity)
     layout = find_layout(table, dated.date_column, NUMBERS, name=name, repeats=repeats)
+    _refuse_errors(table, [roles[_ROLE] for roles in layout.series.values()], quantity)
     panel = panel_of(table, stamps, layout, NUMBERS)
     if layout.ticker_column is not None:
         panel = replace(panel, values={_ROLE: panel.values[_ROLE] * _unit(table, layout.series[""][_ROLE])})

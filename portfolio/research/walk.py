@@ -10,7 +10,10 @@ from portfolio.decision.timetable import Timetable, Trigger
 from portfolio.errors import DataError, RebalancerError
 from portfolio.market.data import MarketData
 from portfolio.memory import reuse_freed_memory
+from portfolio.research.repeating import is_repeatable, repeat, repeat_once, repeatable_days
 from portfolio.settings.strategy import Strategy
+
+_FEWEST_TO_REPEAT = 2
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,7 @@ class Walk:
         self.ruined = False
         self._timetable = Timetable(strategy, market)
         self._pending: Trade | None = None
+        self._model: Decision | None = None
 
     @property
     def finished(self) -> bool:
@@ -50,8 +54,10 @@ class Walk:
         self._advance(self.day)
         trigger = self._trigger(self.day)
         if trigger is None or self._rebalance(trigger, fitter):
+            if trigger is not None and self._model is not None and not self._timetable.watches_between:
+                self._repeat(fitter)
             last, settled = self.decisions[-1], self.ledger if self._pending is None else None
-            self.day = self._timetable.next_to_watch(self.day, last.day, settled, last.centre)
+            self.day = self._timetable.next_to_watch(max(self.day, last.day), last.day, settled, last.centre)
         else:
             self.day += 1
         if self.day > self.end:
@@ -67,17 +73,8 @@ class Walk:
         return self._timetable.trigger(day, last.day, self.ledger, last.centre, new_weights=new_weights)
 
     def _rebalance(self, trigger: Trigger, fitter: Fitter) -> bool:
-        warm = self.decisions[-1].targets if self.decisions else None
         try:
-            decision = decide(
-                self.market,
-                self.day,
-                self.strategy,
-                self.ledger.weights,
-                fitter=fitter,
-                warm=warm,
-                by_bands=trigger == "bands",
-            )
+            decision = self._decide(trigger, fitter)
         except RebalancerError as error:
             # Settings that fail from the start are the user's to mend. Later, the job would try again daily.
             if not self.decisions and not isinstance(error, DataError):
@@ -88,6 +85,28 @@ class Walk:
         self.triggers.append(trigger)
         self._pending = decision.trade()
         return True
+
+    def _decide(self, trigger: Trigger, fitter: Fitter) -> Decision:
+        day, held, model = self.day, self.ledger.weights, self._model
+        has_same_weights = model is not None and day < self._timetable.next_new_weights(model.day)
+        if model is not None and has_same_weights and (again := repeat_once(model, day, held, fitter)):
+            return again
+        warm, by_bands = self.decisions[-1].targets if self.decisions else None, trigger == "bands"
+        decision = decide(self.market, day, self.strategy, held, fitter=fitter, warm=warm, by_bands=by_bands)
+        self._model = decision if is_repeatable(decision) else None
+        return decision
+
+    def _repeat(self, fitter: Fitter) -> None:
+        """Make at once the coming decisions that would be the same as today's."""
+        model, timetable = self.decisions[-1], self._timetable
+        last_row = min(self.end, timetable.next_new_weights(model.day) - 1, self.ledger.quiet_until)
+        days = repeatable_days(model, timetable.scheduled_between(model.day, last_row), last_row)
+        if len(days) < _FEWEST_TO_REPEAT:
+            return
+        self._advance(model.day + self.strategy.execution_lag)
+        if self._pending is None and (self.ledger.weights == model.targets).all():
+            self.decisions += repeat(model, days, self.ledger, fitter)
+            self.triggers += ["calendar"] * len(days)
 
     def _advance(self, day: int) -> None:
         if self._pending is not None and self._pending.day <= day:

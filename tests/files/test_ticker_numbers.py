@@ -8,6 +8,7 @@ import pytest
 from portfolio.errors import DataError, InputError
 from portfolio.files import FileSetting
 from portfolio.market.references.numbers import TickerNumbers
+from portfolio.market.references.targets import TargetWeights
 from portfolio.market.references.weights import DatedWeights
 from portfolio.market.renames import Names, Rename
 
@@ -21,7 +22,7 @@ LONG = WIDE.rename_axis(index="date", columns="ticker").stack().dropna().rename(
 
 def from_text(tmp_path, text, **keys):
     (tmp_path / "weights.csv").write_text(text)
-    return DatedWeights.from_file("weights", FileSetting(path=tmp_path / "weights.csv", **keys))
+    return TargetWeights.from_file("weights", FileSetting(path=tmp_path / "weights.csv", **keys))
 
 
 @pytest.mark.parametrize(
@@ -67,6 +68,8 @@ def test_weights_are_read_from_every_table(table):
     [
         ("ticker,weight\nSPY,60\nAGG,40\n", "Write 60% as 0.6"),
         ("ticker,weight\nSPY,0.6\nSPY,0.4\n", "SPY is listed twice"),
+        ("ticker,weight\nSPY,#DIV/0!\nAGG,0.4\n", "line 2.*spreadsheet's error"),
+        ("date,SPY,AGG\n2024-01-31,#N/A,0.4\n", "line 2.*spreadsheet's error"),
         ("ticker,a,b\nSPY,0.6,0.5\nAGG,0.4,0.5\n", "Set value_column"),
         ("ticker,weight\nSPY,0.6\nAGG,rest\n", "line 3.*is not a number"),
     ],

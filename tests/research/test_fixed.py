@@ -211,3 +211,36 @@ def test_bands_lie_around_the_last_targets_of_any_objective(prices):
 def test_the_chosen_day_of_the_period(prices, keys, expected):
     days = days_of(portfolio.backtest(prices, objective="fixed", weights=SIXTY_FORTY, **keys))[1:]
     assert days[: len(expected) or None] == expected
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_decisions_made_all_at_once_equal_those_made_one_by_one(prices, monkeypatch, seed):
+    random = np.random.default_rng(seed)
+    prices = prices.iloc[:160]
+    for _ in range(seed % 3):
+        prices.iloc[random.integers(5, 150), random.integers(3)] = np.nan
+    weights = pd.DataFrame(random.dirichlet(np.ones(4), 2)[:, :3], prices.index[[0, 90]], list("ABC"))
+    weights.iloc[seed % 2, seed % 3] = 0
+    schedule, lag = [("weekly", 1), ("monthly", 0), (2, 2), (3, 0), ("daily", 1), ("weekly", 3)][seed % 6]
+    keys = {
+        "weights": weights,
+        "schedule": schedule,
+        "execution_lag": lag,
+        "risk_free_rate": 0.01 * (seed % 4),
+    }
+    if seed in (7, 11):
+        keys |= {"schedule": "monthly", "bands": {"absolute": 0.004}}
+    at_once = portfolio.backtest(prices, objective="fixed", **keys)
+    monkeypatch.setattr("portfolio.research.walk.is_repeatable", lambda _: False)
+    one_by_one = portfolio.backtest(prices, objective="fixed", **keys)
+    assert len({id(each.allocation) for each in at_once.decisions}) < len(one_by_one.decisions)
+    for record in ("returns", "costs", "traded", "gross", "net", "drift"):
+        expected = getattr(one_by_one.walk.ledger, record)
+        assert getattr(at_once.walk.ledger, record) == pytest.approx(expected, abs=1e-13)
+    assert at_once.walk.triggers == one_by_one.walk.triggers
+    for quick, slow in zip(at_once.decisions, one_by_one.decisions, strict=True):
+        assert (quick.day, quick.excluded, quick.doubts) == (slow.day, slow.excluded, slow.doubts)
+        figures = [
+            [*each.current, *each.targets, each.turnover, each.forecast_risk] for each in (quick, slow)
+        ]
+        np.testing.assert_allclose(*figures, atol=1e-13)

@@ -58,14 +58,15 @@ class TickerNumbers(Reference):
     layout = ""
     format_keys = (*DATED_TABLE_KEYS, "value_column")
     header: ClassVar[str] = "value"
+    is_strict: ClassVar[bool] = False
 
     @classmethod
     def from_file(cls, key: str, file: FileSetting) -> Self:
-        return cls(key, read_ticker_numbers(file.path, file, Quantity(key, cls.header)))
+        return cls(key, read_ticker_numbers(file.path, file, Quantity(key, cls.header, cls.is_strict)))
 
     @classmethod
     def from_table(cls, key: str, table: Any) -> Self:
-        return cls(key, ticker_numbers_from(table, Quantity(key, cls.header)))
+        return cls(key, ticker_numbers_from(table, Quantity(key, cls.header, cls.is_strict)))
 
     @cached_property
     def tickers(self) -> list[str]:

@@ -24,6 +24,8 @@ def is_cash(name: str) -> bool:
 class TargetWeights(DatedWeights):
     """An entry CASH states the cash, unless the prices have a ticker of that name."""
 
+    is_strict = True
+
     def to_buy(self, priced: Callable[[], Collection[str]]) -> list[str]:
         """The tickers that ever have a weight."""
         named = (
