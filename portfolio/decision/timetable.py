@@ -1,5 +1,6 @@
 """When a rebalance falls due: by the calendar, or sooner by new weights, drift, bands or realised risk."""
 
+from bisect import bisect_right
 from typing import Literal
 
 import numpy as np
@@ -14,7 +15,7 @@ from portfolio.units import Indices, Vector, annual_risk
 
 RISK_TRIGGER_DAYS = 21
 # Bands are watched this many days ahead at once; fewer among many tickers, where a day costs more.
-_FEWEST_DAYS_AHEAD, _MOST_DAYS_AHEAD, _CELLS_AHEAD = 16, 256, 8000
+_FEWEST_DAYS_AHEAD, _MOST_DAYS_AHEAD, _CELLS_AHEAD = 16, 512, 8000
 
 Trigger = Literal["first", "calendar", "weights", "bands", "drift", "risk", "missed", "corrected", "manual"]
 
@@ -30,7 +31,8 @@ class Timetable:
         self.corridor = None if strategy.bands is None else Corridor(strategy.bands, market)
         self._watches_daily = strategy.drift_trigger is not None or strategy.risk_trigger is not None
         self.watches_between = self._watches_daily or self.corridor is not None
-        self._scheduled = self._new_weights = np.empty(0, dtype=np.intp)
+        self._scheduled: list[int] = []
+        self._new_weights: list[int] = []
         if isinstance(strategy.schedule, str) and strategy.schedule != NEVER:
             period = PERIODS[strategy.schedule]
             self._scheduled = chosen_rows(
@@ -39,9 +41,9 @@ class Timetable:
                 strategy.schedule_day if period.has_days else "last",
                 strategy.schedule_month if period.months > 1 else None,
                 every_day=market.year_days == year_days(ALWAYS_OPEN),
-            )
+            ).tolist()
         if strategy.policy.method.is_given and (weights := market.references.get("weights")):
-            self._new_weights = dates.searchsorted(weights.changes)
+            self._new_weights = dates.searchsorted(weights.changes).tolist()
 
     def next_by_calendar(self, last_decision: int) -> int:
         """The first scheduled row after `last_decision`; it may lie beyond the last row."""
@@ -53,7 +55,7 @@ class Timetable:
         """The rows that the calendar alone would choose, if each decision were made on its day."""
         if isinstance(every := self._strategy.schedule, int):
             return np.arange(last_decision + every, last_row + 1, every)
-        return self._scheduled[(self._scheduled > last_decision) & (self._scheduled <= last_row)]
+        return np.array([row for row in self._scheduled if last_decision < row <= last_row], dtype=np.intp)
 
     def next_new_weights(self, last_decision: int) -> int:
         return self._first_after(self._new_weights, last_decision)
@@ -94,6 +96,6 @@ class Timetable:
             return "bands" if self.corridor.breached(ledger.weights, centre).any() else None
         return None
 
-    def _first_after(self, rows: Indices, row: int) -> int:
-        position = rows.searchsorted(row, side="right")
-        return int(rows[position]) if position < len(rows) else self._length
+    def _first_after(self, rows: list[int], row: int) -> int:
+        position = bisect_right(rows, row)
+        return rows[position] if position < len(rows) else self._length
