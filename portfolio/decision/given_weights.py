@@ -46,7 +46,9 @@ def first_day_to_buy(market: MarketData, *, all_listed: bool) -> int:
     """The first row that has weights or, if there is one, the first on which all their tickers are listed."""
     table, history = target_weights(market), market.history
     first = int(history.dates.searchsorted(table.frame.index[0].to_datetime64()))
-    if not all_listed or first == len(history.dates):
+    if first == len(history.dates):
+        raise InputError(f"weights: the first date is {table.dates[0]}, after the last of the prices.")
+    if not all_listed:
         return first
     wanted = table.on(history.dates[first], history.tickers).weights != 0
     # Later weights may do without a ticker that lists late, so it is awaited only while the first stand.

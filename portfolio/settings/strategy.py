@@ -110,8 +110,13 @@ class Strategy(AllocationSettings, Timing, _TableKeys):
 
     @cached_property
     def needs_history(self) -> bool:
-        """Given weights need none, unless a limit is measured on it or `min_history` asks for it."""
-        return not self.policy.method.is_given or bool(self.policy.needs) or self.min_history is not None
+        """Given weights need none, unless a limit or a cost is measured on it, or `min_history` is set."""
+        policy = self.policy
+        if not policy.method.is_given or self.min_history is not None:
+            return True
+        return bool(policy.needs or policy.cost.impact) or any(
+            each.reads_returns for each in policy.constraints
+        )
 
     def window_on(self, day: int) -> int:
         """How many days of returns a decision on row `day` uses."""

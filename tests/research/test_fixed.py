@@ -244,3 +244,9 @@ def test_decisions_made_all_at_once_equal_those_made_one_by_one(prices, monkeypa
             [*each.current, *each.targets, each.turnover, each.forecast_risk] for each in (quick, slow)
         ]
         np.testing.assert_allclose(*figures, atol=1e-13)
+
+
+@pytest.mark.parametrize("limit", [{"max_cvar": 0.03}, {"risk_target": 0.3}, {"beta_band": [0, 2]}])
+def test_a_limit_on_past_returns_still_needs_a_history(prices, limit):
+    with pytest.raises(DataError, match="Too little history"):
+        fixed(prices.iloc[:10], **limit)

@@ -1,6 +1,7 @@
 """The limit on the mean loss of the window's worst days."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -14,6 +15,8 @@ from portfolio.units import Vector
 
 
 class MaxCvar(Constraint):
+    reads_returns: ClassVar[bool] = True
+
     max_cvar: float | None = Field(default=None, gt=0, le=0.25)
     confidence: Confidence = DEFAULT_CONFIDENCE
 

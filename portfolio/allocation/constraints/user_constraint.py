@@ -45,6 +45,7 @@ class Exposure:
 class UserConstraint(Constraint):
     """`answer` is what the function gave for one date, so that the solvers and the check get the same."""
 
+    reads_returns: ClassVar[bool] = True
     watched_as: ClassVar[str | None] = "own"
 
     code: InstanceOf[UserCode]

@@ -32,7 +32,9 @@ def cash_doubts(decision: Decision, last_targets: Vector) -> Iterator[Doubt]:
     given = target_weights(decision.market).on(history.dates[decision.day], history.tickers).weights
     lacking = np.abs(given) * ~(decision.eligibility.free | decision.kept_mask)
     invested_less = np.abs(last_targets).sum() - np.abs(decision.targets).sum()
-    if lacking.sum() >= MATERIAL and (invested_less >= MATERIAL or not last_targets.any()):
+    # At the edge of the bands, cash is wherever it has drifted.
+    is_new = invested_less >= MATERIAL if decision.aim is None else last_targets[lacking > 0].any()
+    if lacking.sum() >= MATERIAL and (is_new or not last_targets.any()):
         column = int(np.where(last_targets != 0, lacking + (lacking > 0), lacking).argmax())
         ticker, reason = history.tickers[column], decision.eligibility.reason(column)
         detail = f"weights asks for {given[column]:.1%} in {ticker}, "
