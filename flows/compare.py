@@ -1,4 +1,4 @@
-"""The comparison of estimators, on this machine's cores or on a Dask cluster."""
+"""The comparison of candidates, on this machine's cores or on a Dask cluster."""
 
 import os
 from datetime import date
@@ -17,7 +17,6 @@ from portfolio.service.studies import Study
 from tasks.compare import (
     backtest_batch,
     backtest_here,
-    failure_lines,
     plan_candidates,
     show_ranking,
     store_ranking,
@@ -36,8 +35,10 @@ def compare(
     end: date | None = None,
     workers: int | None = None,
     dask_address: str | None = None,
+    objectives: list[str | dict[str, Any]] | None = None,
+    measure: str | None = None,
 ) -> State:
-    """Backtest estimators, windows and mandates side by side, and store their ranking.
+    """Backtest objectives, estimators, windows and mandates side by side, and store their ranking.
 
     Args:
         portfolio: The portfolio whose tickers and other settings are used.
@@ -49,8 +50,11 @@ def compare(
         end: The last day. Leave it empty for the last close.
         workers: Local processes. Leave it empty for every core.
         dask_address: A Dask scheduler, such as tcp://host:8786, to use in their place.
+        objectives: In place of those in the `compare` table.
+        measure: What ranks the candidates, such as sharpe_ratio. Leave it empty for the table's.
     """
-    lists = {"estimators": estimators, "windows": windows, "mandates": mandates}
+    lists: dict[str, Any] = {"estimators": estimators, "windows": windows, "mandates": mandates}
+    lists |= {"objectives": objectives, "measure": measure}
     study = Study.of(open_workspace(config), portfolio, code_folders=caller().code_folders)
     # quote() keeps Prefect from searching the configuration, or years of prices, for futures.
     plan = plan_candidates(quote(study), lists, start, end)
@@ -60,10 +64,11 @@ def compare(
         ranking = backtest_here(quote(plan), workers, _report_progress, return_state=False)
     store_ranking(quote(study), quote(ranking), return_state=False)
     show_ranking(quote(study), quote(ranking), return_state=True)
-    failures = failure_lines(ranking)
+    failures = ranking.failure_lines
     for line in [*failures, *ranking.warnings]:
         get_run_logger().warning("%s", line)
-    message = "\n".join([*failures, *ranking.warnings, *ranking.verdicts.values()])
+    advice = map(str, ranking.recommendations.values())
+    message = "\n".join([*failures, *ranking.warnings, *ranking.notes, *ranking.verdicts.values(), *advice])
     return completed("incomplete" if failures else "ranked", message, routine=not failures, result=ranking)
 
 

@@ -202,7 +202,19 @@ _RUNS = (
     ),
     Measure("next_run_timestamp_seconds", "When the next trading day's run is due.", _due("next_run_close")),
 )
-MEASURES = (*_PERFORMANCE, *_POSITIONS, *_TARGETS, *_CONTROLS, *_PRICES, *_RUNS)
+_COMPARISON = (
+    Measure(
+        "setting_beaten",
+        "1 if the latest comparison clearly beat its setting.",
+        _column("comparison", "beaten"),
+    ),
+    Measure(
+        "comparison_timestamp_seconds",
+        "When that was stored.",
+        _column("comparison", "created_at", datetime.timestamp),
+    ),
+)
+MEASURES = (*_PERFORMANCE, *_POSITIONS, *_TARGETS, *_CONTROLS, *_PRICES, *_RUNS, *_COMPARISON)
 
 
 def portfolio_metrics(snapshots: Sequence[Snapshot]) -> Iterator[Metric]:

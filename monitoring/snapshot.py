@@ -16,8 +16,8 @@ from portfolio.store.tables import Freeze
 WINDOWS = (21, 63, 252)
 _USUAL_DECISIONS = 12
 
-_PORTFOLIO, _RUN, _DECISION, _TRACK = (
-    SQLModel.metadata.tables[name] for name in ("portfolio", "run", "decision", "track_day")
+_PORTFOLIO, _RUN, _DECISION, _TRACK, _COMPARISON = (
+    SQLModel.metadata.tables[name] for name in ("portfolio", "run", "decision", "track_day", "comparison")
 )
 _STATE_COLUMNS = [column for column in _PORTFOLIO.c if column.name != "actions"]
 _DECISION_COLUMNS = [column for column in _DECISION.c if column.name not in ("inputs", "settings")]
@@ -33,6 +33,7 @@ class Snapshot:
     windows: dict[int, Row[Any]]
     targets: Row[Any] | None
     proposal: Row[Any] | None
+    comparison: Row[Any] | None
     last_run: Row[Any] | None
     last_success: Row[Any] | None
     run_counts: dict[str, int]
@@ -55,6 +56,7 @@ def read_snapshots(session: Session) -> list[Snapshot]:
     windows = {days: by_portfolio(_window(days)) for days in WINDOWS}
     targets = by_portfolio(_latest_decision(PUBLISHED).add_columns(_usual_turnover()))
     proposals = by_portfolio(_latest_decision(PROPOSED))
+    comparisons = by_portfolio(_latest_comparison())
     runs = _latest_runs(session)
     freezes = session.scalars(select(Freeze)).all()
     return [
@@ -64,6 +66,7 @@ def read_snapshots(session: Session) -> list[Snapshot]:
             windows={days: rows[name] for days, rows in windows.items() if name in rows},
             targets=targets.get(name),
             proposal=proposals.get(name),
+            comparison=comparisons.get(name),
             # A run refused for its date says nothing of the job's health.
             last_run=_newest(runs[name], (*SUCCESSES, *FAILURES)),
             last_success=_newest(runs[name], SUCCESSES),
@@ -112,6 +115,13 @@ def _latest_decision(status: str) -> Select[Any]:
     return select(*_DECISION_COLUMNS).join_from(
         _PORTFOLIO, _DECISION, _DECISION.c.id == latest.scalar_subquery()
     )
+
+
+@cache
+def _latest_comparison() -> Select[Any]:
+    other = _COMPARISON.alias()
+    latest = select(func.max(other.c.id)).group_by(other.c.portfolio)
+    return select(*_COMPARISON.c["portfolio", "beaten", "created_at"]).where(_COMPARISON.c.id.in_(latest))
 
 
 @cache

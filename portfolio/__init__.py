@@ -15,12 +15,13 @@ if TYPE_CHECKING:
     from portfolio.files.quotes import Quotes
     from portfolio.market.view import LabelledView
     from portfolio.reports.api import report
-    from portfolio.research.api import backtest, compare, network
+    from portfolio.research.api import backtest, compare, frontier, network
 
 _MODULES = {
     "backtest": "portfolio.research.api",
     "compare": "portfolio.research.api",
     "estimate_covariance": "portfolio.covariance",
+    "frontier": "portfolio.research.api",
     "network": "portfolio.research.api",
     "optimize": "portfolio.decision.api",
     "read_prices": "portfolio.files",
@@ -48,6 +49,7 @@ __all__ = [
     "backtest",
     "compare",
     "estimate_covariance",
+    "frontier",
     "needs",
     "network",
     "optimize",

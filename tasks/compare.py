@@ -9,9 +9,8 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 
 from portfolio.market.data import MarketData
-from portfolio.reports.labels import measure_text
+from portfolio.reports.labels import MEASURES, measure_text
 from portfolio.research.comparison import Batch, Outcome, Plan, Ranking, run_batch, run_comparison
-from portfolio.research.comparison.verdict import label
 from portfolio.service.studies import Study
 from tasks.artifacts import artifact_key, as_text, markdown_table
 from tasks.steps import step
@@ -41,15 +40,20 @@ def store_ranking(study: Study, ranking: Ranking) -> None:
 
 @computation
 def show_ranking(study: Study, ranking: Ranking) -> None:
-    risks = map(measure_text, ["realized_risk"] * len(ranking.table), ranking.table["realized_risk"])
+    measures = list(dict.fromkeys([ranking.measure, "realized_risk", "annual_return", "turnover"]))
+    rows = [
+        [name, *(measure_text(key, row[key]) for key in measures)]
+        for name, row in zip(ranking.returns.columns, ranking.table.to_dict("records"), strict=True)
+    ]
     sections = [
         "**Simulated prices.**" if study.simulated else "",
-        *map(as_text, [*failure_lines(ranking), *ranking.warnings, *ranking.verdicts.values()]),
-        markdown_table(["Candidate", "Realised risk"], zip(ranking.returns.columns, risks, strict=True)),
+        *map(
+            as_text, [*ranking.failure_lines, *ranking.warnings, *ranking.notes, *ranking.verdicts.values()]
+        ),
+        markdown_table(["Candidate", *(MEASURES[key][0] for key in measures)], rows),
     ]
+    for advice in ranking.recommendations.values():
+        # Indented lines are code, which Markdown shows as it is written.
+        sections += [as_text(advice.text), "\n".join(f"    {line}" for line in advice.lines)]
     key = artifact_key("ranking", study.name, study.workspace.config.portfolios)
     create_markdown_artifact("\n\n".join(filter(None, sections)), key=key)
-
-
-def failure_lines(ranking: Ranking) -> list[str]:
-    return [f"{label(row)} failed under {row.mandate}: {row.cause}" for row in ranking.failures.itertuples()]

@@ -1,4 +1,4 @@
-"""Portfolios side by side, and the latest comparison of estimators."""
+"""Portfolios side by side, and the latest comparison."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from grafana_foundation_sdk.builders.dashboard import Dashboard
 from monitoring.grafana import scales
 from monitoring.grafana.panels import bars, gauges, lines, listing, page
 from monitoring.grafana.sources import CHOSEN_ROWS, History, Live, portfolio_variable
+from portfolio.research.criteria import CRITERIA
 
 _ACTIVE_DAYS = "track_history JOIN portfolio_overview USING (portfolio) WHERE active AND $__timeFilter(day)"
 _NO_COMPARISON = "None yet: run `rebalancer compare --store`"
@@ -67,29 +68,44 @@ def _comparison() -> list[Any]:
     rows = f"FROM latest_comparison WHERE {CHOSEN_ROWS}"
     verdict = History(f"""
         SELECT DISTINCT created_at AS "Run at", first_day::text AS "From", last_day::text AS "To",
-               verdict AS "Verdict" {rows}
+               verdict AS "Verdict", recommendation AS "Recommendation" {rows}
     """)
     chart = History(f"""
-        SELECT concat_ws(' ', estimator, window_days, mandate) AS "Candidate",
+        SELECT concat_ws(', ', candidate, mandate) AS "Candidate",
                realized_risk AS "Realised", forecast_risk AS "Forecast"
         {rows} AND rank <= 15 ORDER BY mandate, rank
     """)
+    ratios = ", ".join(repr(name) for name, each in CRITERIA.items() if each.is_ratio)
     ranking = History(f"""
-        SELECT mandate AS "Mandate", rank AS "Rank", estimator AS "Estimator", window_days AS "Window",
-               realized_risk AS "Realised risk", gap_low AS "Gap from", gap_high AS "Gap to",
+        SELECT mandate AS "Mandate", rank AS "Rank", candidate AS "Candidate",
+               concat_ws(', ', CASE WHEN is_current THEN 'present' END,
+                         CASE WHEN recommended THEN 'recommended' END) AS "Standing",
+               measure AS "Ranked by", measured * scale AS "Value", gap_low * scale AS "Gap from",
+               gap_high * scale AS "Gap to", realized_risk AS "Realised risk",
                forecast_risk AS "Mean forecast", turnover AS "Turnover", annual_return AS "Return a year",
-               effective_positions AS "Effective positions", failure AS "Failure"
-        {rows} ORDER BY mandate, rank NULLS LAST
+               effective_positions AS "Effective positions", set_aside AS "Keys set aside",
+               failure AS "Failure"
+        FROM latest_comparison,
+             LATERAL (SELECT CASE WHEN measure IN ({ratios}) THEN 1 ELSE 100 END AS scale) s
+        WHERE {CHOSEN_ROWS} ORDER BY mandate, rank NULLS LAST
     """)
     formats = {
-        **dict.fromkeys(["Rank", "Window", "Effective positions"], scales.COUNT),
-        **dict.fromkeys(["Realised risk", "Gap from", "Gap to", "Mean forecast"], scales.FINE_PERCENT),
+        **dict.fromkeys(["Rank", "Effective positions"], scales.COUNT),
+        **dict.fromkeys(["Value", "Gap from", "Gap to"], scales.NUMBER),
+        **dict.fromkeys(["Realised risk", "Mean forecast"], scales.FINE_PERCENT),
         **dict.fromkeys(["Turnover", "Return a year"], scales.PERCENT),
     }
-    gap = "Least risk first. The gap bounds the risk above the leader's; if it spans 0, it is noise."
+    gap = (
+        "Best first. The value and the gap behind the leader are in percent, unless the measure is a ratio. "
+        "A gap that spans 0 is noise."
+    )
     return [
         listing(
-            "Latest comparison: $portfolio", "Whether the winner's lead is more than noise.", verdict, {}, 12
+            "Latest comparison: $portfolio",
+            "Whether the lead is more than noise, and what to use.",
+            verdict,
+            {},
+            12,
         ).no_value(_NO_COMPARISON),
         bars(
             "Risk by candidate", "The best 15 of each mandate, annualised.", chart, scales.FINE_PERCENT

@@ -27,9 +27,13 @@ from portfolio.units import Vector
 
 def allocate(settings: AllocationSettings, universe: Universe, warm: Vector | None = None) -> Allocation:
     """Checked weights, or InfeasibleError or SolverError. `warm`, an earlier solution, only saves time."""
+    return allocate_by(settings.policy, universe, warm)
+
+
+def allocate_by(policy: Policy, universe: Universe, warm: Vector | None = None) -> Allocation:
     if not len(universe.tickers):
         raise InfeasibleError("No ticker is eligible, so there is nothing to hold.")
-    policy = settings.policy.on(universe)
+    policy = policy.on(universe)
     try:
         allocation = _best(policy, universe, warm)
     except InfeasibleError:

@@ -31,6 +31,7 @@ from portfolio.market.sources.user_source import UserSource
 from portfolio.memory import explaining_memory
 from portfolio.settings.configuration import PortfolioConfig
 from portfolio.settings.strategy import Strategy
+from portfolio.units import Vector
 from portfolio.user_code import UserCode
 from portfolio.validation import suggest, wrong_type
 
@@ -64,15 +65,19 @@ def reviewed_decision(
 ) -> Decision:
     """What `optimize` gives, for a caller that shows the doubts itself."""
     data, strategy = prepare(prices, as_of, **settings)
-    day, history = row_as_of(data.history.days, as_of), data.history
-    held: Mapping[str, float] = {}
-    if current is not None:
-        held = history.names.amounts(_weights_held(current, strategy).to_dict())
-        _require_known("current", pd.Index(held), history.tickers)
-    decision = decide(data, day, strategy, history.as_vector(held))
+    day = row_as_of(data.history.days, as_of)
+    decision = decide(data, day, strategy, held_vector(data, strategy, current))
     # Nothing says since when `current` has been held, so the usual time between rebalances stands for it.
     Reviewer(data, day - strategy.holding_days).review(decision)
     return decision
+
+
+def held_vector(market: MarketData, strategy: Strategy, current: object) -> Vector:
+    """`current`, the weights held by ticker or None, over the market's columns."""
+    history = market.history
+    held = {} if current is None else history.names.amounts(_weights_held(current, strategy).to_dict())
+    _require_known("current", pd.Index(held), history.tickers)
+    return history.as_vector(held)
 
 
 def prepare(

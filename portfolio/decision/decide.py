@@ -1,12 +1,13 @@
 """History up to a day, a strategy and the drifted weights go in; a decision comes out."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from portfolio.accounting.ledger import turnover
-from portfolio.allocation import Universe, allocate
+from portfolio.allocation import Allocation, Universe, allocate
 from portfolio.allocation.bands import Corridor
 from portfolio.allocation.benchmark import Benchmark
 from portfolio.allocation.feature import Need
@@ -35,6 +36,7 @@ def decide(
     fitter: Fitter | None = None,
     warm: Vector | None = None,
     by_bands: bool = False,
+    allocator: Callable[[Strategy, Universe, Vector | None], Allocation] = allocate,
 ) -> Decision:
     """Decide on row `day`. `fitter` and `warm`, the previous targets, only save time over many days.
 
@@ -42,7 +44,16 @@ def decide(
     """
     if fitter is None:
         with threads_for(len(current)):
-            return decide(market, day, strategy, current, fitter=Fitter(market), warm=warm, by_bands=by_bands)
+            return decide(
+                market,
+                day,
+                strategy,
+                current,
+                fitter=Fitter(market),
+                warm=warm,
+                by_bands=by_bands,
+                allocator=allocator,
+            )
     strategy = strategy.following(market.history.names)
     policy, window = strategy.policy, strategy.window_on(day)
     eligibility = select(market, day, strategy, current)
@@ -111,7 +122,7 @@ def decide(
         warm = current
     notes = list(group_notes(eligibility, market, current, policy.limited_groupings(market.directory)))
     try:
-        allocation = allocate(strategy, universe, None if warm is None else warm[columns])
+        allocation = allocator(strategy, universe, None if warm is None else warm[columns])
     except InfeasibleError as conflict:
         raise InfeasibleError(" ".join([str(conflict), *notes])) from None
     aim = None

@@ -3,22 +3,23 @@
 from pathlib import Path
 
 from portfolio.errors import InputError
-from portfolio.reports.pages import backtest_page, comparison_page, portfolio_page
+from portfolio.reports.pages import backtest_page, comparison_page, frontier_page, portfolio_page
 from portfolio.research.backtest import Backtest
 from portfolio.research.comparison import Ranking
 from portfolio.research.export import write_text
+from portfolio.research.frontier import Frontier
 from portfolio.research.record import PortfolioRecord
 from portfolio.validation import as_path, wrong_type
 
 
 def report(
-    result: Backtest | Ranking | PortfolioRecord,
+    result: Backtest | Ranking | Frontier | PortfolioRecord,
     path: Path | str,
     *,
     name: str = "Portfolio",
     simulated: bool = False,
 ) -> None:
-    """Write a backtest, a comparison or a live record as one self-contained HTML file."""
+    """Write a backtest, a comparison, a frontier or a live record as one self-contained HTML file."""
     path = as_path("path", path)
     if not isinstance(name, str):
         raise wrong_type("name", "text", name)
@@ -28,7 +29,11 @@ def report(
         write_text(path, backtest_page(result, name, simulated))
     elif isinstance(result, Ranking):
         write_text(path, comparison_page(result, name, simulated))
+    elif isinstance(result, Frontier):
+        write_text(path, frontier_page(result, name, simulated))
     elif isinstance(result, PortfolioRecord):
         write_text(path, portfolio_page(result, name))
     else:
-        raise InputError(f"report takes what backtest or compare returns, not a {type(result).__name__}.")
+        raise InputError(
+            f"report takes what backtest, compare or frontier returns, not a {type(result).__name__}."
+        )

@@ -16,6 +16,8 @@ from portfolio.reports.drawing import (
     legend,
     short,
 )
+from portfolio.reports.labels import MEASURES
+from portfolio.research.criteria import Criterion
 from portfolio.research.measures import drawdowns, growth, rolling_risk
 from portfolio.units import Vector
 
@@ -94,23 +96,23 @@ def contributions_chart(axes: Axes, holdings: pd.DataFrame) -> None:
 
 
 @chart(3.4)
-def trade_off_chart(axes: Axes, rows: pd.DataFrame) -> None:
+def trade_off_chart(axes: Axes, rows: pd.DataFrame, criterion: Criterion) -> None:
     """A ranking's rows, each marked with its rank."""
     close = ~(rows["gap_low"] > 0)
     dots = [
         axes.scatter(
-            group["turnover"], group["realized_risk"], s=190, color=colour, edgecolors="white", zorder=order
+            group["turnover"], group[criterion.name], s=190, color=colour, edgecolors="white", zorder=order
         )
         for group, colour, order in ((rows[close], NAVY, 4), (rows[~close], GREY, 2))
     ]
     for row, order in zip(rows.itertuples(), np.where(close, 5, 3), strict=True):
-        place = (row.turnover, row.realized_risk)
+        place = (row.turnover, getattr(row, criterion.name))
         axes.annotate(str(row.rank), place, ha="center", va="center", color="white", size=7.5, zorder=order)
-    axes.set(xlabel="Turnover a rebalance", ylabel="Realised risk")
+    axes.set(xlabel="Turnover a rebalance", ylabel=MEASURES[criterion.name][0])
     axes.margins(0.04, 0.1)
-    for axis in (axes.xaxis, axes.yaxis):
+    for axis in [axes.xaxis] if criterion.is_ratio else [axes.xaxis, axes.yaxis]:
         axis.set_major_formatter(PercentFormatter(1))
-    legend(axes, dots, ["The leader, and those within noise of it", "Clearly riskier"])
+    legend(axes, dots, ["The leader, and those within noise of it", "Clearly worse"])
 
 
 def _lines(axes: Axes, values: pd.DataFrame, *, percent: bool = True) -> None:

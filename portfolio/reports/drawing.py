@@ -29,6 +29,7 @@ PALETTE = (
     "#eba3a0",
 )
 _WIDTH_INCHES = 9.0
+_PHONE_INCHES = 4.2
 _LONGEST_LABEL = 24
 _STYLE = {
     # Tickers are users' text: "$A$" must not be parsed as a formula.
@@ -57,7 +58,7 @@ Arguments = ParamSpec("Arguments")
 
 
 def chart(
-    height_inches: float,
+    height_inches: float, width_inches: float = _WIDTH_INCHES
 ) -> Callable[[Callable[Concatenate[Axes, Arguments], None]], Callable[Arguments, Markup]]:
     """Turn a function that draws on axes into one that returns SVG, in which matplotlib escapes all text."""
 
@@ -67,13 +68,19 @@ def chart(
             with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
                 # The browser draws the text with its own fonts, so it has glyphs that matplotlib lacks.
                 warnings.filterwarnings("ignore", "Glyph .* missing")
-                figure = Figure(figsize=(_WIDTH_INCHES, height_inches), layout="constrained")
+                figure = Figure(figsize=(width_inches, height_inches), layout="constrained")
                 draw(figure.subplots(), *arguments, **keywords)
                 return _inline_svg(figure)
 
         return render
 
     return decorate
+
+
+def for_any_screen(height_inches: float, draw: Callable[..., None], *arguments: Any) -> Markup:
+    """A wide chart and a narrow one, of which the style sheet shows the one whose text stays legible."""
+    wide, narrow = (chart(height_inches, width)(draw)(*arguments) for width in (_WIDTH_INCHES, _PHONE_INCHES))
+    return Markup('<div class="wide">{}</div><div class="narrow">{}</div>').format(wide, narrow)
 
 
 def by_date(axes: Axes, days: pd.Index, *, percent: bool = True) -> None:

@@ -2,7 +2,11 @@
 
 import math
 from datetime import date
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from portfolio.research.criteria import Criterion
+    from portfolio.research.frontier import Frontier
 
 MEASURES = {
     "realized_risk": ("Realised risk", ".2%"),
@@ -14,6 +18,8 @@ MEASURES = {
     "annual_return": ("Return a year", ".2%"),
     "cumulative_log_return": ("Cumulative log-return", ".1%"),
     "sharpe_ratio": ("Sharpe ratio", ".2f"),
+    "sortino_ratio": ("Sortino ratio", ".2f"),
+    "semideviation": ("Semideviation", ".2%"),
     "max_drawdown": ("Largest drawdown", ".1%"),
     "value_at_risk": ("Daily VaR, 95%", ".2%"),
     "expected_shortfall": ("Daily shortfall, 95%", ".2%"),
@@ -56,9 +62,30 @@ def p_value_text(value: float) -> str:
     return "<0.001" if value < 0.001 else written(value, ".3f")
 
 
-def gap_text(row: Any) -> str:
-    """A ranking row's risk above the leader's, in points, with its interval."""
-    gap, low, high = (written(100 * value, ".2f") for value in (row.gap, row.gap_low, row.gap_high))
+def gap_text(row: Any, criterion: "Criterion") -> str:
+    """By how much a ranking's row is worse than the leader, with the interval."""
+    gap, low, high = map(criterion.gap_text, (row.gap, row.gap_low, row.gap_high))
     if row.rank == 1:
         return UNDEFINED
-    return gap if low == UNDEFINED else f"{gap} ({low} to {high})"
+    return gap if math.isnan(row.gap_low) else f"{gap} ({low} to {high})"
+
+
+def frontier_cells(frontier: "Frontier") -> tuple[list[str], list[list[Any]]]:
+    """The headings and the rows of its points, and then of the present portfolio."""
+    columns = {
+        "risk": ("Risk", ".2%"),
+        "expected_return": ("Expected return", ".2%"),
+        "forecast_risk": MEASURES["forecast_risk"],
+        **({"turnover": ("Turnover", ".1%")} if "held" in frontier.present.index else {}),
+        "positions": ("Positions", ".0f"),
+    }
+    largest = {
+        point: ", ".join(f"{ticker} {row[ticker]:.0%}" for ticker in row[row != 0].abs().nlargest(3).index)
+        for point, row in frontier.weights.iterrows()
+    }
+    rows = [
+        [name, *(written(float(row[key]), spec) for key, (_, spec) in columns.items()), largest.get(name, "")]
+        for table in (frontier.table, frontier.present)
+        for name, row in table.iterrows()
+    ]
+    return ["Point", *(heading for heading, _ in columns.values()), "Largest weights"], rows

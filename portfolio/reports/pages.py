@@ -8,11 +8,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from portfolio.files import FileSetting
 from portfolio.reports import charts, labels
-from portfolio.reports.drawing import short
+from portfolio.reports.drawing import for_any_screen, short
+from portfolio.reports.frontier_chart import draw_frontier, draw_weights
 from portfolio.reports.graph_chart import graph_chart
 from portfolio.research.backtest import Backtest
 from portfolio.research.comparison import Ranking
-from portfolio.research.comparison.verdict import label
+from portfolio.research.frontier import Frontier
 from portfolio.research.measures import growth, realized_risk
 from portfolio.research.record import PortfolioRecord, backtest_record
 from portfolio.research.summary import Summary, performance
@@ -43,6 +44,7 @@ def portfolio_page(record: PortfolioRecord, name: str) -> str:
 
 def comparison_page(ranking: Ranking, name: str, simulated: bool) -> str:
     settings = _shown_settings(ranking.plan.strategy)
+    varied = ["estimator", "window", "mandate", *["objective"] * ranking.plan.varies_objectives]
     return _render(
         "comparison.html",
         name=name,
@@ -50,7 +52,7 @@ def comparison_page(ranking: Ranking, name: str, simulated: bool) -> str:
         warnings=ranking.warnings,
         first_day=ranking.returns.index[0],
         last_day=ranking.returns.index[-1],
-        settings={key: settings[key] for key in settings if key not in ("estimator", "window", "mandate")},
+        settings={key: settings[key] for key in settings if key not in varied},
         ranking=ranking,
         sections=[
             _mandate(ranking, rows, simulated) for _, rows in ranking.table.groupby("mandate", sort=False)
@@ -58,15 +60,31 @@ def comparison_page(ranking: Ranking, name: str, simulated: bool) -> str:
     )
 
 
+def frontier_page(frontier: Frontier, name: str, simulated: bool) -> str:
+    headings, rows = labels.frontier_cells(frontier)
+    return _render(
+        "frontier.html",
+        name=name,
+        simulated=simulated,
+        warnings=frontier.warnings,
+        settings=_shown_settings(frontier.strategy),
+        frontier=frontier,
+        curve=for_any_screen(4.2, draw_frontier, frontier),
+        weights=for_any_screen(3.2, draw_weights, frontier),
+        headings=headings,
+        rows=rows,
+    )
+
+
 def _mandate(ranking: Ranking, rows: pd.DataFrame, simulated: bool) -> dict[str, Any]:
     leader = backtest_record(ranking.backtest(rows.index[0]), simulated)
     shown = rows[(rows["rank"] <= _LEADERS_DRAWN) | rows["current"]]
-    names = list(map(label, shown.itertuples()))
+    names = list(shown["candidate"])
     returns = ranking.returns.iloc[:, shown.index].set_axis(names, axis=1)
     returns[_market_label(leader)] = leader.daily["market_return"]
     return {
         "rows": list(rows.itertuples()),
-        "trade_off": charts.trade_off_chart(rows),
+        "trade_off": charts.trade_off_chart(rows, ranking.plan.criterion),
         "growth": charts.growth_chart(returns),
         "drawdown": charts.drawdown_chart(returns),
         "leader": names[0],

@@ -1,14 +1,17 @@
 """Research from Python. Other keywords are a portfolio's keys, and those of `decision.api.prepare`."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from portfolio.decision.api import Day, Prices, parse_span, prepare, row_as_of
+import pandas as pd
+
+from portfolio.decision.api import Day, Prices, held_vector, parse_span, prepare, row_as_of
 from portfolio.memory import explaining_memory
 from portfolio.research.backtest import Backtest, run_backtest
 from portfolio.research.comparison import Ranking, plan_comparison, run_comparison
+from portfolio.research.frontier import DEFAULT_POINTS, FRONTIER_OBJECTIVES, Frontier, efficient_frontier
 from portfolio.settings.comparison import CompareSettings
 from portfolio.settings.configuration import PortfolioConfig
 from portfolio.validation import require_callback
@@ -39,21 +42,25 @@ def backtest(
 def compare(
     prices: Prices,
     *,
+    objectives: Sequence[Any] = (),
     estimators: Sequence[Any] = (),
     windows: Sequence[int] = (),
     mandates: Sequence[str] = (),
+    measure: str | None = None,
     start: Day | None = None,
     end: Day | None = None,
     workers: int | None = None,
     on_progress: Callable[[float], None] | None = None,
     **settings: Any,
 ) -> Ranking:
-    """Backtest every combination of the three lists on the same days. By default, every estimator."""
+    """Backtest every combination of the lists on the same days, and rank by `measure`.
+
+    By default that is every estimator, and realised risk.
+    """
     require_callback("on_progress", on_progress)
     folders = [Path.cwd()]
-    given = CompareSettings.parse(
-        {"estimators": estimators, "windows": windows, "mandates": mandates}, code_folders=folders
-    )
+    keys = {"objectives": objectives, "estimators": estimators, "windows": windows, "mandates": mandates}
+    given = CompareSettings.parse({**keys, "measure": measure}, code_folders=folders)
     # As on the command line, each list that is given replaces that of the portfolio's `compare` table.
     table = PortfolioConfig.parse({"compare": settings.get("compare")}, code_folders=folders).compare
     lists = CompareSettings.parse(dict(table or {}) | {key: values for key, values in given if values})
@@ -61,6 +68,24 @@ def compare(
     market, strategy = prepare(prices, end, **settings)
     plan = plan_comparison(market, strategy, lists, *parse_span(start, end))
     return run_comparison(plan, workers, on_progress)
+
+
+@explaining_memory()
+def frontier(
+    prices: Prices,
+    *,
+    points: int = DEFAULT_POINTS,
+    as_of: Day | None = None,
+    current: Mapping[str, float] | pd.Series | None = None,
+    **settings: Any,
+) -> Frontier:
+    """The least risk within the limits at `points` expected returns. The rest is as for `optimize`."""
+    market, strategy = prepare(prices, as_of, **{"compare": {"objectives": FRONTIER_OBJECTIVES}, **settings})
+    day, held = row_as_of(market.history.days, as_of), held_vector(market, strategy, current)
+    result = efficient_frontier(market, day, strategy, held, points)
+    for warning in result.warnings:
+        logging.getLogger(__name__).warning("In doubt: %s", warning)
+    return result
 
 
 @explaining_memory()

@@ -48,7 +48,23 @@ def annual_return(returns: Vector, year_days: int = TRADING_DAYS) -> float:
 
 def sharpe_ratio(returns: Vector, risk_free_rate: float = 0.0, year_days: int = TRADING_DAYS) -> float:
     """(days in a year · mean daily return - the yearly risk-free rate) / realised risk."""
-    risk = realized_risk(returns, year_days)
+    return _excess_return_over(realized_risk(returns, year_days), returns, risk_free_rate, year_days)
+
+
+def semideviation(returns: Vector, year_days: int = TRADING_DAYS) -> float:
+    """As realised risk, with the days above the mean counted as at the mean."""
+    if len(returns) < 2:
+        return math.nan
+    below = np.minimum(returns - np.mean(returns), 0)
+    return annual_risk(float(below @ below) / (len(returns) - 1), year_days)
+
+
+def sortino_ratio(returns: Vector, risk_free_rate: float = 0.0, year_days: int = TRADING_DAYS) -> float:
+    """The Sharpe ratio, with semideviation in place of realised risk."""
+    return _excess_return_over(semideviation(returns, year_days), returns, risk_free_rate, year_days)
+
+
+def _excess_return_over(risk: float, returns: Vector, risk_free_rate: float, year_days: int) -> float:
     return (year_days * float(np.mean(returns)) - risk_free_rate) / risk if risk > 0 else math.nan
 
 

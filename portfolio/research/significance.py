@@ -1,30 +1,60 @@
-"""Whether differences in realised risk are more than noise."""
+"""Whether the differences between track records are more than noise."""
 
 import math
 import warnings
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 
+from portfolio.research.criteria import RISK, Criterion
 from portfolio.research.measures import realized_risk
-from portfolio.units import TRADING_DAYS, Matrix, Vector
+from portfolio.research.resampling import Resamples
+from portfolio.units import TRADING_DAYS, Mask, Matrix, Vector
 
 CONFIDENCE = 0.95
-FEWEST_DAYS = 126
-_RESAMPLES = 2000
-_SEED = 0
-# Two candidates whose risks differ by less than this hold the same portfolio.
+# Two candidates whose measures differ by less than this hold the same portfolio.
 _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
 class Gaps:
-    """Each candidate's realised risk less the leader's, and the interval around it."""
+    """By how much the candidate of each row is worse than that of each column, and how sure that is.
 
-    gap: Vector
-    low: Vector
-    high: Vector
+    errors: the standard errors. margins: half the width of the intervals. Both are NaN with too few days.
+    """
+
+    differences: Matrix
+    errors: Matrix
+    margins: Matrix
+    degrees_of_freedom: int
+
+    @property
+    def leader(self) -> int:
+        return int(self.differences[:, 0].argmin())
+
+    @property
+    def gap(self) -> Vector:
+        """Behind the leader."""
+        return self.differences[:, self.leader]
+
+    @property
+    def low(self) -> Vector:
+        return self.gap - self.margins[:, self.leader]
+
+    @property
+    def high(self) -> Vector:
+        return self.gap + self.margins[:, self.leader]
+
+    def better_than(self, candidate: int) -> Mask:
+        """Those that clearly beat it."""
+        return self.differences[candidate] > self.margins[candidate]
+
+    def p_value(self, first: int, second: int) -> float:
+        """Two-sided, of this pair alone."""
+        from scipy.special import stdtr
+
+        ratio = abs(self.differences[first, second]) / self.errors[first, second]
+        return float(2 * stdtr(self.degrees_of_freedom, -ratio))
 
 
 def paired_p_value(first: Vector, second: Vector) -> float:
@@ -46,48 +76,36 @@ def block_risks(returns: Vector, days: int) -> Vector:
     return np.array([realized_risk(block) for block in blocks])
 
 
-def gaps_to_leader(returns: Matrix) -> Gaps:
-    """Intervals from a block bootstrap of `returns`, days by candidates; NaN with under FEWEST_DAYS.
+def gaps_between(values: Vector, returns: Matrix, criterion: Criterion, year_days: int) -> Gaps:
+    """`values` are the criterion's of `returns`, days by candidates, which a block bootstrap resamples.
 
     The leader was picked for looking best, so an interval for that one pair would flatter it. These hold
     for all pairs at once (the largest standardised error sets their width), and so for whichever pair leads.
     """
-    risks = np.array([realized_risk(column) for column in returns.T])
-    leader = int(risks.argmin())
-    gap = risks - risks[leader]
-    if len(returns) < FEWEST_DAYS:
-        return Gaps(gap, gap * np.nan, gap * np.nan)
-    errors = _resampled_risks(returns) - risks
-    largest = np.zeros(_RESAMPLES)
-    for column in range(1, len(risks)):
-        pairs = errors[:, :column] - errors[:, [column]]
-        largest = np.maximum(largest, (np.abs(pairs) / np.maximum(pairs.std(axis=0), _ROUNDING)).max(axis=1))
-    spread = np.maximum((errors - errors[:, [leader]]).std(axis=0), _ROUNDING)
-    margin = _critical_value(largest, len(returns)) * spread
-    margin[leader] = 0.0
-    return Gaps(gap, gap - margin, gap + margin)
+    differences = criterion.sign * np.subtract.outer(values, values) + 0.0
+    if len(returns) < criterion.fewest_days:
+        return Gaps(differences, differences * np.nan, differences * np.nan, 1)
+    resamples = Resamples(len(returns))
+    noise = criterion.resampled(resamples, returns, year_days)
+    noise -= noise.mean(axis=0)
+    errors, largest = np.full_like(differences, _ROUNDING), np.zeros(len(noise))
+    for column in range(1, len(values)):
+        pairs = noise[:, :column] - noise[:, [column]]
+        errors[column, :column] = errors[:column, column] = np.maximum(pairs.std(axis=0), _ROUNDING)
+        largest = np.maximum(largest, (np.abs(pairs) / errors[column, :column]).max(axis=1))
+    margins = _critical_value(largest, resamples.blocks - 1) * errors
+    np.fill_diagonal(margins, 0.0)
+    return Gaps(differences, errors, margins, resamples.blocks - 1)
 
 
-def _block_days(days: int) -> int:
-    return math.isqrt(days)
+def gaps_to_leader(returns: Matrix) -> Gaps:
+    """In realised risk."""
+    return gaps_between(np.array([realized_risk(each) for each in returns.T]), returns, RISK, TRADING_DAYS)
 
 
-def _critical_value(largest: Vector, days: int) -> float:
+def _critical_value(largest: Vector, degrees_of_freedom: int) -> float:
     """The bootstrap's quantile, widened from normal to Student's t because its blocks are few."""
     from scipy.special import ndtr, stdtrit
 
     normal = max(float(np.quantile(largest, CONFIDENCE)), 1.0)
-    return float(stdtrit(days // _block_days(days) - 1, ndtr(normal)))
-
-
-def _resampled_risks(returns: Matrix) -> Matrix:
-    """Circular blocks keep calm and stormy spells together, and every candidate gets the same blocks."""
-    days, length = len(returns), _block_days(len(returns))
-    centred = returns - returns.mean(axis=0)
-    wrapped = np.concatenate([np.zeros((1, returns.shape[1])), centred, centred[: length - 1]])
-    running = np.cumsum(np.stack([wrapped, wrapped**2], axis=1), axis=0)
-    block_sums = running[length:] - running[:-length]
-    starts = np.random.default_rng(_SEED).integers(days, size=(days // length, _RESAMPLES))
-    count = len(starts) * length
-    sums, squares = np.moveaxis(reduce(np.add, (block_sums[rows] for rows in starts)), 1, 0)
-    return np.sqrt(TRADING_DAYS * np.maximum(squares - sums**2 / count, 0) / (count - 1))
+    return float(stdtrit(degrees_of_freedom, ndtr(normal)))

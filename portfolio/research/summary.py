@@ -65,6 +65,8 @@ def performance(
         "annual_return": lambda: measures.annual_return(returns, year_days),
         "cumulative_log_return": lambda: measures.cumulative_log_return(returns),
         "sharpe_ratio": lambda: measures.sharpe_ratio(returns, risk_free_rate, year_days),
+        "sortino_ratio": lambda: measures.sortino_ratio(returns, risk_free_rate, year_days),
+        "semideviation": lambda: measures.semideviation(returns, year_days),
         "max_drawdown": lambda: tails.max_drawdown(returns),
         "value_at_risk": lambda: tails.value_at_risk(returns),
         "expected_shortfall": lambda: tails.expected_shortfall(returns),

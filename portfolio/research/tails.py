@@ -7,7 +7,7 @@ import numpy as np
 from portfolio.research.measures import drawdowns, growth
 from portfolio.units import Indices, Matrix, Vector
 
-_TAIL_PERCENT = 5
+TAIL_PERCENT = 5
 
 
 def max_drawdown(returns: Vector) -> float:
@@ -38,7 +38,7 @@ def excess_kurtosis(returns: Vector) -> float:
 
 
 def _worst_days(returns: Vector) -> Indices:
-    return np.argsort(returns, kind="stable")[: math.ceil(len(returns) * _TAIL_PERCENT / 100)]
+    return np.argsort(returns, kind="stable")[: math.ceil(len(returns) * TAIL_PERCENT / 100)]
 
 
 def _standardised_moment(returns: Vector, order: int) -> float:

@@ -1,6 +1,6 @@
 """Research on a configured portfolio, over its whole price history. None of it changes the live portfolio."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from datetime import date
@@ -15,6 +15,7 @@ from portfolio.market.data import MarketData
 from portfolio.registry import user_code_in
 from portfolio.research.backtest import Backtest, run_backtest
 from portfolio.research.comparison import Plan, Ranking, plan_comparison, run_comparison
+from portfolio.research.frontier import Frontier, efficient_frontier
 from portfolio.service.closes import calendars_awaited, last_closed_day
 from portfolio.service.fetching import download
 from portfolio.service.markets import MarketLoader, PriceSelection, market_from
@@ -23,7 +24,8 @@ from portfolio.service.workspace import Workspace
 from portfolio.settings.comparison import CompareSettings
 from portfolio.settings.configuration import PortfolioConfig
 from portfolio.store.comparisons import latest_comparison, store_comparison
-from portfolio.store.tables import now
+from portfolio.store.controls import EVERY, freezes_on
+from portfolio.store.tables import PortfolioState, now
 
 if TYPE_CHECKING:
     from portfolio.research.network import MarketNetwork
@@ -46,7 +48,7 @@ class Study:
         name: str | None,
         changes: Mapping[str, Any] | None = None,
         code_folders: Sequence[Path] | None = None,
-        mandates: Sequence[str] = (),
+        compared: Mapping[str, Sequence[Any]] | None = None,
     ) -> Self:
         """`changes` replace the portfolio's own keys. The name may be left out if there is only one."""
         config = workspace.config
@@ -54,9 +56,10 @@ class Study:
             raise InputError(f"Name the portfolio: one of {', '.join(config.portfolios)}.")
         name = next(iter(config.portfolios)) if name is None else name
         own, changes = config.portfolio(name), dict(changes or {})
-        if changes and mandates and "compare" not in changes:
-            # A key that acts under one of the mandates to be compared is not idle.
-            changes["compare"] = dict(own.compare or {}) | {"mandates": mandates}
+        lists = {key: values for key, values in (compared or {}).items() if values}
+        if changes and lists and "compare" not in changes:
+            # A key that acts under one of the objectives or mandates to be `compared` is not idle.
+            changes["compare"] = dict(own.compare or {}) | lists
         changed = own.with_changes(changes, code_folders)
         config = config.model_copy(update={"portfolios": {**config.portfolios, name: changed}})
         return cls(replace(workspace, config=config), name, code_folders)
@@ -113,8 +116,24 @@ class Study:
             market, self.settings, row_as_of(market.history.days, as_of), theta, level, on_progress
         )
 
-    def _market(self) -> MarketData:
-        """Up to the last close that has a price."""
+    def frontier(self, as_of: date | None, points: int) -> Frontier:
+        """From the live portfolio's weights and freezes, unless `as_of` is before its last run."""
+        database, held, frozen, since = self.workspace.database, {}, set(), None
+        with database.read() if database.exists else nullcontext() as session:
+            state = session and session.get(PortfolioState, self.name)
+            if session and state and state.tracked_on and (as_of is None or as_of >= state.tracked_on):
+                held, since = dict(state.weights), state.tracked_on
+                frozen = {freeze.ticker for freeze in freezes_on(session, self.name)} - {EVERY}
+        market = replace(self._market(held), frozen=frozenset(frozen))
+        history = market.history
+        current = history.as_vector(history.names.amounts(held))
+        result = efficient_frontier(market, row_as_of(history.days, as_of), self.settings, current, points)
+        if held and since != result.as_of:
+            result.notes.append(f"The weights held are those of the last run, on {since}.")
+        return result
+
+    def _market(self, held: Collection[str] = ()) -> MarketData:
+        """Up to the last close that has a price. `held` may have left the universe."""
         config, database = self.workspace.config, self.workspace.database
         last_close = last_closed_day(calendars_awaited(config, self.name), now())
         with database.read() if database.exists else nullcontext() as session:
@@ -127,6 +146,8 @@ class Study:
         references = read_references(self.settings)
         if benchmark := references.get("benchmark"):
             selection = selection.including(benchmark.members())
+        if held:
+            selection = selection.including(held)
         market = replace(load(selection), references=references, source_code=config.prices.source.user_code)
         check_references(self.settings, market)
         return market

@@ -1,27 +1,131 @@
-"""Which candidates a comparison runs, and when."""
+"""Which candidates a comparison runs, by what it ranks them, and when."""
 
+from collections.abc import Mapping
 from datetime import datetime
-from typing import Annotated, Self
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
 from cronsim import CronSim, CronSimError
-from pydantic import Field, field_validator, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_serializer,
+    model_validator,
+)
 
 from portfolio.allocation.mandates import MandateName
+from portfolio.allocation.methods import METHODS, MethodChoice
 from portfolio.covariance import ESTIMATORS, Estimator
-from portfolio.validation import Settings
+from portfolio.settings.strategy import Strategy
+from portfolio.validation import Settings, suggest
 
 MAX_CANDIDATES = 1000
 
+MeasureName = Literal[
+    "realized_risk",
+    "semideviation",
+    "expected_shortfall",
+    "max_drawdown",
+    "tracking_error",
+    "annual_return",
+    "sharpe_ratio",
+    "sortino_ratio",
+]
+_SHORT_NAMES = {
+    "risk": "realized_risk",
+    "realised_risk": "realized_risk",
+    "volatility": "realized_risk",
+    "cvar": "expected_shortfall",
+    "drawdown": "max_drawdown",
+    "return": "annual_return",
+    "sharpe": "sharpe_ratio",
+    "sortino": "sortino_ratio",
+}
+_LIST_OF_KEY = {
+    "objective": "objectives",
+    "estimator": "estimators",
+    "window": "windows",
+    "mandate": "mandates",
+}
+# Candidates that differed in these would not be judged alike.
+_COMMON_KEYS = (
+    "base_currency",
+    "risk_free_rate",
+    "execution_lag",
+    "cost_bps",
+    "borrow_bps",
+    "impact",
+    "capital",
+)
 
-class CompareSettings(Settings):
-    """Left out, `estimators` is all of them with the portfolio's own; the other lists are just its own.
 
-    cron: when `serve` runs the comparison, in UTC.
+class ObjectiveCandidate(Settings):
+    """An objective, alone or as the `name` of a table of portfolio keys that hold for it only.
+
+    Beside the name of a user's function stand its options, as in `objective`. That table can be the `name`.
     """
 
+    objective: MethodChoice
+    _keys: dict[str, Any]
+    _places: tuple[Path | None, tuple[Path, ...] | None]
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _split(cls, given: Any, _: Any, info: ValidationInfo) -> Any:
+        if isinstance(given, cls):
+            return given
+        name = given.get("name") if isinstance(given, Mapping) else None
+        has_keys = isinstance(name, Mapping) or (isinstance(name, str) and name in METHODS)
+        keys = {key: value for key, value in given.items() if key != "name"} if has_keys else {}
+        for key in keys:
+            if key in _LIST_OF_KEY:
+                raise ValueError(f"{key} cannot be a candidate's own key. List it under {_LIST_OF_KEY[key]}")
+            if key in _COMMON_KEYS:
+                raise ValueError(f"{key} must be the same for all candidates. Set it for the portfolio")
+            if key not in Strategy.model_fields:
+                raise ValueError(f"{key}: unknown key. {suggest(key, Strategy.model_fields)}")
+        context = info.context or {}
+        objective = MethodChoice.model_validate(name if has_keys else given, context=context)
+        candidate = cls.model_construct(objective=objective)
+        candidate._keys, candidate._places = keys, (context.get("folder"), context.get("code_folders"))
+        return candidate
+
+    @property
+    def own_keys(self) -> dict[str, Any]:
+        return self._keys
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"objective": self.objective, **self._keys}
+
+    @property
+    def places(self) -> tuple[Path | None, tuple[Path, ...] | None]:
+        """Where the files lie that its keys name, and where the code does."""
+        return self._places
+
+    @model_serializer
+    def _as_given(self) -> Any:
+        name = self.objective.model_dump()
+        return {"name": name, **self._keys} if self._keys else name
+
+
+def _full_name(name: Any) -> Any:
+    return _SHORT_NAMES.get(name.lower(), name) if isinstance(name, str) else name
+
+
+class CompareSettings(Settings):
+    """A list that is left out is just the portfolio's own. But without `objectives`, all estimators run.
+
+    measure: what ranks them, by default realised risk. cron: when `serve` runs the comparison, in UTC.
+    """
+
+    objectives: tuple[ObjectiveCandidate, ...] = ()
     estimators: tuple[Estimator, ...] = ()
     windows: tuple[Annotated[int, Field(ge=10, le=25_000)], ...] = ()
     mandates: tuple[MandateName, ...] = ()
+    measure: Annotated[MeasureName | None, BeforeValidator(_full_name)] = None
     cron: str | None = None
 
     @field_validator("cron")
@@ -35,7 +139,9 @@ class CompareSettings(Settings):
 
     @model_validator(mode="after")
     def _few_enough(self) -> Self:
-        count = len(self.estimators or ESTIMATORS) * (len(self.windows) or 1) * (len(self.mandates) or 1)
+        count = len(self.estimators) or (1 if self.objectives else len(ESTIMATORS))
+        for others in (self.objectives, self.windows, self.mandates):
+            count *= len(others) or 1
         if count > MAX_CANDIDATES:
             raise ValueError(f"that is {count:,} candidates; the limit is {MAX_CANDIDATES:,}. List fewer")
         return self

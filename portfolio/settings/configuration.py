@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -21,6 +22,7 @@ from portfolio.settings.idle import Condition, of_file, refuse_idle
 from portfolio.settings.prices import PriceSettings
 from portfolio.settings.strategy import MOST_FRACTION, Strategy
 from portfolio.settings.toml_file import find_config, read_toml
+from portfolio.settings.variants import with_keys
 from portfolio.validation import Settings, SettingsPath, refuse_percentages, suggest
 
 MAX_PORTFOLIOS = 500
@@ -66,13 +68,13 @@ class PortfolioConfig(Strategy):
         return self
 
     def without_idle_keys(self, tables: Collection[str] = (), among: Collection[str] | None = None) -> Self:
-        """Itself, or InputError for a key that acts under neither its own mandate nor one that it compares.
+        """Itself, or InputError for a key that acts under neither its own setting nor one that it compares.
 
         This is no validator, since the settings of stored decisions and of candidates may hold idle keys.
         tables: the files that Python gave as tables. among: the keys to judge, by default all.
         """
         days_a_week = 7 if self.calendar == "24/7" else 5
-        own, *others = (list(conditions_of(each, tables, days_a_week)) for each in self._under_each_mandate())
+        own, *others = (list(conditions_of(each, tables, days_a_week)) for each in self._as_compared())
         unmet_elsewhere = [{each.key for each in other if not each.met} for other in others]
         conditions = [
             *(each for each in own if all(each.key in unmet for unmet in unmet_elsewhere)),
@@ -90,11 +92,19 @@ class PortfolioConfig(Strategy):
         keys = {key: getattr(self, key) for key in self.model_fields_set} | dict(changes)
         return self.parse(keys, code_folders=code_folders).without_idle_keys(among=changes)
 
-    def _under_each_mandate(self) -> Iterator[Strategy]:
+    def _as_compared(self) -> Iterator[Strategy]:
+        """Itself, then under the objectives and mandates that it compares."""
         yield self
-        for mandate in self.compare.mandates if self.compare else ():
+        if self.compare is None:
+            return
+        mandates = [{"mandate": mandate} for mandate in self.compare.mandates] or [{}]
+        for objective, mandate in product(self.compare.objectives or [None], mandates):
             with suppress(InputError):
-                yield self.varied(mandate=mandate)
+                yield with_keys(
+                    self,
+                    mandate | (objective.settings if objective else {}),
+                    *(objective.places if objective else ()),
+                )
 
     def listed_tickers(self) -> list[str] | None:
         if isinstance(self.tickers, FileSetting):

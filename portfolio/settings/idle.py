@@ -37,14 +37,23 @@ class Condition(NamedTuple):
 
 def refuse_idle(settings: Settings, conditions: Iterable[Condition], tables: Collection[str] = ()) -> None:
     """A key at its default is never refused. `tables` are keys that were given apart from `settings`."""
+    if idle := _idle(settings, conditions, tables):
+        raise InputError("\n".join(idle.values()))
+
+
+def _idle(settings: Settings, conditions: Iterable[Condition], tables: Collection[str]) -> dict[str, str]:
     idle: dict[str, str] = {}
     for key, met, remedy, cause in conditions:
         if not met and (key in tables or _is_changed(settings, key)):
             idle.setdefault(
                 key, f"{key} would have no effect{cause and f': {cause}'}. {remedy}, or remove it."
             )
-    if idle:
-        raise InputError("\n".join(idle.values()))
+    return idle
+
+
+def idle_keys(settings: Settings, conditions: Iterable[Condition], tables: Collection[str] = ()) -> list[str]:
+    """Those that `refuse_idle` would name."""
+    return list(_idle(settings, conditions, tables))
 
 
 def of_choice(key: str, chosen: str, features: Mapping[str, type[Settings]]) -> Iterator[Condition]:

@@ -41,7 +41,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
     "Start": [setting_up.demo, setting_up.init, running.optimize],
     "Run": [running.run, running.rebalance, setting_up.serve, database.migrate, database.backup],
     "Look": [reading.status, reading.weights, reading.history, reading.metrics],
-    "Research": [research.backtest, research.compare, research.network, research.report],
+    "Research": [research.backtest, research.compare, research.frontier, research.network, research.report],
     "Control": [controlling.approve, controlling.reject, controlling.freeze, controlling.unfreeze],
     "Trade": [trading.holdings, trading.orders],
     "Monitor": [monitoring.exporter, monitoring.grant_reader, monitoring.seed],

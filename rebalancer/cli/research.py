@@ -53,9 +53,14 @@ def backtest(
 
 def compare(
     name: Name = None,
+    objectives: Annotated[list[str] | None, _listed("--objective", "Objectives")] = None,
     estimators: Annotated[list[str] | None, _listed("--estimator", "Estimators")] = None,
     windows: Annotated[list[str] | None, _listed("--window", "Windows, in trading days,")] = None,
     mandates: Annotated[list[str] | None, _listed("--mandate", "Mandates")] = None,
+    measure: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="What to rank by, such as sharpe_ratio; by default, risk."),
+    ] = None,
     start: Start = None,
     end: End = None,
     settings: options.Settings = None,
@@ -67,10 +72,11 @@ def compare(
     config: options.Config = None,
     json: options.Json = False,
 ) -> None:
-    """Rank estimators, windows and mandates by the risk that they would have realised."""
+    """Rank objectives, estimators, windows and mandates by how they would have done, and recommend one."""
     _check_destinations(report, csv)
-    lists = {"estimators": _values(estimators), "windows": _values(windows), "mandates": _values(mandates)}
-    study = _study(config, name, settings, lists["mandates"])
+    varied = {"objectives": _values(objectives), "mandates": _values(mandates)}
+    lists = {**varied, "estimators": _values(estimators), "windows": _values(windows), "measure": measure}
+    study = _study(config, name, settings, varied)
     if not (store or dask):
         ranking = _compare(study, lists, start, end, workers)
     elif settings:
@@ -82,6 +88,26 @@ def compare(
             ranking = compare_and_store(study, lists, (start, end), workers, dask, on_progress)
     _present(study, ranking, research_views.show_ranking, csv, json)
     _write_report(study, ranking, report)
+
+
+def frontier(
+    name: Name = None,
+    points: Annotated[int, typer.Option(help="How many portfolios to find along it.")] = 20,
+    as_of: options.AsOf = None,
+    settings: options.Settings = None,
+    csv: Csv = None,
+    report: Report = None,
+    config: options.Config = None,
+    json: options.Json = False,
+) -> None:
+    """The least risk for each expected return within the portfolio's limits, and where it lies itself."""
+    from portfolio.research.frontier import FRONTIER_OBJECTIVES
+
+    _check_destinations(report, csv)
+    study = _study(config, name, settings, {"objectives": FRONTIER_OBJECTIVES})
+    result = study.frontier(as_of, points)
+    _present(study, result, research_views.show_frontier, csv, json)
+    _write_report(study, result, report)
 
 
 def network(
@@ -134,13 +160,13 @@ def _study(
     config: Path | None,
     name: str | None,
     settings: list[str] | None = None,
-    mandates: list[Any] | None = None,
+    compared: dict[str, list[Any]] | None = None,
 ) -> "Study":
     from portfolio.service.studies import Study
     from portfolio.service.workspace import Workspace
 
     keys = options.portfolio_keys(settings)
-    return Study.of(Workspace.open(config), name, keys, options.code_folders(config), mandates or ())
+    return Study.of(Workspace.open(config), name, keys, options.code_folders(config), compared)
 
 
 def _backtest(study: "Study", start: date | None, end: date | None) -> Any:
@@ -162,7 +188,7 @@ def _write_page(study: "Study", result: Any, path: Path) -> None:
 
 
 def _values(texts: list[str] | None) -> list[Any]:
-    """Commas separate values, except within an estimator's TOML table."""
+    """Commas separate values, except within a TOML table."""
     parts = (part for text in texts or () for part in ([text] if "{" in text else text.split(",")))
     return [options.toml_value(part.strip()) for part in parts]
 

@@ -1,9 +1,9 @@
-"""Backtests, rankings and networks as tables in the terminal."""
+"""Backtests, rankings, frontiers and networks as tables in the terminal."""
 
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
-from portfolio.reports.labels import MEASURES, gap_text, measure_text, p_value_text, written
+from portfolio.reports.labels import MEASURES, frontier_cells, gap_text, measure_text, p_value_text, written
 from rebalancer.cli.output import print_table, say
 
 if TYPE_CHECKING:
@@ -11,15 +11,15 @@ if TYPE_CHECKING:
 
     from portfolio.research.backtest import Backtest
     from portfolio.research.comparison import Ranking
+    from portfolio.research.frontier import Frontier
     from portfolio.research.network import MarketNetwork
 
 _MOST_ROWS = 10
 _MOST_NAMED = 8
 _RANKING_KEY = (
-    "Error is the relative reliability of in-sample risk: lower is better. Return is net of costs. "
-    "Gaps are in points, and each p is of a paired t-test."
+    "Error is the relative reliability of in-sample risk: lower is better. Every figure is net of costs. "
+    "Each p is of one pair, and makes no allowance for the number of candidates."
 )
-_CANDIDATE = ("", "Estimator", "Days")
 _RANKED_MEASURES = {
     "realized_risk": "Risk",
     "turnover": "Turnover",
@@ -50,30 +50,50 @@ def show_backtest(result: "Backtest") -> None:
 
 def show_ranking(ranking: "Ranking") -> None:
     """Two tables a mandate, so that each fits 80 columns."""
-    verdicts = ranking.verdicts
+    criterion = ranking.plan.criterion
+    noun = criterion.noun[0].upper() + criterion.noun[1:]
+    shown = {criterion.name: noun} | _RANKED_MEASURES
     for mandate, table in ranking.table.groupby("mandate", sort=False):
         rows = list(table.itertuples())
         measures = [
-            [*_candidate(row), *(measure_text(name, getattr(row, name)) for name in _RANKED_MEASURES)]
-            for row in rows
+            [*_candidate(row), *(measure_text(name, getattr(row, name)) for name in shown)] for row in rows
         ]
+        print_table(["", "Candidate", *shown.values()], measures, f"{mandate}, {_span(ranking.facts())}")
+        against = ["leader", *["sample"] * bool(table["p_vs_sample"].notna().any())]
         tests = [
-            [*_candidate(row), gap_text(row), p_value_text(row.p_vs_leader), p_value_text(row.p_vs_sample)]
+            [
+                *_candidate(row),
+                gap_text(row, criterion),
+                *(p_value_text(getattr(row, f"p_vs_{other}")) for other in against),
+            ]
             for row in rows
         ]
+        side = "below" if criterion.higher_is_better else "above"
         print_table(
-            [*_CANDIDATE, *_RANKED_MEASURES.values()], measures, f"{mandate}, {_span(ranking.facts())}"
+            ["", "Candidate", "Gap (95% interval)", *(f"p\n{other}" for other in against)],
+            tests,
+            f"{noun} {side} the leader{'' if criterion.is_ratio else ', in points'}",
         )
-        print_table(
-            [*_CANDIDATE, "Gap (95% interval)", "p\nleader", "p\nsample"], tests, "Risk above the leader"
-        )
-        say(f"\n{verdicts[str(mandate)]}")
     starred = "* is the portfolio as configured. " if ranking.table["current"].any() else ""
     say(f"\n{starred}{_RANKING_KEY}", "dim")
     if len(ranking.failures):
-        print_table(
-            _headings(ranking.failures), ranking.failures.to_numpy().tolist(), "Candidates that failed"
-        )
+        failed = ranking.failures[["mandate", "candidate", "cause"]]
+        print_table(_headings(failed), failed.to_numpy().tolist(), "Candidates that failed")
+    for note in ranking.notes:
+        say(f"\n{note}")
+    for mandate, verdict in ranking.verdicts.items():
+        say(f"\n{verdict}")
+        say(f"\n{ranking.recommendations[mandate]}", "bold")
+
+
+def show_frontier(frontier: "Frontier") -> None:
+    print_table(*frontier_cells(frontier), f"Frontier on {frontier.as_of}, by {frontier.risk_measure}")
+    for note in frontier.notes:
+        say(f"\n{note}")
+    say(
+        "\nRisk and expected return are in-sample and before costs. --csv and --json give every weight.",
+        "dim",
+    )
 
 
 def show_network(network: "MarketNetwork") -> None:
@@ -98,7 +118,7 @@ def show_network(network: "MarketNetwork") -> None:
 
 
 def _candidate(row: Any) -> list[Any]:
-    return [row.rank, f"{row.estimator}{' *' * row.current}", row.window]
+    return [row.rank, f"{row.candidate}{' *' * row.current}"]
 
 
 def _show_first(title: str, table: "pd.DataFrame") -> None:

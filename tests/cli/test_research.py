@@ -56,7 +56,7 @@ def test_compare_prints_its_verdict_and_failures_and_can_store_them(prices, back
         stored = latest_comparison(session, "core")
         rows = comparison_rows(session, stored.id)
     assert stored.verdict in printed
-    assert "sample *" in printed
+    assert "sample on 100 days *" in printed
     assert "singular" in printed
     assert [row.rank for row in rows] == [1, 2, 3, None]
     assert (rows[-1].estimator, rows[-1].window_days, "singular" in rows[-1].failure) == ("sample", 10, True)

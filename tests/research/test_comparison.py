@@ -10,6 +10,7 @@ from portfolio.covariance import ESTIMATORS
 from portfolio.decision import fitting
 from portfolio.errors import InputError
 from portfolio.research.comparison.verdict import verdict
+from portfolio.research.criteria import RISK
 from portfolio.settings.comparison import CompareSettings
 from tests.support.research_prices import made_up_prices, with_outage
 
@@ -116,8 +117,9 @@ def test_waits_are_shown_with_the_ranking():
     ],
 )
 def test_the_verdict_follows_the_intervals(lows, words):
-    shared = {"mandate": "long_only", "window": 250, "realized_risk": 0.1, "gap": 0.003, "gap_high": 0.01}
-    assert words in verdict(pd.DataFrame({"estimator": list("abc"), "gap_low": [0, *lows], **shared}))
+    names = [f"{name} on 250 days" for name in "abc"]
+    shared = {"mandate": "long_only", "realized_risk": 0.1, "gap": 0.003, "gap_high": 0.01}
+    assert words in verdict(pd.DataFrame({"candidate": names, "gap_low": [0, *lows], **shared}), RISK)
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from benchmarks import false_alarms
+from portfolio.research.criteria import CRITERIA
+from portfolio.research.resampling import Resamples
 from portfolio.research.significance import block_risks, gaps_to_leader, paired_p_value
+from portfolio.research.summary import performance
 
 
 def equally_risky(seed, candidates, days=750):
@@ -25,8 +29,8 @@ def test_blocks_do_not_overlap_and_a_short_last_one_is_dropped():
 
 
 def test_the_best_of_many_equal_candidates_is_seldom_called_better_than_any():
-    false_alarms = sum((gaps_to_leader(equally_risky(seed, 10)).low > 0).any() for seed in range(100))
-    assert false_alarms <= 8
+    alarms = sum((gaps_to_leader(equally_risky(seed, 10)).low > 0).any() for seed in range(100))
+    assert alarms <= 8
 
 
 def test_a_real_lead_is_found_and_its_interval_covers_the_truth():
@@ -49,3 +53,20 @@ def test_identical_candidates_tie_and_few_days_give_no_interval():
     twins = np.repeat(equally_risky(0, 1), 2, axis=1)
     assert (gaps_to_leader(twins).low <= 0).all()
     assert np.isnan(gaps_to_leader(twins[:100]).low).all()
+
+
+@pytest.mark.parametrize("name", CRITERIA)
+def test_each_measures_resamples_are_those_of_its_definition(name):
+    returns = 0.0004 + equally_risky(1, 1, days=2500)[:, 0]
+    starts = np.random.default_rng(0).integers(2500, size=(16, 2000))[:, :100]
+    days = (starts.T[:, :, None] + np.arange(150)).reshape(100, -1) % 2500
+    expected = np.array(
+        [performance(each, lambda: np.zeros(2400), 0.0, 252)[name]() for each in returns[days]]
+    )
+    found = CRITERIA[name].resampled(Resamples(2500), returns[:, None], 252)[:100, 0]
+    assert np.std(found - expected) < 0.15 * np.std(expected)
+
+
+def test_no_measure_often_calls_an_equal_setting_beaten():
+    rates = false_alarms.alarm_rates(lambda random: false_alarms.simulated(random, 500, 3), trials=40)
+    assert max(rates.values()) <= 0.1

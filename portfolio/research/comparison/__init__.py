@@ -1,4 +1,4 @@
-"""Estimators, windows and mandates side by side on the same days."""
+"""Objectives, estimators, windows and mandates side by side on the same days."""
 
 from portfolio.research.comparison.plan import Batch, Outcome, Plan, plan_comparison
 from portfolio.research.comparison.ranking import Ranking

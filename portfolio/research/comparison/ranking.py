@@ -1,5 +1,6 @@
-"""Candidates ranked by realised risk within each mandate."""
+"""Candidates ranked by one measure within each mandate."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -9,11 +10,13 @@ import pandas as pd
 
 from portfolio.errors import InputError
 from portfolio.research.backtest import Backtest, run_backtest
-from portfolio.research.comparison.plan import Candidate, Outcome, Plan
-from portfolio.research.comparison.verdict import label, verdict
+from portfolio.research.comparison.candidates import Candidate
+from portfolio.research.comparison.plan import Outcome, Plan
+from portfolio.research.comparison.recommendation import Recommendation, recommend
+from portfolio.research.comparison.verdict import verdict
+from portfolio.research.criteria import RISK
 from portfolio.research.export import Exportable
-from portfolio.research.significance import block_risks, gaps_to_leader, paired_p_value
-from portfolio.units import TRADING_DAYS
+from portfolio.research.significance import Gaps, block_risks, gaps_between, paired_p_value
 
 _SHORTEST_BLOCK_DAYS = 21
 _KEYS = ["mandate", "estimator", "window"]
@@ -26,6 +29,7 @@ class Ranking(Exportable):
     table: one row a candidate that ran, best first within each mandate, with all of a backtest's measures.
     failures: the other candidates, with their causes.
     returns: daily and net of costs. Its columns and `candidates` are in the order of `table`.
+    recommendations: by mandate.
     """
 
     table: pd.DataFrame
@@ -33,66 +37,114 @@ class Ranking(Exportable):
     returns: pd.DataFrame
     plan: Plan
     candidates: tuple[Candidate, ...]
+    recommendations: dict[str, Recommendation]
 
     @classmethod
     def of(cls, plan: Plan, outcomes: Sequence[Outcome]) -> Self:
-        outcomes = _on_the_same_days(outcomes)
+        criterion = plan.criterion
+        outcomes = _on_the_same_days([_measurable(each, plan) for each in outcomes])
         finished = sorted(
             (each for each in outcomes if each.failure is None),
-            key=lambda each: each.summary["realized_risk"],
+            key=lambda each: criterion.sign * each.summary[criterion.name],
         )
-        block_days = max(plan.strategy.holding_days, _SHORTEST_BLOCK_DAYS)
-        groups = [
-            group
-            for mandate in dict.fromkeys(each.candidate.mandate for each in outcomes)
-            if (group := [each for each in finished if each.candidate.mandate == mandate])
-        ]
-        table = pd.concat(
-            [_ranked(group, block_days, plan.market.year_days) for group in groups], ignore_index=True
+        ranked, rows, recommendations = [], [], {}
+        for mandate in dict.fromkeys(each.candidate.mandate for each in outcomes):
+            if group := [each for each in finished if each.candidate.mandate == mandate]:
+                gaps = _gaps(group, plan)
+                failed = any(each.candidate.current and each.failure for each in outcomes)
+                advice = recommendations[mandate] = recommend(group, gaps, plan, present_failed=failed)
+                rows += _rows(group, gaps, plan, advice)
+                ranked += group
+        returns = pd.concat([each.returns for each in ranked], axis=1)
+        returns.columns = [f"{each.candidate.mandate}: {each.candidate.name}" for each in ranked]
+        failures = pd.DataFrame(
+            [_keys(each.candidate, cause=each.failure) for each in outcomes if each.failure is not None],
+            columns=[*_KEYS, "cause", "objective", "candidate"],
         )
-        returns = pd.concat([each.returns for group in groups for each in group], axis=1)
-        returns.columns = [f"{row.mandate}: {label(row)}" for row in table.itertuples()]
-        failed = [[*_keys(each).values(), each.failure] for each in outcomes if each.failure is not None]
-        candidates = tuple(each.candidate for group in groups for each in group)
-        return cls(table, pd.DataFrame(failed, columns=[*_KEYS, "cause"]), returns, plan, candidates)
+        candidates = tuple(each.candidate for each in ranked)
+        return cls(pd.DataFrame(rows), failures, returns, plan, candidates, recommendations)
 
     def backtest(self, row: int) -> Backtest:
         """The full backtest behind a row of `table`, run again."""
         count = len(self.candidates)
         if isinstance(row, bool) or not isinstance(row, int | np.integer) or not -count <= row < count:
             raise InputError(f"row: give a row number of `table`, from 0 to {count - 1}, not {row!r:.60}.")
-        strategy, plan = self.candidates[row].strategy, self.plan
-        assert strategy is not None
-        days = plan.market.history.days
-        return run_backtest(plan.market, strategy, days[plan.batches[0].first], days[plan.batches[0].last])
+        candidate, batch, days = self.candidates[row], self.plan.batches[0], self.plan.market.history.days
+        assert candidate.strategy is not None
+        market = candidate.seeing(self.plan.market)
+        return run_backtest(market, candidate.strategy, days[batch.first], days[batch.last])
+
+    @property
+    def measure(self) -> str:
+        """The column of `table` by which it is ranked."""
+        return self.plan.criterion.name
 
     @property
     def verdicts(self) -> dict[str, str]:
         """For each mandate, whether the winner's lead is more than noise."""
-        return {str(mandate): verdict(rows) for mandate, rows in self.table.groupby("mandate", sort=False)}
+        groups = self.table.groupby("mandate", sort=False)
+        return {str(mandate): verdict(rows, self.plan.criterion) for mandate, rows in groups}
 
     @property
     def warnings(self) -> list[str]:
         return [
-            f"{label(row)} under {row.mandate} failed to rebalance on {row.waits} of the days when it was "
+            f"{row.candidate} under {row.mandate} failed to rebalance on {row.waits} of the days when it was "
             f"due, and used a fallback in {row.fallbacks} of {row.decisions} decisions."
             for row in self.table.itertuples()
             if row.waits or row.fallbacks
         ]
 
+    @property
+    def notes(self) -> list[str]:
+        """Which objectives ran without which of the portfolio's keys."""
+        objectives: dict[tuple[str, ...], dict[str, None]] = {}
+        for each in self.candidates:
+            if each.set_aside and "objective" in each.changes:
+                objectives.setdefault(each.set_aside, {})[each.objective] = None
+        return [
+            f"Keys that do not go with {', '.join(names)} were set aside there: {', '.join(keys)}."
+            for keys, names in objectives.items()
+        ]
+
+    @property
+    def failure_lines(self) -> list[str]:
+        return [
+            f"{row.candidate} failed under {row.mandate}: {row.cause}" for row in self.failures.itertuples()
+        ]
+
     def facts(self) -> dict[str, Any]:
-        days = self.returns.index
-        return {"start": days[0], "end": days[-1], "verdicts": self.verdicts, "warnings": self.warnings}
+        return {
+            "start": self.returns.index[0],
+            "end": self.returns.index[-1],
+            "measure": self.measure,
+            "verdicts": self.verdicts,
+            "recommendations": {mandate: vars(each) for mandate, each in self.recommendations.items()},
+            "warnings": self.warnings,
+            "notes": self.notes,
+        }
 
     def tables(self) -> dict[str, pd.DataFrame]:
         return {"ranking": self.table, "failures": self.failures, "returns": self.returns}
 
     def __repr__(self) -> str:
-        shown = self.table[[*_KEYS, "realized_risk", "turnover", "annual_return", "waits"]]
-        failed = [
-            f"{label(row)} failed under {row.mandate}: {row.cause}" for row in self.failures.itertuples()
+        columns = [
+            "mandate",
+            "candidate",
+            self.measure,
+            "realized_risk",
+            "turnover",
+            "annual_return",
+            "waits",
         ]
-        return "\n".join([shown.to_string(index=False), *self.verdicts.values(), *failed])
+        shown = self.table[list(dict.fromkeys(columns))].to_string(index=False)
+        advice = map(str, self.recommendations.values())
+        return "\n".join([shown, *self.failure_lines, *self.notes, *self.verdicts.values(), *advice])
+
+
+def _measurable(outcome: Outcome, plan: Plan) -> Outcome:
+    if outcome.failure is not None or math.isfinite(outcome.summary[plan.criterion.name]):
+        return outcome
+    return Outcome(outcome.candidate, failure=f"Its returns leave {plan.criterion.name} undefined.")
 
 
 def _on_the_same_days(outcomes: Sequence[Outcome]) -> list[Outcome]:
@@ -112,30 +164,49 @@ def _on_the_same_days(outcomes: Sequence[Outcome]) -> list[Outcome]:
     ]
 
 
-def _keys(outcome: Outcome) -> dict[str, Any]:
-    return {key: getattr(outcome.candidate, key) for key in _KEYS}
+def _keys(candidate: Candidate, **others: Any) -> dict[str, Any]:
+    names = {"objective": candidate.objective, "candidate": candidate.name}
+    return {key: getattr(candidate, key) for key in _KEYS} | others | names
 
 
-def _ranked(group: Sequence[Outcome], block_days: int, year_days: int) -> pd.DataFrame:
-    returns = np.column_stack([np.asarray(each.returns) for each in group])
-    gaps = gaps_to_leader(returns * (year_days / TRADING_DAYS) ** 0.5)
-    blocks = [block_risks(column, block_days) for column in returns.T]
-    sample_blocks = {
-        each.candidate.window: risks
-        for each, risks in zip(group, blocks, strict=True)
-        if each.candidate.estimator == "sample"
+def _gaps(group: Sequence[Outcome], plan: Plan) -> Gaps:
+    criterion = plan.criterion
+    values = np.array([each.summary[criterion.name] for each in group])
+    returns = [np.asarray(each.returns) - each.baselines.get(criterion.over or "", 0.0) for each in group]
+    return gaps_between(values, np.column_stack(returns), criterion, plan.market.year_days)
+
+
+def _rows(group: Sequence[Outcome], gaps: Gaps, plan: Plan, advice: Recommendation) -> list[dict[str, Any]]:
+    block_days = max(plan.strategy.holding_days, _SHORTEST_BLOCK_DAYS)
+    blocks = [block_risks(np.asarray(each.returns), block_days) for each in group]
+    candidates = [each.candidate for each in group]
+    on_sample = {
+        (each.objective, each.window): place
+        for place, each in enumerate(candidates)
+        if each.estimator == "sample"
     }
-    rows = []
-    for position, (each, risks) in enumerate(zip(group, blocks, strict=True)):
-        sample = None if each.candidate.estimator == "sample" else sample_blocks.get(each.candidate.window)
-        tests = {
-            "gap": gaps.gap[position],
-            "gap_low": gaps.low[position],
-            "gap_high": gaps.high[position],
-            "p_vs_leader": paired_p_value(risks, blocks[0]) if position else np.nan,
-            "p_vs_sample": np.nan if sample is None else paired_p_value(risks, sample),
-        }
-        rows.append(
-            {**_keys(each), "rank": position + 1, "current": each.candidate.current, **tests, **each.summary}
+
+    def p_value(place: int, other: int | None) -> float:
+        if other is None or other == place:
+            return math.nan
+        return (
+            paired_p_value(blocks[place], blocks[other])
+            if plan.criterion == RISK
+            else gaps.p_value(place, other)
         )
-    return pd.DataFrame(rows)
+
+    gap, low, high = gaps.gap, gaps.low, gaps.high
+    return [
+        {
+            **_keys(each, rank=place + 1, current=each.current),
+            "recommended": each.name == advice.candidate,
+            "set_aside": ", ".join(each.set_aside),
+            "gap": gap[place],
+            "gap_low": low[place],
+            "gap_high": high[place],
+            "p_vs_leader": p_value(place, 0),
+            "p_vs_sample": p_value(place, on_sample.get((each.objective, each.window))),
+            **group[place].summary,
+        }
+        for place, each in enumerate(candidates)
+    ]

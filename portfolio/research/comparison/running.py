@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pickle import PicklingError
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, cpu_count, delayed, parallel_config
@@ -10,7 +11,8 @@ from joblib.externals.loky.backend.reduction import dumps
 from portfolio.errors import InputError, RebalancerError
 from portfolio.market.data import MarketData
 from portfolio.research.backtest import Backtest
-from portfolio.research.comparison.plan import Batch, Candidate, Outcome, Plan
+from portfolio.research.comparison.candidates import Candidate
+from portfolio.research.comparison.plan import Batch, Outcome, Plan
 from portfolio.research.comparison.ranking import Ranking
 from portfolio.research.walk import Walk, walk_together
 from portfolio.user_code import UserCode
@@ -40,6 +42,7 @@ def run_comparison(plan: Plan, workers: int | None = None, on_progress: Progress
 
 
 def run_batch(market: MarketData, batch: Batch) -> list[Outcome]:
+    market = batch.candidates[0].seeing(market)
     walks = [
         None if candidate.strategy is None else Walk(market, candidate.strategy, batch.first, batch.last)
         for candidate in batch.candidates
@@ -54,7 +57,15 @@ def _outcome(candidate: Candidate, walk: Walk | None) -> Outcome:
         return Outcome(candidate, failure=candidate.refusal)
     try:
         backtest = Backtest(walk)
-        return Outcome(candidate, backtest.returns, dict(backtest.summary))
+        if walk.ruined:
+            return Outcome(
+                candidate, failure=f"It lost all its value on {backtest.returns.index[-1]:%Y-%m-%d}."
+            )
+        baselines: dict[str, Any] = {
+            "cash": backtest.risk_free_rate / walk.market.year_days,
+            "market": backtest.daily["market_return"].to_numpy(),
+        }
+        return Outcome(candidate, backtest.returns, dict(backtest.summary), baselines)
     except RebalancerError as error:
         return Outcome(candidate, failure=str(error))
 

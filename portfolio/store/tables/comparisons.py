@@ -14,18 +14,30 @@ class Comparison(SQLModel, table=True):
     first_day: date
     last_day: date
     verdict: str
+    measure: str = "realized_risk"
+    recommendation: str | None = None
+    beaten: bool | None = None
     created_at: datetime = Field(default_factory=now)
 
 
 class ComparisonRow(SQLModel, table=True):
-    """One candidate. One that failed has its `failure` and no figures."""
+    """One candidate. One that failed has its `failure` and no figures.
+
+    measured: its value of the comparison's measure, in whose units the gaps are.
+    """
 
     __tablename__ = "comparison_row"
     comparison_id: int = Field(primary_key=True, foreign_key="comparison.id")
     mandate: str = Field(primary_key=True)
-    estimator: str = Field(primary_key=True)
-    window_days: int = Field(primary_key=True)
+    candidate: str = Field(primary_key=True)
+    objective: str | None
+    estimator: str
+    window_days: int
     rank: int | None
+    is_current: bool | None
+    recommended: bool | None
+    set_aside: str | None
+    measured: float | None
     realized_risk: float | None
     forecast_risk: float | None
     turnover: float | None

@@ -1,0 +1,71 @@
+"""The efficient frontier, and the weights along it."""
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from portfolio.reports.drawing import GREY, NAVY, ORANGE, PALE, PALETTE, legend, short
+from portfolio.research.frontier import Frontier
+
+_MOST_NAMED = 12
+_MARKS = {"target": ("Present target", "D", ORANGE), "held": ("Held now", "s", PALETTE[2])}
+
+
+def draw_frontier(axes: Axes, frontier: Frontier) -> None:
+    table, assets = frontier.table, frontier.assets
+    (line,) = axes.plot(
+        table["risk"], table["expected_return"], color=NAVY, marker="o", markersize=3.5, zorder=3
+    )
+    shown: dict[str, Artist] = {"Frontier": line}
+    for name, row in frontier.present.iterrows():
+        label, marker, colour = _MARKS[str(name)]
+        shown[label] = axes.scatter(
+            row["risk"],
+            row["expected_return"],
+            s=70,
+            marker=marker,
+            color=colour,
+            edgecolors="white",
+            zorder=4,
+        )
+    axes.margins(0.06, 0.08)
+    if len(assets) > _MOST_NAMED:
+        # Hundreds of tickers reach far beyond the curve, which is what the chart is for.
+        axes.autoscale_view()
+        axes.autoscale(False)
+    dots = axes.scatter(assets["risk"], assets["expected_return"], s=12, color=GREY, alpha=0.6, linewidths=0)
+    (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
+    if (assets["risk"].between(left, right) & assets["expected_return"].between(bottom, top)).any():
+        shown["Tickers"] = dots
+    for ticker, row in assets.iterrows() if len(assets) <= _MOST_NAMED else ():
+        place = (row["risk"], row["expected_return"])
+        axes.annotate(
+            short(ticker), place, (0, -5), textcoords="offset points", ha="center", va="top", size=7.5
+        )
+    measure = frontier.risk_measure
+    axes.set(xlabel=measure[0].upper() + measure[1:], ylabel="Expected return a year")
+    axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(PercentFormatter(1))
+    legend(axes, list(shown.values()), list(shown), columns=4 if axes.figure.bbox.width > 600 else 2)
+
+
+def draw_weights(axes: Axes, frontier: Frontier) -> None:
+    """The largest holdings by name and the rest together, longs above zero and shorts below."""
+    weights = frontier.weights
+    sizes = weights.abs().mean()
+    named = sizes[sizes > 0].nlargest(len(PALETTE)).index
+    others = weights.drop(columns=named)
+    for side in ({"upper": 0}, {"lower": 0}):
+        layers = [*weights[named].clip(**side).to_numpy().T, others.clip(**side).sum(axis=1).to_numpy()]
+        bases = np.cumsum([0 * layers[0], *layers], axis=0)
+        bars = [
+            axes.bar(weights.index, layer, 0.9, base, color=colour, linewidth=0)
+            for layer, base, colour in zip(layers, bases, [*PALETTE[: len(named)], PALE], strict=False)
+        ]
+    labels = [*map(short, named), *["All others"] * bool(others.to_numpy().any())]
+    axes.legend(bars[: len(labels)][::-1], labels[::-1], loc="center left", bbox_to_anchor=(1, 0.5))
+    axes.set(xlabel="Point, from the least risk")
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
