@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 from typing import Any, TypeVar
 
 import numpy as np
@@ -35,7 +36,7 @@ class Named:
         return np.fromiter(map(self.tickers.__contains__, tickers), bool, len(tickers))
 
     def total(self, by_ticker: Mapping[str, float]) -> float:
-        return math.fsum(by_ticker.get(ticker, 0.0) for ticker in self.tickers)
+        return math.fsum(map(by_ticker.get, self.tickers, repeat(0.0)))
 
     def __str__(self) -> str:
         return f"{self.grouping or _TICKER}:{self.label}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -54,6 +55,9 @@ class SignalHistory:
         self._days = np.r_[-np.inf, _day_numbers(table.values.index.to_numpy())]
         rows = np.arange(len(self._days), dtype=np.int32)[:, None]
         self._last_stated = np.maximum.accumulate(np.pad(table.stated, ((1, 0), (0, 1))) * rows)
+        self._column_of = {ticker: column for column, ticker in enumerate(self.tickers)}
+        self._updated_together = bool((table.stated == table.stated[:, :1]).all())
+        self._last_asked: tuple[Any, Any] = None, None
 
     def following(self, names: Names) -> "SignalHistory":
         """One column for each instrument, whichever of its tickers has the day's value."""
@@ -64,15 +68,24 @@ class SignalHistory:
         return SignalHistory(SignalTable(values.T.groupby(current.to_numpy()).last().T, stated.to_numpy().T))
 
     def latest(self, day: pd.Timestamp, tickers: Sequence[str]) -> LatestSignals:
+        # A decision asks twice: who is eligible, and then for their values.
+        if self._last_asked[0] != day:
+            self._last_asked = day, self._of_every_column(day)
+        columns = np.fromiter(map(self._column_of.get, tickers, repeat(-1)), np.intp, len(tickers))
+        return LatestSignals(*(each[columns] for each in self._last_asked[1]))
+
+    def _of_every_column(self, day: pd.Timestamp) -> LatestSignals:
         today, everyone = _day_numbers(day.to_datetime64()), np.arange(self._values.shape[1])
-        rows = [self._last_stated[self._days.searchsorted(today, side="right") - 1]]
+        latest = self._last_stated[self._days.searchsorted(today, side="right") - 1]
+        # Where all tickers are updated on the same dates, one column tells the gaps of all.
+        timed = everyone[:1] if self._updated_together else everyone
+        rows = [latest[timed]]
         for _ in range(_RECENT_GAPS):
-            rows.append(self._last_stated[np.maximum(rows[-1] - 1, 0), everyone])
-        values, dates = self._values[rows[0], everyone], self._days[np.array(rows)]
+            rows.append(self._last_stated[np.maximum(rows[-1] - 1, 0), timed])
+        values, dates = self._values[latest, everyone], self._days[np.array(rows)]
         dates[np.isinf(dates)] = np.nan
         ages = np.where(np.isnan(values), np.nan, today - dates[0])
-        columns = self.tickers.get_indexer(list(tickers))
-        return LatestSignals(values[columns], ages[columns], _usual_gaps(dates)[columns])
+        return LatestSignals(values, ages, np.broadcast_to(_usual_gaps(dates), len(values)))
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterable, Iterator
 from typing import ClassVar, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from pydantic import Field
@@ -69,6 +70,9 @@ class _Shares(NamedTuple):
     unfilled: list[str]
 
 
+_SHARES: WeakKeyDictionary[Universe, dict[object, list[_Shares]]] = WeakKeyDictionary()
+
+
 class GroupNeutral(Constraint):
     """Each group holds its neutral share of the net exposure, which is nothing if that is 0.
 
@@ -112,7 +116,13 @@ class GroupNeutral(Constraint):
         with names_of("group_neutral"):
             return list(dict.fromkeys(map(known.grouping, names)))
 
-    def _shares(self, universe: Universe) -> Iterator[_Shares]:
+    def _shares(self, universe: Universe) -> list[_Shares]:
+        known = _SHARES.setdefault(universe, {})
+        if self.group_neutral not in known:
+            known[self.group_neutral] = list(self._find_shares(universe))
+        return known[self.group_neutral]
+
+    def _find_shares(self, universe: Universe) -> Iterator[_Shares]:
         neutral = dict.fromkeys(universe.tickers, 1.0)
         if (benchmark := universe.benchmark) is not None:
             neutral = dict(zip(benchmark.view.tickers, benchmark.weights.tolist(), strict=True))

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from portfolio.allocation.returns.forecast import ExpectedReturns
 from portfolio.errors import DataError, InputError
+from portfolio.market.liquidity import variances_of
 from portfolio.units import Vector
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class Signal(ExpectedReturns):
 
 
 def _volatilities(view: "MarketView") -> Vector:
-    return np.sqrt(view.year_days * np.nanvar(view.returns, axis=0, ddof=1))
+    return np.sqrt(view.year_days * variances_of(view.returns))
 
 
 def _standardised(scores: Vector, view: "MarketView") -> Vector:

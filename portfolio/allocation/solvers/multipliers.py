@@ -23,6 +23,7 @@ from portfolio.covariance.window import add_to_diagonal
 from portfolio.units import Matrix, Vector
 
 _MOST_TRIALS = 40
+_GUESSED_TRADE = 0.01
 _ROW_TOLERANCE = 2e-10
 _PRICE_TOLERANCE = 1e-10
 _FIRST_SPRING, _LAST_SPRING, _SLACKENING = 1e-1, 1e-5, 0.03
@@ -109,7 +110,13 @@ class _Search:
         return np.concatenate([limits.rows @ weights, (np.abs(weights).sum(), traded)])
 
     def _first_point(self, start: Vector) -> _Point:
-        return self._linearised_at(start, np.zeros(len(self.low)), self.response.around(start)[1])
+        roots = self.response.around(start)[1]
+        if not np.count_nonzero(roots):
+            # The weights held say nothing of how much will be traded, so guess a little of each.
+            roots = np.sqrt(_GUESSED_TRADE * np.abs(start)) * (
+                (self.limits.lower < start) & (start < self.limits.upper)
+            )
+        return self._linearised_at(start, np.zeros(len(self.low)), roots)
 
     def _linearised_at(self, weights: Vector, multipliers: Vector, roots: Vector) -> _Point:
         """The multipliers that would be right if the weights that are free here were the ones to move."""

@@ -18,6 +18,7 @@ STYLES = (*OF_PRICES, LIQUIDITY, SIZE)
 
 _HALF_LIFE = 63
 _FEWEST_DAYS = 10
+_FEW_DAYS = 3
 _OUTLIER = 3.0  # in standard deviations
 _LEAST_VARIANCE = 1e-12
 
@@ -71,11 +72,20 @@ def _of_prices(returns: Matrix, in_universe: Mask, days: int) -> tuple[dict[str,
     betas = products / np.maximum(over_known_days(with_market * market), _LEAST_VARIANCE)
     unexplained = fading @ np.square(returns) - betas * products
     variances = np.maximum(unexplained / np.maximum(over_known_days(fading), 1e-9), _LEAST_VARIANCE)
-    growth = np.log1p(np.maximum(returns, -0.99))
-    last_month = month @ growth
+    last_month, last_year = _log_growth(np.maximum(returns, -0.99), (month, year))
     blank = np.where(enough, 0.0, np.nan)
-    raw = (betas, year @ growth - last_month, -last_month, np.log(variances))
+    raw = (betas, last_year - last_month, -last_month, np.log(variances))
     return {name: values + blank for name, values in zip(OF_PRICES, raw, strict=True)}, variances + blank
+
+
+def _log_growth(returns: Matrix, bands: tuple[Matrix, ...]) -> list[Matrix]:
+    """Over each row of each band. For a few days, products are quicker than a logarithm of every return."""
+    if len(bands[0]) > _FEW_DAYS:
+        growth = np.log1p(returns, out=returns)
+        return [band @ growth for band in bands]
+    returns += 1
+    spans = ([row.nonzero()[0] for row in band] for band in bands)
+    return [np.log([returns[days[0] : days[-1] + 1].prod(axis=0) for days in span]) for span in spans]
 
 
 def _liquidity(traded_value: Matrix, days: int) -> Matrix:

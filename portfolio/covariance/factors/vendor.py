@@ -1,6 +1,7 @@
 """A vendor's model as a daily one, once its stated units have been checked against the returns."""
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -27,16 +28,21 @@ def vendor_factors(model: VendorDay, returns: Matrix, year_days: int) -> NamedFa
     # Only a position that cannot be traded comes this far without being covered.
     exposures[~covered] = exposures[covered].mean(axis=0) if covered.any() else 0.0
     common = np.vecdot(exposures @ covariance, exposures)
-    own = [_mean_squares(returns[-days:]) for days in (len(returns), *_RECENT_DAYS)]
+    own = cache(lambda days: _mean_squares(returns[-days:])[covered])
     for name, stated, variances, plausible in (
         ("factor_covariance", units, common, _COMMON),
         ("specific_risk", specific_units, specific, _SPECIFIC),
         ("the model", units, common + specific, _WHOLE),
     ):
-        _require_units(
-            name, stated, [variances[covered] / each[covered] for each in own], plausible, year_days
-        )
-    specific = np.where(covered, np.maximum(specific, _LEAST_SPECIFIC * own[0]), own[0])
+        # The shortest span nearly always agrees, which spares reading the whole window.
+        multiples = variances[covered] / own(_RECENT_DAYS[0])
+        if multiples.size and not plausible[0] <= np.median(multiples) <= plausible[1]:
+            spans = [variances[covered] / own(days) for days in (len(returns), *_RECENT_DAYS)]
+            _require_units(name, stated, spans, plausible, year_days)
+    specific[covered] = np.maximum(
+        specific[covered], _LEAST_SPECIFIC * np.maximum(common[covered], own(_RECENT_DAYS[0]))
+    )
+    specific[~covered] = _mean_squares(returns[:, ~covered])
     return NamedFactors(model.names, exposures, covariance, specific)
 
 
@@ -49,8 +55,6 @@ def _mean_squares(returns: Matrix) -> Vector:
 def _require_units(
     name: str, stated: str, multiples: list[Vector], plausible: tuple[float, float], year_days: int
 ) -> None:
-    if not multiples[0].size:
-        return
     typical = [float(np.median(each)) for each in multiples]
     if max(typical) >= plausible[0] and min(typical) <= plausible[1]:
         return

@@ -118,6 +118,13 @@ class VendorModel(Reference):
         self.specific_risk.check_names(tickers)
 
     def on(self, day: pd.Timestamp, tickers: Sequence[str]) -> VendorDay:
+        # A decision asks who is covered, and then for the model.
+        asked, model = self.__dict__.get("_last_day", (None, None))
+        if asked != (day, tuple(tickers)):
+            _, model = self.__dict__["_last_day"] = (day, tuple(tickers)), self._model_on(day, tickers)
+        return model
+
+    def _model_on(self, day: pd.Timestamp, tickers: Sequence[str]) -> VendorDay:
         self._require_current(day)
         covariance = self.covariances[self.dates.searchsorted(day, side="right") - 1]
         present, by_name = ~np.isnan(covariance.diagonal()), self.exposures.on(day, tickers)
