@@ -69,6 +69,14 @@ def skfolio_budgets(returns: pd.DataFrame, _current: Vector) -> Vector:
     )
 
 
+def cvxpy_budgets(returns: pd.DataFrame, _current: Vector) -> Vector:
+    scaled = cp.Variable(returns.shape[1])
+    variance = cp.quad_form(scaled, cp.psd_wrap(1e4 * ledoit_wolf(returns)[0]))
+    barrier = returns.shape[1] * _budgets(returns).to_numpy() @ cp.log(scaled)
+    cp.Problem(cp.Minimize(variance / 2 - barrier)).solve(cp.CLARABEL)
+    return np.asarray(scaled.value / scaled.value.sum())
+
+
 def _prior() -> EmpiricalPrior:
     return EmpiricalPrior(covariance_estimator=LedoitWolf())
 
@@ -89,7 +97,8 @@ def diversification(_prices: pd.DataFrame) -> tuple[dict[str, Any], dict[str, An
 
 
 def budgets(prices: pd.DataFrame) -> tuple[dict[str, Any], dict[str, Any]]:
-    return {"objective": "risk_parity", "risk_budgets": _budgets(prices)}, {"skfolio": skfolio_budgets}
+    peers = {"skfolio": skfolio_budgets, "cvxpy with Clarabel": cvxpy_budgets}
+    return {"objective": "risk_parity", "risk_budgets": _budgets(prices)}, peers
 
 
 Case = Callable[[pd.DataFrame], tuple[dict[str, Any], dict[str, Any]]]
@@ -112,6 +121,8 @@ def _made_up() -> pd.DataFrame:
 def _timed(case: Case, prices: pd.DataFrame, **effort: int) -> Iterator[dict[str, str]]:
     settings, peers = case(prices)
     settings |= {"window": WINDOW}
+    if prices.shape[1] == LARGE:
+        peers.pop("skfolio", None)  # It takes minutes.
     rows = measure(Problem(case.__name__, prices.shape[1], settings, peers, **effort), prices)
     by_default, _ = time_ours(prices, settings | {"estimator": DEFAULT_ESTIMATOR})
     return (row | {"With the default estimator": f"{by_default * 1e3:.1f} ms"} for row in rows)
