@@ -8,6 +8,7 @@ import sys
 import time
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -43,10 +44,15 @@ def with_skfolio(prices: pd.DataFrame, cap: float, objective: str, solver: str) 
 def with_pyportfolioopt(prices: pd.DataFrame, cap: float, levels: Any, solver: str | None) -> Any:
     """It has no such function, so one problem is solved again for each level, as its own chart does."""
     from pypfopt import EfficientFrontier, risk_models
+    from pypfopt.exceptions import OptimizationError
 
     covariance = risk_models.CovarianceShrinkage(prices).ledoit_wolf()
     problem = EfficientFrontier(252 * prices.pct_change().mean(), covariance, (0, cap), solver=solver)
-    return [problem.efficient_return(float(level) - 1e-6) for level in levels]
+    for level in levels:
+        # Its default solver can give up on the last point.
+        with suppress(OptimizationError):
+            problem.efficient_return(float(level) - 1e-6)
+    return problem
 
 
 def milliseconds(run: Callable[[], Any]) -> float:

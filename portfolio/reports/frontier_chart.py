@@ -1,5 +1,7 @@
 """The efficient frontier, and the weights along it."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -9,7 +11,14 @@ from portfolio.reports.drawing import GREY, NAVY, ORANGE, PALE, PALETTE, legend,
 from portfolio.research.frontier import Frontier
 
 _MOST_NAMED = 12
-_MARKS = {"target": ("Present target", "D", ORANGE), "held": ("Held now", "s", PALETTE[2])}
+# The hollow mark lets the other show through, as the two are often in one place.
+_MARKS: dict[str, tuple[str, dict[str, Any]]] = {
+    "target": ("Present target", {"marker": "D", "s": 50, "color": ORANGE, "edgecolors": "white"}),
+    "held": (
+        "Held now",
+        {"marker": "o", "s": 170, "color": "none", "edgecolors": PALETTE[2], "linewidths": 2},
+    ),
+}
 
 
 def draw_frontier(axes: Axes, frontier: Frontier) -> None:
@@ -19,16 +28,8 @@ def draw_frontier(axes: Axes, frontier: Frontier) -> None:
     )
     shown: dict[str, Artist] = {"Frontier": line}
     for name, row in frontier.present.iterrows():
-        label, marker, colour = _MARKS[str(name)]
-        shown[label] = axes.scatter(
-            row["risk"],
-            row["expected_return"],
-            s=70,
-            marker=marker,
-            color=colour,
-            edgecolors="white",
-            zorder=4,
-        )
+        label, style = _MARKS[str(name)]
+        shown[label] = axes.scatter(row["risk"], row["expected_return"], zorder=4, **style)
     axes.margins(0.06, 0.08)
     if len(assets) > _MOST_NAMED:
         # Hundreds of tickers reach far beyond the curve, which is what the chart is for.
@@ -41,7 +42,7 @@ def draw_frontier(axes: Axes, frontier: Frontier) -> None:
     for ticker, row in assets.iterrows() if len(assets) <= _MOST_NAMED else ():
         place = (row["risk"], row["expected_return"])
         axes.annotate(
-            short(ticker), place, (0, -5), textcoords="offset points", ha="center", va="top", size=7.5
+            short(ticker), place, (3, -2), textcoords="offset points", ha="left", va="top", size=7.5
         )
     measure = frontier.risk_measure
     axes.set(xlabel=measure[0].upper() + measure[1:], ylabel="Expected return a year")
