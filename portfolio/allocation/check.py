@@ -9,7 +9,7 @@ from portfolio.allocation.measure import Measure
 from portfolio.allocation.policy import Policy
 from portfolio.allocation.result import LIMITS_DEFERRED
 from portfolio.allocation.universe import Universe
-from portfolio.errors import InputError, PluginError, SolverError
+from portfolio.errors import DataError, InputError, PluginError, SolverError
 from portfolio.units import Vector
 
 TOLERANCE = 1e-8
@@ -70,7 +70,7 @@ def limit_excess(policy: Policy, universe: Universe, weights: Vector) -> dict[st
             continue
         try:
             measures = list(constraint.on(universe).measure(universe, weights))
-        except (InputError, PluginError) as error:
+        except (DataError, InputError, PluginError) as error:
             # It may stumble on a holding that the next decision would sell, and must not prevent that.
             logging.getLogger(__name__).warning("Its drift is not measured today: %s", error)
             continue

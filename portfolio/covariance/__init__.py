@@ -2,7 +2,7 @@
 
 from portfolio.covariance.estimation import asset_graph, estimate, estimate_covariance
 from portfolio.covariance.estimator import Estimator
-from portfolio.covariance.forecast import forecast_risk
+from portfolio.covariance.forecast import RiskForecaster, forecast_risk
 from portfolio.covariance.gaps import UnusableAssetsError, equal_weighted_market, market_betas
 from portfolio.covariance.graph import clustering_coefficients
 from portfolio.covariance.model import CheckedEstimate
@@ -17,6 +17,7 @@ __all__ = [
     "CheckedEstimate",
     "Estimator",
     "FactorRisk",
+    "RiskForecaster",
     "RiskModel",
     "RollingProducts",
     "UnusableAssetsError",

@@ -1,11 +1,13 @@
-"""The risk to expect of a portfolio, allowing for the optimiser's fit to the past.
+"""The risk to expect of a portfolio, whatever part the past had in choosing its weights.
 
-The weights are run over the window's returns, which shows the risks that the estimator smoothed away and how
-turbulent the present is. That record flatters weights that were chosen on it, so an allowance is added.
-The constants were fitted to monthly backtests; docs/risk-model.md has the method and the results.
+Weights that were chosen on some days' returns show, on those days, gains or losses that will not come again.
+So their record is read by its changes from one day to the next, which a run of chosen days does not raise,
+and today's turbulence is read from the whole universe, which no weights choose. An allowance is then added
+for the optimiser's fit to the past. docs/forecast.md has the method, how its constants were set, and results.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,85 +15,162 @@ from portfolio.covariance.gaps import MIN_RETURNS
 from portfolio.covariance.model import CheckedEstimate
 from portfolio.covariance.riskless import riskless_assets
 from portfolio.covariance.sample import decaying_weights
-from portfolio.units import Matrix, Vector, annual_risk
+from portfolio.units import Mask, Matrix, Vector, annual_risk
 
-_RECENT_HALF_LIFE = 10
-_USUAL_HALF_LIFE = 250
-# Even the most rigid estimator lets the optimiser favour the assets that happened to be quiet.
-_LEAST_FREEDOM = 5
+# Half-lives, in trading days.
+_RECENT, _RECENT_BETA, _USUAL = 10, 30, 250
+_MONTH = 21
+_OUTLIER = 3.75  # in mean absolute values: three standard deviations
+# The powers of the universe's and of the portfolio's own turbulence in its recent variance.
+_UNIVERSES_SAY, _OWN_SAY = 0.87, 0.18
+# A theme's variance for each unit of squared drift, and the most that it adds, in usual variances.
+_THEME_PER_DRIFT, _MOST_THEME = 5.25, 3.0
+# Where the universe's turbulence varies by this much from month to month, half of a theme is believed.
+_CHANGEABLE = 0.05
+# Hidden variance for each free weight per day: of a hedged book, and what being invested adds.
+_HIDDEN, _HIDDEN_IF_INVESTED = 6.5, 9.0
+# Even the most rigid estimator lets an invested portfolio favour the assets that happened to be quiet.
+_LEAST_LEANING = 0.11
+_MOST_HIDDEN = 4.0  # in variances of the positions taken one by one
 # Rare storms lift a mean square, so the typical period's risk lies a little below its root.
-_TYPICAL_SHARE = 0.98
+_TYPICAL_SHARE = 0.97
+_TINY = 1e-30
+_BLOCK_CELLS = 60_000
+
+
+class _Variances(NamedTuple):
+    usual: float
+    recent: float
+
+
+class RiskForecaster:
+    """For one window. Each forecast then costs one product of the weights with it.
+
+    `model` was estimated on `returns`; without one they must have no gaps. Riskless assets count as cash.
+    """
+
+    def __init__(self, returns: Matrix, model: CheckedEstimate | None) -> None:
+        self._risky: Mask | None
+        if model is None:
+            risky = ~riskless_assets(returns, MIN_RETURNS)
+            self._risky, self._history = (None, returns) if risky.all() else (risky, returns[:, risky])
+        else:
+            self._risky = model.risky
+            self._history = returns if model.filled_returns is None else model.filled_returns
+        days = len(self._history)
+        self._followed = 1.0 if model is None else 1 - model.shrinkage
+        self._effective_days = days if model is None else min(model.effective_days, days)
+        self._usual, self._recent = decaying_weights(days, _USUAL), decaying_weights(days, _RECENT)
+        self._market, self._own_variances, self._turbulence = _market_and_rest(self._history)
+        squares = self._turbulence**2
+        self._turbulence_now = float(self._recent @ squares / (self._usual @ squares))
+        months = np.log(_monthly_means(self._turbulence))
+        change = float(months.var()) if len(months) else 0.0
+        self._changeability = change / (change + _CHANGEABLE**2)
+
+    def risk(self, weights: Vector, *, horizon_days: int, fitted: bool) -> float:
+        """Annualised, over the next `horizon_days`; continuous, and in proportion to the size of the weights.
+
+        `fitted` says that the weights were chosen for their low risk in this window.
+        """
+        weights = weights if self._risky is None else weights[self._risky]
+        gross = float(np.abs(weights).sum())
+        if gross == 0:
+            return 0.0
+        weights = weights / gross
+        positions = 1 / float(weights @ weights)
+        # 0 for a hedged book, and near 1 once the net exposure is that of a few equal positions.
+        net = abs(float(weights.sum()))
+        invested = 1 - 1 / (1 + positions * net**2)
+        market, rest = self._split(self._history @ weights)
+        # An invested portfolio earns a steady return without any theme.
+        own = self._own_part(rest - max(invested, net) * rest.mean(), positions)
+        raised = 1 + self._hidden_variance(weights, own.usual, positions, invested) / own.usual * fitted
+        usual = math.sqrt(market.usual + raised * own.usual)
+        recent = math.sqrt(market.recent + raised * own.recent)
+        return (
+            gross * _TYPICAL_SHARE * annual_risk((usual + (recent - usual) / (1 + horizon_days / 100)) ** 2)
+        )
+
+    def _split(self, record: Vector) -> tuple[_Variances, Vector]:
+        """The variance that the market gives it, and the returns that are left."""
+        market, days = self._market, len(record) - 1
+        moves, changes = market[1:] - market[:-1], record[1:] - record[:-1]
+        usual = decaying_weights(days, _USUAL) * moves
+        lately = usual + decaying_weights(days, _RECENT_BETA) * moves
+        beta, recent_beta = (
+            float(each @ changes) / (float(each @ moves) + _TINY) for each in (usual, lately)
+        )
+        variances = beta**2 * (self._usual @ market**2), recent_beta**2 * (self._recent @ market**2)
+        return _Variances(*map(float, variances)), record - beta * market
+
+    def _own_part(self, rest: Vector, positions: float) -> _Variances:
+        turbulence, days = self._turbulence, len(rest) - 1
+        usual_weights, scaled = decaying_weights(days, _USUAL), rest / turbulence
+        changes = np.abs(scaled[1:] - scaled[:-1]) * math.sqrt(0.5)
+        # Many positions jump together only if they were picked for it. A few may each jump on their own.
+        outlier = _OUTLIER * (1 + 4 / positions)
+        limit = outlier * (usual_weights @ np.minimum(changes, outlier * (usual_weights @ changes)))
+        squares = (np.minimum(changes, limit) * turbulence[1:]) ** 2
+        usual = float(usual_weights @ squares) + _TINY
+        own_turbulence = float(decaying_weights(days, _RECENT) @ squares) / usual
+        usual *= 1 + self._theme(np.maximum(np.minimum(scaled, limit), -limit) * turbulence, usual)
+        return _Variances(usual, usual * self._turbulence_now**_UNIVERSES_SAY * own_turbulence**_OWN_SAY)
+
+    def _theme(self, record: Vector, variance: float) -> float:
+        """What moves slower than a day's change can show, as a share of `variance`.
+
+        Tickers that drifted together go on to move together, if the market is one that changes at all.
+        """
+        months, drift = _monthly_means(record), 0.0
+        if len(months) > 1:
+            drift = float(decaying_weights(len(months) - 1, _USUAL / _MONTH) @ (months[1:] * months[:-1]))
+        slow = self._usual @ (record - record.mean()) ** 2 - variance
+        share = self._changeability * float(slow + _THEME_PER_DRIFT * max(drift, 0.0)) / variance
+        return share / (1 + abs(share) / _MOST_THEME)
+
+    def _hidden_variance(self, weights: Vector, variance: float, positions: float, invested: float) -> float:
+        """What the fit hides. Hedges can at worst fail, which caps it near the positions' own variance."""
+        # Positions count for more as they were picked from many, and for less as the estimator shrinks.
+        leaning = self._followed**2 + _LEAST_LEANING * invested
+        freedom = 1 + leaning * positions * math.log1p(len(weights) / positions)
+        # Days of little weight add little precision, but do put off the point where the fit is perfect.
+        slack = 1 - freedom / math.sqrt(self._effective_days * len(self._history))
+        by_theory = (_HIDDEN + _HIDDEN_IF_INVESTED * invested) * freedom / self._effective_days * variance
+        apart = float(weights**2 @ self._own_variances)
+        ceiling = _MOST_HIDDEN * apart**2 / (apart + variance)
+        return by_theory * ceiling / (by_theory + max(slack, 0.0) * ceiling)
 
 
 def forecast_risk(
     weights: Vector, returns: Matrix, model: CheckedEstimate | None, *, horizon_days: int, fitted: bool
 ) -> float:
-    """Annualised risk over the next `horizon_days`, in proportion to the size of the weights.
+    return RiskForecaster(returns, model).risk(weights, horizon_days=horizon_days, fitted=fitted)
 
-    `model` was estimated on `returns`; without one they must have no gaps. `fitted` says that the weights
-    were chosen on those days. Riskless assets count as cash.
+
+def _market_and_rest(returns: Matrix) -> tuple[Vector, Vector, Vector]:
+    """The market, each asset's variance apart from it, and each day's turbulence: the mean size of the rest.
+
+    Every asset has the same say in both, whatever its volatility.
     """
-    if model is None:
-        risky = ~riskless_assets(returns, MIN_RETURNS)
-        history, weights = (returns, weights) if risky.all() else (returns[:, risky], weights[risky])
-    else:
-        history = returns if model.filled_returns is None else model.filled_returns
-        weights = weights if model.risky is None else weights[model.risky]
-    sizes = np.abs(weights)
-    gross = float(sizes.sum())
-    if gross == 0:
-        return 0.0
-    weights = weights / gross
-    variance = _variance_ahead(history @ weights, horizon_days)
-    if fitted:
-        # With no net exposure, expected returns set the weights. They lean less on the covariance's errors,
-        # but crowd into recent winners and losers, whose spread goes on to be wider than it was.
-        net, squares = float(weights.sum()), weights * weights
-        leaning, crowding = (2 / 3, 1.1) if abs(net) < 0.01 else (1.0, 1.0)
-        shrinkage, effective_days, variances = (
-            (0.0, math.inf, history.var(axis=0, ddof=1))
-            if model is None
-            else (model.shrinkage, model.effective_days, model.risky_variances)
-        )
-        freedom = _LEAST_FREEDOM + leaning * _free_weights(sizes, net**2 / float(weights @ weights)) * (
-            1 - shrinkage**2
-        )
-        excess = _excess_risk(freedom, min(effective_days, len(history)), len(history))
-        standalone_variance = float(squares @ variances)
-        variance = crowding * (variance + _hidden_variance(variance, excess, standalone_variance))
-    return gross * _TYPICAL_SHARE * annual_risk(variance)
+    days, assets = returns.shape
+    means = np.full(days, 1 / days) @ returns
+    variances = np.maximum(np.einsum("ti,ti->i", returns, returns) / days - means**2, 1e-24)
+    market = returns @ variances**-0.5 - means @ variances**-0.5
+    market /= max(math.sqrt(market @ market / days), 1e-9)
+    betas = market @ returns / days
+    own_variances = np.maximum(variances - betas**2, 1e-6 * variances)
+    factors, loadings = np.column_stack([np.ones(days), market]), np.stack([means, betas])
+    turbulence, shares = np.empty(days), own_variances**-0.5 / max(assets, 1)
+    # A few rows at a time stay in the processor's cache.
+    step = max(_BLOCK_CELLS // max(assets, 1), 1)
+    for rows in (slice(start, start + step) for start in range(0, days, step)):
+        rest = factors[rows] @ loadings
+        rest -= returns[rows]
+        turbulence[rows] = np.abs(rest, out=rest) @ shares
+    return market, own_variances, turbulence + 1e-3
 
 
-def _variance_ahead(portfolio_returns: Vector, horizon_days: int) -> float:
-    """Recent volatility, fading into the usual one as the horizon grows: two thirds recent at a month."""
-    squares = (portfolio_returns - portfolio_returns.sum() / len(portfolio_returns)) ** 2
-    recent = math.sqrt(decaying_weights(len(squares), _RECENT_HALF_LIFE) @ squares)
-    usual = math.sqrt(decaying_weights(len(squares), _USUAL_HALF_LIFE) @ squares)
-    return (usual + (recent - usual) * 0.8 / (1 + horizon_days / 100)) ** 2
-
-
-def _free_weights(sizes: Vector, equal_positions: float) -> float:
-    """The number of positions, less as far as they are equal, and more as they were picked from many."""
-    held = int(np.count_nonzero(sizes > 1e-6 * sizes[sizes.argmax()]))
-    return max(held - equal_positions, 0.0) * (1 + math.log(len(sizes) / held))
-
-
-def _excess_risk(freedom: float, effective_days: float, days: int) -> float:
-    """Risk out of sample over risk in sample, less 1.
-
-    With normal returns and q free weights a day it is q / (1 - q); fat tails and change double that.
-    Days of little weight add little precision, but do put off the point where the fit is perfect.
-    """
-    slack = 1 - freedom / math.sqrt(effective_days * days)
-    return 2 * freedom / effective_days / slack if slack > 0 else math.inf
-
-
-def _hidden_variance(variance: float, excess_risk: float, standalone_variance: float) -> float:
-    """What the fit hides. Hedges can at worst fail, which caps it near the positions' own variance."""
-    if standalone_variance <= 0:
-        return 0.0
-    ceiling = 1.25 * standalone_variance * max(variance / standalone_variance, 0.01) ** 0.2
-    if math.isinf(excess_risk):
-        return ceiling
-    by_theory = variance * ((1 + excess_risk) ** 2 - 1)
-    return by_theory * ceiling / (by_theory + ceiling)
+def _monthly_means(daily: Vector) -> Vector:
+    """Of whole months, counted back from the last day."""
+    return daily[len(daily) % _MONTH :].reshape(-1, _MONTH) @ np.full(_MONTH, 1 / _MONTH)

@@ -11,7 +11,7 @@ from portfolio.covariance.factors.named import NamedFactors
 from portfolio.covariance.gaps import refuse_assets
 from portfolio.covariance.risk_model import DenseRisk, FactorRisk, RiskModel, as_risk_model
 from portfolio.covariance.window import add_to_diagonal, gram, rescaled
-from portfolio.units import Mask, Matrix, Vector
+from portfolio.units import Mask, Matrix
 
 # An asset with less than this share of variance unexplained by the others is a copy of them.
 _ROUNDING = 1e-10
@@ -77,10 +77,6 @@ class CheckedEstimate:
     @property
     def covariance(self) -> Matrix:
         return self.risk.dense()
-
-    @property
-    def risky_variances(self) -> Vector:
-        return self.risk.diagonal() if self.risky is None else self.risk.diagonal()[self.risky]
 
 
 def checked(estimate: Estimate, filled_returns: Matrix | None = None) -> CheckedEstimate:

@@ -11,11 +11,11 @@ from portfolio.covariance import (
     DEFAULT_ESTIMATOR,
     CheckedEstimate,
     Estimator,
+    RiskForecaster,
     RiskModel,
     RollingProducts,
     UnusableAssetsError,
     estimate,
-    forecast_risk,
 )
 from portfolio.covariance.factors.regression import RollingRegressions
 from portfolio.covariance.factors.source import factors_of
@@ -41,6 +41,7 @@ class Fit:
 
     def __init__(self, view: MarketView, estimator: Estimator, carried: Carried) -> None:
         self.view, self._estimator, self._carried = view, estimator, carried
+        self._forecasters: dict[bool, RiskForecaster] = {}
 
     @cached_property
     def _returns(self) -> Matrix:
@@ -67,8 +68,10 @@ class Fit:
 
     def forecast(self, weights: Vector, *, modelled: bool, horizon_days: int, fitted: bool) -> float:
         """Unless the weights were `modelled`, the returns alone give it."""
-        returns, model = (self._returns, self.estimate) if modelled else (self._gapless, None)
-        return forecast_risk(weights, returns, model, horizon_days=horizon_days, fitted=fitted)
+        if modelled not in self._forecasters:
+            inputs = (self._returns, self.estimate) if modelled else (self._gapless, None)
+            self._forecasters[modelled] = RiskForecaster(*inputs)
+        return self._forecasters[modelled].risk(weights, horizon_days=horizon_days, fitted=fitted)
 
     def variance_contributions(self, weights: Vector) -> tuple[Vector, tuple[str, ...], Vector | None]:
         """wᵢ(Σw)ᵢ, what the estimator had to say, and its variances."""

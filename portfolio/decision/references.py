@@ -7,6 +7,7 @@ from typing import Any
 
 from portfolio.allocation.bands import Corridor
 from portfolio.allocation.feature import Need
+from portfolio.decision.exposures import check_exposure_names
 from portfolio.decision.given_weights import target_weights
 from portfolio.errors import InputError
 from portfolio.files import FileSetting
@@ -77,3 +78,4 @@ def check_references(strategy: Strategy, market: MarketData) -> None:
         raise InputError(f"currency_bounds: no ticker is known to be priced in {code}.")
     for feature in (policy.method, *policy.constraints):
         feature.check_names(market.directory)
+    check_exposure_names(strategy, market)

@@ -13,7 +13,10 @@ from portfolio.accounting.ledger import Rates, Trade
 from portfolio.allocation import Allocation
 from portfolio.allocation.returns.forecast import ReturnsForecast, WeighedView
 from portfolio.covariance import market_betas
+from portfolio.covariance.factors.named import FactorModel
 from portfolio.covariance.misfit import misfit_notes
+from portfolio.decision.exposures import exposure_notes, exposures_of
+from portfolio.decision.fitting import Fit, Fitter
 from portfolio.decision.given_weights import measured_part
 from portfolio.decision.trading import ExpectedCosts, Trading
 from portfolio.market.benchmark import active_share
@@ -97,6 +100,24 @@ class Decision:
         yearly = self.expected.daily * self.market.year_days
         return pd.Series(yearly, index=self._tickers[self.columns], name="expected_return")
 
+    @cached_property
+    def exposures(self) -> pd.Series:
+        """Σ weight · characteristic, for the market, each group and style, and those that the user gave."""
+        totals = {}
+        if len(self.measured):
+            view = self._fit().view
+            totals = exposures_of(view, self.targets[view.columns])
+        return pd.Series(totals, dtype=float, name="exposure").rename_axis("factor")
+
+    @cached_property
+    def factor_model(self) -> FactorModel | None:
+        """The risk model by name, if it has named factors. It is fitted again when first read."""
+        if not len(self.measured):
+            return None
+        fit = self._fit()
+        factors = fit.estimate.factors
+        return None if factors is None else factors.labelled(fit.view.tickers, fit.view.dates)
+
     @property
     def views(self) -> list[WeighedView]:
         return [] if self.expected is None else list(self.expected.views)
@@ -158,7 +179,7 @@ class Decision:
             outcome = "it is taken to be like the rest" if len(self.measured) else "there is no forecast"
             names = first_few(self._tickers[young].tolist(), 8)
             notes += (f"There is too little history to measure the risk of {names}, so {outcome}.",)
-        return notes + self.allocation.notes
+        return (*notes, *exposure_notes(self.market, self.day), *self.allocation.notes)
 
     @property
     def variance_contributions(self) -> Vector:
@@ -232,6 +253,10 @@ class Decision:
     @property
     def _tickers(self) -> pd.Index:
         return pd.Index(self.market.history.tickers, name="ticker")
+
+    def _fit(self) -> Fit:
+        among = np.isin(np.arange(len(self.targets)), self.measured)
+        return Fitter(self.market).fit(self.day, self.window, among, self.strategy)
 
     def _reasons(self, which: Mask) -> dict[str, str]:
         tickers = self.market.history.tickers

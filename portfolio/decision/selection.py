@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from portfolio.decision.exposures import require_exposures
 from portfolio.decision.given_weights import keep_to_given_weights
 from portfolio.decision.reference_rules import current_signals, require_groups
 from portfolio.errors import DataError, InputError
@@ -35,6 +36,7 @@ def select(market: MarketData, day: int, strategy: Strategy, current: Vector) ->
             eligibility.demote(np.isnan(signals), Standing.NO_SIGNAL)
     if limited := strategy.policy.limited_groupings(market.directory):
         require_groups(eligibility, market, day, limited)
+    require_exposures(eligibility, market, day, strategy)
     if strategy.policy.method.only_risky_assets:
         _leave_out_bills(eligibility, market, day, strategy)
     if strategy.most_liquid is not None:

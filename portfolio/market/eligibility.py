@@ -41,6 +41,7 @@ class Standing(IntEnum):
     RISK_FREE = 16
     NO_WEIGHT = 17
     NO_VOLUME = 18
+    NO_EXPOSURE = 19
 
 
 _REASONS = {
@@ -56,6 +57,7 @@ _REASONS = {
     Standing.NO_SIGNAL: "no current signal",
     Standing.ILLIQUID: "not among the most liquid",
     Standing.NO_GROUP: "no group, and group limits apply",
+    Standing.NO_EXPOSURE: "no value for an exposure that is limited, or not in factor_model",
     Standing.ENDED: "merged or written off",
     Standing.THIN: "thinly traded: its price stands still on most days",
     Standing.NO_VOLUME: "no volume in the last 21 days, so nothing tells what a trade would cost",

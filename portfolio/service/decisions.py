@@ -55,6 +55,7 @@ class DecisionHeading(BaseModel):
     breaches: list[str]
     doubts: list[Doubt]
     currency_exposure: dict[str, float]
+    exposures: dict[str, float]
 
 
 class DecisionSummary(DecisionHeading):
@@ -120,6 +121,7 @@ def _heading(record: DecisionRecord) -> dict[str, Any]:
         "trigger": record.triggered_by,
         "code": record.inputs.get("code", []),
         "currency_exposure": record.inputs.get("currency_exposure", {}),
+        "exposures": dict(record.inputs.get("exposures", ())),
     }
     return derived | {
         key: getattr(record, key) for key in DecisionHeading.model_fields.keys() - derived.keys()

@@ -8,6 +8,7 @@ from typing import Any
 
 from portfolio.allocation.returns.forecast import WeighedView
 from portfolio.decision.api import reviewed_decision
+from portfolio.decision.exposures import uses_exposures
 from portfolio.files import FileFormat, read_quotes
 from portfolio.files.quotes import Quotes
 from portfolio.market.doubt import Doubt
@@ -30,6 +31,7 @@ class Weights:
     excluded: dict[str, str]
     notes: tuple[str, ...]
     currency_exposure: dict[str, float]
+    exposures: dict[str, float]
     code: list[CodeVersion]
     forecast_tracking_error: float | None
     active_share: float | None
@@ -54,8 +56,9 @@ def optimize_prices(
     if prices.exists() or not SourceChoice.names_code(str(prices)):
         given = read_quotes(prices, FileFormat.parse(options))
     decision = reviewed_decision(given, as_of, None, market=market, **(files or {}), **keys)
-    figures = {key: getattr(decision, key) for key in Weights.__dataclass_fields__}
+    figures = {key: getattr(decision, key) for key in Weights.__dataclass_fields__.keys() - {"exposures"}}
     figures["expected_costs"] = asdict(decision.expected_costs)
     for key in ("weights", "expected_returns"):
         figures[key] = {} if figures[key] is None else figures[key].to_dict()
+    figures["exposures"] = decision.exposures.to_dict() if uses_exposures(decision.strategy) else {}
     return Weights(**figures | decision.risk_figures("forecast_risk", "predicted_risk"))

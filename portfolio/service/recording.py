@@ -9,6 +9,7 @@ from sqlmodel import Session
 
 from portfolio.accounting.ledger import Ledger
 from portfolio.decision import Decision, decide
+from portfolio.decision.exposures import uses_exposures
 from portfolio.decision.references import check_references
 from portfolio.decision.rules import RULES
 from portfolio.decision.timetable import Trigger
@@ -103,6 +104,7 @@ def _inputs(loaded: LoadedPortfolio, decision: Decision) -> dict[str, Any]:
             market.history.days[-1], market.history.tickers, market.history.days[0]
         ),
         "currency_exposure": decision.currency_exposure,
+        "exposures": list(decision.exposures.items()) if uses_exposures(decision.strategy) else [],
         "unwinding": decision.unwinding,
         "outages": asdict(market.outages),
         "frozen": sorted(market.frozen),

@@ -10,7 +10,7 @@ import numpy as np
 from sqlmodel import Session
 
 from portfolio.decision import Decision, decide
-from portfolio.decision.rules import changes_since
+from portfolio.decision.rules import FORECAST_CHANGED, changes_since, has_todays_forecast
 from portfolio.errors import Advice, InputError, RebalancerError, Remedy, StorageError
 from portfolio.market.eligibility import Outages
 from portfolio.market.references import References
@@ -126,9 +126,11 @@ def _compare(session: Session, record: DecisionRecord, decision: Decision) -> Re
         for column in np.argsort(-gaps)
         if gaps[column] > TOLERANCE
     ]
+    made_under = record.inputs.get("rules", 0)
+    forecasts = ("forecast_risk", "forecast_tracking_error") if has_todays_forecast(made_under) else ()
     differences += [
         f"{name}: stored {getattr(record, name):.6f}, replayed {getattr(decision, name):.6f}"
-        for name in ("forecast_risk", "predicted_risk", "turnover", "forecast_tracking_error", "active_share")
+        for name in (*forecasts, "predicted_risk", "turnover", "active_share")
         if getattr(record, name) is not None
         and abs(getattr(record, name) - getattr(decision, name)) > TOLERANCE
     ]
@@ -146,6 +148,6 @@ def _compare(session: Session, record: DecisionRecord, decision: Decision) -> Re
         for code in decision.code
         if (before := then.get((code.kind, code.name))) != code.version
     ]
-    rules = changes_since(record.inputs.get("rules", 0)) if differences else []
+    rules = changes_since(made_under) if differences else [] if forecasts else [FORECAST_CHANGED]
     versions = record.code_version, version("portfolio-rebalancer")
     return Replay(record.id, record.as_of, *versions, float(gaps.max()), differences, changed_code, rules)

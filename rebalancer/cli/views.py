@@ -33,6 +33,7 @@ def show_weights(weights: "Weights") -> None:
     _show_figures(weights, ())
     _show_positions(weights.weights, weights.expected_returns)
     _show_views(list(map(vars, weights.views)))
+    _show_exposures(weights.exposures)
     _show_reasons("Excluded", weights.excluded)
 
 
@@ -69,9 +70,16 @@ def show_explanation(explained: "Explanation") -> None:
         columns = ["Ticker", "Weight", "In the benchmark", "Active"]
         print_table(*_with_returns(columns, actives, explained.expected_returns), "Largest active weights")
     _show_views(explained.views)
+    _show_exposures(explained.exposures)
     say("\nBinding limits", "bold")
     say("\n".join(explained.binding) or "None.")
     _show_left_out(explained)
+
+
+def _show_exposures(exposures: Mapping[str, float]) -> None:
+    # Adding 0 turns the -0.0 of rounding into 0.0.
+    if rows := [[name, f"{round(total, 3) + 0:,.3f}"] for name, total in exposures.items()]:
+        print_table(["Factor", "Exposure"], rows, "Factor exposures")
 
 
 def _show_figures(decision: "DecisionSummary | Weights", breaches: Sequence[str]) -> None:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import portfolio
-from portfolio.covariance import Estimator, estimate, forecast_risk
+from portfolio.covariance import Estimator, RiskForecaster, estimate, forecast_risk
 from tests.support.factor_returns import factor_market, factor_returns, minimum_variance
 from tests.support.reference_data import shared_panel
 
@@ -71,3 +71,43 @@ def test_on_real_prices_the_mean_forecast_is_within_a_tenth_of_the_risk_that_fol
     prices = shared_panel("sp500_close").loc["2003":].dropna(axis="columns").iloc[:, ::8]
     periods = portfolio.backtest(prices, mandate=mandate, schedule=21, execution_lag=0, cost_bps=0).periods
     assert periods["realized_risk"].mean() / periods["forecast_risk"].mean() == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize("name", ["adaptive_peers", "factor"])
+@pytest.mark.parametrize("days", [slice(-1, None), slice(-5, None), slice(-63, None), slice(-252, -21)])
+def test_the_days_that_chose_the_weights_do_not_raise_the_forecast(name, days):
+    ratios = []
+    for seed in range(4):
+        returns, truth = factor_market(600, 150, seed)
+        chosen = returns[days].sum(axis=0)
+        weights = np.linalg.solve(estimate(returns, Estimator.parse(name)).matrix, chosen - chosen.mean())
+        ratios.append(risk(weights, truth) / forecast(weights, returns, name))
+    assert 0.85 < np.mean(ratios) < 1.15
+
+
+def test_the_forecast_does_not_jump_as_a_position_opens_or_the_net_exposure_leaves_zero():
+    returns, rng = factor_returns(300, 40), np.random.default_rng(0)
+    forecaster = RiskForecaster(returns, estimate(returns, Estimator.parse("sample")))
+    hedged = np.r_[rng.uniform(0, 0.1, 10), np.zeros(30)]
+    hedged[10:20] = -hedged[:10]
+    path = [hedged + step for step in np.linspace(-0.001, 0.001, 401)]
+    risks = [forecaster.risk(weights, horizon_days=21, fitted=True) for weights in path]
+    assert np.abs(np.diff(np.log(risks))).max() < 0.002
+
+
+@pytest.mark.parametrize("others", [0, 20])
+def test_one_holding_keeps_the_risk_of_its_own_rare_jumps(others):
+    jumpy = np.where(np.arange(1000) % 21 == 2, 0.004, 0.0)
+    returns = np.column_stack([jumpy, factor_returns(1000, 20)[:, :others]])
+    got = forecast_risk(np.eye(others + 1)[0], returns, None, horizon_days=21, fitted=False)
+    assert got == pytest.approx(jumpy.std() * 252**0.5, rel=0.15)
+
+
+@pytest.mark.parametrize("estimator", ["adaptive_peers", "factor"])
+def test_on_real_prices_a_book_on_last_weeks_losers_gets_the_risk_that_was_forecast(estimator):
+    prices = shared_panel("sp500_close").loc["2011":].dropna(axis="columns").iloc[:, ::4]
+    keys = {"expected_returns": "signal", "signal_kind": "score", "signals": -prices.pct_change(5).iloc[5:]}
+    periods = portfolio.backtest(
+        prices, start="2015-01-02", mandate="market_neutral", estimator=estimator, **keys
+    ).periods
+    assert 0.85 < periods["realized_risk"].mean() / periods["forecast_risk"].mean() < 1.15

@@ -21,12 +21,10 @@ _MOST_VOLATILITY = 1.5  # as a multiple of the ticker's own
 
 
 def fitted_factors(data: Characteristics, regressions: Regressions, wanted: Indices) -> NamedFactors:
-    """The model of the columns `wanted`, which ascend."""
-    factor_returns = regressions.factor_returns
-    days, everyone = len(factor_returns), len(wanted) == len(data.in_universe)
+    """The model of the columns `wanted`. A ticker's part is the same whichever others are wanted."""
+    factor_returns, scores = regressions.factor_returns, regressions.exposures
+    days = len(factor_returns)
     returns, explained = data.returns[-days:], regressions.explained
-    if not everyone:
-        returns, explained = returns.take(wanted, axis=1), explained.take(wanted, axis=1)
     residuals = returns - explained
     absent = np.isnan(residuals)
     gappy = np.flatnonzero(absent.any(axis=0))
@@ -34,18 +32,19 @@ def fitted_factors(data: Characteristics, regressions: Regressions, wanted: Indi
     residuals[absent] = 0.0
     # By ticker, what is left of the slow and the fast weights after its gaps.
     weights = np.stack([decaying_weights(days, _SLOW), decaying_weights(days, _FAST)])
-    covered = np.ones((2, len(wanted)))
+    covered = np.ones((2, len(scores)))
     covered[:, gappy] = np.maximum(weights @ known, 1e-12)
 
     work = np.abs(residuals)
     slow_size, fast_size = np.maximum(weights @ work / covered, 1e-12)
-    volatility_per_size = np.mean(np.sqrt(weights[0] @ np.square(work, out=work) / covered[0]) / slow_size)
+    ratios = np.sqrt(weights[0] @ np.square(work, out=work) / covered[0]) / slow_size
+    telling = data.in_universe & (ratios >= 1)
+    volatility_per_size = ratios[telling].mean() if telling.any() else 1.0
     specific = (volatility_per_size * (slow_size + _FAST_SPECIFIC_SHARE * (fast_size - slow_size))) ** 2
-    specific /= np.maximum(1 - regressions.leverages[wanted], 0.5)
+    specific /= np.maximum(1 - regressions.leverages, 0.5)
 
     np.minimum(residuals, _OUTLIER * slow_size, out=residuals)
     np.maximum(residuals, -_OUTLIER * slow_size, out=residuals)
-    scores = regressions.exposures[wanted]
     exposures = scores + _OWN_SLOPE_SHARE * _slopes(residuals, factor_returns, weights[0]).T
     covariance = _factor_covariance(factor_returns)
     common = np.vecdot(exposures @ covariance, exposures)
@@ -54,13 +53,20 @@ def fitted_factors(data: Characteristics, regressions: Regressions, wanted: Indi
     work[absent] = 0.0
     own = (weights @ work / covered).max(axis=0)
     # A ticker that has hardly traded on the days regressed is judged by its earlier ones.
-    scarce = gappy[known.sum(axis=0) < MIN_RETURNS]
-    own[scarce] = specific[scarce] = np.nanmean(np.square(data.returns[:, wanted[scarce]]), axis=0)
+    scarce = np.intersect1d(gappy[known.sum(axis=0) < MIN_RETURNS], wanted)
+    own[scarce] = specific[scarce] = np.nanmean(np.square(data.returns[:, scarce]), axis=0)
     specific = np.maximum(specific, _LEAST_SPECIFIC * own + 1e-16)
     # A bill fund among shares is not given their risk.
     kept = np.minimum(1.0, _MOST_VOLATILITY**2 * (own + 1e-16) / (common + specific))
     exposures *= np.sqrt(kept)[:, None]
-    return NamedFactors(regressions.names, exposures, covariance, specific * kept, factor_returns, scores)
+    return NamedFactors(
+        regressions.names,
+        exposures[wanted],
+        covariance,
+        (specific * kept)[wanted],
+        factor_returns,
+        scores[wanted],
+    )
 
 
 def _slopes(residuals: Matrix, factor_returns: Matrix, weights: Vector) -> Matrix:
