@@ -15,10 +15,11 @@ if TYPE_CHECKING:
     from portfolio.files.quotes import Quotes
     from portfolio.market.view import LabelledView
     from portfolio.reports.api import report
-    from portfolio.research.api import backtest, compare, frontier, network
+    from portfolio.research.api import backtest, capacity, compare, frontier, network
 
 _MODULES = {
     "backtest": "portfolio.research.api",
+    "capacity": "portfolio.research.api",
     "compare": "portfolio.research.api",
     "estimate_covariance": "portfolio.covariance",
     "frontier": "portfolio.research.api",
@@ -47,6 +48,7 @@ __all__ = [
     "LabelledView",
     "Quotes",
     "backtest",
+    "capacity",
     "compare",
     "estimate_covariance",
     "frontier",

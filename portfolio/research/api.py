@@ -1,7 +1,7 @@
 """Research from Python. Other keywords are a portfolio's keys, and those of `decision.api.prepare`."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 from portfolio.decision.api import Day, Prices, held_vector, parse_span, prepare, row_as_of
 from portfolio.memory import explaining_memory
 from portfolio.research.backtest import Backtest, run_backtest
+from portfolio.research.capacity import Capacity, checked_capitals, run_capacity
 from portfolio.research.comparison import Ranking, plan_comparison, run_comparison
 from portfolio.research.frontier import DEFAULT_POINTS, FRONTIER_OBJECTIVES, Frontier, efficient_frontier
 from portfolio.settings.comparison import CompareSettings
@@ -86,6 +87,25 @@ def frontier(
     for warning in result.warnings:
         logging.getLogger(__name__).warning("In doubt: %s", warning)
     return result
+
+
+@explaining_memory()
+def capacity(
+    prices: Prices,
+    *,
+    capitals: Iterable[float] = (),
+    start: Day | None = None,
+    end: Day | None = None,
+    on_progress: Callable[[float], None] | None = None,
+    **settings: Any,
+) -> Capacity:
+    """Backtest at each size of the fund. By default, from a tenth of `capital` to ten times it."""
+    require_callback("on_progress", on_progress)
+    sizes = checked_capitals(capitals)
+    if sizes:
+        settings["capital"] = sizes[0]
+    market, strategy = prepare(prices, end, **settings)
+    return run_capacity(market, strategy, sizes, parse_span(start, end), on_progress)
 
 
 @explaining_memory()

@@ -14,6 +14,7 @@ from portfolio.market.calendars import trading_calendar
 from portfolio.market.data import MarketData
 from portfolio.registry import user_code_in
 from portfolio.research.backtest import Backtest, run_backtest
+from portfolio.research.capacity import Capacity, run_capacity
 from portfolio.research.comparison import Plan, Ranking, plan_comparison, run_comparison
 from portfolio.research.frontier import Frontier, efficient_frontier
 from portfolio.service.closes import calendars_awaited, last_closed_day
@@ -74,6 +75,11 @@ class Study:
 
     def backtest(self, start: date | None, end: date | None, on_progress: Progress = None) -> Backtest:
         return run_backtest(self._market(), self.settings, *parse_span(start, end), on_progress)
+
+    def capacity(
+        self, capitals: list[float], start: date | None, end: date | None, on_progress: Progress = None
+    ) -> Capacity:
+        return run_capacity(self._market(), self.settings, capitals, parse_span(start, end), on_progress)
 
     def candidates(self, lists: Mapping[str, Any]) -> CompareSettings:
         """Each of `lists` that is not empty replaces that of the portfolio's `compare` table."""

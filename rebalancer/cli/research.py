@@ -110,6 +110,30 @@ def frontier(
     _write_report(study, result, report)
 
 
+def capacity(
+    name: Name = None,
+    capitals: Annotated[
+        list[str] | None,
+        typer.Option("--capital", metavar="A,B,...", help="Fund sizes; by default, around the portfolio's."),
+    ] = None,
+    start: Start = None,
+    end: End = None,
+    settings: options.Settings = None,
+    csv: Csv = None,
+    config: options.Config = None,
+    json: options.Json = False,
+) -> None:
+    """The net return that the portfolio would have earned at each size of the fund."""
+    from portfolio.research.capacity import checked_capitals
+
+    _check_destinations(None, csv)
+    sizes = checked_capitals(_values(capitals))
+    study = _study(config, name, [*(settings or ()), *(f"capital={size}" for size in sizes[:1])])
+    with progress_bar("Backtesting each size") as on_progress:
+        result = study.capacity(sizes, start, end, on_progress)
+    _present(study, result, research_views.show_capacity, csv, json)
+
+
 def network(
     name: Name = None,
     as_of: options.AsOf = None,

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from portfolio.research.backtest import Backtest
+    from portfolio.research.capacity import Capacity
     from portfolio.research.comparison import Ranking
     from portfolio.research.frontier import Frontier
     from portfolio.research.network import MarketNetwork
@@ -94,6 +95,24 @@ def show_frontier(frontier: "Frontier") -> None:
         "\nRisk and expected return are in-sample and before costs. --csv and --json give every weight.",
         "dim",
     )
+
+
+def show_capacity(capacity: "Capacity") -> None:
+    shown = {
+        "net_return": ("Net return", ".2%"),
+        "annual_cost": ("Costs", ".2%"),
+        "realized_risk": ("Risk", ".2%"),
+        "sharpe_ratio": ("Sharpe", ".2f"),
+        "gross_exposure": ("Gross", ".0%"),
+        "largest_volume_share": ("Largest trade", ".1%"),
+    }
+    rows = [
+        [f"{capital:,.0f}", *(written(row[key], form) for key, (_, form) in shown.items())]
+        for capital, row in capacity.table.iterrows()
+    ]
+    title = "Capacity from {start:%Y-%m-%d} to {end:%Y-%m-%d}".format(**capacity.facts())
+    print_table(["Capital", *(label for label, _ in shown.values())], rows, title)
+    say("\nReturn, costs and risk are yearly. The largest trade is a share of a day's volume.", "dim")
 
 
 def show_network(network: "MarketNetwork") -> None:

@@ -186,3 +186,15 @@ def test_a_ticker_without_a_rate_pays_the_default_or_the_highest():
 def test_bad_settings_are_refused(keys, words):
     with pytest.raises(InputError, match=words):
         decided(**keys)
+
+
+def test_a_capacity_table_has_one_backtest_for_each_size():
+    keys = {"objective": "mean_variance", "impact": 1, "start": DAY, **QUICK}
+    table = portfolio.capacity(PRICES, capitals=[1e9, 1e6], **keys).table
+    assert list(table.index) == [1e6, 1e9]
+    for capital, row in table.iterrows():
+        alone = portfolio.backtest(PRICES, capital=capital, **keys).summary
+        assert [row["net_return"], row["annual_cost"]] == pytest.approx(
+            [alone["annual_return"], alone["annual_cost"]]
+        )
+    assert table["annual_cost"].is_monotonic_increasing

@@ -82,3 +82,11 @@ def test_booked_days_keep_their_costs_when_the_files_change(backend, book):
     assert not after["cost"].iloc[:-1].equals(before)
     shorts = (after["gross"] - after["net"]).iloc[-2] / 2
     assert after["cost"].iloc[-1] == pytest.approx(shorts * 0.5 / 252)
+
+
+def test_the_capacity_command_shows_each_size(book):
+    arguments = ("capacity", "core", "--capital", "10e6,1_000_000_000", "--start", "2023-11-01")
+    rows = rebalancer(*arguments, "--json").json["capacity"]
+    assert [row["capital"] for row in rows] == [1e7, 1e9]
+    assert rows[1]["gross_exposure"] < rows[0]["gross_exposure"]
+    assert "1,000,000,000" in rebalancer(*arguments).out
