@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from portfolio.allocation.allocator import limits_of
 from portfolio.allocation.check import check_weights
 from portfolio.allocation.limits import Band, Box
-from portfolio.allocation.methods.fixed import nearest_in_proportion
+from portfolio.allocation.nearest import nearest_in_proportion
 from portfolio.allocation.policy import Policy
 from portfolio.allocation.result import Allocation, Record
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError

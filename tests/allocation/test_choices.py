@@ -197,3 +197,19 @@ def test_the_last_answer_does_not_change_the_choice():
     assert allocate(settings, universe, warm).weights == pytest.approx(
         allocate(settings, universe).weights, abs=1e-8
     )
+
+
+@pytest.mark.parametrize("objective", ["hrp", "risk_parity", "equal_weight"])
+def test_closing_small_positions_leaves_no_cash_even_where_it_is_allowed(objective):
+    weights = allocate_with(
+        make_universe(60), objective=objective, min_position=0.03, net_band=(0.5, 1)
+    ).weights
+    assert weights.sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("sparse", [{"penalty": {"name": "lq", "strength": 0.002}}, {"max_holdings": 18}])
+def test_a_penalty_settles_under_ucits(sparse, seed):
+    weights = allocate_with(make_universe(50, seed=seed), ucits=True, **sparse).weights
+    assert meets_ucits(weights)
+    assert np.count_nonzero(weights) <= sparse.get("max_holdings", 25)

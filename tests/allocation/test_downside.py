@@ -156,3 +156,16 @@ def test_the_answer_does_not_depend_on_the_last_one(objective):
     assert allocate(settings, universe, warm).weights == pytest.approx(
         allocate(settings, universe).weights, abs=1e-8
     )
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("sparse", [{"penalty": "lq"}, {"penalty": "log"}, {"max_holdings": 6}])
+def test_a_penalty_settles_under_max_cvar(sparse, seed):
+    universe, keys = (
+        make_universe(25, seed=seed, days=400),
+        {"objective": "mean_variance", "risk_aversion": 2},
+    )
+    cap = -0.8 * np.sort(universe.returns @ allocate_with(universe, **keys).weights)[:20].mean()
+    weights = allocate_with(universe, max_cvar=cap, **keys, **sparse).weights
+    assert -np.sort(universe.returns @ weights)[:20].mean() <= cap + 1e-8
+    assert np.count_nonzero(weights) <= sparse.get("max_holdings", 15)

@@ -178,9 +178,8 @@ class Rules:
             size and ClosedOrSizeable(size.least / limits.invested, ~locked),
         )
         self.all: list[Rule] = [rule for rule in rules if rule]
-        self.names = [
-            name for name in (count and "max_holdings", cap and "ucits", size and "min_position") if name
-        ]
+        keys = (count and "max_holdings", cap and "ucits", size and "min_position")
+        self.name = " and ".join(key for key in keys if key)
         large = locked & (np.abs(limits.current) * limits.invested > cap.threshold + SLACK) if cap else nobody
         self.none_made = Choices(limits.lower, limits.upper, large, nobody)
         self._convex = replace(limits, least_size=None, large_cap=None, max_holdings=None)

@@ -1,7 +1,6 @@
 """The most diversified portfolio: the greatest weighted mean of volatilities over the portfolio's own."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
@@ -12,6 +11,7 @@ from portfolio.allocation.methods.parity import weight_to_spread
 from portfolio.allocation.methods.riskless import set_riskless_aside
 from portfolio.allocation.methods.sharpe import NoMaximumError, ratio_loss, tangency
 from portfolio.allocation.methods.variance import starting_point
+from portfolio.allocation.nearest import summing_to
 from portfolio.allocation.solvers.problem import Problem
 from portfolio.errors import InfeasibleError
 from portfolio.units import Vector
@@ -56,12 +56,10 @@ class MaxDiversification(Method):
 
 def _with_one_sum(task: Task) -> Task:
     """The ratio is the same at any size, so it cannot choose within a `net_band`."""
-    limits = task.limits
-    net, *others = limits.bands
-    if net.low == net.high:
-        return task
-    total = weight_to_spread(task)
-    return task._replace(limits=replace(limits, bands=(net._replace(low=total, high=total), *others)))
+    net = task.limits.bands[0]
+    return (
+        task if net.low == net.high else task._replace(limits=summing_to(weight_to_spread(task), task.limits))
+    )
 
 
 def _rewarding_volatility(task: Task) -> Problem:

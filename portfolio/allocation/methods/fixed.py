@@ -11,11 +11,9 @@ from portfolio.allocation.constraints.exposures import NetExposure
 from portfolio.allocation.limits import Box, Limits, NetBand, Row
 from portfolio.allocation.measure import Measure
 from portfolio.allocation.methods.method import Method, Task
+from portfolio.allocation.nearest import keeping_the_sum, nearest_in_proportion
 from portfolio.allocation.result import Record
-from portfolio.allocation.solvers import solve
-from portfolio.allocation.solvers.problem import NoFeasibleWeightsError, Problem
 from portfolio.allocation.universe import Universe
-from portfolio.covariance import FactorRisk
 from portfolio.errors import InputError
 from portfolio.market.references.targets import ROUNDING, is_cash
 from portfolio.units import Vector
@@ -23,7 +21,6 @@ from portfolio.wording import first_few
 
 NO_WEIGHTS = "objective fixed needs `weights`, such as { SPY = 0.6, AGG = 0.4 } or the path of a file."
 WEIGHTS_LEFT_IN_CASH = "weights_left_in_cash"
-_LEAST_SIZE = 1e-6
 _NO_BORROWING = "weights that sum to at most 1"
 
 
@@ -91,17 +88,7 @@ def _nearest_with_the_same_cash(limits: Limits, ideal: Vector, record: Record) -
     low = np.where(ideal < 0, -np.inf, np.where(ideal > 0, np.minimum(ends.min(axis=0), 0), ends.min(axis=0)))
     high = np.where(ideal > 0, np.inf, np.where(ideal < 0, np.maximum(ends.max(axis=0), 0), ends.max(axis=0)))
     limits = replace(limits, boxes=(*limits.boxes, Box("the sides of the given weights", low, high)))
-    net = limits.bands[0]
-    total = min(max(float(ideal.sum()), net.low), net.high)
-    exact = replace(limits, bands=(net._replace(low=total, high=total), *limits.bands[1:]))
     sizes = np.abs(np.where(ideal != 0, ideal, limits.current))
-    try:
-        return nearest_in_proportion(exact, ideal, sizes, record)
-    except NoFeasibleWeightsError:
-        return nearest_in_proportion(limits, ideal, sizes, record)
-
-
-def nearest_in_proportion(limits: Limits, ideal: Vector, sizes: Vector, record: Record) -> Vector:
-    """The least Σ (w - ideal)² / size. Unlike `nearest_allowed`, it lets a weight of 0 give way too."""
-    sizes = np.maximum(sizes, _LEAST_SIZE)
-    return solve(Problem(FactorRisk.uncorrelated(1 / sizes), limits, linear=-ideal / sizes), ideal, record)
+    return keeping_the_sum(
+        float(ideal.sum()), limits, lambda within: nearest_in_proportion(within, ideal, sizes, record)
+    )

@@ -8,9 +8,10 @@ import numpy as np
 from scipy.linalg.blas import daxpy, ddot, dscal
 
 from portfolio.allocation.feature import Need
-from portfolio.allocation.methods.method import Task, nearest_allowed
+from portfolio.allocation.methods.method import Task
 from portfolio.allocation.methods.parity import Parity, weight_to_spread
 from portfolio.allocation.methods.riskless import set_riskless_aside
+from portfolio.allocation.nearest import nearest_allowed
 from portfolio.covariance.window import rescaled
 from portfolio.units import Indices, Matrix, Vector
 

@@ -3,17 +3,12 @@
 from collections.abc import Callable, Mapping
 from typing import ClassVar, NamedTuple
 
-import numpy as np
-
 from portfolio.allocation.constraints import Constraint
 from portfolio.allocation.costs import Cost
 from portfolio.allocation.feature import Feature, Need
 from portfolio.allocation.limits import Limits
 from portfolio.allocation.result import Record
-from portfolio.allocation.solvers import solve
-from portfolio.allocation.solvers.problem import Problem
 from portfolio.allocation.universe import Universe
-from portfolio.covariance import FactorRisk
 from portfolio.errors import RebalancerError, SolverError
 from portfolio.units import Vector
 
@@ -74,10 +69,3 @@ class Method(Feature):
 
     def rejection(self, breaches: str) -> RebalancerError:
         return SolverError(f"The solved weights fail the check and were discarded: {breaches}.")
-
-
-def nearest_allowed(limits: Limits, ideal: Vector, record: Record) -> Vector:
-    """The least Σ (w - ideal)² / |ideal|, which spreads a shortfall in proportion to the ideal weights."""
-    sizes = np.maximum(np.abs(ideal), 1e-9)
-    sides = np.where(ideal < 0, -1.0, 1.0)
-    return solve(Problem(FactorRisk.uncorrelated(1 / sizes), limits, linear=-sides), sides * sizes, record)

@@ -8,8 +8,9 @@ from pydantic import BeforeValidator, Field
 from portfolio.allocation.feature import Need
 from portfolio.allocation.limits import SLACK
 from portfolio.allocation.methods.budgets import Budgets
-from portfolio.allocation.methods.method import Method, Task, nearest_allowed
+from portfolio.allocation.methods.method import Method, Task
 from portfolio.allocation.methods.riskless import set_riskless_aside
+from portfolio.allocation.nearest import nearest_allowed
 from portfolio.allocation.roots import find_root
 from portfolio.allocation.solvers import solve
 from portfolio.allocation.solvers.problem import Problem

@@ -11,7 +11,8 @@ from pydantic import InstanceOf
 
 from portfolio.allocation.feature import Need
 from portfolio.allocation.limits import Box, Limits
-from portfolio.allocation.methods.method import Method, Task, nearest_allowed
+from portfolio.allocation.methods.method import Method, Task
+from portfolio.allocation.nearest import nearest_allowed
 from portfolio.allocation.result import Record
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError
 from portfolio.errors import InputError, RebalancerError

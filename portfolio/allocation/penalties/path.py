@@ -1,15 +1,17 @@
 """The weights at any strength of a penalty."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
+from portfolio.allocation.limits import Band
 from portfolio.allocation.penalties.penalty import Penalty
 from portfolio.allocation.penalties.reweighting import ConcaveProblem
 from portfolio.allocation.penalties.shapes import Logarithm, Power
 from portfolio.allocation.result import Record
-from portfolio.allocation.solvers import solve
-from portfolio.allocation.solvers.problem import Problem
+from portfolio.allocation.solvers import solve, within_curves
+from portfolio.allocation.solvers.problem import NoFeasibleWeightsError, Problem
 from portfolio.covariance.risk_model import RidgedRisk
 from portfolio.units import Vector
 
@@ -34,6 +36,7 @@ class PenaltyPath:
         self.problem, self.penalty, self._record = problem, penalty, record
         self._latest = warm
         self._climbed: list[Vector] = []
+        self._tangents: list[Band] = []
 
     def at(self, strength: float) -> Vector:
         if self.penalty.name in ("l1", "l2"):
@@ -50,7 +53,18 @@ class PenaltyPath:
     def _descend(self, strength: float, start: Vector) -> Vector:
         """The local minimum under a concave penalty that is reached from feasible weights."""
         shape = Power(self.penalty.q) if self.penalty.name == "lq" else Logarithm(self.penalty.phi)
-        return ConcaveProblem(self.problem, shape, self._weight(strength)).descend(start, self._record)
+
+        def descend(problem: Problem, latest: Vector | None) -> Vector:
+            concave = ConcaveProblem(problem, shape, self._weight(strength))
+            # What the latest descent closed may be needed to meet a new tangent.
+            if latest is not None:
+                with suppress(NoFeasibleWeightsError):
+                    return concave.descend(latest, self._record)
+            return concave.descend(start, self._record)
+
+        if not self.problem.limits.curves:
+            return descend(self.problem, None)
+        return within_curves(self.problem, descend, None, self._tangents)
 
     def _weight(self, strength: float) -> float:
         # Halved, as the problem's risk term is.

@@ -1,7 +1,9 @@
 """Solves a convex problem by the fastest route that proves its answer."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -25,11 +27,13 @@ _MANY_ASSETS = 200
 # Past these, it is quicker to ask whether the limits conflict.
 _STEPS_BEFORE_DOUBT = 40
 
+Optimum = Callable[[Problem, Vector | None], Vector]
+
 
 def solve(problem: Problem, start: Vector | None, record: Record) -> Vector:
     """The optimum, which is unique: `start` changes only how soon it is found."""
     if problem.limits.curves:
-        return _within_curves(problem, start, record)
+        return within_curves(problem, partial(solve, record=record), start, [])
     weights = _any_optimum(problem, start, record)
     return with_ties_broken(problem, weights) if np.count_nonzero(problem.riskless) else weights
 
@@ -42,21 +46,23 @@ def solve_for_tail(problem: Problem, tail: Tail) -> Vector:
     return weights
 
 
-def _within_curves(problem: Problem, weights: Vector | None, record: Record) -> Vector:
-    """Each answer that passes a curve is shut out by the tangent there, until one does not."""
-    limits, tangents = problem.limits, list[Band]()
+def within_curves(problem: Problem, optimum: Optimum, weights: Vector | None, tangents: list[Band]) -> Vector:
+    """Each answer that passes a curve is shut out by the tangent there, until one does not.
+
+    `optimum` gets a problem without curves, and the latest weights. `tangents` is kept up for a later call.
+    """
+    limits = problem.limits
     for rounds in range(_MOST_TANGENTS):
         flat = replace(limits, bands=(*limits.bands, *tangents), curves=())
         try:
-            weights = solve(replace(problem, limits=flat), weights, record)
+            weights = optimum(replace(problem, limits=flat), weights)
         except NoFeasibleWeightsError:
             raise _conflict(limits) from None
         if not (passed := limits.tangents(weights, rounds)):
             return weights
-        if len(tangents) > _SPARE_TANGENTS:
-            # One that the optimum does not touch can go without moving it.
-            old, recent = tangents[:-_SPARE_TANGENTS], tangents[-_SPARE_TANGENTS:]
-            tangents = [band for band in old if band.loadings @ weights > band.high - _TOUCHING] + recent
+        # One that the optimum does not touch can go without moving it.
+        old = slice(max(len(tangents) - _SPARE_TANGENTS, 0))
+        tangents[old] = [band for band in tangents[old] if band.loadings @ weights > band.high - _TOUCHING]
         tangents += passed
     raise SolverError(f"No solver found the optimum within {limits.curves[0].name}. Loosen it a little.")
 

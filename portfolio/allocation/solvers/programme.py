@@ -37,6 +37,11 @@ _OPTIONS: dict[str, Any] = {
     "mip_max_nodes": _MOST_NODES,
     "mip_rel_gap": 0.05,
 }
+# Tangents that are nearly parallel can stall the quick settings.
+_RESCUES: tuple[dict[str, Any], ...] = (
+    {"simplex_scale_strategy": 2, "dual_feasibility_tolerance": 1e-8},
+    {"solver": "ipm", "primal_feasibility_tolerance": 1e-9},
+)
 _NONE: Indices = np.zeros(0, int)
 
 
@@ -70,8 +75,7 @@ class Programme:
         self._column_of_day: dict[int, int] = {}
         self._spans: set[tuple[int, int]] = set()
         self._model: Any = highspy.Highs()
-        for option, value in _OPTIONS.items():
-            self._model.setOptionValue(option, value)
+        self._set(_OPTIONS)
         exposures = pieces.exposures(self._rest)
         self._add_to_model(
             pieces.low - exposures, pieces.high - exposures, np.zeros((len(exposures), 0)), _NONE
@@ -115,8 +119,7 @@ class Programme:
     def _grow(self) -> Vector | None:
         model, status, reined_in = self._model, self._status, False
         for rounds in range(_MOST_ROUNDS):
-            model.run()
-            outcome, solution = model.getModelStatus(), model.getSolution()
+            outcome, solution = self._run(), model.getSolution()
             if outcome in (status.kUnbounded, status.kUnboundedOrInfeasible) and not reined_in:
                 reined_in = True
                 self._rein_in()
@@ -139,6 +142,25 @@ class Programme:
             else:
                 break
         raise SolverError(f"HiGHS could not solve the limits: {model.modelStatusToString(outcome)}.")
+
+    def _run(self) -> Any:
+        model = self._model
+        model.run()
+        for options in _RESCUES:
+            if model.getModelStatus() not in (
+                self._status.kUnknown,
+                self._status.kSolveError,
+                self._status.kNotset,
+            ):
+                break
+            model.clearSolver()
+            self._set(options)
+            model.run()
+        return model.getModelStatus()
+
+    def _set(self, options: dict[str, Any]) -> None:
+        for option, value in options.items():
+            self._model.setOptionValue(option, value)
 
     def _start_from_a_guess(self, tail: Tail) -> None:
         """From the weights held, never from an earlier solve, so that a tie always falls the same way."""
