@@ -76,7 +76,7 @@ def held_vector(market: MarketData, strategy: Strategy, current: object) -> Vect
     """`current`, the weights held by ticker or None, over the market's columns."""
     history = market.history
     held = {} if current is None else history.names.amounts(_weights_held(current, strategy).to_dict())
-    _require_known("current", pd.Index(held), history.tickers)
+    _require_known("current", held, history.tickers)
     return history.as_vector(held)
 
 
@@ -129,7 +129,7 @@ def prepare(
         listed = weights.to_buy(lambda: priced) or None
     index = None
     if isinstance(market, str):
-        _require_known("market", pd.Index([market]), tuple(quotes.adjusted.columns))
+        _require_known("market", [market], tuple(quotes.adjusted.columns))
         listed = listed or quotes.adjusted.columns.drop(market).tolist()
         if not listed:
             raise InputError(f"market: the prices hold only {market}, which leaves nothing to invest in.")
@@ -177,9 +177,10 @@ def _related_to(listed: list[str], beside: list[str], quotes: Quotes) -> Quotes:
     columns = tuple(quotes.adjusted.columns)
     renames = [each for each in quotes.actions if each.kind == ActionKind.RENAME]
     renamed = related_tickers(columns, renames) if renames else ()
-    _require_known("tickers", pd.Index(listed).difference(list(renamed)), columns)
+    _require_known("tickers", set(listed).difference(renamed), columns)
     others = related_tickers([*listed, *beside], quotes.actions).difference(listed).intersection(columns)
-    return quotes.map(lambda frame: frame.reindex(columns=[*listed, *sorted(others)]))
+    wanted = [*listed, *sorted(others)]
+    return quotes if tuple(wanted) == columns else quotes.map(lambda frame: frame.reindex(columns=wanted))
 
 
 def _as_list(tickers: object) -> object:
@@ -253,6 +254,6 @@ def _market_quotes(market: object) -> Quotes | None:
         raise InputError(f"market: {str(error).removeprefix('prices').lstrip(': ')}") from None
 
 
-def _require_known(key: str, names: pd.Index, tickers: tuple[str, ...]) -> None:
-    for name in names.difference(tickers):
+def _require_known(key: str, names: Iterable[str], tickers: tuple[str, ...]) -> None:
+    for name in sorted(set(names).difference(tickers)):
         raise InputError(f"{key}: there are no prices for '{name}'. {suggest(name, tickers)}")

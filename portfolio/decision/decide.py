@@ -151,7 +151,7 @@ def decide(
         in_sample=(
             fit.variance_contributions(weights)
             if needs_covariance
-            else partial(_in_sample, market, fitter, day, strategy, modelled, targets)
+            else partial(in_sample_risk, market, fitter, day, strategy, modelled, targets)
         ),
         forecast=(
             forecast(weights)
@@ -181,7 +181,7 @@ def _with_expected_returns(universe: Universe, strategy: Strategy) -> tuple[Univ
     return universe, forecast._replace(daily=forecast.daily + rate * kind.is_excess, risk=None)
 
 
-def _in_sample(
+def in_sample_risk(
     market: MarketData, fitter: Fitter, day: int, strategy: Strategy, modelled: Mask, targets: Vector
 ) -> InSample:
     window = strategy.window_on(day)

@@ -11,7 +11,7 @@ from portfolio.allocation.constraints.exposures import GrossExposure, NetExposur
 from portfolio.allocation.constraints.positions import MandateSizes, MaxWeight, NoShort, TickerBounds
 from portfolio.allocation.constraints.trading import Locks
 from portfolio.decision import Decision, Fitter
-from portfolio.decision.decide import _in_sample
+from portfolio.decision.decide import in_sample_risk
 from portfolio.decision.given_weights import forecast_of_given, target_weights
 from portfolio.decision.trading import Trading
 from portfolio.errors import DataError
@@ -97,7 +97,7 @@ def _again(model: Decision, day: int, current: Vector, traded: float, fitter: Fi
         current=current,
         turnover=traded,
         first_purchase=not model.targets.any(),
-        in_sample=partial(_in_sample, *arguments),
+        in_sample=partial(in_sample_risk, *arguments),
         forecast=partial(forecast_of_given, *arguments),
         trading=Trading(market, day, strategy, eligibility, current),
         doubts=[],

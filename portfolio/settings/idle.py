@@ -58,8 +58,9 @@ def idle_keys(settings: Settings, conditions: Iterable[Condition], tables: Colle
 
 def of_choice(key: str, chosen: str, features: Mapping[str, type[Settings]]) -> Iterator[Condition]:
     """The keys that `features` declare act only where `key` chooses one that declares them."""
-    for own in dict.fromkeys(own for feature in features.values() for own in feature.model_fields):
-        takers = [name for name, feature in features.items() if own in feature.model_fields]
+    declared = {name: feature.model_fields for name, feature in features.items()}
+    for own in dict.fromkeys(own for keys in declared.values() for own in keys):
+        takers = [name for name, keys in declared.items() if own in keys]
         if len(takers) < len(features):
             names = either(list(map(json.dumps, takers)))
             yield Condition(own, chosen in takers, f"Set {key} = {names}")
@@ -74,5 +75,7 @@ def of_file(file: object, kind: str, prefix: str = "") -> Iterator[Condition]:
 def _is_changed(settings: Settings, dotted_key: str) -> bool:
     *tables, key = dotted_key.split(".")
     owner = reduce(getattr, tables, settings)
+    if key not in owner.model_fields_set:
+        return False
     default = type(owner).model_fields[key].get_default(call_default_factory=True, validated_data={})
     return bool(getattr(owner, key) != default)
