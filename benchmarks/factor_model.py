@@ -60,7 +60,9 @@ class Market:
         fields = {name: values[rows] for name, values in self.fields.items()}
         panel = AssetPanel(fields, observations=self.days[rows].to_numpy(), asset_names=self.tickers.tolist())
         codes, levels = pd.factorize(self.sectors)
-        panel.add_categorical_field("sector", np.tile(codes, (len(fields["returns"]), 1)), levels.tolist())
+        panel.add_categorical_field(
+            "sector", np.tile(codes, (len(fields["returns"]), 1)), levels=levels.tolist()
+        )
         return panel
 
 
