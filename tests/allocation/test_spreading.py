@@ -200,6 +200,16 @@ def test_the_others_keep_their_proportions_beside_a_floor_without_a_budget():
     assert (weights[0], shares[1] / shares[2]) == pytest.approx((0.3, 3))
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_a_group_keeps_its_budget_when_bounds_hold_some_of_its_tickers(seed):
+    universe = make_universe(30, seed=seed, current=np.full(30, 1 / 30), locked=np.arange(30) == 4)
+    keys = {"objective": "risk_parity", "risk_budgets": {"G0": 0.45, "G1": 0.3}}
+    cap = 0.8 * allocate_with(universe, **keys).weights.max()
+    weights = allocate_with(universe, max_weight=cap, bounds={"T2": (0, 0.001)}, **keys).weights
+    assert weights.max() == cap
+    assert risk_shares(universe, weights).reshape(-1, 3).sum(axis=0) == pytest.approx([0.45, 0.3, 0.25])
+
+
 GROUPS = {
     "class": dict.fromkeys("ABCD", "Equity") | dict.fromkeys("EFG", "Bonds") | {"H": "Gold"},
     "region": dict.fromkeys("AE", "Japan"),

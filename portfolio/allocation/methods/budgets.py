@@ -2,19 +2,42 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
 from portfolio.errors import InfeasibleError, InputError
 from portfolio.market.directory import Directory, Named, names_of
-from portfolio.units import Mask, Vector
+from portfolio.units import Indices, Mask, Vector
 from portfolio.wording import first_few
 
 # Thirds written as 0.33 or 0.334 still make a whole.
 _ROUNDING = 0.0101
 _NOTHING = 1e-9
 _MOST_NAMED = 8
+
+
+class Shares(NamedTuple):
+    """Each ticker's share of risk, and the number of the budget that it draws on."""
+
+    by_ticker: Vector
+    budgets: Indices
+
+    def restoring(self, contributions: Vector, can_rise: Mask, can_fall: Mask) -> Vector:
+        """By ticker, the factor on its share that makes up for the others of its budget that bounds hold."""
+        total = partial(np.bincount, self.budgets)
+        wanted, carried = total(self.by_ticker), total(contributions)
+        by_free = total(np.where(can_rise & can_fall, contributions, 0.0))
+        adjustable = by_free > 0
+        if not adjustable.any():
+            return np.ones(len(contributions))
+        lacking = wanted * carried[adjustable].sum() / wanted[adjustable].sum() - carried
+        # A budget whose tickers are all at bounds moves only if that would free one.
+        can_leave = np.where(lacking > 0, total(can_rise), total(can_fall)) > 0
+        change = np.divide(lacking, by_free, out=np.sign(lacking) * can_leave, where=adjustable)
+        return np.clip(1 + change, 0.5, 2.0)[self.budgets]
 
 
 class Budgets:
@@ -56,17 +79,20 @@ class Budgets:
                 "or to less if other tickers are to share the rest."
             )
 
-    def shares(self, tickers: Sequence[str], risky: Mask) -> tuple[Vector, list[str]]:
+    def shares(self, tickers: Sequence[str], risky: Mask) -> tuple[Shares, list[str]]:
         """Shares that sum to 1 over the `risky` ones, and what a reader should know about them."""
         own = np.array([self._own.get(ticker, np.nan) for ticker in tickers])
         shares, unnamed = np.where(risky, np.nan_to_num(own), 0.0), risky & np.isnan(own)
-        for group in self._groups:
+        budgets = np.arange(len(tickers))
+        for number, group in enumerate(self._groups, start=len(tickers) + 1):
             members = group.among(tickers) & risky
             unnamed &= ~members
+            budgets[members] = number
             shares[members] = _divided(self._shares[group], own[members])
         carriers, notes = set(compress(tickers, shares.tolist())), list(self._doubts)
         parts = (part for part in self._groups + self._loose if self._shares[part])
         unused = [part.label for part in parts if carriers.isdisjoint(part.tickers)]
+        budgets[unnamed] = len(tickers)
         if (rest := 1 - self._total) > _NOTHING:
             shares[unnamed] = _divided(rest, own[unnamed])
             unused += ["the unnamed tickers"] * (rest > _ROUNDING and not unnamed.any())
@@ -80,7 +106,7 @@ class Budgets:
                 f"No eligible ticker can carry the risk budget of {first_few(unused, _MOST_NAMED)}, "
                 "so the other budgets grow in proportion."
             )
-        return shares / shares.sum(), notes
+        return Shares(shares / shares.sum(), budgets), notes
 
 
 def _divided(budget: float, own: Vector) -> Vector:

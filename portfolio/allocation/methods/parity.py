@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from portfolio.allocation.feature import Need
-from portfolio.allocation.limits import SLACK
-from portfolio.allocation.methods.budgets import Budgets
+from portfolio.allocation.limits import SLACK, Limits
+from portfolio.allocation.methods.budgets import Budgets, Shares
 from portfolio.allocation.methods.method import Method, Task
 from portfolio.allocation.methods.riskless import set_riskless_aside
 from portfolio.allocation.nearest import nearest_allowed
@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
 _TOLERANCE = 1e-10
 _MOST_NEWTON_STEPS = 200
+_MOST_RESTORING_ROUNDS = 100
+# Within its budget, a ticker's share is multiplied or divided by no more than this.
+_WIDEST_FACTOR = 1e3
 _Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -58,15 +61,15 @@ class RiskParity(Parity):
     def weights(self, task: Task) -> Vector:
         total, universe = weight_to_spread(task), task.universe
         risky = universe.risk_model.diagonal() > 0
-        shares = risky.astype(float)
+        shares = Shares(risky.astype(float), np.arange(len(risky)))
         if self.risk_budgets and risky.any():
             shares, notes = Budgets(self.risk_budgets, universe.directory).shares(universe.tickers, risky)
             task.record.notes += notes
-        task, aside, settled = set_riskless_aside(task, "risk_parity", shares == 0)
+        task, aside, settled = set_riskless_aside(task, "risk_parity", shares.by_ticker == 0)
         if settled is not None:
             return settled
         broken = "the risk budgets" if self.risk_budgets else "the parity of risk contributions"
-        return _risk_parity(task, np.where(aside, 1.0, shares / shares[~aside].min()), aside, total, broken)
+        return _risk_parity(task, shares, aside, total, broken)
 
     def check_names(self, known: Directory) -> None:
         if self.risk_budgets:
@@ -83,16 +86,17 @@ def weight_to_spread(task: Task) -> float:
     return budget
 
 
-def _risk_parity(task: Task, shares: Vector, aside: Mask, total: float, broken: str) -> Vector:
-    """Assets that no bound holds back contribute as `shares` say; other limits then move the weights least.
+def _risk_parity(task: Task, wanted: Shares, aside: Mask, total: float, broken: str) -> Vector:
+    """Assets that no bound holds back contribute as `wanted`; other limits then move the weights least.
 
-    The least share is 1. The assets `aside` are fixed already, and their shares do not count.
+    The assets `aside` are fixed already.
     """
     risk, limits, start, record = task.universe.risk_model, task.limits, task.warm, task.record
     spread, fixed = ~aside, np.where(aside, limits.lower, 0.0)
     at_risk = total - fixed.sum()
     if at_risk <= SLACK:
         return solve(Problem(risk, limits), None, record)
+    shares = np.where(aside, 1.0, wanted.by_ticker / wanted.by_ticker[spread].min())
     if start is None or start[spread].min() <= 0:
         start = shares * np.where(spread, risk.diagonal(), 1.0) ** -0.5
     start = start * spread / start[spread].sum()
@@ -104,19 +108,51 @@ def _risk_parity(task: Task, shares: Vector, aside: Mask, total: float, broken: 
         return ideal
 
     weights = ideal
-
-    def gap(scale: float) -> float:
-        nonlocal weights
-        weights = _equalise(risk, unit * scale**2, shares, limits.clip(weights), limits.lower, limits.upper)
-        return float(weights.sum() / total - 1)
-
     if limits.lower.sum() < total < limits.upper.sum() and (limits.lower <= limits.upper).all():
-        find_root(gap, 1.0)
+        weights = _within_bounds(risk, unit, shares, ideal, limits, total)
+        if len(set(wanted.budgets.tolist())) < len(shares):
+            weights = _with_budgets_restored(risk, wanted, shares, weights, limits, total)
     if not limits.admits(weights):
         # Weights aside are fixed, so any size does for them, and one near zero would spoil the scale.
         weights = nearest_allowed(limits, np.where(weights > 0, weights, ideal + aside), record)
     record.limits_broke(broken)
     return weights
+
+
+def _within_bounds(
+    risk: RiskModel, unit: float, shares: Vector, weights: Vector, limits: Limits, total: float
+) -> Vector:
+    def gap(scale: float) -> float:
+        nonlocal weights
+        weights = _equalise(risk, unit * scale**2, shares, limits.clip(weights), limits.lower, limits.upper)
+        return float(weights.sum() / total - 1)
+
+    find_root(gap, 1.0)
+    return weights
+
+
+def _with_budgets_restored(
+    risk: RiskModel, wanted: Shares, shares: Vector, start: Vector, limits: Limits, total: float
+) -> Vector:
+    """Where a bound holds a ticker back, the rest of its group make up for it as far as they can."""
+    weights, factors = start, np.ones(len(start))
+    step, boldness = np.zeros(len(start)), np.ones(len(start))
+    for _ in range(_MOST_RESTORING_ROUNDS):
+        contributions = weights * risk.times(weights)
+        can_rise, can_fall = weights < limits.upper, weights > limits.lower
+        last_step, step = step, np.log(wanted.restoring(contributions, can_rise, can_fall))
+        # Groups that hedge each other would overshoot for ever.
+        boldness = np.where(step * last_step < 0, boldness / 2, np.minimum(boldness * 1.25, 1.0))
+        last, factors = (
+            factors,
+            np.clip(factors * np.exp(boldness * step), 1 / _WIDEST_FACTOR, _WIDEST_FACTOR),
+        )
+        if np.abs(factors / last - 1).max() <= 100 * _TOLERANCE:
+            return weights
+        unit = float(np.max(contributions / (shares * last), where=can_rise & can_fall, initial=0.0))
+        least = factors.min()
+        weights = _within_bounds(risk, unit * least, shares * factors / least, weights, limits, total)
+    return start
 
 
 def _equalise(
