@@ -10,7 +10,7 @@ import numpy as np
 from portfolio.allocation import Allocation, Universe
 from portfolio.allocation.check import TOLERANCE
 from portfolio.allocation.costs import Tariff, WeighedCosts
-from portfolio.allocation.result import TRADES_SPREAD, Record
+from portfolio.allocation.result import LIMITS_DEFERRED, TRADES_SPREAD, Record
 from portfolio.errors import DataError, InputError, RebalancerError
 from portfolio.market.data import MarketData
 from portfolio.market.eligibility import Eligibility, Standing
@@ -76,7 +76,8 @@ class Trading:
     def expected_costs(self, targets: Vector) -> ExpectedCosts:
         sizes, tariff, largest = np.abs(targets - self._current), self.tariff, None
         if self.day_volumes is not None:
-            known = self.day_volumes > 0
+            # A position without a live price leaves by no order.
+            known = (self.day_volumes > 0) & ~self._eligibility.dead
             largest = float((sizes[known] / self.day_volumes[known]).max(initial=0.0))
         borrowing = float((tariff.daily_fees * np.maximum(-targets, 0.0)).sum()) * self._market.year_days
         return ExpectedCosts(
@@ -92,6 +93,10 @@ class Trading:
                 "max_trade_volume_share leaves part of these trades to later rebalances: "
                 f"{first_few(causes, 8)}.",
             )
+        if LIMITS_DEFERRED in allocation.fallbacks:
+            wholes = (each for each in allocation.measures if not isinstance(each.value, np.ndarray))
+            unmet = (each.in_words(()) for each in wholes if each.excess() > TOLERANCE)
+            record.notes += [f"Meanwhile, {words}." for words in unmet]
         record.notes += self._assumed_rates(targets)
         if len(record.notes) == len(allocation.notes):
             return allocation

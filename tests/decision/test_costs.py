@@ -137,11 +137,22 @@ def test_a_sale_too_large_for_one_rebalance_is_spread_over_several(held, keys):
     assert not last.allocation.fallbacks
 
 
+def test_only_what_can_be_borrowed_is_sold_short():
+    flags = pd.Series(True, TICKERS)
+    free = decided(mandate="long_short", shortable=flags).weights
+    flags[free.idxmin()] = False
+    dated = pd.DataFrame([flags, ~flags], pd.to_datetime([DAY, "2023-07-03"]))
+    assert free.min() < -0.01
+    for table in (flags, flags.to_dict(), dated, flags[flags].astype(int)):
+        assert decided(mandate="long_short", shortable=table).weights[free.idxmin()] == 0
+
+
 def test_a_fund_too_large_to_invest_at_once_holds_cash_meanwhile():
     most = 0.05 * day_volumes(PRICES, VOLUMES, DAY) / 1e8
     first = decided(objective="equal_weight", capital=1e8, max_trade_volume_share=0.05)
     assert first.weights.to_numpy() == pytest.approx(most.clip(upper=0.125).to_numpy())
     assert first.allocation.fallbacks == ("limits_deferred",)
+    assert "Meanwhile, net exposure is" in first.notes[-1]
 
 
 @pytest.mark.parametrize("missing", [0, np.nan])
@@ -178,6 +189,7 @@ def test_a_ticker_without_a_rate_pays_the_default_or_the_highest():
         ({"cost_bps": SPREADS / 1e4}, "looks like a fraction"),
         ({"cost_bps": -SPREADS}, "A has -12"),
         ({"cost_bps": {"a": 3, "B": 4}}, "Spell them alike"),
+        ({"mandate": "long_short", "borrow_bps": FEES / 100}, "0.3 looks like a fraction or a percentage"),
         ({"borrow_bps": FEES}, "nothing can be short"),
         ({"mandate": "long_short", "shortable": {"A": 5000}}, "Give 1 where"),
         ({"objective": "max_return"}, "needs risk_target"),

@@ -36,6 +36,17 @@ def _number_or_table(most: float) -> Any:
     return BeforeValidator(chosen)
 
 
+def _as_ones(given: Any) -> Any:
+    """With true as 1 and false as 0, in a table of any shape."""
+    if isinstance(given, pd.DataFrame):
+        return given.apply(_as_ones)
+    if isinstance(given, pd.Series):
+        return given.astype(float) if pd.api.types.infer_dtype(given) == "boolean" else given
+    if isinstance(given, Mapping) and "path" not in given:
+        return {name: _as_ones(value) for name, value in given.items()}
+    return float(given) if isinstance(given, bool | np.bool_) else given
+
+
 SpreadSetting = Annotated[float | FileSetting | dict[str, float], _number_or_table(1000)]
 FeeSetting = Annotated[float | FileSetting | dict[str, float], _number_or_table(10_000)]
 
@@ -89,10 +100,11 @@ class TradingTerms(TickerNumbers):
 
 @dataclass(frozen=True, eq=False)
 class BasisPoints(TradingTerms):
-    """A table whose usual rate is under `least_usual` holds fractions or percentages."""
+    """A table holds fractions or percentages if this `quantile` of its rates is under `least`."""
 
     most: ClassVar[float]
-    least_usual: ClassVar[float]
+    quantile: ClassVar[float]
+    least: ClassVar[float]
 
     @classmethod
     def from_table(cls, key: str, table: Any) -> Self | None:  # type: ignore[override]
@@ -104,9 +116,9 @@ class BasisPoints(TradingTerms):
             (self.frame < 0) | (self.frame > self.most), f"Give basis points from 0 to {self.most:g}."
         )
         rates = self.frame.to_numpy()
-        if (rates > 0).any() and (usual := np.median(rates[rates > 0])) < self.least_usual:
+        if (rates > 0).any() and (small := np.quantile(rates[rates > 0], self.quantile)) < self.least:
             raise InputError(
-                f"{self.key}: the usual value is {usual:g}, which looks like a fraction or a percentage. "
+                f"{self.key}: a rate of {small:g} looks like a fraction or a percentage. "
                 "Give basis points: 0.25% is 25."
             )
 
@@ -114,19 +126,25 @@ class BasisPoints(TradingTerms):
 class Spreads(BasisPoints):
     setting = SpreadSetting
     header = r"(cost|halfspread|spread)(bps?)?|bps?"
-    most, least_usual = 1000, 0.1
+    most, quantile, least = 1000, 0.5, 0.1
 
 
 class BorrowingFees(BasisPoints):
     setting = FeeSetting
     header = r"borrow(ing)?(fee|rate|cost)?(bps?)?|fee(rate)?(bps?)?|bps?"
-    most, least_usual = 200_000, 1.0
+    # Fees in percent are mostly told by their cheapest, such as 0.3.
+    most, quantile, least = 200_000, 0.0, 1.0
 
 
 class Shortable(TradingTerms):
     """1 where a ticker can be borrowed, and 0 where it cannot."""
 
+    setting = Annotated[FileOrNumbers, BeforeValidator(_as_ones)]
     header = r"shortable|borrowable|available"
+
+    @classmethod
+    def from_table(cls, key: str, table: Any) -> Self:
+        return super().from_table(key, _as_ones(table))
 
     def check_names(self, tickers: Collection[str]) -> None:
         super().check_names(tickers)
