@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import portfolio
-from portfolio.errors import DataError, InputError
+from portfolio.errors import DataError, InfeasibleError, InputError
 from tests.support.portfolios import made_up_prices, returns_by_shares
 
 SIXTY_FORTY = {"H": 0.6, "A": 0.4}
@@ -250,3 +250,13 @@ def test_decisions_made_all_at_once_equal_those_made_one_by_one(prices, monkeypa
 def test_a_limit_on_past_returns_still_needs_a_history(prices, limit):
     with pytest.raises(DataError, match="Too little history"):
         fixed(prices.iloc[:10], **limit)
+
+
+def test_max_holdings_keeps_the_largest_weights(prices):
+    decision = fixed(prices, {"A": 0.5, "B": 0.1, "C": 0.3, "D": 0.1}, max_holdings=2)
+    assert decision.weights.tolist() == pytest.approx([0.625, 0, 0.375, 0], abs=1e-8)
+
+
+def test_limits_that_leave_nothing_of_the_weights_are_a_conflict(prices):
+    with pytest.raises(InfeasibleError, match="leave nothing of the given weights"):
+        fixed(prices, {"H": 0.5, "A": -0.5}, mandate="market_neutral")

@@ -1,6 +1,6 @@
 """The user's own weights, bent only as far as the limits demand."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import ClassVar
 
@@ -14,7 +14,7 @@ from portfolio.allocation.methods.method import Method, Task
 from portfolio.allocation.nearest import keeping_the_sum, nearest_in_proportion
 from portfolio.allocation.result import Record
 from portfolio.allocation.universe import Universe
-from portfolio.errors import InputError
+from portfolio.errors import InfeasibleError, InputError
 from portfolio.market.references.targets import ROUNDING, is_cash
 from portfolio.units import Vector
 from portfolio.wording import first_few
@@ -44,6 +44,7 @@ class Fixed(Method):
     """The share of a ticker that cannot be bought stays in cash: it never goes to the others."""
 
     is_given: ClassVar[bool] = True
+    exclusive_keys: ClassVar[Mapping[str, str]] = {"max_holdings": ""}
 
     @property
     def invests_unforced(self) -> bool:
@@ -61,14 +62,18 @@ class Fixed(Method):
             raise InputError(NO_WEIGHTS)
         ideal = given.weights
         if given.others or ideal.sum() < 1 - ROUNDING:
-            _note_cash(given.others, float(ideal.sum()), universe, record)
+            _note_cash(given.others, float(ideal.sum()) + 1 - self.terms.net, universe, record)
         if limits.locked is not None:
             ideal = np.where(limits.locked, limits.current, ideal)
             record.notes.append(f"{limits.name_some(limits.locked)} cannot be traded to the given weights.")
         if limits.admits(ideal):
             return ideal
         record.limits_broke("the given weights")
-        return _nearest_with_the_same_cash(limits, ideal, record)
+        weights = _nearest_with_the_same_cash(limits, ideal, record)
+        if np.abs(weights).sum() < ROUNDING < np.abs(ideal).sum():
+            names = "; ".join(limits.names)
+            raise InfeasibleError(f"These limits leave nothing of the given weights: {names}. Loosen one.")
+        return weights
 
 
 def _note_cash(others: dict[str, float], invested: float, universe: Universe, record: Record) -> None:
