@@ -188,7 +188,7 @@ def test_a_ticker_without_a_rate_pays_the_default_or_the_highest():
         ({"objective": "mean_variance", "holding_period": 5}, "holding_period would have no effect"),
         ({"cost_bps": SPREADS / 1e4}, "looks like a fraction"),
         ({"cost_bps": -SPREADS}, "A has -12"),
-        ({"cost_bps": {"a": 3, "B": 4}}, "Spell them alike"),
+        ({"cost_bps": {"a": 3, "A": 4}}, "Spell them alike"),
         ({"mandate": "long_short", "borrow_bps": FEES / 100}, "0.3 looks like a fraction or a percentage"),
         ({"borrow_bps": FEES}, "nothing can be short"),
         ({"mandate": "long_short", "shortable": {"A": 5000}}, "Give 1 where"),
