@@ -10,6 +10,7 @@ import pandas as pd
 import yaml
 
 import portfolio
+from benchmarks.forecast import signals_of
 from benchmarks.study import print_table, read_panel, run_study
 from portfolio.research.backtest import Backtest
 from portfolio.research.measures import rolling_risk
@@ -24,17 +25,22 @@ PORTFOLIOS = {
     "equal_weight": {"objective": "equal_weight"},
     "ledoit_wolf": {"estimator": "ledoit_wolf"},
     "beta_neutral": {"mandate": "beta_neutral"},
-    "market_neutral": {"mandate": "market_neutral"},
 }
 
 
-def risk_threshold() -> float:
+def _threshold(alert: str, pattern: str) -> float:
     """Read from the rule, so that the evidence is always about what is deployed."""
     rules = [rule for group in yaml.safe_load(RULES.read_text())["groups"] for rule in group["rules"]]
-    expression = next(rule["expr"] for rule in rules if rule["alert"] == "RebalancerRiskAboveForecast")
-    match = re.fullmatch(rf'rebalancer_forecast_error{{window="{WINDOW_DAYS}"}} > ([\d.]+)', expression)
+    match = re.search(pattern, next(rule["expr"] for rule in rules if rule["alert"] == alert))
     assert match is not None, "the rule has changed its form"
     return float(match[1])
+
+
+def risk_threshold(*, neutral: bool = False) -> float:
+    above = rf'rebalancer_forecast_error{{window="{WINDOW_DAYS}"}} > ([\d.]+)'
+    return _threshold(
+        "RebalancerRiskAboveForecast", rf"{above}\s+and .*market_neutral" if neutral else f"^{above}"
+    )
 
 
 def forecast_errors(result: Backtest) -> pd.Series:
@@ -69,5 +75,36 @@ def risk(folder: Path) -> None:
     print_table(f"At {threshold:g}", pd.DataFrame.from_dict(records, "index").rename_axis("Portfolio"))
 
 
+def neutral(folder: Path) -> None:
+    """On every third share."""
+    prices = read_panel(folder, "sp500_close").iloc[:, ::3]
+    scores = {"expected_returns": "signal", "signal_kind": "score", "signals": signals_of(prices)["mix"]}
+    targeted = {
+        "objective": "max_return",
+        "risk_target": 0.06,
+        "max_gross": 6,
+        "schedule": "weekly",
+        "cost_bps": 0,
+    }
+    factor = {"estimator": "factor", "groups": folder / "sp500_sectors.csv"}
+    books = {"historical means": {}, "signals": scores, "signals, 6% target": scores | targeted | factor}
+    results = {
+        name: portfolio.backtest(prices, mandate="market_neutral", **keys) for name, keys in books.items()
+    }
+    records = {
+        (name, 1 + level): firing_record(forecast_errors(result), level)
+        for name, result in results.items()
+        for level in (risk_threshold(neutral=True), risk_threshold())
+    }
+    table = pd.DataFrame.from_dict(records, "index").rename_axis(["Book", "Realised over forecast"])
+    print_table("Market-neutral books", table)
+
+    returns = results["signals, 6% target"].returns
+    shares = pd.Series(rolling_risk(returns.to_numpy(), 63), returns.index).dropna() / targeted["risk_target"]
+    above = _threshold("RebalancerRiskAboveTarget", r'window="63".* > ([\d.]+)')
+    print(f"Risk over 63 days ran from {shares.min():.2f} to {shares.max():.2f} of the target.")
+    print(f"Above {above:g}: {firing_record(shares, above)}\n")
+
+
 if __name__ == "__main__":
-    run_study(__doc__, {"risk": risk})
+    run_study(__doc__, {"risk": risk, "neutral": neutral})

@@ -147,6 +147,9 @@ _TARGETS = (
         "trigger",
     ),
     Measure("forecast_risk", "Annualised risk forecast for them.", _column("targets", "forecast_risk")),
+    Measure(
+        "risk_target", "The configured yearly risk.", lambda each: each.state.settings.get("risk_target")
+    ),
     Measure("turnover", "One-way turnover of the latest targets.", _column("targets", "turnover")),
     Measure("usual_turnover", "Mean turnover of the 12 before.", _column("targets", "usual_turnover")),
     Measure(

@@ -143,13 +143,45 @@ groups:
 
   - name: rebalancer-risk
     rules:
+      # A market-neutral book is spared the market's storms, so its risk hardly ever doubles.
       - alert: RebalancerRiskAboveForecast
-        expr: rebalancer_forecast_error{window="21"} > 1
+        expr: |
+          rebalancer_forecast_error{window="21"} > 1
+          or rebalancer_forecast_error{window="21"} > 0.5
+          and on (portfolio) rebalancer_portfolio_info{mandate="market_neutral"}
         keep_firing_for: 5m
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.portfolio }}: risk over 21 days is {{ $value | humanizePercentage }} above forecast."
           runbook: docs/runbook.md#rebalancerriskaboveforecast
+
+      - alert: RebalancerRiskAboveTarget
+        expr: |
+          max by (portfolio) (
+            rebalancer_realized_risk{window="63"} / on (portfolio) rebalancer_risk_target > 1.33
+            or rebalancer_forecast_risk / on (portfolio) rebalancer_risk_target > 1.05
+          )
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.portfolio }}: its risk is {{ $value | humanizePercentage }} of risk_target."
+          runbook: docs/runbook.md#rebalancerriskabovetarget
+
+      # To any other portfolio the target is only a ceiling, and less risk is no fault.
+      - alert: RebalancerRiskFarBelowTarget
+        expr: |
+          min by (portfolio) (
+            rebalancer_realized_risk{window="63"} / on (portfolio) rebalancer_risk_target < 0.5
+            or rebalancer_forecast_risk / on (portfolio) rebalancer_risk_target < 0.67
+          )
+          and on (portfolio) (
+            rebalancer_portfolio_info{objective="max_return"} or rebalancer_portfolio_info{mandate="market_neutral"}
+          )
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.portfolio }}: its risk is only {{ $value | humanizePercentage }} of risk_target."
+          runbook: docs/runbook.md#rebalancerriskfarbelowtarget
 
       # With nothing to call usual, the second decision is held to half the portfolio.
       - alert: RebalancerTurnoverSpike

@@ -271,6 +271,74 @@ tests:
               summary: "core: risk over 21 days is 125% above forecast."
               runbook: docs/runbook.md#rebalancerriskaboveforecast
 
+  - name: a market-neutral book's risk fires half above its forecast
+    interval: 1m
+    input_series:
+      - {series: 'rebalancer_forecast_error{portfolio="hedged",window="21"}', values: 0.49 0.6}
+      - {series: 'rebalancer_portfolio_info{portfolio="hedged",mandate="market_neutral"}', values: 1 1}
+      - {series: 'rebalancer_forecast_error{portfolio="core",window="21"}', values: 0.49 0.6}
+      - {series: 'rebalancer_portfolio_info{portfolio="core",mandate="long_only"}', values: 1 1}
+    alert_rule_test:
+      - {alertname: RebalancerRiskAboveForecast, eval_time: 0m, exp_alerts: []}
+      - alertname: RebalancerRiskAboveForecast
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {portfolio: hedged, window: 21, severity: warning}
+            exp_annotations:
+              summary: "hedged: risk over 21 days is 60% above forecast."
+              runbook: docs/runbook.md#rebalancerriskaboveforecast
+
+  - name: risk fires above its target, as realised over a quarter or as forecast
+    interval: 1m
+    input_series:
+      - {series: 'rebalancer_risk_target{portfolio="stormy"}', values: 0.1 0.1}
+      - {series: 'rebalancer_realized_risk{portfolio="stormy",window="63"}', values: 0.13 0.15}
+      - {series: 'rebalancer_realized_risk{portfolio="stormy",window="21"}', values: 0.3 0.3}
+      - {series: 'rebalancer_forecast_risk{portfolio="stormy"}', values: 0.1 0.11}
+      - {series: 'rebalancer_risk_target{portfolio="locked"}', values: 0.1 0.1}
+      - {series: 'rebalancer_forecast_risk{portfolio="locked"}', values: 0.1 0.12}
+      - {series: 'rebalancer_forecast_risk{portfolio="untargeted"}', values: 0.5 0.5}
+    alert_rule_test:
+      - {alertname: RebalancerRiskAboveTarget, eval_time: 0m, exp_alerts: []}
+      - alertname: RebalancerRiskAboveTarget
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {portfolio: stormy, severity: warning}
+            exp_annotations:
+              summary: "stormy: its risk is 150% of risk_target."
+              runbook: docs/runbook.md#rebalancerriskabovetarget
+          - exp_labels: {portfolio: locked, severity: warning}
+            exp_annotations:
+              summary: "locked: its risk is 120% of risk_target."
+              runbook: docs/runbook.md#rebalancerriskabovetarget
+
+  - name: risk fires far below its target, unless that is only a ceiling
+    interval: 1m
+    input_series:
+      - {series: 'rebalancer_risk_target{portfolio="quiet"}', values: 0.1 0.1}
+      - {series: 'rebalancer_portfolio_info{portfolio="quiet",mandate="long_short",objective="max_return"}', values: 1 1}
+      - {series: 'rebalancer_risk_target{portfolio="small"}', values: 0.1 0.1}
+      - {series: 'rebalancer_portfolio_info{portfolio="small",mandate="market_neutral",objective="mean_variance"}', values: 1 1}
+      - {series: 'rebalancer_risk_target{portfolio="capped"}', values: 0.1 0.1}
+      - {series: 'rebalancer_portfolio_info{portfolio="capped",mandate="long_only",objective="min_variance"}', values: 1 1}
+      - {series: 'rebalancer_realized_risk{portfolio="quiet",window="63"}', values: 0.06 0.04}
+      - {series: 'rebalancer_forecast_risk{portfolio="quiet"}', values: 0.1 0.1}
+      - {series: 'rebalancer_forecast_risk{portfolio="small"}', values: 0.07 0.02}
+      - {series: 'rebalancer_forecast_risk{portfolio="capped"}', values: 0.02 0.02}
+    alert_rule_test:
+      - {alertname: RebalancerRiskFarBelowTarget, eval_time: 0m, exp_alerts: []}
+      - alertname: RebalancerRiskFarBelowTarget
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {portfolio: quiet, severity: warning}
+            exp_annotations:
+              summary: "quiet: its risk is only 40% of risk_target."
+              runbook: docs/runbook.md#rebalancerriskfarbelowtarget
+          - exp_labels: {portfolio: small, severity: warning}
+            exp_annotations:
+              summary: "small: its risk is only 20% of risk_target."
+              runbook: docs/runbook.md#rebalancerriskfarbelowtarget
+
   - name: turnover spikes against its own past, for a day
     interval: 5m
     input_series:

@@ -135,3 +135,14 @@ def test_promtool_accepts_the_metrics_and_no_label_names_a_ticker(home):
         ("long_only", "true"),
         ("market_neutral", "true"),
     ]
+
+
+def test_the_risk_target_stands_beside_the_forecast_that_it_holds_down(home):
+    write_prices(made_up_prices())
+    configure("risk_target = 0.03")
+    run("2023-11-30")
+
+    scrape = Scrape()
+
+    assert scrape("risk_target") == 0.03
+    assert scrape("forecast_risk") == pytest.approx(0.03, rel=1e-3)
