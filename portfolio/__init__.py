@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from portfolio.files.quotes import Quotes
     from portfolio.market.view import LabelledView
     from portfolio.reports.api import report
-    from portfolio.research.api import backtest, capacity, compare, frontier, network
+    from portfolio.research.api import backtest, capacity, compare, frontier, network, signal_report
 
 _MODULES = {
     "backtest": "portfolio.research.api",
@@ -27,6 +27,7 @@ _MODULES = {
     "optimize": "portfolio.decision.api",
     "read_prices": "portfolio.files",
     "report": "portfolio.reports.api",
+    "signal_report": "portfolio.research.api",
     # For users' own code.
     "Bounds": "portfolio.allocation.constraints.user_constraint",
     "CorporateAction": "portfolio.files.corporate_action",
@@ -57,6 +58,7 @@ __all__ = [
     "optimize",
     "read_prices",
     "report",
+    "signal_report",
 ]
 
 

@@ -68,6 +68,11 @@ def user_files(tmp_path_factory):
     prices.iloc[-1].rename("weight").to_csv(folder / "index_weights.csv", index_label="ticker")
     classes = {"class": ["Equity", "Equity", "Bonds", "Gold"] * 6, "region": ["US", "Japan", "World"] * 8}
     pd.DataFrame(classes, prices.columns).to_csv(folder / "classes.csv", index_label="ticker")
+    scores = {"momentum": prices.shift(21) / prices.shift(252), "reversal": -prices.pct_change(5)}
+    scores["momentum"].iloc[-300:].to_csv(folder / "momentum.csv")
+    stacked = pd.DataFrame({name: each.iloc[-70:].stack() for name, each in scores.items()})
+    stacked.to_csv(folder / "alphas.csv", index_label=["date", "ticker"])
+    (0.2 * prices.pct_change().rolling(250).std() * 252**0.5).iloc[-70:].to_csv(folder / "house.csv")
     (folder / "rebalancer.toml").write_text(blocks(CONFIGURATION, "toml")[0])
     (folder / "positions.csv").write_text(blocks(FILES, "csv")[0])
     (folder / "mine.py").write_text(OWN_CODE)

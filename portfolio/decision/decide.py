@@ -169,16 +169,16 @@ def decide(
 
 
 def _with_expected_returns(universe: Universe, strategy: Strategy) -> tuple[Universe, ReturnsForecast | None]:
-    """And the forecast as a person reads it, with cash's interest included."""
+    """And the forecast, without its matrix."""
     kind, view = strategy.policy.expected_returns, universe.view
     if Need.EXPECTED_RETURNS not in strategy.policy.needs or view is None:
         return universe, None
     dated = view.daily_cash_rate(of_the_window=kind.of_the_window)
     rate = strategy.fixed_rate / view.year_days if dated is None else dated
-    universe = replace(universe, daily_risk_free=0.0 if kind.is_excess else rate)
+    universe = replace(universe, daily_risk_free=rate)
     forecast = kind.forecast(universe)
     universe = replace(universe, expected=forecast.daily, matrix=forecast.risk or universe.matrix)
-    return universe, forecast._replace(daily=forecast.daily + rate * kind.is_excess, risk=None)
+    return universe, forecast._replace(risk=None)
 
 
 def in_sample_risk(

@@ -9,23 +9,41 @@ from portfolio.errors import DataError
 from portfolio.market.data import MarketData
 from portfolio.market.directory import Grouping
 from portfolio.market.eligibility import Eligibility, Standing
+from portfolio.market.references.signals import DatedSignal
+from portfolio.settings.strategy import Strategy
 from portfolio.units import Mask, Vector
 from portfolio.wording import either, first_few
 
 _MOST_NAMED = 12
 
 
-def current_signals(market: MarketData, day: int, max_age: int | None, among: Mask) -> Vector:
+def judge_signals(eligibility: Eligibility, market: MarketData, day: int, strategy: Strategy) -> None:
+    """Where they are expected returns, a ticker needs one that has a weight, and all that are required."""
+    assert market.references.signals is not None
+    are_forecasts = strategy.policy.expected_returns.needs_signals
+    has_one, lacks_required = np.zeros((2, len(market.universe)), dtype=bool)
+    for signal in market.references.signals.each:
+        if signal.terms.counts or not are_forecasts:
+            max_age = signal.terms.max_age(strategy.signal_max_age)
+            lacking = np.isnan(_current(signal, market, day, max_age, eligibility.free))
+            has_one |= ~lacking & bool(signal.terms.weight)
+            lacks_required |= lacking & signal.terms.required
+    if are_forecasts:
+        eligibility.demote(lacks_required | ~has_one, Standing.NO_SIGNAL)
+
+
+def _current(signal: DatedSignal, market: MarketData, day: int, max_age: int | None, among: Mask) -> Vector:
     """NaN where a ticker has none, or too old a one. DataError if the file has stopped for those `among`."""
     days, tickers = market.history.days[: day + 1], market.history.tickers
-    latest = market.references.latest_signals(days[-1], tickers).among(among)
+    latest = signal.values.latest(days[-1], tickers).among(among)
     expired = latest.expired(days, max_age)
     values = np.where(expired, np.nan, latest.values)
     if expired.any() and (np.isnan(values).all() or (max_age is None and latest.have_stopped(expired))):
         dated = days[-1] - np.timedelta64(int(latest.age_days[expired].min()), "D")
+        what = "The signals are" if signal.name is None else f"The signal {signal.name} is"
         limit = "the file's own rhythm allows" if max_age is None else f"signal_max_age = {max_age}"
         raise DataError(
-            f"The signals are stale on {days[-1]:%Y-%m-%d}: those of {_names(market, expired)} date from "
+            f"{what} stale on {days[-1]:%Y-%m-%d}: those of {_names(market, expired)} date from "
             f"{dated:%Y-%m-%d} or before, which is older than {limit}. Update the file, or set "
             "signal_max_age to the trading days that a signal stays good."
         )

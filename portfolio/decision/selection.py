@@ -4,7 +4,7 @@ import numpy as np
 
 from portfolio.decision.exposures import require_exposures
 from portfolio.decision.given_weights import keep_to_given_weights
-from portfolio.decision.reference_rules import current_signals, require_groups
+from portfolio.decision.reference_rules import judge_signals, require_groups
 from portfolio.errors import DataError, InputError
 from portfolio.market.cash import is_bill_like
 from portfolio.market.data import MarketData
@@ -31,9 +31,7 @@ def select(market: MarketData, day: int, strategy: Strategy, current: Vector) ->
             market.require_past_rates(day, window, eligibility.free & (counts < needed))
         eligibility.require_history(counts, needed)
     if market.references.signals is not None:
-        signals = current_signals(market, day, strategy.signal_max_age, eligibility.free)
-        if strategy.policy.expected_returns.needs_signals:
-            eligibility.demote(np.isnan(signals), Standing.NO_SIGNAL)
+        judge_signals(eligibility, market, day, strategy)
     if limited := strategy.policy.limited_groupings(market.directory):
         require_groups(eligibility, market, day, limited)
     require_exposures(eligibility, market, day, strategy)

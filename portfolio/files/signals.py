@@ -38,12 +38,15 @@ def read_signal_table(path: Path, file_format: FileFormat | None = None) -> Sign
     return _signal_table(merge(panels, str(path)))
 
 
-def signals_from_frame(frame: pd.DataFrame) -> SignalTable:
+def signals_from_frame(frame: pd.DataFrame, file_format: FileFormat | None = None) -> SignalTable:
     """Dates by tickers, or a row for each date and ticker."""
     if frame.empty:
         raise InputError("signals is empty. Give a DataFrame of dates by tickers.")
     is_long = any(rank(str(label), "ticker") == 0 for label in (*frame.index.names, *frame.columns))
-    table = table_of_frame(frame, "signals", FileFormat(layout=None if is_long else "wide"))
+    given = file_format or FileFormat()
+    if not (is_long or given.signal_column or given.ticker_column):
+        given = given.model_copy(update={"layout": "wide"})
+    table = table_of_frame(frame, "signals", given)
     return _signal_table(_read_table(locate_dated(table)[0], "signals"))
 
 

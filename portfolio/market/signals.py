@@ -59,6 +59,10 @@ class SignalHistory:
         self._updated_together = bool((table.stated == table.stated[:, :1]).all())
         self._last_asked: tuple[Any, Any] = None, None
 
+    @property
+    def first_day(self) -> pd.Timestamp:
+        return self._table.values.first_valid_index()
+
     def following(self, names: Names) -> "SignalHistory":
         """One column for each instrument, whichever of its tickers has the day's value."""
         current, values = self.tickers.map(names.current), self._table.values

@@ -13,6 +13,7 @@ import pandas as pd
 from portfolio.market.data import MarketData
 from portfolio.market.directory import Directory
 from portfolio.market.instruments import Instrument
+from portfolio.market.references.signals import DatedSignal
 from portfolio.units import Mask, Matrix, Vector
 
 
@@ -24,6 +25,7 @@ class LabelledView:
     market_returns: the index's, if the portfolio has one.
     traded_value: price times volume, if there are volumes.
     groups, signals: by ticker, if the portfolio has those files; each signal is the latest, as written.
+    Signals that have names are a column each.
     groupings: tickers by groupings, of which `groups` is the first.
     """
 
@@ -33,7 +35,7 @@ class LabelledView:
     market_returns: pd.Series | None
     traded_value: pd.DataFrame | None
     groups: pd.Series | None
-    signals: pd.Series | None
+    signals: pd.Series | pd.DataFrame | None
     groupings: pd.DataFrame | None
 
     @property
@@ -136,11 +138,11 @@ class MarketView:
         return self._market.directory
 
     @property
-    def signals(self) -> Vector:
-        """NaN where a ticker has none, or too old a one."""
-        days = self._history.days[: self._day + 1]
-        latest = self._market.references.latest_signals(days[-1], self.tickers)
-        return np.where(latest.expired(days, self._signal_max_age), np.nan, latest.values)
+    def signals(self) -> list[tuple[DatedSignal, Vector]]:
+        """Each with its values, which are NaN where a ticker has none, or too old a one."""
+        days, given = self._history.days[: self._day + 1], self._market.references.signals
+        each = () if given is None else given.each
+        return [(one, one.current(days, self.tickers, self._signal_max_age)) for one in each]
 
     @property
     def replays_signals(self) -> bool:
@@ -156,6 +158,8 @@ class MarketView:
             traded_value = traded_value[self._rows].take(self.columns, axis=1)
         has_volumes = traded_value is not None and not np.isnan(traded_value).all()
         groupings = {each.name: each.labels(self.tickers) for each in self.directory.groupings}
+        signals = {signal.name: values for signal, values in self.signals}
+        named = pd.DataFrame(signals, tickers) if signals else None
         return LabelledView(
             day=self.day,
             instruments=tuple(self._market.instruments[column] for column in self.columns.tolist()),
@@ -164,5 +168,5 @@ class MarketView:
             traded_value=pd.DataFrame(traded_value, dates, tickers) if has_volumes else None,
             groups=None if groups is None else pd.Series(groups, tickers, dtype=object),
             groupings=pd.DataFrame(groupings, tickers, dtype=object) if groupings else None,
-            signals=None if self._market.references.signals is None else pd.Series(self.signals, tickers),
+            signals=pd.Series(signals[None], tickers) if None in signals else named,
         )

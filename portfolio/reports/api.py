@@ -3,23 +3,30 @@
 from pathlib import Path
 
 from portfolio.errors import InputError
-from portfolio.reports.pages import backtest_page, comparison_page, frontier_page, portfolio_page
+from portfolio.reports.pages import (
+    backtest_page,
+    comparison_page,
+    frontier_page,
+    portfolio_page,
+    signals_page,
+)
 from portfolio.research.backtest import Backtest
 from portfolio.research.comparison import Ranking
 from portfolio.research.export import write_text
 from portfolio.research.frontier import Frontier
 from portfolio.research.record import PortfolioRecord
+from portfolio.research.signal_report import SignalReport
 from portfolio.validation import as_path, wrong_type
 
 
 def report(
-    result: Backtest | Ranking | Frontier | PortfolioRecord,
+    result: Backtest | Ranking | Frontier | SignalReport | PortfolioRecord,
     path: Path | str,
     *,
     name: str = "Portfolio",
     simulated: bool = False,
 ) -> None:
-    """Write a backtest, a comparison, a frontier or a live record as one self-contained HTML file."""
+    """Write the result of research, or a live record, as one self-contained HTML file."""
     path = as_path("path", path)
     if not isinstance(name, str):
         raise wrong_type("name", "text", name)
@@ -31,9 +38,12 @@ def report(
         write_text(path, comparison_page(result, name, simulated))
     elif isinstance(result, Frontier):
         write_text(path, frontier_page(result, name, simulated))
+    elif isinstance(result, SignalReport):
+        write_text(path, signals_page(result, name, simulated))
     elif isinstance(result, PortfolioRecord):
         write_text(path, portfolio_page(result, name))
     else:
         raise InputError(
-            f"report takes what backtest, compare or frontier returns, not a {type(result).__name__}."
+            "report takes what backtest, compare, frontier or signal_report returns, "
+            f"not a {type(result).__name__}."
         )

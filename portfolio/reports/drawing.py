@@ -96,6 +96,12 @@ def legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str], columns: i
     axes.legend(handles, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0.1)
 
 
+def legend_to_fit(axes: Axes, handles: Sequence[Any], labels: Sequence[str]) -> None:
+    """For a chart that is drawn `for_any_screen`."""
+    is_narrow = axes.figure.bbox.width < _WIDTH_INCHES * axes.figure.dpi
+    legend(axes, handles, labels, columns=2 if is_narrow else 4)
+
+
 def short(label: object) -> str:
     text = " ".join(str(label).split())
     return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"

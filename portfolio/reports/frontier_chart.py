@@ -7,7 +7,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from portfolio.reports.drawing import GREY, NAVY, ORANGE, PALE, PALETTE, legend, short
+from portfolio.reports.drawing import GREY, NAVY, ORANGE, PALE, PALETTE, legend_to_fit, short
 from portfolio.research.frontier import Frontier
 
 _MOST_NAMED = 12
@@ -49,7 +49,7 @@ def draw_frontier(axes: Axes, frontier: Frontier) -> None:
     axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
-    legend(axes, list(shown.values()), list(shown), columns=4 if axes.figure.bbox.width > 600 else 2)
+    legend_to_fit(axes, list(shown.values()), list(shown))
 
 
 def draw_weights(axes: Axes, frontier: Frontier) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from portfolio.research.criteria import Criterion
     from portfolio.research.frontier import Frontier
+    from portfolio.research.signal_report import SignalReport
 
 MEASURES = {
     "realized_risk": ("Realised risk", ".2%"),
@@ -45,6 +46,11 @@ MEASURES = {
     "fallbacks": ("Decisions with a fallback", "d"),
 }
 UNDEFINED = "-"
+SIGNAL_KEY = (
+    "The coefficient is the mean rank correlation of a signal with the returns that followed. Yearly is the "
+    "information_coefficient that would have fitted, and Added the same for the days since the horizon "
+    "before. Each ± is one standard error. The half-life is in trading days."
+)
 
 
 def written(value: Any, spec: str = "") -> str:
@@ -89,3 +95,43 @@ def frontier_cells(frontier: "Frontier") -> tuple[list[str], list[list[Any]]]:
         for name, row in table.iterrows()
     ]
     return ["Point", *(heading for heading, _ in columns.values()), "Largest weights"], rows
+
+
+def signal_tables(report: "SignalReport") -> list[tuple[str, list[str], list[list[str]]]]:
+    """Titles, headings and rows."""
+
+    def figure(value: float, error: float) -> str:
+        return written(value, ".3f") + (f" ± {error:.3f}" if math.isfinite(error) else "")
+
+    def both(row: Any) -> list[str]:
+        return [figure(row.coefficient, row.standard_error), figure(row.yearly_coefficient, row.yearly_error)]
+
+    summary = [
+        [
+            row.Index,
+            written(row.weight, "g"),
+            *both(row),
+            written(row.assumed_coefficient, "g"),
+            written(row.half_life, ".0f"),
+            written(row.coverage, ".0%"),
+        ]
+        for row in report.summary.itertuples()
+    ]
+    decay = [
+        [
+            row.signal,
+            str(row.horizon),
+            *both(row),
+            figure(row.added_coefficient, row.added_error),
+            written(row.persistence, ".2f"),
+        ]
+        for row in report.decay.itertuples()
+    ]
+    return [
+        (
+            f"Signals against the next {report.horizon} {'day' if report.horizon == 1 else 'days'}",
+            ["Signal", "Weight", "Coefficient", "Yearly", "Assumed", "Half-life", "Coverage"],
+            summary,
+        ),
+        ("By horizon", ["Signal", "Days", "Coefficient", "Yearly", "Added", "Persistence"], decay),
+    ]

@@ -7,17 +7,21 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from portfolio.files import FileSetting
+from portfolio.market.references.named_signals import NamedSignal
 from portfolio.reports import charts, labels
 from portfolio.reports.drawing import for_any_screen, short
 from portfolio.reports.frontier_chart import draw_frontier, draw_weights
 from portfolio.reports.graph_chart import graph_chart
+from portfolio.reports.signal_charts import draw_decay, draw_over_time
 from portfolio.research.backtest import Backtest
 from portfolio.research.comparison import Ranking
 from portfolio.research.frontier import Frontier
 from portfolio.research.measures import growth, realized_risk
 from portfolio.research.record import PortfolioRecord, backtest_record
+from portfolio.research.signal_report import SignalReport
 from portfolio.research.summary import Summary, performance
 from portfolio.settings.strategy import Strategy
+from portfolio.units import TRADING_DAYS
 
 _LARGEST_HOLDINGS = 20
 _LEADERS_DRAWN = 4
@@ -39,6 +43,7 @@ def portfolio_page(record: PortfolioRecord, name: str) -> str:
         record=record,
         track=_track(record) if len(record.daily) > 1 else None,
         detail=_detail(record),
+        signals=None if record.signals is None else _signals(record.signals()),
     )
 
 
@@ -74,6 +79,29 @@ def frontier_page(frontier: Frontier, name: str, simulated: bool) -> str:
         headings=headings,
         rows=rows,
     )
+
+
+def signals_page(report: SignalReport, name: str, simulated: bool) -> str:
+    return _render(
+        "signals.html",
+        name=name,
+        simulated=simulated,
+        warnings=(),
+        first_day=report.start,
+        last_day=report.end,
+        settings=_shown_settings(report.strategy),
+        signals=_signals(report),
+    )
+
+
+def _signals(report: SignalReport) -> dict[str, Any]:
+    has_a_year = len(report.daily) > TRADING_DAYS
+    return {
+        "notes": report.notes,
+        "tables": labels.signal_tables(report),
+        "decay": for_any_screen(3.0, draw_decay, report) if len(report.daily) else None,
+        "over_time": for_any_screen(2.6, draw_over_time, report, TRADING_DAYS) if has_a_year else None,
+    }
 
 
 def _mandate(ranking: Ranking, rows: pd.DataFrame, simulated: bool) -> dict[str, Any]:
@@ -141,6 +169,9 @@ def _shown_settings(strategy: Strategy) -> dict[str, Any]:
 
 
 def _file_names(setting: object) -> str:
+    if isinstance(setting, dict):
+        named = ((name, each) for name, each in setting.items() if isinstance(each, NamedSignal))
+        return ", ".join(name + (f" ({each.path.name})" if each.path else "") for name, each in named)
     files = setting if isinstance(setting, tuple) else (setting,)
     return ", ".join(dict.fromkeys(each.path.name for each in files if isinstance(each, FileSetting)))
 

@@ -13,6 +13,7 @@ from portfolio.research.backtest import Backtest, run_backtest
 from portfolio.research.capacity import Capacity, checked_capitals, run_capacity
 from portfolio.research.comparison import Ranking, plan_comparison, run_comparison
 from portfolio.research.frontier import DEFAULT_POINTS, FRONTIER_OBJECTIVES, Frontier, efficient_frontier
+from portfolio.research.signal_report import SignalReport, report_on_signals, signal_rows
 from portfolio.settings.comparison import CompareSettings
 from portfolio.settings.configuration import PortfolioConfig
 from portfolio.validation import require_callback
@@ -106,6 +107,23 @@ def capacity(
         settings["capital"] = sizes[0]
     market, strategy = prepare(prices, end, **settings)
     return run_capacity(market, strategy, sizes, parse_span(start, end), on_progress)
+
+
+@explaining_memory()
+def signal_report(
+    prices: Prices,
+    *,
+    horizons: Sequence[int] | None = None,
+    start: Day | None = None,
+    end: Day | None = None,
+    **settings: Any,
+) -> SignalReport:
+    """How well each of the `signals` foretold the returns of the next `horizons` days."""
+    reads_signals = {"objective": "mean_variance", "expected_returns": "signal"}
+    market, strategy = prepare(
+        prices, end, **settings if "objective" in settings else reads_signals | settings
+    )
+    return report_on_signals(market, strategy, *signal_rows(market, *parse_span(start, end)), horizons)
 
 
 @explaining_memory()

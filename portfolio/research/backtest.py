@@ -19,6 +19,7 @@ from portfolio.research.export import Exportable
 from portfolio.research.measures import market_bought_on
 from portfolio.research.periods import AVERAGED, period_table
 from portfolio.research.reliability import absolute_reliability, mean_of_known, relative_reliability
+from portfolio.research.signal_report import SignalReport, report_on_signals
 from portfolio.research.summary import Summary, performance, trading
 from portfolio.research.walk import Walk, walk_together
 from portfolio.settings.strategy import Strategy
@@ -102,6 +103,15 @@ class Backtest(Exportable):
             return self.strategy.fixed_rate
         return market.year_days * float(market.cash.earned[self.rows].mean())
 
+    @property
+    def has_signals(self) -> bool:
+        return self.walk.market.references.signals is not None
+
+    @cached_property
+    def signals(self) -> SignalReport:
+        """How well each signal foretold returns, from the first decision on."""
+        return report_on_signals(self.walk.market, self.strategy, self.decisions[0].day, self.walk.end)
+
     @cached_property
     def exclusions(self) -> pd.DataFrame:
         return events.exclusions(self.decisions)
@@ -176,7 +186,8 @@ class Backtest(Exportable):
     def tables(self) -> dict[str, pd.DataFrame]:
         names = ("periods", "daily", "weights", "doubts", "waits", "exclusions", "exits", "notes", "findings")
         summary = pd.DataFrame(self.summary.items(), columns=["measure", "value"])
-        return {"summary": summary, **{name: getattr(self, name) for name in names}}
+        signals = self.signals.tables() if self.has_signals else {}
+        return {"summary": summary, **{name: getattr(self, name) for name in names}, **signals}
 
     def __repr__(self) -> str:
         shown = ("decisions", "waits", "realized_risk", "forecast_risk", "turnover")

@@ -1,6 +1,6 @@
 """What a portfolio's report shows, whether it comes from a backtest or from the database."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from portfolio.covariance.gaps import MIN_RETURNS
 from portfolio.covariance.window import Window
 from portfolio.research.backtest import Backtest
+from portfolio.research.signal_report import SignalReport
 from portfolio.settings.strategy import Strategy
 from portfolio.user_code import CodeVersion
 
@@ -38,6 +39,7 @@ class PortfolioRecord:
     currency_exposure: Mapping[str, float]
     code: Sequence[CodeVersion] = ()
     warnings: Sequence[str] = ()
+    signals: Callable[[], SignalReport] | None = None
     events: Mapping[str, pd.DataFrame] = field(default_factory=dict)
 
     @property
@@ -63,6 +65,7 @@ def backtest_record(backtest: Backtest, simulated: bool) -> PortfolioRecord:
         currency_exposure=last.currency_exposure,
         code=last.code,
         warnings=backtest.warnings,
+        signals=(lambda: backtest.signals) if backtest.has_signals else None,
         events={
             "Doubts for which the job would have held a decision": backtest.doubts,
             "Days on which a due rebalance failed": backtest.waits,

@@ -17,6 +17,7 @@ from portfolio.research.backtest import Backtest, run_backtest
 from portfolio.research.capacity import Capacity, run_capacity
 from portfolio.research.comparison import Plan, Ranking, plan_comparison, run_comparison
 from portfolio.research.frontier import Frontier, efficient_frontier
+from portfolio.research.signal_report import SignalReport, report_on_signals, signal_rows
 from portfolio.service.closes import calendars_awaited, last_closed_day
 from portfolio.service.fetching import download
 from portfolio.service.markets import MarketLoader, PriceSelection, market_from
@@ -120,6 +121,12 @@ class Study:
         market = self._market()
         return market_network(
             market, self.settings, row_as_of(market.history.days, as_of), theta, level, on_progress
+        )
+
+    def signals(self, start: date | None, end: date | None, horizons: Sequence[int] | None) -> SignalReport:
+        market = self._market()
+        return report_on_signals(
+            market, self.settings, *signal_rows(market, *parse_span(start, end)), horizons
         )
 
     def frontier(self, as_of: date | None, points: int) -> Frontier:

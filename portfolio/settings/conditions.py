@@ -7,7 +7,10 @@ from portfolio.allocation.constraints.liquidity import MaxPositionShare, MaxTrad
 from portfolio.allocation.feature import Need
 from portfolio.allocation.methods import METHODS
 from portfolio.allocation.returns import EXPECTED_RETURNS
+from portfolio.allocation.returns.signal import Signal
+from portfolio.errors import InputError
 from portfolio.market.references import KINDS
+from portfolio.market.references.named_signals import SignalTerms
 from portfolio.registry import user_code_in
 from portfolio.settings.idle import Condition, of_choice, of_file, refuse_idle
 from portfolio.settings.schedules import PERIODS
@@ -60,7 +63,29 @@ def _of_forecasts(strategy: Strategy, has_signals: bool) -> Iterator[Condition]:
         "neither the objective nor any code of your own reads it",
     )
     yield Condition("signal_max_age", has_signals, "Set signals")
-    yield Condition("information_coefficient", policy.expected_returns.is_excess, 'Set signal_kind = "score"')
+    yield from _of_each_signal(strategy)
+
+
+def _of_each_signal(strategy: Strategy) -> Iterator[Condition]:
+    kind, given = strategy.policy.expected_returns, dict(strategy)["signals"]
+    named = given if isinstance(given, dict) else {}
+    each, own = list(named.values()) or [SignalTerms()], "each signal has its own"
+    scores = [terms for terms in each if isinstance(kind, Signal) and kind.is_score(terms)]
+    to_scores, leave_out = 'Set signal_kind = "score"', "Leave one signal without it"
+    yield Condition("information_coefficient", bool(scores), to_scores)
+    for key, takers in (("information_coefficient", scores), ("signal_kind", each), ("signal_max_age", each)):
+        yield Condition(key, any(getattr(terms, key) is None for terms in takers), leave_out, own)
+    for name, signal in named.items():
+        is_return = isinstance(kind, Signal) and not kind.is_score(signal)
+        try:
+            refuse_idle(
+                signal,
+                [*of_file(signal, "signals"), Condition("information_coefficient", not is_return, to_scores)],
+            )
+        except InputError as error:
+            raise InputError(f"signals.{name}.{error}") from None
+        if is_return and signal.weight < 0:
+            raise InputError(f"signals.{name}.weight: only a score can be turned round. {to_scores}.")
 
 
 def _of_costs(strategy: Strategy, tables: Collection[str]) -> Iterator[Condition]:

@@ -12,6 +12,7 @@ from portfolio.allocation.constraints import TICKER_KEYS
 from portfolio.covariance import DEFAULT_ESTIMATOR, DEFAULT_WINDOW, Estimator
 from portfolio.files.currencies import CurrencyCode
 from portfolio.market.references import KINDS
+from portfolio.market.references.named_signals import MaxAge
 from portfolio.market.references.risk_free import BillFund, RiskFreeRate
 from portfolio.market.renames import Names
 from portfolio.registry import user_code_in
@@ -43,7 +44,7 @@ class Strategy(AllocationSettings, Timing, _TableKeys):
 
     most_liquid: int | None = Field(None, ge=1)
     liquidity_window: int = Field(252, ge=1, le=2520)
-    signal_max_age: int | None = Field(None, ge=0, le=25_000)
+    signal_max_age: MaxAge | None = None
 
     benchmark_max_unpriced: float = Field(0.0, ge=0, lt=1)
 

@@ -45,6 +45,7 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         research.backtest,
         research.compare,
         research.frontier,
+        research.signals,
         research.capacity,
         research.network,
         research.report,

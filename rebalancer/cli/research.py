@@ -134,6 +134,29 @@ def capacity(
     _present(study, result, research_views.show_capacity, csv, json)
 
 
+def signals(
+    name: Name = None,
+    horizons: Annotated[
+        list[str] | None, typer.Option("--horizon", metavar="A,B,...", help="Trading days to look over.")
+    ] = None,
+    start: Annotated[
+        date | None, options.date_option(help="By default, the first day with a signal.")
+    ] = None,
+    end: End = None,
+    settings: options.Settings = None,
+    csv: Csv = None,
+    report: Report = None,
+    config: options.Config = None,
+    json: options.Json = False,
+) -> None:
+    """How well each signal foretold returns, and how fast it decays."""
+    _check_destinations(report, csv)
+    study = _study(config, name, settings)
+    result = study.signals(start, end, _values(horizons) or None)
+    _present(study, result, research_views.show_signals, csv, json)
+    _write_report(study, result, report)
+
+
 def network(
     name: Name = None,
     as_of: options.AsOf = None,

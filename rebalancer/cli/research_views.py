@@ -3,7 +3,16 @@
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
-from portfolio.reports.labels import MEASURES, frontier_cells, gap_text, measure_text, p_value_text, written
+from portfolio.reports.labels import (
+    MEASURES,
+    SIGNAL_KEY,
+    frontier_cells,
+    gap_text,
+    measure_text,
+    p_value_text,
+    signal_tables,
+    written,
+)
 from rebalancer.cli.output import print_table, say
 
 if TYPE_CHECKING:
@@ -14,6 +23,7 @@ if TYPE_CHECKING:
     from portfolio.research.comparison import Ranking
     from portfolio.research.frontier import Frontier
     from portfolio.research.network import MarketNetwork
+    from portfolio.research.signal_report import SignalReport
 
 _MOST_ROWS = 10
 _MOST_NAMED = 8
@@ -113,6 +123,15 @@ def show_capacity(capacity: "Capacity") -> None:
     title = "Capacity from {start:%Y-%m-%d} to {end:%Y-%m-%d}".format(**capacity.facts())
     print_table(["Capital", *(label for label, _ in shown.values())], rows, title)
     say("\nReturn, costs and risk are yearly. The largest trade is a share of a day's volume.", "dim")
+
+
+def show_signals(report: "SignalReport") -> None:
+    say(_span(report.facts()), "bold")
+    for title, headings, rows in signal_tables(report):
+        print_table(headings, rows, title)
+    say(f"\n{SIGNAL_KEY}", "dim")
+    for note in report.notes:
+        say(f"\n{note}")
 
 
 def show_network(network: "MarketNetwork") -> None:

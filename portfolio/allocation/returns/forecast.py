@@ -44,11 +44,6 @@ class ExpectedReturns(Settings):
     of_the_window: ClassVar[bool] = False
 
     @property
-    def is_excess(self) -> bool:
-        """Whether its returns are already net of the risk-free rate."""
-        return False
-
-    @property
     def matching_risk_aversion(self) -> float | None:
         """The default of mean_variance, where these returns imply one."""
         return None

@@ -18,7 +18,6 @@ from portfolio.market.references.trading_terms import BorrowingFees, Shortable, 
 from portfolio.market.references.vendor_model import VendorModel
 from portfolio.market.references.views import Views
 from portfolio.market.renames import Names
-from portfolio.market.signals import LatestSignals, RecordedSignals
 
 # A line here makes the key a setting of every portfolio, and a keyword in Python.
 KINDS: dict[str, type[Reference]] = {
@@ -64,9 +63,6 @@ class References:
     @property
     def risk_free(self) -> str | pd.Series | None:
         return self.get("risk_free_rate") and self.get("risk_free_rate").given
-
-    def latest_signals(self, day: pd.Timestamp, tickers: Sequence[str]) -> LatestSignals:
-        return (self.signals or Signals("signals", RecordedSignals({}, {}))).on(day, tickers)
 
     def following(self, names: Names) -> "References":
         if names == self.names:
