@@ -3,6 +3,7 @@
 import math
 import re
 from collections import defaultdict
+from decimal import Decimal
 
 from portfolio.files.cells.numbers import is_number, read_numbers
 from portfolio.files.cells.table import Table, listing
@@ -16,15 +17,21 @@ from portfolio.files.currencies import (
     whole_unit,
 )
 from portfolio.files.layouts.roles import is_total, looks_like_ticker
-from portfolio.files.layouts.statements import Line, Statement
+from portfolio.files.layouts.statements import CashCell, Line
 from portfolio.files.rate_levels import is_usual
 
 # An amount, and its unit as written, or "".
-Balance = tuple[float, str]
+Balance = tuple[Decimal, str]
 
 _CASH = re.compile(
     rf"(?i)\W*((({CURRENCY}|total|free|settled|available|futures|core)[ _])?cash([ _:(&,].*|[-.]\w{{3}}|\W*)"
     r"|cur:\w+|pending activity|(.* )?(money market|sweep|settlement fund)( .*)?|margin balance)"
+)
+# Where a broker keeps idle cash at a bank, under a symbol of its own such as QACDS or MMDA1.
+_BANK_SWEEP = re.compile(
+    r"(?i)(?!.*(\bCD\b|certificate|%)).*"
+    r"\b((bank|deposit|cash|insured|fdic)\W+sweep"
+    r"|(insured|bank)\W+(cash |bank )?deposits?|deposit program)\b.*"
 )
 # Codes that are better known as tickers, as NOK is Nokia's.
 _ALSO_TICKERS = {"NOK", "COP", "PHP", "SAR", "ARS", "CLP", "TRY", "AED"}
@@ -46,30 +53,32 @@ def is_cash(line: Line, price: float, currency: str | None) -> bool:
     name = _label(line)
     if _CASH.fullmatch(name) or _CASH_SYMBOL.fullmatch(name):
         return True
+    if _BANK_SWEEP.fullmatch(name) or _BANK_SWEEP.fullmatch(line.description):
+        return True
     if name in ISO_CODES and (not has_shares or line.unit == name):
         return True
     return bool(_CASH.fullmatch(line.description)) and not (has_shares and math.isnan(price))
 
 
-def cash_by_currency(statement: Statement, lines: list[Line]) -> dict[str | None, float]:
+def cash_by_currency(cells: list[CashCell], lines: list[Line]) -> dict[str | None, Decimal]:
     """In whole units, by ISO code. None has the cash whose currency the file does not name."""
     lines = [line for line in lines if not is_total(line.name)] or lines
     balances = [balance for balance in map(_balance, lines) if not math.isnan(balance[0])]
-    balances = balances or [_read_cell(cell.table, cell.column, cell.unit) for cell in statement.cash]
-    for cell, (amount, _) in zip(statement.cash, balances, strict=False):
+    balances = balances or [_read_cell(cell.table, cell.column, cell.unit) for cell in cells]
+    for cell, (amount, _) in zip(cells, balances, strict=False):
         if math.isnan(amount):
             raise cell.table.error("has no amount of cash. Fill it in, even if it is 0.", 0)
     amounts, signs = defaultdict(list), set()
     for amount, written in balances:
         currency, per_unit = whole_unit(quoted_unit(written) or written)
-        amounts[currency if currency in ISO_CODES else None].append(amount / per_unit)
+        amounts[currency if currency in ISO_CODES else None].append(amount / int(per_unit))
         if amount and currency and currency not in ISO_CODES:
             signs.add(currency)
     if len(signs) > 1 or not all(map(is_shared_sign, signs)):
-        raise statement.positions[0].error(
+        raise (lines[0] if lines else cells[0]).table.error(
             f"holds cash in {listing(sorted(signs))}. Name each currency by its ISO code, such as USD."
         )
-    return {currency: math.fsum(parts) for currency, parts in amounts.items()}
+    return {currency: sum(parts, Decimal(0)) for currency, parts in amounts.items()}
 
 
 def _label(line: Line) -> str:
@@ -82,16 +91,16 @@ def _balance(line: Line) -> Balance:
     named = _currency_in(label) or (_currency_in(line.description) if _CASH.fullmatch(label) else "")
     counts_money = bool(named and _ONLY_A_CURRENCY.fullmatch(label)) and abs(line.shares) not in (0, 1)
     if counts_money and not math.isnan(line.shares):
-        return line.shares, named
+        return line.exact_shares, named
     if not math.isnan(line.worth):
         stated = quoted_unit(line.unit)
         if named and stated and whole_unit(stated)[0] != named and not quoted_unit(line.worth_unit):
             raise line.table.error(f"the cash may be in {named} or in {stated}. Name only one.", line.row)
-        return line.worth, _clearest(line.worth_unit, named, line.unit)
+        return line.exact_worth, _clearest(line.worth_unit, named, line.unit)
     if not math.isnan(line.shares):
         if line.price > 0:
-            return line.shares * line.price, whole_unit(_clearest(line.unit, named))[0]
-        return line.shares, _clearest(line.shares_unit, named, line.unit)
+            return line.exact_shares * Decimal(repr(line.price)), whole_unit(_clearest(line.unit, named))[0]
+        return line.exact_shares, _clearest(line.shares_unit, named, line.unit)
     # Some brokers put the balance under another heading.
     table = line.table.take(slice(line.row, line.row + 1))
     found = [
@@ -102,15 +111,13 @@ def _balance(line: Line) -> Balance:
     if len(found) > 1:
         raise table.error("has several amounts of cash. Put the balance in the column of values.", 0)
     if not found:
-        return math.nan, ""
+        return Decimal("NaN"), ""
     return _read_cell(table, found[0], currency_in_name(table.header[found[0]]) or named or line.unit)
 
 
 def _read_cell(table: Table, column: int, unit: str) -> Balance:
     numbers = read_numbers(table, [column])[0]
-    return float(numbers.values[0]), _clearest(
-        numbers.currencies[0].as_py() if numbers.currencies else "", unit
-    )
+    return numbers.exact()[0], _clearest(numbers.currencies[0].as_py() if numbers.currencies else "", unit)
 
 
 def _clearest(*units: str) -> str:

@@ -110,13 +110,12 @@ def test_zerodhas_last_traded_price_is_the_price(write):
     assert read_holdings(write(text)) == Holdings({"AAA": 10}, None, {"AAA": 10.5})
 
 
-def test_degiros_amount_counts_shares_once_it_is_named(write):
+def test_degiros_amount_counts_shares(write):
     path = write(
         "Product,Symbol/ISIN,Amount,Closing,Local value,,Value in EUR\n"
         'CASH & CASH FUND & FTX CASH (EUR),,,,EUR,"-25,50","-25,50"\nA FUND,AAA,5,"12,50",EUR,"62,50","62,50"'
     )
-    with pytest.raises(InputError, match="shares_column"):
-        read_holdings(path)
+    assert read_holdings(path) == read_holdings(path, FileFormat(shares_column="Amount"))
     assert read_holdings(path, FileFormat(shares_column="Amount")) == Holdings(
         {"AAA": 5}, None, {"AAA": 12.5}, {"EUR": -25.5}, {"AAA": "EUR"}
     )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import partial
 
 import numpy as np
@@ -32,10 +33,20 @@ _DIGITS = {
 
 @dataclass(frozen=True)
 class Numbers:
-    """A column's values, NaN where absent, and the currency written beside each, if any is."""
+    """A column's values, NaN where absent, and the currency written beside each, if any is.
+
+    digits: the cells without their spelling, as Arrow reads them.
+    """
 
     values: Vector
     currencies: pa.ChunkedArray | None = None
+    digits: pa.ChunkedArray | None = None
+
+    def exact(self) -> list[Decimal]:
+        """With every digit that the file wrote, and NaN where absent. Not for columns with `scales`."""
+        cells = [""] * len(self.values) if self.digits is None else as_text(self.digits).to_pylist()
+        signs = np.where(self.values < 0, -1, 1).tolist()
+        return [Decimal(cell or "NaN").copy_sign(sign) for cell, sign in zip(cells, signs, strict=True)]
 
 
 def is_absent(text: str) -> bool:
@@ -122,7 +133,7 @@ def _read_plain(table: Table, column: int, decimal: str) -> Numbers | None:
         blank = pc.is_in(cells, _BLANKS)
         cells = pc.if_else(blank, None, cells) if pc.any(blank).as_py() else cells
     values = try_cast(cells, pa.float64())
-    return None if values is None else Numbers(values)
+    return None if values is None else Numbers(values, None, cells)
 
 
 def _read_spelled(table: Table, column: int, decimal: str, scales: str) -> Numbers:
@@ -146,7 +157,8 @@ def _read_spelled(table: Table, column: int, decimal: str, scales: str) -> Numbe
     signs = pc.binary_join_element_wise(part("before"), part("sign"), part("after"), "")
     values = pc.if_else(pc.match_substring_regex(signs, "[-(]"), pc.negate(values), values)
     currencies = pc.if_else(pc.equal(part("suffix"), ""), part("prefix"), part("suffix")).fill_null("")
-    return Numbers(values.to_numpy(), currencies if pc.any(pc.not_equal(currencies, "")).as_py() else None)
+    has_currencies = pc.any(pc.not_equal(currencies, "")).as_py()
+    return Numbers(values.to_numpy(), currencies if has_currencies else None, bare)
 
 
 def _fault(cell: str, decimal: str, scales: str) -> str:

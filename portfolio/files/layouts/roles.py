@@ -112,6 +112,11 @@ _ROLES = {
     "local_worth": ("localvalue|lokalewaarde",),
     "side": ("side|longshort|ls|direction|position(type|side)|buysell", "type|position"),
     "description": ("(security)?description|(investment|security|company|fund)?name|investment|produ[ck]t",),
+    "account": (
+        "(client|broker(age)?)?(account|acct)(id|number|no|num|code)|(depot|konto)(nummer|nr)",
+        "account|acct|depot|konto",
+        "(account|acct)(name|alias)",
+    ),
     "detail": ("datadiscriminator|levelofdetail",),
     "action": ("(corporate|corp)?(action|event)(type|kind)?", "kind|type"),
     "ex_date": ("ex(date|day|dt)", "effective(date|day)?"),

@@ -1,8 +1,12 @@
 """Finding the lines of positions in a broker's export, among its other sections, totals and notes."""
 
+import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from decimal import Decimal
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +15,7 @@ from portfolio.files.cells.dates import is_date
 from portfolio.files.cells.numbers import Numbers, is_absent, is_number, read_numbers
 from portfolio.files.cells.table import Table
 from portfolio.files.currencies import CURRENCY, currency_in_name, quoted_unit, whole_unit
+from portfolio.files.layouts.brokers import in_common_words
 from portfolio.files.layouts.roles import (
     Fields,
     find_column,
@@ -27,6 +32,7 @@ from portfolio.units import Vector
 _SHORT = re.compile(r"(?i)(sell |sold )?short|s|ss|sell|sold|sld")
 _LONG = re.compile(r"(?i)long|l|b|buy|bought|bot")
 _CASH_TITLE = re.compile(rf"(?i)\W*(?:({CURRENCY})[ _])?cash(?:[ _]?balance)?[\W_]*?(?:in )?({CURRENCY})?\W*")
+_ACCOUNT_TITLE = re.compile(r"(?i)positions for account (.+?)(?: as of .*)?|account(?: number| id)?: *(.+)")
 _BARE_TOTAL = re.compile(r"(?i)((\w+ )?(sub-?)?totals?|summe|gesamt)\s*(:|\(.*\))?")
 
 
@@ -41,33 +47,70 @@ class CashCell:
 
 @dataclass(frozen=True)
 class Statement:
-    """A table of positions for each account or kind of asset, and rows of cash that stand outside them."""
+    """Tables of positions, and rows of cash that stand outside them.
+
+    account: the one that a title names. A column of accounts overrides it.
+    """
 
     positions: list[Table]
     cash: list[CashCell]
+    account: str | None = None
+    day: date | None = None
 
 
-def locate_statement(table: Table) -> Statement:
+def locate_statements(table: Table) -> list[Statement]:
     rows = table.all_rows()
-    if any(row[1:2] == ["Header"] and _lists_positions(row) for row in rows):
-        return _activity_statement(table, rows)
-    headers = [at for at, row in enumerate(rows) if _is_header(table, row)]
+    if is_activity_statement(rows):
+        statements = [_activity_statement(table, rows, *part) for part in activity_parts(rows)]
+        if not any(statement.positions or statement.cash for statement in statements):
+            raise table.error("has no section Open Positions and no Cash Report. Export it with both.")
+        return statements
+    headers = {at: in_common_words(table, row) for at, row in enumerate(rows) if _may_be_header(row)}
+    headers = {at: header for at, header in headers.items() if _is_header(table, header)}
     if not headers:
-        return Statement([_without_header(table, rows)], [])
-    sections = [
-        table.under(rows[at], at + 1, stop)
-        for at, stop in pairwise([*headers, len(rows)])
+        return [Statement([_without_header(table, rows)], [])]
+    starts = list(headers)
+    sections = {
+        at: table.under(headers[at], at + 1, stop)
+        for at, stop in pairwise([*starts, len(rows)])
         if not any(fits(name, "transaction") for name in rows[at]) or _has_market_value(rows[at])
-    ]
+    }
     if not sections:
         raise table.error("lists transactions, not positions. Export the positions instead.")
-    titles = {at: [cell for cell in row if cell] for at, row in enumerate(rows[: headers[0]])}
+    titles = {at: [cell for cell in row if cell] for at, row in enumerate(rows[: starts[0]])}
     cash = [
         _cell(table, at, rows[at].index(cells[1]), label[1] or label[2] or "")
         for at, cells in titles.items()
         if len(cells) == 2 and (label := _CASH_TITLE.fullmatch(cells[0])) and is_number(cells[1])
     ]
-    return Statement(sections, cash)
+    accounts = _titled_accounts(rows, list(sections))
+    return [
+        Statement([section], cash if index == 0 else [], account)
+        for index, (section, account) in enumerate(zip(sections.values(), accounts, strict=True))
+    ]
+
+
+def _titled_accounts(rows: list[list[str]], headers: list[int]) -> list[str | None]:
+    """Schwab names one account in its first line, and each of several in the line above its header."""
+    lone = {at: cells[0] for at, row in enumerate(rows) if len(cells := list(filter(None, row))) == 1}
+    named = {at: match[1] or match[2] for at in lone if (match := _ACCOUNT_TITLE.fullmatch(lone[at]))}
+    named |= {
+        at: row[1]
+        for at, row in enumerate(rows)
+        if len(row) > 1 and row[1] and not any(row[2:]) and rank(row[0], "account") is not None
+        if not fits(row[1], "ticker", "shares") and at < headers[-1]
+    }
+    lists_all = any(plain(title).startswith("positionsforall") for title in lone.values())
+    for header in headers:
+        above = next((at for at in range(header - 1, -1, -1) if any(rows[at])), -1)
+        # Any other title may be a kind of asset, but an account's ends in its number.
+        if above in lone and (lists_all or re.search(r"(\.\.\.|[X*]{3}-?)\d{3,4}$", lone[above])):
+            named.setdefault(above, lone[above])
+    return [named.get(max((at for at in named if at < header), default=-1)) for header in headers]
+
+
+def _may_be_header(row: list[str]) -> bool:
+    return not any(cell[:1].isdigit() and is_number(cell) for cell in row)
 
 
 def _has_market_value(header: list[str]) -> bool:
@@ -100,12 +143,33 @@ def _lists_positions(row: list[str]) -> bool:
     return plain(row[0]) in ("openpositions", "longopenpositions", "shortopenpositions")
 
 
-def _activity_statement(table: Table, rows: list[list[str]]) -> Statement:
+def is_activity_statement(rows: list[list[str]]) -> bool:
     """Interactive Brokers begins each line with its section, and then Header, Data or Total."""
+    return any(
+        row[1:2] == ["Header"] and (_lists_positions(row) or plain(row[0]) in ("statement", "trades"))
+        for row in rows
+    )
+
+
+def activity_parts(rows: list[list[str]]) -> list[tuple[str | None, dict[int, int]]]:
+    """Each account of an activity statement, with the row of each of its headers and where that ends."""
     headers = [at for at, row in enumerate(rows) if row[1] == "Header"]
-    base = next((row[3] for row in rows if len(row) > 3 and plain(row[2]) == "basecurrency"), "")
-    positions, parts, summaries, net_assets = [], [], [], []
+    parts: list[tuple[str | None, dict[int, int]]] = [(None, {})]
     for at, stop in pairwise([*headers, len(rows)]):
+        for row in rows[at + 1 : stop] if plain(rows[at][0]) == "accountinformation" else ():
+            if len(row) > 3 and plain(row[2]) == "account":
+                parts.append((row[3], {}))
+        parts[-1][1][at] = stop
+    return parts[1:] or parts
+
+
+def _activity_statement(
+    table: Table, rows: list[list[str]], account: str | None, sections: dict[int, int]
+) -> Statement:
+    own = rows[min(sections) : max(sections.values())]
+    base = next((row[3] for row in own if len(row) > 3 and plain(row[2]) == "basecurrency"), "")
+    positions, parts, summaries, net_assets = [], [], [], []
+    for at, stop in sections.items():
         header, body = rows[at], rows[at + 1 : stop]
         if _lists_positions(header):
             is_data = np.array([row[:2] == [header[0], "Data"] for row in body], dtype=bool)
@@ -120,7 +184,15 @@ def _activity_statement(table: Table, rows: list[list[str]]) -> Statement:
             elif names[:3] == ["netassetvalue", "data", "cash"] and "Current Total" in header:
                 net_assets.append(_cell(table, row, header.index("Current Total"), base))
     # Each of the later two is the sum of the parts, in the base currency.
-    return Statement(positions, parts or summaries[-1:] or net_assets[-1:])
+    return Statement(positions, parts or summaries[-1:] or net_assets[-1:], account, _period_end(rows))
+
+
+def _period_end(rows: list[list[str]]) -> date | None:
+    period = next((row[3] for row in rows if row[:3] == ["Statement", "Data", "Period"]), "")
+    try:
+        return datetime.strptime(period.rpartition(" - ")[2], "%B %d, %Y").date()
+    except ValueError:
+        return None
 
 
 @dataclass(frozen=True)
@@ -129,6 +201,7 @@ class Line:
 
     price: in whole units of `unit`, which is the price's own or else the row's.
     worth_unit, shares_unit: only what stands beside that number or in its header.
+    exact_shares, exact_worth: with every digit that the file wrote.
     """
 
     table: Table
@@ -141,6 +214,10 @@ class Line:
     unit: str
     worth_unit: str
     shares_unit: str
+    exact_shares: Decimal
+    exact_worth: Decimal
+    account: str
+    isin: str
 
     @property
     def name(self) -> str:
@@ -159,6 +236,7 @@ def read_lines(table: Table) -> Iterator[Line]:
     table = _entries(table, ticker_column, numeric)
     table.refuse_overflow()
     table = _without_lots(table, ticker_column, shares_column)
+    table = _without_repeats(table, ticker_column, shares_column)
     read = dict(zip(numeric, read_numbers(table, numeric), strict=True))
     absent = Numbers(np.full(len(table.lines), np.nan))
     shares, price, worth = (absent if column is None else read[column] for column in wanted)
@@ -169,13 +247,16 @@ def read_lines(table: Table) -> Iterator[Line]:
     if local_column is not None:
         currencies = worth_units = worth_units if local_column == worth_column else currencies
     signed = _signed(table, shares.values, names)
+    exact_shares, exact_worth = replace(shares, values=signed).exact(), worth.exact()
+    accounts, isins = _texts(table, "account"), _texts(table, "isin")
     for row, cell in enumerate(table.text(ticker_column)):
         ticker = "" if is_absent(cell) and not (cell.isalpha() and cell.isupper()) else cell
         stated = "" if is_absent(currencies[row]) else currencies[row]
         unit = price_units[row] if quoted_unit(price_units[row]) else stated or price_units[row]
         whole_price = price.values[row] / whole_unit(quoted_unit(unit) or unit)[1]
         numbers = float(signed[row]), float(whole_price), float(worth.values[row])
-        yield Line(table, row, ticker, descriptions[row], *numbers, unit, worth_units[row], shares_units[row])
+        units, exact = (unit, worth_units[row], shares_units[row]), (exact_shares[row], exact_worth[row])
+        yield Line(table, row, ticker, descriptions[row], *numbers, *units, *exact, accounts[row], isins[row])
 
 
 def _worth_columns(table: Table, names: Fields) -> tuple[int | None, int | None]:
@@ -255,6 +336,33 @@ def _without_lots(table: Table, ticker_column: int, shares_column: int) -> Table
                 position,
             )
     return table.take(~is_lot)
+
+
+def _without_repeats(table: Table, ticker_column: int, shares_column: int) -> Table:
+    """Interactive Brokers repeats the ticker on each lot, and may leave out the column that marks lots."""
+    names = list(map(plain, table.header))
+    is_activity = _lists_positions(table.header)
+    if not (is_activity or {"markprice", "conid"} & set(names)) or all(_texts(table, "detail")):
+        return table
+    opened = next((table.text(at) for at, name in enumerate(names) if name in ("open", "opendatetime")), None)
+    shares, keep = read_numbers(table, [shares_column])[0].values, np.ones(len(table.lines), dtype=bool)
+    positions = defaultdict(list)
+    keys = zip(_texts(table, "account"), table.text(ticker_column), _texts(table, "currency"), strict=True)
+    for row, key in enumerate(keys):
+        positions[key].append(row)
+    for (_, ticker, _), (first, *rest) in positions.items():
+        if not rest or (opened and not is_absent(opened[first])):
+            continue
+        adds_up = math.isclose(shares[first], shares[rest].sum(), abs_tol=0.001)
+        has_summary = is_activity or bool(opened and not is_absent(opened[rest[0]]))
+        if adds_up != has_summary:
+            raise table.error(
+                f"{ticker} is listed {len(rest) + 1} times, and the rows may be its lots or may count them "
+                "twice. Export the positions without lots, or with the level of detail.",
+                first,
+            )
+        keep[rest] = not adds_up
+    return table.take(keep)
 
 
 def _holds_something(row: list[str], ticker_column: int, numeric: list[int]) -> bool:
