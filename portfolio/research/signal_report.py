@@ -17,14 +17,7 @@ from portfolio.market.references.named_signals import BLEND
 from portfolio.market.references.signals import DatedSignal
 from portfolio.market.signals import SignalHistory
 from portfolio.research.export import Exportable
-from portfolio.research.signal_statistics import (
-    FEWEST_TICKERS,
-    half_life,
-    mean_and_error,
-    persistence,
-    rank_correlations,
-    slopes,
-)
+from portfolio.research.signal_statistics import FEWEST_TICKERS, Scores, mean_and_error
 from portfolio.settings.strategy import Strategy
 from portfolio.units import Mask, Matrix
 
@@ -102,11 +95,12 @@ def report_on_signals(
         returns[:count] = np.expm1(growth[end:] - growth[begin : begin + count])
         return returns
 
+    scores = {name: Scores(each) for name, each in values.items()}
     decay, daily = [], {}
     for earlier, horizon in zip([0, *horizons], horizons, strict=False):
         whole, added = ahead(0, horizon), ahead(earlier, horizon)
-        for name, signal in values.items():
-            coefficients = rank_correlations(signal, whole)
+        for name, signal in scores.items():
+            coefficients = signal.rank_correlations(whole)
             if horizon == main:
                 daily[name] = coefficients
             figures = {
@@ -120,12 +114,12 @@ def report_on_signals(
             for column, (mean, error) in figures.items():
                 row |= {column: mean, f"{column.removesuffix('coefficient') or 'standard_'}error": error}
             counted = np.count_nonzero(~np.isnan(coefficients))
-            decay.append(row | {"persistence": persistence(signal, horizon), "days": counted})
+            decay.append(row | {"persistence": signal.persistence(horizon), "days": counted})
     table = pd.concat([pd.DataFrame(each for each in decay if each["signal"] == name) for name in values])
 
     summary = table[table["horizon"] == main].set_index("signal")
     summary = summary[["coefficient", "standard_error", "yearly_coefficient", "yearly_error", "days"]]
-    lives = pd.Series({name: half_life(signal) for name, signal in values.items()})
+    lives = pd.Series({name: signal.half_life() for name, signal in scores.items()})
     summary = summary.assign(
         weight=pd.Series({name: each.weight for name, each in terms.items()}),
         assumed_coefficient=pd.Series(
@@ -222,10 +216,10 @@ def _blend(
 
 
 def _yearly(
-    signal: Matrix, returns: Matrix, volatilities: Matrix, days: int, year_days: int
+    signal: Scores, returns: Matrix, volatilities: Matrix, days: int, year_days: int
 ) -> tuple[float, float]:
     """In the units of `information_coefficient`."""
-    return mean_and_error(slopes(signal, returns * (year_days / days), volatilities), days)
+    return mean_and_error(signal.slopes(returns, volatilities) * (year_days / days), days)
 
 
 def _at_odds(row: Any) -> Iterator[str]:
@@ -237,6 +231,6 @@ def _at_odds(row: Any) -> Iterator[str]:
         yield f"{row.Index} has pointed the wrong way."
     elif abs(realised - row.assumed_coefficient) > margin:
         yield (
-            f"{row.Index} realised a yearly coefficient of {realised:.3f} ± {margin:.3f}, and its "
+            f"{row.Index} realised a yearly coefficient of {realised:.3f} ± {row.yearly_error:.3f}, and its "
             f"information_coefficient is {row.assumed_coefficient:g}."
         )

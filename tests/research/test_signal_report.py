@@ -7,7 +7,7 @@ from scipy import stats
 
 import portfolio
 from portfolio.errors import InputError
-from portfolio.research.signal_statistics import half_life, mean_and_error, rank_correlations
+from portfolio.research.signal_statistics import Scores, mean_and_error
 from tests.support.commands import rebalancer
 from tests.support.html_page import Page
 from tests.support.research_prices import configure, made_up_prices
@@ -25,7 +25,7 @@ def lasting(random, shape, kept):
 
 
 def test_the_coefficient_is_spearmans_from_the_close_after_the_lag():
-    signal = PRICES.pct_change(20).iloc[40::5].copy()
+    signal = PRICES.pct_change(20).iloc[40::5].round(2)
     signal.iloc[::3, 0] = np.nan
     report = portfolio.signal_report(PRICES, signals=signal, execution_lag=2, **SCORES)
     standing, later = signal.reindex(PRICES.index, method="ffill"), PRICES.shift(-7) / PRICES.shift(-2)
@@ -75,8 +75,8 @@ def test_the_error_allows_for_overlapping_days(horizon):
 
 def test_what_cannot_be_measured_is_undefined():
     flat, varied = np.ones((300, 5)), np.tile(np.arange(5.0), (300, 1))
-    assert np.isnan(rank_correlations(flat, varied)).all()
-    assert np.isnan(half_life(varied))
+    assert np.isnan(Scores(flat).rank_correlations(varied)).all()
+    assert np.isnan(Scores(varied).half_life())
     assert np.isnan(mean_and_error(np.arange(100.0), 63)[1])
     two = portfolio.signal_report(PRICES.iloc[:, :2], signals=PRICES.iloc[:, :2], **SCORES)
     assert "no day with values for 3 tickers" in two.notes[0]

@@ -19,8 +19,8 @@ _LONGEST_TEXT = 40
 
 def configuration_lines(changes: Mapping[str, Any], removed: Iterable[str]) -> tuple[str, ...]:
     lines = [
-        f"# {key} = the path of a file with your table"
-        if isinstance(value, pd.DataFrame)
+        f"# {key} = as you gave it, with a file for each table"
+        if _has_frame(value)
         else f"{key} = {_toml(value)}"
         for key, value in changes.items()
     ]
@@ -29,12 +29,18 @@ def configuration_lines(changes: Mapping[str, Any], removed: Iterable[str]) -> t
 
 def brief_text(value: Any) -> str:
     """For a candidate's name."""
-    if isinstance(value, pd.DataFrame):
-        return "table"
+    if _has_frame(value):
+        return "table" if isinstance(value, pd.DataFrame) else "+".join(map(str, value))
     if isinstance(value, str | PathLike):
         return Path(value).name
     text = _toml(value).replace('"', "").replace(" = ", "=").replace("{ ", "{").replace(" }", "}")
     return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 3]}..."
+
+
+def _has_frame(value: Any) -> bool:
+    return isinstance(value, pd.DataFrame) or (
+        isinstance(value, Mapping) and any(map(_has_frame, value.values()))
+    )
 
 
 def _toml(value: Any) -> str:
