@@ -43,13 +43,13 @@ def signals_of(prices: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def panels(folder: Path) -> Iterator[tuple[str, pd.DataFrame, dict[str, Any]]]:
-    """No constant was fitted on these tickers in these years."""
+    """Only the first had a part in setting the constants."""
     shares = read_panel(folder, "sp500_close").loc["2011":].dropna(axis="columns").iloc[:, ::2]
     volume = read_panel(folder, "sp500_volume").reindex_like(shares)
     yield "sp500 from 2015", shares, {"groups": folder / "sp500_sectors.csv", "volume": volume}
-    yield "2008 members", read_panel(folder, "sp500_2008members_close").iloc[:, ::4], {}
+    yield "2008 members", read_panel(folder, "sp500_2008members_close").iloc[:, 2::4], {}
     yield "cac40", read_panel(folder, "cac40_close").loc["2006":], {}
-    yield "india", read_panel(folder, "india_close").loc["2008":].iloc[:, ::2], {}
+    yield "india", read_panel(folder, "india_close").loc["2008":].iloc[:, 1::2], {}
 
 
 def run(prices: pd.DataFrame, **keys: Any) -> Backtest:

@@ -2,8 +2,8 @@
 
 Weights that were chosen on some days' returns show, on those days, gains or losses that will not come again.
 So their record is read by its changes from one day to the next, which a run of chosen days does not raise,
-and today's turbulence is read from the whole universe, which no weights choose. An allowance is then added
-for the optimiser's fit to the past. docs/forecast.md has the method, how its constants were set, and results.
+and today's turbulence is read from the whole universe, which no weights choose. Allowances are then added
+for themes and for the optimiser's fit to the past. docs/forecast.md has the method and the results.
 """
 
 import math
@@ -18,17 +18,17 @@ from portfolio.covariance.sample import decaying_weights
 from portfolio.units import Mask, Matrix, Vector, annual_risk
 
 # Half-lives, in trading days.
-_RECENT, _RECENT_BETA, _USUAL = 10, 30, 250
+_BURST, _RECENT, _RECENT_BETA, _USUAL = 5, 10, 30, 250
 _MONTH = 21
 _OUTLIER = 3.75  # in mean absolute values: three standard deviations
 # The powers of the universe's and of the portfolio's own turbulence in its recent variance.
 _UNIVERSES_SAY, _OWN_SAY = 0.87, 0.18
-# A theme's variance for each unit of squared drift, and the most that it adds, in usual variances.
-_THEME_PER_DRIFT, _MOST_THEME = 5.25, 3.0
+# A theme's variance for each unit of squared drift and of burst, and the most that it adds, in variances.
+_THEME_PER_DRIFT, _THEME_PER_BURST, _MOST_THEME = 6.5, 0.27, 3.0
 # Where the universe's turbulence varies by this much from month to month, half of a theme is believed.
 _CHANGEABLE = 0.05
 # Hidden variance for each free weight per day: of a hedged book, and what being invested adds.
-_HIDDEN, _HIDDEN_IF_INVESTED = 6.5, 9.0
+_HIDDEN, _HIDDEN_IF_INVESTED = 7.0, 8.5
 # Even the most rigid estimator lets an invested portfolio favour the assets that happened to be quiet.
 _LEAST_LEANING = 0.11
 _MOST_HIDDEN = 4.0  # in variances of the positions taken one by one
@@ -84,7 +84,7 @@ class RiskForecaster:
         invested = 1 - 1 / (1 + positions * net**2)
         market, rest = self._split(self._history @ weights)
         # An invested portfolio earns a steady return without any theme.
-        own = self._own_part(rest - max(invested, net) * rest.mean(), positions)
+        own = self._own_part(rest - max(invested, net) * rest.mean(), positions, horizon_days)
         raised = 1 + self._hidden_variance(weights, own.usual, positions, invested) / own.usual * fitted
         usual = math.sqrt(market.usual + raised * own.usual)
         recent = math.sqrt(market.recent + raised * own.recent)
@@ -104,7 +104,7 @@ class RiskForecaster:
         variances = beta**2 * (self._usual @ market**2), recent_beta**2 * (self._recent @ market**2)
         return _Variances(*map(float, variances)), record - beta * market
 
-    def _own_part(self, rest: Vector, positions: float) -> _Variances:
+    def _own_part(self, rest: Vector, positions: float, horizon_days: int) -> _Variances:
         turbulence, days = self._turbulence, len(rest) - 1
         usual_weights, scaled = decaying_weights(days, _USUAL), rest / turbulence
         changes = np.abs(scaled[1:] - scaled[:-1]) * math.sqrt(0.5)
@@ -114,20 +114,17 @@ class RiskForecaster:
         squares = (np.minimum(changes, limit) * turbulence[1:]) ** 2
         usual = float(usual_weights @ squares) + _TINY
         own_turbulence = float(decaying_weights(days, _RECENT) @ squares) / usual
-        usual *= 1 + self._theme(np.maximum(np.minimum(scaled, limit), -limit) * turbulence, usual)
-        return _Variances(usual, usual * self._turbulence_now**_UNIVERSES_SAY * own_turbulence**_OWN_SAY)
+        # Tickers that moved together go on doing so: for months after a drift, and for days after a burst.
+        drift = _drift(np.maximum(np.minimum(scaled, limit), -limit) * turbulence) / usual
+        burst = float(decaying_weights(days + 1, _BURST) @ rest**2) / (usual * self._turbulence_now) - 1
+        usual *= self._with_theme(_THEME_PER_DRIFT * drift)
+        recent = usual * self._with_theme(_THEME_PER_BURST * burst / (_BURST + horizon_days))
+        return _Variances(usual, recent * self._turbulence_now**_UNIVERSES_SAY * own_turbulence**_OWN_SAY)
 
-    def _theme(self, record: Vector, variance: float) -> float:
-        """What moves slower than a day's change can show, as a share of `variance`.
-
-        Tickers that drifted together go on to move together, if the market is one that changes at all.
-        """
-        months, drift = _monthly_means(record), 0.0
-        if len(months) > 1:
-            drift = float(decaying_weights(len(months) - 1, _USUAL / _MONTH) @ (months[1:] * months[:-1]))
-        slow = self._usual @ (record - record.mean()) ** 2 - variance
-        share = self._changeability * float(slow + _THEME_PER_DRIFT * max(drift, 0.0)) / variance
-        return share / (1 + abs(share) / _MOST_THEME)
+    def _with_theme(self, share: float) -> float:
+        """As a multiple of the variance. In a market that never changes, a common move was only luck."""
+        share = self._changeability * max(share, 0.0)
+        return 1 + share / (1 + share / _MOST_THEME)
 
     def _hidden_variance(self, weights: Vector, variance: float, positions: float, invested: float) -> float:
         """What the fit hides. Hedges can at worst fail, which caps it near the positions' own variance."""
@@ -169,6 +166,14 @@ def _market_and_rest(returns: Matrix) -> tuple[Vector, Vector, Vector]:
         rest -= returns[rows]
         turbulence[rows] = np.abs(rest, out=rest) @ shares
     return market, own_variances, turbulence + 1e-3
+
+
+def _drift(record: Vector) -> float:
+    """The square of the daily mean that lasts from one month to the next."""
+    months = _monthly_means(record)
+    if len(months) < 2:
+        return 0.0
+    return float(decaying_weights(len(months) - 1, _USUAL / _MONTH) @ (months[1:] * months[:-1]))
 
 
 def _monthly_means(daily: Vector) -> Vector:

@@ -85,7 +85,9 @@ def decide(
 
     def forecast(weights: Vector, fit: Fit = fit) -> float:
         days, fitted = strategy.holding_days, policy.method.fits_the_past
-        return stretch * fit.forecast(weights, modelled=needs_covariance, horizon_days=days, fitted=fitted)
+        # Weights that fit the window's own days gain nothing from an estimator that only a limit needs.
+        by_model = Need.COVARIANCE in (policy.method.needs if fitted else policy.needs)
+        return stretch * fit.forecast(weights, modelled=by_model, horizon_days=days, fitted=fitted)
 
     benchmark = None
     if counted:

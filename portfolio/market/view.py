@@ -118,6 +118,13 @@ class MarketView:
             return None
         return values[self._rows] if self._everyone else values[self._rows].take(self.columns, axis=1)
 
+    @property
+    def benchmark_weights(self) -> dict[str, float] | None:
+        """As drifted to the day, by each of `all_tickers`."""
+        if self._market.benchmark is None:
+            return None
+        return dict(zip(self.all_tickers, self._market.benchmark.on(self._day).weights.tolist(), strict=True))
+
     def past_of(self, key: str) -> dict[str, Callable[[slice], Matrix]]:
         """For each name in the user's table under `key`, what stood on some rows of the window."""
         table, dates, tickers = self._market.references.get(key), self.dates, self.tickers

@@ -8,6 +8,7 @@ from portfolio.allocation.feature import Need
 from portfolio.allocation.methods import METHODS
 from portfolio.allocation.returns import EXPECTED_RETURNS
 from portfolio.allocation.returns.signal import Signal
+from portfolio.covariance.factors.styles import SIZE
 from portfolio.errors import InputError
 from portfolio.market.references import KINDS
 from portfolio.market.references.named_signals import SignalTerms
@@ -34,6 +35,7 @@ def conditions_of(strategy: Strategy, tables: Collection[str], days_a_week: int)
     )
     yield Condition("tau", "views" in given, "Set views")
     yield Condition("benchmark_max_unpriced", "benchmark" in given, "Set benchmark")
+    yield from _of_factors(strategy, "factor_model" in given)
     yield from _of_short_selling(strategy)
     yield from _of_costs(strategy, tables)
     yield from _of_triggers(strategy, days_a_week)
@@ -101,6 +103,18 @@ def _of_costs(strategy: Strategy, tables: Collection[str]) -> Iterator[Condition
         )
     rates = [key for key in ("cost_bps", "borrow_bps") if not isinstance(getattr(strategy, key), float)]
     yield Condition("holding_period", policy.weighs_costs([*tables, *rates]), "Set weigh_costs = true")
+
+
+def _of_factors(strategy: Strategy, has_vendors_model: bool) -> Iterator[Condition]:
+    bounded, uses_factors = (
+        strategy.model_dump(include={"exposure_bounds"})["exposure_bounds"],
+        strategy.estimator.uses_factors,
+    )
+    is_fitted = uses_factors and not has_vendors_model
+    fit = "Leave out factor_model" if uses_factors else 'Set estimator = "factor"'
+    yield Condition("factor_model", uses_factors or bool(bounded), 'Set estimator = "factor"')
+    yield Condition("exposures", is_fitted or bool(bounded), f"{fit}, set exposure_bounds")
+    yield Condition("market_caps", is_fitted or SIZE in bounded, f"{fit}, set exposure_bounds for {SIZE}")
 
 
 def _of_short_selling(strategy: Strategy) -> Iterator[Condition]:

@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 import portfolio
-from portfolio.errors import InputError
+from portfolio.decision.api import prepare
+from portfolio.decision.watching import drift_beyond_limits
+from portfolio.errors import DataError, InputError
 from tests.support.factor_market import factor_market
 
 PRICES, KEYS, _ = factor_market(400, 30)
@@ -89,3 +91,24 @@ def test_several_groupings_are_neutral_at_once():
         PRICES, mandate="market_neutral", groups=groups, group_neutral=["sector", "country"]
     ).weights
     assert max(weights.groupby(labels).sum().abs().max() for _, labels in groups.items()) < 1e-9
+
+
+@pytest.mark.parametrize("key", ["exposures", "market_caps"])
+def test_a_table_that_nothing_reads_is_refused(key):
+    with pytest.raises(InputError, match=f"{key} would have no effect"):
+        portfolio.optimize(PRICES, **{key: KEYS[key]})
+
+
+def test_a_ticker_without_a_limited_exposure_is_sold_and_most_stop_the_rebalance():
+    keys = {"exposure_bounds": {"duration": [5, 6]}, "current": {"T00": 1.0}}
+    decision = portfolio.optimize(PRICES, exposures={"duration": DURATION.drop("T00")}, **keys)
+    assert "no value for an exposure" in decision.excluded["T00"]
+    with pytest.raises(DataError, match="Most tickers have no exposure to duration"):
+        portfolio.optimize(PRICES, exposures={"duration": DURATION[:10]}, **keys)
+
+
+def test_drift_from_neutral_groups_is_measured_against_the_benchmark():
+    benchmark = DURATION / DURATION.sum()
+    market, strategy = prepare(PRICES, groups=GROUPS, group_neutral=True, benchmark=benchmark)
+    excess = drift_beyond_limits(market, len(PRICES) - 1, strategy, benchmark.to_numpy(), None)
+    assert excess["group"] == pytest.approx(0, abs=1e-12)

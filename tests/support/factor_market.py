@@ -27,3 +27,22 @@ def factor_market(days=620, assets=45, seed=0):
         "exposures": {"value": pd.DataFrame(value, dates, tickers)},
     }
     return prices, keys, pd.Series(of_value, dates)
+
+
+def vendor_model(prices, seed=0):
+    """The key `factor_model` for those prices, every 21 days. Tickers change their industry at random."""
+    rng, factors = np.random.default_rng(seed), pd.Index(["World", "Oil", "Software"], name="factor")
+    dates, tickers = prices.index[::21], prices.columns.rename("ticker")
+    in_oil = rng.integers(2, size=len(dates) * len(tickers))
+    exposures = np.column_stack([rng.uniform(0.6, 1.4, len(in_oil)), in_oil, 1 - in_oil])
+    covariance = np.array([[200.0, 10, -5], [10, 60, -15], [-5, -15, 50]])
+    return {
+        "exposures": pd.DataFrame(exposures, pd.MultiIndex.from_product([dates, tickers]), factors.tolist()),
+        "factor_covariance": pd.DataFrame(
+            np.vstack([covariance * scale for scale in rng.uniform(0.8, 1.2, len(dates))]),
+            pd.MultiIndex.from_product([dates, factors]),
+            factors.tolist(),
+        ),
+        "specific_risk": pd.DataFrame(rng.uniform(10, 20, (len(dates), len(tickers))), dates, tickers),
+        "units": "yearly_percent",
+    }

@@ -123,9 +123,8 @@ class GroupNeutral(Constraint):
         return known[self.group_neutral]
 
     def _find_shares(self, universe: Universe) -> Iterator[_Shares]:
-        neutral = dict.fromkeys(universe.tickers, 1.0)
-        if (benchmark := universe.benchmark) is not None:
-            neutral = dict(zip(benchmark.view.tickers, benchmark.weights.tolist(), strict=True))
+        benchmark = None if universe.view is None else universe.view.benchmark_weights
+        neutral = benchmark or dict.fromkeys(universe.tickers, 1.0)
         for grouping in self._groupings(universe.directory):
             sizes = {group: group.total(neutral) for group in grouping.groups.values()}
             filled = [group for group in sizes if not group.tickers.isdisjoint(universe.tickers)]

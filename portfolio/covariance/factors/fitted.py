@@ -49,15 +49,17 @@ def fitted_factors(data: Characteristics, regressions: Regressions, wanted: Indi
     covariance = _factor_covariance(factor_returns)
     common = np.vecdot(exposures @ covariance, exposures)
 
-    np.square(returns, out=work)
+    np.copyto(work, returns)
     work[absent] = 0.0
-    own = (weights @ work / covered).max(axis=0)
+    means = weights @ work / covered
+    own = np.maximum((weights @ np.square(work, out=work) / covered - means**2).max(axis=0), 0.0)
     # A ticker that has hardly traded on the days regressed is judged by its earlier ones.
     scarce = np.intersect1d(gappy[known.sum(axis=0) < MIN_RETURNS], wanted)
     own[scarce] = specific[scarce] = np.nanmean(np.square(data.returns[:, scarce]), axis=0)
     specific = np.maximum(specific, _LEAST_SPECIFIC * own + 1e-16)
-    # A bill fund among shares is not given their risk.
-    kept = np.minimum(1.0, _MOST_VOLATILITY**2 * (own + 1e-16) / (common + specific))
+    # A bill fund among shares is not given their risk: the further off the model is, the less it counts.
+    shares = np.minimum(np.sqrt((own + 1e-16) / (common + specific)) * _MOST_VOLATILITY, 1.0)
+    kept = (shares * (1 + (_MOST_VOLATILITY - 1) * shares) / _MOST_VOLATILITY) ** 2
     exposures *= np.sqrt(kept)[:, None]
     return NamedFactors(
         regressions.names,
