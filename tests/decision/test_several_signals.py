@@ -151,3 +151,22 @@ def test_the_job_equals_the_backtest_and_replays_without_the_files(home):
         Path(f"{name}.csv").unlink()
     rebalancer("replay", "core", "--all")
     assert "lack the signal fast" in rebalancer("explain", "core").out
+
+
+def test_a_slow_column_lasts_through_the_dates_of_a_fast_one():
+    columns = {"slow": dated(FIRST, row=-9), "fast": pd.concat([dated(FIRST, row=-9), dated(SECOND)])}
+    table = pd.concat({name: each.stack() for name, each in columns.items()}, axis=1)
+    table = table.rename_axis(["date", "ticker"])
+    together = expected({"slow": table, "fast": table}, signal_kind="score")
+    np.testing.assert_allclose(together, expected(columns, signal_kind="score"))
+
+
+def test_each_signal_follows_a_rename():
+    actions = pd.DataFrame(
+        {"date": [PRICES.index[-20]], "ticker": ["OLD"], "action": ["rename"], "into": ["S0"]}
+    )
+    signals = {"a": dated(FIRST), "b": dated(SECOND, row=-30)}
+    renamed = signals | {"b": signals["b"].rename(columns={"S0": "OLD"})}
+    np.testing.assert_allclose(
+        expected(renamed, signal_kind="score", actions=actions), expected(signals, signal_kind="score")
+    )

@@ -67,9 +67,15 @@ class NamedSignal(FileFormat, SignalTerms):
 
     def read(self) -> SignalTable:
         if self._given is not None:
-            return signals_from_frame(self._given.frame, self)
-        assert self.path is not None
-        return read_signal_table(self.path, self)
+            table = signals_from_frame(self._given.frame, self)
+        else:
+            assert self.path is not None
+            table = read_signal_table(self.path, self)
+        if self.signal_column is None:
+            return table
+        # A monthly column beside a daily one is empty on most dates, which are no updates of it.
+        updated = table.values.notna().any(axis=1).to_numpy()
+        return SignalTable(table.values[updated], table.stated[updated])
 
 
 def _as_table(given: Any) -> dict[str, Any]:
