@@ -3,7 +3,6 @@
 import numpy as np
 
 from portfolio.allocation.methods.fixed import NO_WEIGHTS
-from portfolio.decision.fitting import Fitter
 from portfolio.errors import InputError
 from portfolio.market.data import MarketData
 from portfolio.market.doubt import MATERIAL
@@ -11,9 +10,7 @@ from portfolio.market.eligibility import Eligibility, Standing, named
 from portfolio.market.history import Status
 from portfolio.market.references.targets import TargetWeights
 from portfolio.settings.strategy import Strategy
-from portfolio.units import TRADING_DAYS, Mask, Vector
-
-_MOST_UNMEASURED = 0.1
+from portfolio.units import Vector
 
 
 def target_weights(market: MarketData) -> TargetWeights:
@@ -59,24 +56,3 @@ def first_day_to_buy(market: MarketData, *, all_listed: bool) -> int:
         axis=1
     )
     return first + int(listed.argmax())
-
-
-def measured_part(market: MarketData, day: int, window: int, among: Mask, targets: Vector) -> Mask:
-    """Those `among` whose history gives a risk forecast. None if much of the portfolio has too little."""
-    measured, sizes = among & market.history.measurable(day, window), np.abs(targets)
-    return measured & (sizes[among & ~measured].sum() <= _MOST_UNMEASURED * sizes.sum())
-
-
-def forecast_of_given(
-    market: MarketData, fitter: Fitter, day: int, strategy: Strategy, among: Mask, targets: Vector
-) -> float:
-    """The positions with too little history are taken to be like the rest."""
-    window = strategy.window_on(day)
-    measured = measured_part(market, day, window, among, targets)
-    if not np.count_nonzero(measured):
-        return np.nan
-    fit, weights = fitter.fit(day, window, measured, strategy), targets[measured]
-    risk = fit.forecast(weights, modelled=False, horizon_days=strategy.holding_days, fitted=False)
-    return risk and risk * (market.year_days / TRADING_DAYS) ** 0.5 * float(
-        np.abs(targets).sum() / np.abs(weights).sum()
-    )

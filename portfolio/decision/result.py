@@ -17,7 +17,7 @@ from portfolio.covariance.factors.named import FactorModel
 from portfolio.covariance.misfit import misfit_notes
 from portfolio.decision.exposures import exposure_notes, exposures_of
 from portfolio.decision.fitting import Fit, Fitter
-from portfolio.decision.given_weights import measured_part
+from portfolio.decision.modelling import InSample, measured_part
 from portfolio.decision.trading import ExpectedCosts, Trading
 from portfolio.market.benchmark import active_share
 from portfolio.market.data import MarketData
@@ -27,9 +27,6 @@ from portfolio.settings.strategy import Strategy
 from portfolio.units import Indices, Mask, Matrix, Vector, annual_risk
 from portfolio.user_code import CodeVersion, versions_of
 from portfolio.wording import first_few
-
-# Each position's contribution to variance, the estimator's notes, and its variances if it had any.
-InSample = tuple[Vector, tuple[str, ...], Vector | None]
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -11,8 +11,8 @@ from portfolio.allocation.constraints.exposures import GrossExposure, NetExposur
 from portfolio.allocation.constraints.positions import MandateSizes, MaxWeight, NoShort, TickerBounds
 from portfolio.allocation.constraints.trading import Locks
 from portfolio.decision import Decision, Fitter
-from portfolio.decision.decide import in_sample_risk
-from portfolio.decision.given_weights import forecast_of_given, target_weights
+from portfolio.decision.given_weights import target_weights
+from portfolio.decision.modelling import forecast_of_given, in_sample_risk
 from portfolio.decision.trading import Trading
 from portfolio.errors import DataError
 from portfolio.market.history import Status
