@@ -61,11 +61,15 @@ class Policy:
     def trade_cap(self) -> MaxTradeShare | None:
         return next(self._all(MaxTradeShare), None)
 
+    @property
+    def can_weigh_costs(self) -> bool:
+        return self.method.weighs_costs is not False and Need.EXPECTED_RETURNS in self.method.needs
+
     def weighs_costs(self, tables: Collection[str]) -> bool:
         """`tables` are the keys that were given one. Plain rates alone do not move the older objectives."""
         default, chosen = self.method.weighs_costs, self.cost.weigh_costs
-        if default is False or chosen is not None:
-            return default is not False and bool(chosen)
+        if not self.can_weigh_costs or chosen is not None:
+            return self.can_weigh_costs and bool(chosen)
         return bool(default or self.cost.impact or "cost_bps" in tables or "borrow_bps" in tables)
 
     @cached_property

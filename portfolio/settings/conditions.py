@@ -96,11 +96,10 @@ def _of_costs(strategy: Strategy, tables: Collection[str]) -> Iterator[Condition
     remedy = "Set impact (1 is usual), max_trade_volume_share or max_position_volume_share"
     yield Condition("capital", bool(policy.cost.impact) or caps, remedy)
     takers = [name for name, kind in METHODS.items() if kind.weighs_costs is not False]
-    cause = f"objective {policy.objective} has no return to weigh costs against"
+    remedy = "Set risk_aversion" if policy.objective in takers else f"Use objective {either(takers)}"
+    cause = f"objective {policy.objective} weighs no costs against returns, though they are charged"
     for key in ("weigh_costs", "holding_period"):
-        yield Condition(
-            key, policy.method.weighs_costs is not False, f"Use objective {either(takers)}", cause
-        )
+        yield Condition(key, policy.can_weigh_costs, remedy, cause)
     rates = [key for key in ("cost_bps", "borrow_bps") if not isinstance(getattr(strategy, key), float)]
     yield Condition("holding_period", policy.weighs_costs([*tables, *rates]), "Set weigh_costs = true")
 

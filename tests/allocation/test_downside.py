@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from portfolio.allocation import AllocationSettings, allocate
+from portfolio.allocation.costs import Tariff, WeighedCosts
 from portfolio.errors import InfeasibleError, InputError
 from tests.support.allocation_cases import (
     allocate_with,
@@ -20,6 +21,7 @@ from tests.support.allocation_cases import (
 )
 
 OBJECTIVES = ["min_cvar", "min_cdar", "min_semivariance"]
+AVERSIONS = {"min_cvar": 0.1, "min_cdar": 0.02, "min_semivariance": 20}
 
 
 def mean_of_worst(losses, confidence):
@@ -44,6 +46,11 @@ def least_loss(settings, universe, weights, constraints):
     if settings.risk_aversion:
         risk = settings.risk_aversion * risk - 100 * universe.expected @ weights
     trading = 100 * settings.turnover_penalty / 252 * cp.norm1(weights - universe.current) / 2
+    if universe.costs:
+        tariff, days = universe.costs
+        sizes = cp.abs(100 * (weights - universe.current))
+        trading += (tariff.spreads @ sizes + tariff.impact @ sizes**1.5 / 10) / days
+        trading += 100 * tariff.daily_fees @ cp.neg(weights)
     return tight_minimum(risk + trading, constraints + own)
 
 
@@ -53,7 +60,7 @@ def downside_case(objective, seed):
     keys = {key: getattr(settings, key) for key in settings.model_fields_set - {"risk_aversion"}}
     keys |= {"objective": objective, "confidence": rng.choice([0.8, 0.95, 0.987]).item()}
     if settings.objective.name == "mean_variance":
-        keys["risk_aversion"] = {"min_cvar": 0.1, "min_cdar": 0.02, "min_semivariance": 20}[objective]
+        keys["risk_aversion"] = AVERSIONS[objective]
     returns = make_universe(len(universe.tickers), seed=seed, days=230).returns
     return AllocationSettings.parse(keys), replace(universe, returns=returns)
 
@@ -61,7 +68,21 @@ def downside_case(objective, seed):
 @pytest.mark.parametrize("objective", OBJECTIVES)
 @pytest.mark.parametrize("seed", range(14))
 def test_each_objective_reaches_the_optimum_of_a_random_mandate(objective, seed):
+    assert_optimal(*downside_case(objective, seed))
+
+
+@pytest.mark.parametrize("objective", OBJECTIVES)
+@pytest.mark.parametrize("seed", range(8))
+def test_with_a_risk_aversion_each_weighs_spreads_impact_and_borrowing(objective, seed):
     settings, universe = downside_case(objective, seed)
+    keys = {key: getattr(settings, key) for key in settings.model_fields_set}
+    rates = np.random.default_rng(seed).lognormal(size=(3, len(universe.tickers)))
+    costs = WeighedCosts(Tariff(5e-4 * rates[0], 0.03 * rates[1], 2e-5 * rates[2]), 21)
+    settings = AllocationSettings.parse(keys | {"risk_aversion": AVERSIONS[objective]})
+    assert_optimal(settings, replace(universe, costs=costs))
+
+
+def assert_optimal(settings, universe):
     free = cp.Variable(len(universe.tickers))
     best = least_loss(settings, universe, free, constraints_of(settings, universe, free))
     try:

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import portfolio
+from portfolio.allocation.methods import METHODS
 from portfolio.errors import DataError, InputError
 from tests.support.allocation_cases import tight_minimum
 from tests.support.liquidity import day_volumes, impact_rates, made_up_volumes, returns_of_an_account
@@ -185,6 +186,7 @@ def test_a_ticker_without_a_rate_pays_the_default_or_the_highest():
         ({"capital": 200, "impact": 1}, "capital"),
         ({"capital": 1e8, "impact": 1, "volume": None}, "needs volumes"),
         ({"weigh_costs": True}, "weigh_costs would have no effect"),
+        ({"objective": "min_cvar", "weigh_costs": True}, "no effect.*Set risk_aversion"),
         ({"objective": "mean_variance", "holding_period": 5}, "holding_period would have no effect"),
         ({"cost_bps": SPREADS / 1e4}, "looks like a fraction"),
         ({"cost_bps": -SPREADS}, "A has -12"),
@@ -210,3 +212,30 @@ def test_a_capacity_table_has_one_backtest_for_each_size():
             [alone["annual_return"], alone["annual_cost"]]
         )
     assert table["annual_cost"].is_monotonic_increasing
+
+
+NEEDED = {
+    "max_return": {"risk_target": 0.17},
+    "fixed": {"weights": EVEN},
+    "min_tracking_error": {"benchmark": EVEN},
+}
+SEEKING_RETURN = {"min_cvar": 0.2, "min_cdar": 0.05, "min_semivariance": 100, "mean_variance": 50}
+
+
+@pytest.mark.parametrize("objective", list(METHODS))
+def test_every_objective_pays_its_costs_and_keeps_to_its_caps(objective):
+    keys = {"objective": objective, **NEEDED.get(objective, {}), **QUICK}
+    rates = {"cost_bps": SPREADS, "impact": 1.0, "capital": 2e7}
+    result = portfolio.backtest(PRICES, start="2023-10-31", max_trade_volume_share=0.1, **rates, **keys)
+    no_fees = pd.DataFrame(0.0, PRICES.index, TICKERS)
+    expected = returns_of_an_account(PRICES, VOLUMES, result.weights, lag=1, borrow_bps=no_fees, **rates)
+    assert result.returns.to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-12)
+    assert max(each.expected_costs.largest_volume_share for each in result.decisions) < 0.1 + 1e-6
+
+
+@pytest.mark.parametrize(("objective", "aversion"), SEEKING_RETURN.items())
+def test_an_objective_that_seeks_return_trades_less_at_a_larger_size(objective, aversion):
+    keys = {"objective": objective, "risk_aversion": aversion, "current": EVEN, "impact": 1}
+    small, large = (decided(capital=capital, holding_period=21, **keys) for capital in (1e6, 1e10))
+    assert large.turnover < 0.7 * small.turnover
+    assert decided(capital=1e10, weigh_costs=False, **keys).turnover > 0.99 * small.turnover

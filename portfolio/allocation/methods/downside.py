@@ -1,13 +1,13 @@
 """The least loss on the window's own days, alone or traded against expected returns."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
 from portfolio.allocation.feature import Need, Positive
 from portfolio.allocation.methods.method import Loss, Method, Task
+from portfolio.allocation.methods.net_return import net_return_problem
 from portfolio.allocation.solvers import solve_for_tail
 from portfolio.allocation.solvers.linear import linear_problem
 from portfolio.allocation.solvers.problem import Problem
@@ -26,8 +26,9 @@ _MIRAGE = 1e-4
 
 
 class Downside(Method):
-    """Minimises `risk`, or with a `risk_aversion`, risk_aversion · risk - μ'w."""
+    """Minimises `risk`, or with a `risk_aversion`, risk_aversion · risk - μ'w, net of weighed costs."""
 
+    weighs_costs: ClassVar[bool | None] = None
     exclusive_keys: ClassVar[Mapping[str, str]] = {"max_holdings": "", "turnover_penalty": ""}
 
     risk_aversion: Positive | None = None
@@ -79,9 +80,10 @@ class Downside(Method):
 
     def _other_terms(self, task: Task) -> Problem:
         """Divided through so that they add to `risk`."""
-        divisor = self.risk_aversion or 1.0
-        reward = task.universe.excess_returns / divisor if self.risk_aversion else 0.0
-        return linear_problem(task.limits, -reward, task.trading_term / divisor)
+        trading = linear_problem(task.limits, trading_cost=task.trading_term)
+        if self.risk_aversion is None:
+            return trading
+        return net_return_problem(task, trading.risk).with_terms_times(1 / self.risk_aversion)
 
 
 class MinCvar(Downside):
@@ -105,7 +107,7 @@ class MinSemivariance(Downside):
         return semivariance(universe.scenarios @ weights)
 
     def _solve(self, problem: Problem, task: Task) -> Vector:
-        halved = replace(problem, linear=problem.linear / 2, trading_cost=problem.trading_cost / 2)
+        halved = problem.with_terms_times(0.5)
         return solve_for_semivariance(halved, task.universe.scenarios, task.warm, task.record)
 
 

@@ -2,7 +2,8 @@
 
 A tail's risk depends on few days, and its optimum holds few assets. So the model starts with those that a
 guess points to. After each solve it gains the days that lose more than it knows of, the tangents of curves
-that are passed, and the pieces whose price is wrong. When there are none, the answer is that of the whole.
+that are passed and of impact that is underpaid, and the pieces whose price is wrong. When there are none, the
+answer is that of the whole.
 """
 
 import math
@@ -19,6 +20,8 @@ from portfolio.units import Indices, Matrix, Vector
 
 _TOLERANCE = 1e-10
 _DUST = 1e-11
+# Above the tolerance, within which HiGHS would pass the same tangent again.
+_UNPAID = 3e-10
 _FIRST_PIECES, _FEWEST_ENTERING = 40, 15
 _FIRST_DAYS, _DAYS_A_ROUND = 1.5, 0.6
 _MOST_ROUNDS = 5000
@@ -50,10 +53,10 @@ class UnboundedError(SolverError):
 
 
 class Programme:
-    """Minimises the problem's linear terms, plus the risk of `tail`. The problem's own `risk` is not read.
+    """Minimises the problem's returns and costs, plus the risk of `tail`. Its own `risk` is not read.
 
-    A column is a piece's move away from the resting weights. The first rows are those of `Pieces`; each later
-    one is a vector over the assets.
+    A column is a piece's move away from the resting weights. The first rows are those of `Pieces`. Each later
+    one is a vector over the assets, or a tangent of one asset's impact.
     """
 
     def __init__(self, problem: Problem, tail: Tail | None = None) -> None:
@@ -72,6 +75,7 @@ class Programme:
         self._absent = self._low < self._high
         self._rows: Matrix = np.zeros((0, len(self._rest)))
         self._pieces_in, self._their_columns = _NONE, _NONE
+        self._their_rows = np.arange(len(pieces.low))
         self._column_of_day: dict[int, int] = {}
         self._spans: set[tuple[int, int]] = set()
         self._model: Any = highspy.Highs()
@@ -82,6 +86,9 @@ class Programme:
         )
         # The tail's threshold. Without a tail it stands idle, so that the model is never empty.
         self._add_columns(np.array([float(tail is not None)]), -math.inf, math.inf)
+        self._impact = None if problem.impact is None else problem.impact / self._unit
+        if self._impact is not None:
+            self._impact_columns = self._add_columns(np.ones(len(self._rest)), 0.0, math.inf)
 
     def solve(self) -> Vector | None:
         """None if the limits conflict."""
@@ -133,12 +140,14 @@ class Programme:
                 entering = self._mispriced(np.array(solution.row_dual)) if self._absent.any() else _NONE
                 days = self._add_unknown_days(weights, values)
                 tangents = self._limits.tangents(weights, rounds)
-                if not (len(entering) or days or tangents):
+                underpaid = self._underpaid(weights, values)
+                if not (len(entering) or days or tangents or len(underpaid)):
                     if reined_in and np.abs(weights).max() > _ENDLESS / 2:
                         raise UnboundedError("The objective has no least value. Set max_gross.")
                     return weights
                 self._add_tangents(tangents)
                 self._add_pieces(entering)
+                self._charge_impact(underpaid, weights)
             else:
                 break
         raise SolverError(f"HiGHS could not solve the limits: {model.modelStatusToString(outcome)}.")
@@ -191,7 +200,7 @@ class Programme:
         return limits.clip(weights)
 
     def _mispriced(self, duals: Vector) -> Indices:
-        pieces, first = self._pieces, len(self._pieces.low)
+        pieces, first, duals = self._pieces, len(self._pieces.low), duals[self._their_rows]
         prices = self._cost - duals[:first] @ pieces.loadings - (duals[first:] @ self._rows)[pieces.asset]
         gains = np.maximum(-prices * (self._high > 0), prices * (self._low < 0)) * self._absent
         entering = np.flatnonzero(gains > _TOLERANCE)
@@ -224,6 +233,31 @@ class Programme:
         own = np.array([(0, self._column_of_day[day]) for day in days.tolist()], int)
         self._add_rows(self._tail.loadings(days, origins) / self._unit, 0.0, own)
 
+    def _underpaid(self, weights: Vector, values: Vector) -> Indices:
+        """The assets whose trades have more impact than the model has charged."""
+        if self._impact is None:
+            return _NONE
+        due = self._impact * np.abs(weights - self._limits.current) ** 1.5
+        return np.flatnonzero(due - values[self._impact_columns] > _UNPAID * np.maximum(due, 1.0))
+
+    def _charge_impact(self, assets: Indices, weights: Vector) -> None:
+        """At least its tangent at these weights. Such a row is sparse, so every piece in it must be there."""
+        if self._impact is None or not len(assets):
+            return
+        from scipy import sparse
+
+        self._add_pieces(np.flatnonzero(self._absent & np.isin(self._pieces.asset, assets)))
+        trades = (weights - self._limits.current)[assets]
+        slopes = 1.5 * self._impact[assets] * np.sign(trades) * np.sqrt(np.abs(trades))
+        ceilings = slopes * (trades / 3 + (self._limits.current - self._rest)[assets])
+        moves = sparse.csr_array((slopes, assets, np.arange(len(assets) + 1)), (len(assets), len(weights)))
+        rows = sparse.hstack(
+            [moves[:, self._pieces.asset[self._pieces_in]], -sparse.eye_array(len(assets))], format="csr"
+        )
+        columns = np.concatenate([self._their_columns, self._impact_columns[assets]])[rows.indices]
+        floors = np.full(len(assets), -math.inf)
+        self._model.addRows(len(assets), floors, ceilings, rows.nnz, rows.indptr[:-1], columns, rows.data)
+
     def _add_tangents(self, tangents: list[Band]) -> None:
         if tangents:
             rows, ceilings = (
@@ -235,6 +269,7 @@ class Programme:
     def _add_rows(self, rows: Matrix, ceilings: Vector | float, relieved_by: Indices) -> None:
         """rows · w, less the columns that each is `relieved_by`, is at most its ceiling."""
         self._rows = np.concatenate([self._rows, rows])
+        self._their_rows = np.concatenate([self._their_rows, self._model.getNumRow() + np.arange(len(rows))])
         entries = np.hstack(
             [rows.take(self._pieces.asset[self._pieces_in], axis=1), -np.ones(relieved_by.shape)]
         )
@@ -260,7 +295,7 @@ class Programme:
     ) -> Indices:
         count, first = len(costs), self._model.getNumCol()
         entries = np.zeros((count, 0)) if entries is None else entries
-        rows = np.tile(np.arange(entries.shape[1]), (count, 1))
+        rows = np.tile(self._their_rows[: entries.shape[1]], (count, 1))
         self._model.addCols(count, costs, np.full(count, low), np.full(count, high), *_packed(entries, rows))
         return np.arange(first, first + count)
 
