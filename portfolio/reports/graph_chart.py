@@ -8,7 +8,7 @@ from matplotlib.collections import LineCollection
 
 from portfolio.covariance import Estimator, asset_graph
 from portfolio.reports.drawing import GREY, PALE, PALETTE, chart, short
-from portfolio.research.graph_measures import find_communities
+from portfolio.research.communities import find_communities
 
 MOST_NODES = 45
 
@@ -23,10 +23,8 @@ def graph_chart(axes: Axes, returns: pd.DataFrame, weights: pd.Series) -> None:
     tree = nx.maximum_spanning_tree(graph)
     layout = nx.kamada_kawai_layout(tree, weight=None)
     places = np.array([layout[node] for node in range(len(weights))])
-    colours = [GREY] * len(weights)
-    for members, colour in zip(find_communities(tree), PALETTE, strict=False):
-        for node in members:
-            colours[node] = colour
+    communities = find_communities(nx.to_numpy_array(tree))
+    colours = [PALETTE[number] if number < len(PALETTE) else GREY for number in communities]
 
     areas = 22 + 480 * weights.abs().to_numpy() / weights.abs().max()
     axes.add_collection(LineCollection([places[list(edge)] for edge in tree.edges], colors=PALE, zorder=1))

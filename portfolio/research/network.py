@@ -16,8 +16,8 @@ from portfolio.research.export import Exportable
 from portfolio.research.graph_measures import measure_graph
 from portfolio.settings.strategy import Strategy
 
-# networkx holds every edge as Python objects, and these graphs are often complete.
-MAX_NODES = 2000
+# The graphs are often complete, and the clustering takes time in the cube of their size.
+MAX_NODES = 5000
 
 
 @dataclass(frozen=True, eq=False, repr=False)

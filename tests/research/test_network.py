@@ -54,7 +54,31 @@ def test_only_the_window_up_to_the_day_counts():
 
 
 def test_one_ticker_and_a_negative_theta_are_refused():
-    with pytest.raises(InputError, match="2 to 2,000"):
+    with pytest.raises(InputError, match="2 to 5,000"):
         portfolio.network(TWO_MARKETS[["S0"]])
     with pytest.raises(InputError, match="theta"):
         portfolio.network(TWO_MARKETS, theta=-1)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_communities_and_their_measures_are_those_of_networkx(seed):
+    random = np.random.default_rng(seed)
+    size = random.integers(4, 70)
+    blocks = random.integers(0, 5, size)
+    chance = np.where(blocks[:, None] == blocks, 0.7, random.choice([0, 0.05, 0.5]))
+    upper = np.triu(random.uniform(size=(size, size)) * (random.uniform(size=(size, size)) < chance), 1)
+    upper[0, 1] = upper[2, 3] = 0.5
+    tickers = [f"T{node}" for node in range(size)]
+    groups = {ticker: f"G{node // 2 % 3}" for node, ticker in enumerate(tickers[:-1])}
+    summary, nodes = measure_graph(upper + upper.T, tickers, groups)
+
+    graph = nx.from_numpy_array(upper + upper.T)
+    nx.set_node_attributes(graph, dict(enumerate(map(groups.get, tickers))), "group")
+    expected = sorted(nx.community.louvain_communities(graph, seed=0), key=lambda c: (-len(c), min(c)))
+    found = [set(np.flatnonzero(nodes["community"] == number + 1)) for number in range(len(expected))]
+    assert found == expected
+    assert summary["modularity"] == pytest.approx(nx.community.modularity(graph, expected))
+    assert summary["isolated"] == nx.number_of_isolates(graph)
+    assert summary["group_assortativity"] == pytest.approx(
+        nx.attribute_assortativity_coefficient(graph, "group")
+    )
