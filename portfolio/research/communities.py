@@ -1,4 +1,4 @@
-"""Louvain's communities on a matrix. networkx holds each edge as Python objects, and these graphs are dense."""
+"""Louvain's communities on a matrix, since networkx is slow and large on dense graphs."""
 
 import random
 
