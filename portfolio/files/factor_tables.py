@@ -4,8 +4,10 @@ Either has a column for each name, or a column of names beside one of numbers. D
 """
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -16,6 +18,7 @@ from portfolio.files.cells.loading import files_in, open_table, table_of_frame
 from portfolio.files.cells.numbers import holds_words, is_number, read_numbers
 from portfolio.files.cells.table import Table, distinct_texts, listing
 from portfolio.files.file_format import FileFormat
+from portfolio.files.group_names import group_key
 from portfolio.files.layouts.dated_rows import Dated, dated_rows, locate_dated
 from portfolio.files.layouts.roles import NUMBERS, find_column, fits, plain
 from portfolio.files.ticker_numbers import UNDATED, has_dated_rows
@@ -26,14 +29,21 @@ _NAMES = re.compile(r"(factor|characteristic|exposure|style|descriptor|variable|
 NamedFrames = dict[str, pd.DataFrame]
 
 
-def read_named_numbers(path: Path, file_format: FileFormat | None, *, by_ticker: bool) -> NamedFrames:
-    """From a file, or a folder of them. The rows are of tickers, or else of factors."""
+def read_named_numbers(
+    path: Path, file_format: FileFormat | None, *, by_ticker: bool, whole_rows: bool = False
+) -> NamedFrames:
+    """From a file, or a folder of them. The rows are of tickers, or else of factors.
+
+    whole_rows: the reader will take a blank for 0, so a row in which a number is missing is left out.
+    """
     files = files_in(path) if path.is_dir() else [path]
     found = [open_table(file, file_format, _locate) for file in files]
-    return _frames([cells for each in found for cells in _cells(each, by_ticker)], str(path))
+    return _frames([cells for each in found for cells in _cells(each, by_ticker)], str(path), whole_rows)
 
 
-def named_numbers_from(frame: pd.DataFrame, key: str, *, by_ticker: bool) -> NamedFrames:
+def named_numbers_from(
+    frame: pd.DataFrame, key: str, *, by_ticker: bool, whole_rows: bool = False
+) -> NamedFrames:
     if frame.empty:
         raise InputError(f"{key} is empty.")
     # A level without a name is known by what it holds.
@@ -45,7 +55,15 @@ def named_numbers_from(frame: pd.DataFrame, key: str, *, by_ticker: bool) -> Nam
         else:
             names = [level.name or ("date" if is_date(str(level[0])) else label) for level in levels]
             frame = frame.rename_axis(index=names)
-    return _frames(_cells(_locate(table_of_frame(frame, key, FileFormat())), by_ticker), key)
+    return _frames(_cells(_locate(table_of_frame(frame, key, FileFormat())), by_ticker), key, whole_rows)
+
+
+def require_one_spelling(names: Iterable[str], source: str) -> None:
+    """A second spelling would become a factor of its own, and its numbers would be lost."""
+    first: dict[str, str] = {}
+    for name in names:
+        if (known := first.setdefault(group_key(normalize("NFKC", name)).rstrip("."), name)) != name:
+            raise InputError(f"{source} has both '{known}' and '{name}'. Spell them alike.")
 
 
 def _locate(table: Table) -> Dated | Table:
@@ -114,14 +132,26 @@ def _label_column(table: Table, worded: list[int], by_ticker: bool) -> int:
     return worded[0] if column is None else column
 
 
-def _frames(cells: list[tuple[str, pd.Series]], source: str) -> NamedFrames:
+def _frames(cells: list[tuple[str, pd.Series]], source: str, whole_rows: bool) -> NamedFrames:
+    if whole_rows:
+        cells = _without_broken_rows(cells)
     parts: dict[str, list[Any]] = {}
     for name, numbers in cells:
         if len(known := numbers.dropna()):
             parts.setdefault(name, []).append(known)
     if not parts:
         raise InputError(f"{source} has no numbers. Export it again.")
+    require_one_spelling(parts, source)
     return {name: _frame(pd.concat(each), name, source) for name, each in parts.items()}
+
+
+def _without_broken_rows(cells: list[tuple[str, pd.Series]]) -> list[tuple[str, pd.Series]]:
+    """Blanks stand for zeros on a date when most tickers have some. Otherwise they are missing numbers."""
+    if not any(numbers.hasnans for _, numbers in cells):
+        return cells
+    has_blank = pd.concat([numbers.isna() for _, numbers in cells]).groupby(level=[0, 1]).any()
+    broken = has_blank.index[has_blank & (has_blank.groupby(level=0).transform("mean") <= 0.5)]
+    return [(name, numbers[~numbers.index.isin(broken)]) for name, numbers in cells]
 
 
 def _frame(numbers: pd.Series, name: str, source: str) -> pd.DataFrame:

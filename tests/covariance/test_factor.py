@@ -11,6 +11,7 @@ from portfolio.covariance.factors import regression
 from portfolio.covariance.factors.characteristics import Characteristics
 from portfolio.covariance.factors.regression import RollingRegressions
 from portfolio.covariance.risk_model import FactorRisk
+from portfolio.errors import InputError
 from tests.support.factor_market import SECTORS, factor_market
 from tests.support.factor_returns import factor_returns
 
@@ -129,3 +130,16 @@ def test_exposures_take_any_usual_shape(decision):
 def test_a_table_that_has_stopped_is_named():
     keys = KEYS | {"market_caps": KEYS["market_caps"].iloc[:-4]}
     assert "The last date of market_caps is" in " ".join(portfolio.optimize(PRICES, **keys).notes)
+
+
+@pytest.mark.parametrize(
+    ("column", "typed", "message"),
+    [("factor", "Value", "both 'value' and 'Value'"), ("ticker", "t44", "'t44' is 'T44' in the prices")],
+)
+def test_a_second_spelling_is_refused_rather_than_lost(column, typed, message):
+    rows = (
+        KEYS["exposures"]["value"].iloc[-2:].stack().rename("exposure").reset_index().assign(factor="value")
+    )
+    rows.loc[rows.index[-1], column] = typed
+    with pytest.raises(InputError, match=message):
+        portfolio.optimize(PRICES, **KEYS | {"exposures": rows})

@@ -104,9 +104,14 @@ def test_one_holding_keeps_the_risk_of_its_own_rare_jumps(others):
 
 
 @pytest.mark.parametrize("estimator", ["adaptive_peers", "factor"])
-def test_on_real_prices_a_book_on_last_weeks_losers_gets_the_risk_that_was_forecast(estimator):
-    prices = shared_panel("sp500_close").loc["2011":].dropna(axis="columns").iloc[:, ::4]
-    keys = {"expected_returns": "signal", "signal_kind": "score", "signals": -prices.pct_change(5).iloc[5:]}
+@pytest.mark.parametrize("signal", ["reversal", "momentum", "mixed", "random"])
+def test_on_real_prices_a_neutral_book_on_any_signal_gets_the_risk_that_was_forecast(signal, estimator):
+    prices = shared_panel("sp500_close").loc["2011":].dropna(axis="columns").iloc[:, ::2]
+    reversal = (prices.shift(5) / prices).rank(axis=1)
+    momentum = (prices.shift(21) / prices.shift(252)).rank(axis=1)
+    noise = 0 * prices + np.random.default_rng(0).normal(size=prices.shape)
+    scores = {"reversal": reversal, "momentum": momentum, "mixed": reversal + momentum, "random": noise}
+    keys = {"expected_returns": "signal", "signal_kind": "score", "signals": scores[signal].loc["2014":]}
     periods = portfolio.backtest(
         prices, start="2015-01-02", mandate="market_neutral", estimator=estimator, **keys
     ).periods

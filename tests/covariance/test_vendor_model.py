@@ -73,6 +73,7 @@ COVARIANCE = MODEL["factor_covariance"]
         ({"units": "annual"}, InputError, "units"),
         ({"specific": 1}, InputError, "unknown key 'specific'.*specific_risk"),
         ({"exposures": MODEL["exposures"].rename(columns={"Oil": "oil"})}, InputError, "lacks oil"),
+        ({"factor_covariance": COVARIANCE.rename(columns=str.upper)}, InputError, "both 'OIL' and 'Oil'"),
         ({"factor_covariance": COVARIANCE.where(COVARIANCE > 20, 900)}, DataError, "negative variance"),
         ({"factor_covariance": COVARIANCE.where(COVARIANCE > 20)}, DataError, "has nothing for"),
         ({"specific_risk": MODEL["specific_risk"].iloc[:-3]}, DataError, "specific_risk is stale"),
@@ -91,3 +92,21 @@ def test_a_ticker_outside_the_model_is_not_bought_and_one_that_is_locked_keeps_a
     assert "not in factor_model" in decision.excluded["T00"]
     assert decision.weights["T01"] == 0.5
     assert decision.risk_shares["T01"] > 0.5
+
+
+@pytest.mark.parametrize("by_row", [False, True])
+def test_a_missing_exposure_is_not_taken_for_none(tmp_path, by_row):
+    earlier, last = MODEL["specific_risk"].index[-2:]
+    broken, mended = MODEL["exposures"].copy(), MODEL["exposures"].copy()
+    broken.loc[(last, "T03"), "World"] = np.nan
+    mended.loc[(last, "T03")] = mended.loc[(earlier, "T03")]
+    if by_row:
+        broken = broken.rename_axis(columns="factor").stack(future_stack=True).rename("exposure")
+    broken.to_csv(tmp_path / "exposures.csv", na_rep="#N/A")
+    expected = decide(exposures=mended).weights
+    np.testing.assert_allclose(decide(exposures=tmp_path / "exposures.csv").weights, expected, atol=1e-9)
+
+
+def test_blanks_are_zeros_where_most_tickers_have_some():
+    blanked = MODEL["exposures"].replace(0, np.nan)
+    np.testing.assert_allclose(decide(exposures=blanked).weights, decide().weights, atol=1e-9)

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,12 @@ from portfolio.files import FileSetting
 from portfolio.files.factor_tables import named_numbers_from, read_named_numbers
 from portfolio.files.ticker_numbers import UNDATED
 from portfolio.market.references.numbers import TickerNumbers
-from portfolio.market.references.reference import DATE_KEYS, Reference, require_same_spelling
+from portfolio.market.references.reference import (
+    DATE_KEYS,
+    Reference,
+    refuse_second_spellings,
+    require_same_spelling,
+)
 from portfolio.market.renames import Names
 from portfolio.units import Matrix, Vector
 from portfolio.validation import wrong_type
@@ -47,6 +52,10 @@ def as_file(value: Any) -> FileSetting | None:
 
 @dataclass(frozen=True, eq=False)
 class Characteristic(TickerNumbers):
+    def check_names(self, tickers: Collection[str]) -> None:
+        super().check_names(tickers)
+        refuse_second_spellings(self.key, self.tickers, tickers)
+
     def on_rows(self, dates: Any, tickers: Sequence[str], wanted: slice) -> Matrix:
         """The `wanted` dates by tickers, to the seven digits that a decision records of them."""
         rows = self._stamps.searchsorted(dates[wanted], side="right") - 1
@@ -116,15 +125,20 @@ class Exposures(Reference):
     table_types = pd.DataFrame | Mapping
     layout = "a DataFrame with a row for each date and ticker, or a table for each name"
     format_keys = ("date_column", *DATE_KEYS)
+    from_vendor: ClassVar[bool] = False
 
     @classmethod
     def from_file(cls, key: str, file: FileSetting) -> Self:
-        return cls._of_frames(key, read_named_numbers(file.path, file, by_ticker=True))
+        return cls._of_frames(
+            key, read_named_numbers(file.path, file, by_ticker=True, whole_rows=cls.from_vendor)
+        )
 
     @classmethod
     def from_table(cls, key: str, table: Any) -> Self:
         if isinstance(table, pd.DataFrame) and table.columns.nlevels == 1:
-            return cls._of_frames(key, named_numbers_from(table, key, by_ticker=True))
+            return cls._of_frames(
+                key, named_numbers_from(table, key, by_ticker=True, whole_rows=cls.from_vendor)
+            )
         names = table.columns.unique(0) if isinstance(table, pd.DataFrame) else table
         return cls(key, {str(name): _characteristic(f"{key}.{name}", table[name]) for name in names})
 
@@ -138,6 +152,9 @@ class Exposures(Reference):
     def check_names(self, tickers: Collection[str]) -> None:
         listed = {ticker for each in self.by_name.values() for ticker in each.tickers}
         require_same_spelling(self.key, listed, tickers)
+        # A vendor covers the world, in which London's BP. is not New York's BP.
+        if not self.from_vendor:
+            refuse_second_spellings(self.key, listed, tickers)
 
     def on(self, day: pd.Timestamp, tickers: Sequence[str]) -> dict[str, Vector]:
         """By name, each ticker's latest value; NaN where it has none."""

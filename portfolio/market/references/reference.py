@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -79,6 +80,14 @@ def require_same_spelling(key: str, listed: Collection[str], tickers: Collection
             )
     if listed and listed.isdisjoint(tickers):
         raise InputError(f"{key}: none of its tickers, such as '{min(listed)}', has prices. Name them alike.")
+
+
+def refuse_second_spellings(key: str, listed: Collection[str], tickers: Collection[str]) -> None:
+    """A row under a second spelling would be lost, and an older number would stand in its place."""
+    known = {ticker.casefold(): ticker for ticker in tickers}
+    for name in sorted(set(listed).difference(tickers)):
+        if ticker := known.get(normalize("NFKC", name).casefold().rstrip(".")):
+            raise InputError(f"{key}: '{name}' is '{ticker}' in the prices. Spell them alike.")
 
 
 def _plain(ticker: str) -> str:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
 from typing import Annotated, Any, ClassVar, Self
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationInfo
 from portfolio.errors import DataError, InputError
 from portfolio.files import FileSetting
 from portfolio.market.references.numbers import FileOrNumbers, TickerNumbers
-from portfolio.market.references.reference import require_same_spelling
+from portfolio.market.references.reference import refuse_second_spellings, require_same_spelling
 from portfolio.units import Matrix
 
 _OTHERS = "default"
@@ -58,11 +57,7 @@ class TradingTerms(TickerNumbers):
 
     def check_names(self, tickers: Collection[str]) -> None:
         require_same_spelling(self.key, set(self.tickers) - {self._others}, tickers)
-        # A row under a second spelling would be lost, and it may be the one that withdraws a borrow.
-        known = {ticker.casefold(): ticker for ticker in tickers}
-        for name in sorted(set(self.tickers).difference(tickers)):
-            if ticker := known.get(normalize("NFKC", name).casefold().rstrip(".")):
-                raise InputError(f"{self.key}: '{name}' is '{ticker}' in the prices. Spell them alike.")
+        refuse_second_spellings(self.key, self.tickers, tickers)
 
     def on(self, day: pd.Timestamp, tickers: Sequence[str]) -> Any:
         if self.row_on(day) < 0:

@@ -7,10 +7,16 @@ from typing import Any, Literal, NamedTuple, Self, get_args
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from portfolio.errors import DataError, InputError
 from portfolio.files import FileSetting
-from portfolio.files.factor_tables import NamedFrames, named_numbers_from, read_named_numbers
+from portfolio.files.factor_tables import (
+    NamedFrames,
+    named_numbers_from,
+    read_named_numbers,
+    require_one_spelling,
+)
 from portfolio.files.ticker_numbers import UNDATED
 from portfolio.market.references.exposures import Characteristic, Exposures, as_file, overdue_since
 from portfolio.market.references.numbers import TickerNumbers
@@ -33,16 +39,16 @@ def daily_variance_per_unit(units: str, year_days: int) -> float:
 
 
 class StatedUnits(Settings):
-    """`specific_risk_units` is only needed where it differs from `units`."""
-
-    units: Units
-    specific_risk_units: Units | None = None
+    units: Units = Field(description="The period and scale of the vendor's numbers.")
+    specific_risk_units: Units | None = Field(None, description="Those of specific_risk, if they differ.")
 
 
 class VendorFiles(StatedUnits):
-    exposures: FileSetting
-    factor_covariance: FileSetting
-    specific_risk: FileSetting
+    exposures: FileSetting = Field(description="Each ticker's exposures to the factors, by date.")
+    factor_covariance: FileSetting = Field(description="The factors' covariances, by date.")
+    specific_risk: FileSetting = Field(
+        description="Each ticker's volatility apart from the factors, by date."
+    )
 
 
 class VendorDay(NamedTuple):
@@ -57,6 +63,10 @@ class VendorDay(NamedTuple):
     @property
     def covered(self) -> Mask:
         return ~np.isnan(self.specific_risk + self.exposures[:, 0])
+
+
+class _VendorExposures(Exposures):
+    from_vendor = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +108,7 @@ class VendorModel(Reference):
         stated = StatedUnits.parse({name: given.get(name) for name in StatedUnits.model_fields})
         exposures, specific = (
             _read(kind, f"{key}.{name}", given[name])
-            for kind, name in ((Exposures, "exposures"), (_SpecificRisk, "specific_risk"))
+            for kind, name in ((_VendorExposures, "exposures"), (_SpecificRisk, "specific_risk"))
         )
         names, dates, covariances = _covariances(f"{key}.factor_covariance", given["factor_covariance"])
         if unknown := [name for name in exposures.by_name if name not in names]:
@@ -197,7 +207,7 @@ class VendorModel(Reference):
         columns = map(numbers, np.transpose(model["exposures"]))
         return cls(
             key,
-            Exposures(key, dict(zip(model["factors"], columns, strict=True))),
+            _VendorExposures(key, dict(zip(model["factors"], columns, strict=True))),
             tuple(model["factors"]),
             dates,
             np.array([model["factor_covariance"]]),
@@ -235,6 +245,7 @@ def _covariances(key: str, given: Any) -> tuple[tuple[str, ...], pd.DatetimeInde
     else:
         raise wrong_type(key, "a path or a DataFrame", given)
     names = list(dict.fromkeys([*frames, *(name for frame in frames.values() for name in frame.columns)]))
+    require_one_spelling(names, key)
     dates = pd.DatetimeIndex(np.unique(np.concatenate([frame.index for frame in frames.values()])))
     halves = np.full((len(dates), len(names), len(names)), np.nan)
     for row, frame in enumerate(frames.values()):
