@@ -21,6 +21,8 @@ class Remedy(StrEnum):
     ACCEPT_FETCH = "accept_fetch"
     IMPORT_HOLDINGS = "import_holdings"
     OPEN_ACCOUNT = "open_account"
+    RECONCILE = "reconcile"
+    ACCEPT_ORDERS = "accept_orders"
     GIVE_CASH = "give_cash"
     ALLOW_CODE = "allow_code"
 

@@ -17,7 +17,9 @@ RISK_TRIGGER_DAYS = 21
 # Bands are watched this many days ahead at once; fewer among many tickers, where a day costs more.
 _FEWEST_DAYS_AHEAD, _MOST_DAYS_AHEAD, _CELLS_AHEAD = 16, 512, 8000
 
-Trigger = Literal["first", "calendar", "weights", "bands", "drift", "risk", "missed", "corrected", "manual"]
+Trigger = Literal[
+    "first", "calendar", "weights", "bands", "drift", "risk", "guard", "missed", "corrected", "manual"
+]
 
 
 class Timetable:

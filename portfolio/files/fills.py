@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
-from decimal import Decimal
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -33,6 +33,8 @@ Money = dict[str | None, Decimal]
 
 # Interactive Brokers' kinds of asset whose price is not paid on the day.
 _MARGINED = ("fut", "futures", "cfd", "cfds")
+# A trade is settled in whole cents.
+_CENT = Decimal("0.01")
 
 
 @dataclass(frozen=True)
@@ -170,6 +172,7 @@ class _Rows:
             paid = gross[row][0]
             if paid.is_nan():
                 paid = -count * price * (1 if multipliers[row].is_nan() else multipliers[row])
+                paid = paid.quantize(_CENT, ROUND_HALF_UP, Context(prec=MAX_PREC))
             moved = [(-fee, code) for code, fee in fees.items()]
             if not is_ibkr and not net[row][0].is_nan():
                 is_income = count < 0 and (net[row][0] > 0 or paid > fees.get(currency, 0))
@@ -198,12 +201,14 @@ class _Rows:
     def cash_entries(self) -> Iterator[CashEntry]:
         if not len(self.table.lines):
             return
-        days, column = self._days(None), self.history.required("net")
+        days, column = self._days(None), self.history.required("amount")
         for row, (amount, currency) in enumerate(self._amounts(column)):
             if amount.is_nan():
                 raise self.table.cell_error(row, column, "is no amount. Fill it in.")
             if (kind := self.history.kinds[row]) == "withdrawal":
                 kind, amount = "flow", -abs(amount)
+            elif kind == "fee" and not self.layout.is_signed:
+                amount = -abs(amount)
             try:
                 ticker = self._ticker(row, None) or None
             except InputError:  # The money counts, whichever listing paid it.
@@ -277,9 +282,9 @@ class _Rows:
     @cached_property
     def _numbers(self) -> dict[int, Numbers]:
         """Read together, since they share a decimal mark."""
-        roles = [self.history.columns[role] for role in ("shares", "price", "gross", "net")]
+        roles = [self.history.columns[role] for role in ("shares", "price", "gross", "net", "amount")]
         wanted = [*roles, *self.history.fee_columns, column_of(self.table.header, "multiplier")]
-        columns = [column for column in wanted if column is not None]
+        columns = list(dict.fromkeys(column for column in wanted if column is not None))
         return dict(zip(columns, read_numbers(self.table, columns), strict=True))
 
     @cached_property

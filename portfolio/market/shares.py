@@ -1,8 +1,7 @@
-"""What share counts need from a history: prices as traded, splits, and what corporate actions hand out."""
+"""What share counts need from a history: prices as traded, splits, dividends and other actions."""
 
-from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
@@ -19,30 +18,35 @@ _LARGEST_INFERRED_SPLIT = 60
 # Shares are split or consolidated in lots of these sizes. The last two are for dividends paid in shares.
 _OLD_SHARES = (1, 2, 3, 4, 5, 10, 20, 100)
 _LARGEST_SHARE_DIVIDEND = 1.1
+# A smaller gap between a day's total return and its change of price is rounding.
+_LEAST_DIVIDEND = 5e-5
+_NOISE_DAYS, _NOISE_DAYS_AHEAD = 60, 5
 
 
-@dataclass
-class Entitlement:
-    """What some shares have become. The price of the `unexplained` changed by no return or known split."""
+@dataclass(frozen=True)
+class ShareEvent:
+    """What each share of `ticker` that was held the day before `row` turns into.
 
-    shares: dict[str, Fraction] = field(default_factory=dict)
-    # By the ticker that paid it.
-    cash: defaultdict[str, float] = field(default_factory=lambda: defaultdict(float))
-    notes: dict[str, list[str]] = field(default_factory=dict)
-    unexplained: set[str] = field(default_factory=set)
+    kind: that of a corporate action, or "dividend". kept: the shares of `ticker` itself.
+    uncounted: the value of shares that were handed out, but that the source does not name.
+    unexplained: the factor by which its close fell with no return or known split.
+    """
 
-    def note(self, ticker: str, words: str) -> None:
-        self.notes.setdefault(ticker, []).append(words)
+    row: int
+    ticker: str
+    kind: str
+    words: str = ""
+    kept: Fraction = Fraction(1)
+    into: str | None = None
+    ratio: Fraction = Fraction(0)
+    cash: float = 0.0
+    uncounted: float = 0.0
+    unexplained: float = 1.0
 
 
 def trusted_closes(history: History) -> pd.DataFrame:
     assert history.quotes.close is not None
     return history.quotes.close.where(np.isin(history.status, (Status.GOOD, Status.PAUSED, Status.NO_RATE)))
-
-
-def last_good_prices(history: History) -> dict[str, float]:
-    last = trusted_closes(history).ffill().iloc[-1]
-    return last[last > 0].to_dict()
 
 
 def changed_unit(history: History) -> set[str]:
@@ -54,45 +58,24 @@ def changed_unit(history: History) -> set[str]:
     return set(factors.index[~factors.between(1 / _LARGEST_INFERRED_SPLIT, _LARGEST_INFERRED_SPLIT)])
 
 
-def entitlement(
-    history: History,
-    held: Mapping[str, float],
-    since_row: int,
-    rewritten: Mapping[str, float],
-    *,
-    infer: bool,
-) -> Entitlement:
-    """Follow the shares held at the close of `since_row` to the last day, in exact fractions.
+def share_events(history: History, after_row: int, *, infer: bool) -> list[ShareEvent]:
+    """Oldest first. `infer` takes a simple ratio for a split, for a source that may not list them."""
+    handed_out = (
+        _hand_out(history, each)
+        for each in history.events
+        if each.action.kind not in (ActionKind.SPLIT, ActionKind.RENAME)
+    )
+    # Terms are for the shares of the day before, so a split comes last on its day.
+    events = [*handed_out, *_dividends(history, after_row), *_splits(history, infer=infer)]
+    return sorted((each for each in events if each.row > after_row), key=lambda each: each.row)
 
-    rewritten: by ticker, the close as it was known then, over the same close as it is known now.
-    infer: take a simple ratio for a split, for a source that may not list them.
-    """
-    listed, unexplained = _listed_splits(history), _unexplained_factors(history)
-    result = Entitlement({ticker: Fraction(str(count)) for ticker, count in held.items()})
-    pending = dict(rewritten)
-    handing_out = [
-        each for each in history.events if each.action.kind not in (ActionKind.SPLIT, ActionKind.RENAME)
-    ]
-    for event in [*(each for each in handing_out if each.row > since_row), None]:
-        rows = slice(since_row + 1, None if event is None else event.row)
-        factors, splits = unexplained.iloc[rows].prod(), listed.iloc[rows]
-        split_tickers = set(splits.columns[(splits != 1).any()])
-        for ticker in result.shares:
-            ratio, factor = Fraction(1), factors[ticker] * pending.pop(ticker, 1.0)
-            if ticker in split_tickers:
-                ratio = _real_splits(history, splits[ticker][splits[ticker] != 1], result)
-            if np.isnan(factor) or is_split_sized(factor):
-                inferred = _nearest_split(factor) if infer else None
-                result.unexplained |= set() if inferred else {ticker}
-                ratio *= inferred or 1
-            if ratio != 1:
-                result.shares[ticker] *= ratio
-                result.note(ticker, f"split {ratio.numerator} for {ratio.denominator} since the import")
-        if event is not None:
-            _hand_out(history, event, result)
-            # The terms are for the shares of the day before, so a split of its own day comes after it.
-            since_row = event.row - 1
-    return result
+
+def split_by(row: int, ticker: str, listed: Fraction, factor: float, *, infer: bool) -> ShareEvent:
+    """`factor` is how far the close fell beyond its return and the `listed` split."""
+    inferred = _nearest_split(factor) if infer and factor != 1 else None
+    ratio = listed * (inferred or 1)
+    words = f"split {ratio.numerator} for {ratio.denominator}" if ratio != 1 else ""
+    return ShareEvent(row, ticker, ActionKind.SPLIT, words, ratio, unexplained=1.0 if inferred else factor)
 
 
 def exact_ratio(factor: float) -> Fraction | None:
@@ -114,43 +97,62 @@ def exact_ratio(factor: float) -> Fraction | None:
     return next(exact, None) or next(rounded, None)
 
 
-def _real_splits(history: History, factors: pd.Series, result: Entitlement) -> Fraction:
-    ticker, product = str(factors.name), Fraction(1)
-    stated = {
-        (each.action.kind, history.days[each.row])
-        for each in history.events
-        if history.tickers[each.column] == ticker
-    }
-    for day, factor in factors.items():
+def _splits(history: History, *, infer: bool) -> Iterator[ShareEvent]:
+    listed, unexplained = _listed_splits(history).to_numpy(), _unexplained_factors(history).to_numpy()
+    stated = {(each.action.kind, each.row, each.column) for each in history.events}
+    for row, column in np.argwhere((listed != 1) | (unexplained != 1)).tolist():
+        ticker, factor, ratio = history.tickers[column], float(listed[row, column]), None
         # No spin-off raises the price, so a factor below 1 is always a consolidation.
-        is_split = factor < 1 or (ActionKind.SPLIT, day) in stated
-        if is_split or (ActionKind.SPIN_OFF, day) not in stated:
+        is_split = factor < 1 or (ActionKind.SPLIT, row, column) in stated
+        if factor != 1 and (is_split or (ActionKind.SPIN_OFF, row, column) not in stated):
             ratio = exact_ratio(factor) or (Fraction(f"{factor:.12g}") if is_split else None)
-            product *= ratio or 1
             if ratio is None:
-                result.note(ticker, f"something was spun off on {day:%Y-%m-%d}: import holdings to count it")
-    return product
+                words = f"something was spun off on {history.days[row]:%Y-%m-%d}: import holdings to count it"
+                worth = _last_close(history, row + 1, ticker) * (factor - 1)
+                yield ShareEvent(row, ticker, ActionKind.SPIN_OFF, words, uncounted=worth)
+        yield split_by(row, ticker, ratio or Fraction(1), float(unexplained[row, column]), infer=infer)
 
 
-def _hand_out(history: History, event: Event, result: Entitlement) -> None:
+def _dividends(history: History, after_row: int) -> Iterator[ShareEvent]:
+    """A dividend shows as a total return above the change in the close."""
+    factors = _beyond_returns(history).fillna(1.0)
+    # Rounded or revised closes leave gaps of both signs, and a dividend only one.
+    noise = (1 - factors).mask(is_split_sized(factors.to_numpy()), 0.0).clip(lower=0)
+    ahead = noise[::-1].rolling(_NOISE_DAYS_AHEAD, min_periods=1).max()[::-1]
+    noise = np.maximum(noise.rolling(_NOISE_DAYS, min_periods=1).max(), ahead).to_numpy()
+    gaps = factors.to_numpy()
+    paid = (gaps - 1 > np.maximum(_LEAST_DIVIDEND, 3 * noise)) & ~is_split_sized(gaps)
+    paid[: after_row + 1] = False
+    for row, column, *_ in (*history.transfers, *(e for e in history.events if e.action.kind == "spin_off")):
+        paid[row, column] = False
+    closes, splits = trusted_closes(history).ffill().to_numpy(), _listed_splits(history).to_numpy()
+    for row, column in np.argwhere(paid).tolist():
+        amount = float((gaps[row, column] - 1) * closes[row, column] * splits[row, column])
+        # Vendors add it to the day's close, or like Yahoo take it off the one before. The right way gives
+        # a round sum.
+        if abs(amount - round(amount, 6)) > 1e-9:
+            amount = float((1 - 1 / gaps[row, column]) * closes[row - 1, column])
+        ticker, amount = history.tickers[column], round(amount, 6)
+        yield ShareEvent(row, ticker, "dividend", f"{amount:g} for each share of {ticker}", cash=amount)
+
+
+def _hand_out(history: History, event: Event) -> ShareEvent:
     ticker, action = history.tickers[event.column], event.action
-    count = result.shares.get(ticker)
-    if not count:
-        return
+    into, ratio, cash = None, Fraction(0), action.cash or 0.0
     if action.into and action.ratio:
         into = action.into if event.into is None else history.tickers[event.into]
-        ratio = exact_ratio(action.ratio) if len(str(action.ratio)) > 7 else None
-        exact = ratio if ratio and abs(ratio / action.ratio - 1) < 1e-5 else Fraction(str(action.ratio))
-        result.shares[into] = result.shares.get(into, 0) + count * exact
-        result.note(into, f"includes shares from the {action}")
-    if action.kind == ActionKind.SPIN_OFF:
-        if not action.into:
-            result.cash[ticker] += float(count) * (action.cash or 0.0)
-        return
-    del result.shares[ticker]
-    if action.kind == ActionKind.MERGER:
-        last_close = trusted_closes(history)[ticker].iloc[: event.row].dropna().iloc[-1:].sum()
-        result.cash[ticker] += float(count) * (action.cash or (0.0 if action.into else last_close))
+        simple = exact_ratio(action.ratio) if len(str(action.ratio)) > 7 else None
+        ratio = simple if simple and abs(simple / action.ratio - 1) < 1e-5 else Fraction(str(action.ratio))
+    if action.kind == ActionKind.SPIN_OFF and into:
+        cash = 0.0
+    elif action.kind == ActionKind.MERGER and not (cash or into):
+        cash = _last_close(history, event.row, ticker)
+    kept = Fraction(action.kind == ActionKind.SPIN_OFF)
+    return ShareEvent(event.row, ticker, action.kind, str(action), kept, into, ratio, cash)
+
+
+def _last_close(history: History, before_row: int, ticker: str) -> float:
+    return float(trusted_closes(history)[ticker].iloc[:before_row].dropna().iloc[-1:].sum())
 
 
 def _listed_splits(history: History) -> pd.DataFrame:
@@ -160,10 +162,15 @@ def _listed_splits(history: History) -> pd.DataFrame:
     return (so_far / so_far.shift()).fillna(1.0)
 
 
-def _unexplained_factors(history: History) -> pd.DataFrame:
-    """How far each close fell beyond its return and any listed split; 1 where a dividend may explain it."""
+def _beyond_returns(history: History) -> pd.DataFrame:
+    """How far each close fell beyond its return and any listed split."""
     shares_per_unit = (np.cumprod(1 + history.local, axis=0) / trusted_closes(history)).ffill()
-    factors = shares_per_unit / shares_per_unit.shift() / _listed_splits(history)
+    return shares_per_unit / shares_per_unit.shift() / _listed_splits(history)
+
+
+def _unexplained_factors(history: History) -> pd.DataFrame:
+    """The same, but 1 where a dividend or a spin-off may explain it."""
+    factors = _beyond_returns(history)
     unexplained = is_split_sized(factors.to_numpy())
     for event in history.events:
         unexplained[event.row, event.column] &= event.action.kind != ActionKind.SPIN_OFF

@@ -1,92 +1,345 @@
-"""A portfolio's account: the latest import, followed through corporate actions, beside the targets."""
+"""The accounts of one portfolio on one day: their journals and books, at prices that are loaded once."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import date
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from functools import cached_property, partial
 from itertools import compress
+from typing import Self
 
-import pandas as pd
+import numpy as np
 from sqlmodel import Session
 
-from portfolio.errors import Advice, BlockedError, InputError, Remedy
-from portfolio.market.data import MarketData
-from portfolio.market.facts import is_split_sized
-from portfolio.market.history import History, Status
-from portfolio.market.shares import entitlement, last_good_prices, trusted_closes
+from portfolio.accounting.bookkeeping import Books
+from portfolio.accounting.journal import UNNAMED, Entry, Kind, standing
+from portfolio.accounting.ledger import turnover
+from portfolio.accounting.open_orders import Targets
+from portfolio.accounting.orders import OrderSettings
+from portfolio.accounting.valuation import Valuation
+from portfolio.allocation.bands import Corridor
+from portfolio.errors import Advice, BlockedError, InputError, RebalancerError, Remedy
+from portfolio.market.history import Status
+from portfolio.market.shares import changed_unit, trusted_closes
+from portfolio.market.sources.source import BEGINNING
 from portfolio.service.markets import MarketLoader, PriceSelection
 from portfolio.service.portfolio import Portfolio, needs_of
-from portfolio.service.posting import imported_cash, priced_rows
+from portfolio.settings.accounts import AccountSettings
 from portfolio.store import decisions
-from portfolio.store.portfolios import holdings_imports
-from portfolio.store.tables import HoldingsImport
+from portfolio.store.journals import account_states, read_journals
+from portfolio.store.tables import AccountState, DecisionRecord, PortfolioState
+from portfolio.units import Vector
+from portfolio.wording import first_few
 
-UNMANAGED = "outside the universe, with no price: not valued and not traded"
+# Prices from before an account's first entry, for the screen to judge its first days by.
+_LEAD_IN = timedelta(days=280)
+_MOST_NAMED = 20
 
 
 @dataclass(frozen=True)
+class Assets:
+    """What needs prices, and from which day."""
+
+    tickers: frozenset[str] = frozenset()
+    currencies: frozenset[str] = frozenset()
+    since: date = date.max
+
+    @classmethod
+    def of(cls, entries: Iterable[Entry]) -> Self:
+        tickers: set[str] = set()
+        currencies: set[str] = set()
+        since = date.max
+        for entry in entries:
+            tickers.update(entry.shares, entry.detail.get("shares", ()), entry.detail.get("closes", ()))
+            currencies.update(entry.cash, entry.detail.get("cash", ()))
+            since = min(since, entry.day)
+        return cls(frozenset(tickers), frozenset(currencies - {UNNAMED}), since)
+
+    def added_to(self, selection: PriceSelection) -> PriceSelection:
+        selection = selection.including(self.tickers).with_cash_in(self.currencies)
+        return selection.reaching_back_to(max(self.since, BEGINNING + _LEAD_IN) - _LEAD_IN)
+
+
+class AccountGroup:
+    """Entries that are dated after `until` do not count. `more` is what entries yet to be added will need."""
+
+    def __init__(
+        self,
+        session: Session,
+        markets: MarketLoader,
+        portfolio: Portfolio,
+        names: Collection[str],
+        until: date,
+        more: Assets | None = None,
+    ) -> None:
+        require_share_prices(portfolio)
+        self.session, self.portfolio, self.until = session, portfolio, until
+        settings = {name: portfolio.config.account(name) for name in names}
+        states, journals = account_states(session, names), read_journals(session, names)
+        _refuse_accounts_of_others(session, portfolio, states.values())
+        self.decision = decisions.latest_decision(session, portfolio.name, up_to=portfolio.day)
+        self._positions = {} if self.decision is None else decisions.targets(session, self.decision.id)
+        stated = (each for own in journals.values() for each in own if not each.derived and each.day <= until)
+        needed, more = Assets.of(stated), more or Assets()
+        selection = needs_of(session, portfolio).prices.including(self._positions)
+        selection = selection.with_cash_in(filter(None, (each.currency for each in settings.values())))
+        self.selection = selection = more.added_to(needed.added_to(selection))
+        self.market = market = markets.load(session, selection)
+
+        def usual_rewriting(revision: int) -> dict[str, float]:
+            then = markets.load(session, selection.model_copy(update={"revision": revision})).history
+            return (trusted_closes(then) / trusted_closes(market.history).ffill()).median().dropna().to_dict()
+
+        since, infers = min(needed.since, more.since, portfolio.day), not portfolio.source.lists_splits
+        self.valuation = Valuation(market, since, usual_rewriting, infers_splits=infers)
+        self.universe = frozenset(compress(market.history.tickers, market.universe))
+        self.accounts = {
+            name: Account(self, name, settings[name], journals[name], states.get(name)) for name in names
+        }
+
+    @property
+    def opened(self) -> list["Account"]:
+        return [account for account in self.accounts.values() if account.stated]
+
+    @cached_property
+    def targets(self) -> Vector:
+        return self._as_vector(self._positions)
+
+    @cached_property
+    def centre(self) -> Vector:
+        """The targets, or where the model traded only to the edge of its bands, what they lie around."""
+        centre = self.decision and self.decision.inputs.get("centre_of_bands")
+        return self._as_vector(centre) if centre else self.targets
+
+    @cached_property
+    def corridor(self) -> Corridor | None:
+        bands = self.portfolio.settings.bands
+        return None if bands is None else Corridor(bands, self.market)
+
+    @cached_property
+    def changed_unit(self) -> set[str]:
+        return changed_unit(self.market.history)
+
+    @cached_property
+    def published(self) -> list[Targets]:
+        def weights(record: DecisionRecord) -> Mapping[str, float]:
+            return self.valuation.names.amounts(decisions.targets(self.session, record.id), record.as_of)
+
+        records = decisions.list_decisions(self.session, self.portfolio.name)
+        return [
+            Targets(each.as_of, each.effective_on or each.as_of, partial(weights, each)) for each in records
+        ]
+
+    def _as_vector(self, weights: Mapping[str, float]) -> Vector:
+        return self.market.history.as_vector(weights, self.decision.as_of if self.decision else date.max)
+
+
 class Account:
-    """The latest import carried forward to a day, with the prices of all that it holds or should hold.
+    """Its entries from `saved` on are not stored yet. Money is in the base currency."""
 
-    `prices` are in each listing's currency. `cash` is by currency, under None if the books have none.
-    """
+    def __init__(
+        self,
+        group: AccountGroup,
+        name: str,
+        settings: AccountSettings,
+        journal: list[Entry],
+        state: AccountState | None,
+    ) -> None:
+        self.group, self.name, self.settings, self.journal = group, name, settings, journal
+        self.state = state or AccountState(name=name, portfolio=settings.portfolio)
+        self.saved = len(journal)
+        self.is_own = name == settings.portfolio
+        conversion = group.market.conversion
+        self.currency = settings.currency or conversion.base
+        if self.currency not in (conversion.base, *conversion.prices):
+            raise InputError(
+                f"accounts.{name}.currency: to keep it in {self.currency}, set the base_currency of "
+                f"{settings.portfolio}, and give `instruments` and `fx` under [prices]."
+            )
 
-    imported: HoldingsImport
-    market: MarketData
-    universe: frozenset[str]
-    shares: dict[str, float]
-    prices: dict[str, float]
-    cash: dict[str | None, float]
-    changes: dict[str, list[str]]
+    def add(self, entries: Sequence[Entry]) -> None:
+        first = len(self.journal) + 1
+        self.journal += [replace(entry, id=number) for number, entry in enumerate(entries, first)]
+        if any(not entry.derived and entry.kind != Kind.ORDERS for entry in entries):
+            self._forget()
+
+    def take_back(self) -> None:
+        """What was added since it was loaded."""
+        del self.journal[self.saved :]
+        self._forget()
+
+    def _forget(self) -> None:
+        for name in ("stated", "books", "shares", "value"):
+            self.__dict__.pop(name, None)
+
+    @cached_property
+    def stated(self) -> list[Entry]:
+        return [each for each in standing(self.journal) if not each.derived and each.day <= self.group.until]
+
+    @cached_property
+    def books(self) -> Books:
+        if not self.stated:
+            advice = Advice(Remedy.OPEN_ACCOUNT, self.name)
+            raise BlockedError(f"No holdings of {self.name} have been imported.", advice=advice)
+        # Whoever reads a portfolio's targets may trade its own account to them, with no orders from here.
+        targets = self.group.published if self.is_own else ()
+        return Books(self.group.valuation, self.stated, self._unnamed_currency(), targets)
 
     @property
-    def history(self) -> History:
-        return self.market.history
+    def confirmed_on(self) -> date:
+        return self.books.last_import.day if self.books.last_import else self.books.opened_on
+
+    @cached_property
+    def shares(self) -> Vector:
+        """By the market's columns, without those that are not valued."""
+        columns, books = self.group.valuation.columns, self.books
+        shares = np.zeros(len(columns))
+        valued = [ticker for ticker in books.shares if ticker not in books.unpriced and ticker in columns]
+        shares[[columns[ticker] for ticker in valued]] = [float(books.shares[ticker]) for ticker in valued]
+        return shares
 
     @property
+    def cash(self) -> float:
+        price = self.group.market.conversion.price
+        return sum(float(amount) * price(code, -1) for code, amount in self.books.cash.items())
+
+    @cached_property
     def value(self) -> float:
-        return self.all_cash + sum(count * self.base_price(ticker) for ticker, count in self.shares.items())
+        self._require_a_value()
+        return float(self.shares @ self.group.valuation.worth[-1]) + self.cash
 
     @property
-    def all_cash(self) -> float:
-        return sum(amount * self.market.conversion.price(code, -1) for code, amount in self.cash.items())
+    def rate(self) -> float:
+        """The price of its own currency."""
+        return self.group.market.conversion.price(self.currency, -1)
 
-    def base_price(self, ticker: str) -> float:
-        return self.prices[ticker] * self.market.conversion.price(self.market.currency_of[ticker], -1)
+    @property
+    def weights(self) -> Vector:
+        return (
+            self.shares * self.group.valuation.worth[-1] / self.value if self.value > 0 else self.shares * 0
+        )
+
+    @property
+    def targets(self) -> Vector:
+        return self.group.targets if self.is_own else self.group.centre
+
+    @cached_property
+    def order_settings(self) -> OrderSettings:
+        return self.settings.orders(self.group.portfolio.settings.orders, self.rate)
+
+    @cached_property
+    def corridor(self) -> Corridor | None:
+        bands = self.settings.bands
+        return self.group.corridor if bands is None else Corridor(bands, self.group.market)
+
+    @property
+    def drift(self) -> float | None:
+        if self.group.decision is None or self.value <= 0:
+            return None
+        return turnover(self.weights, self.targets * (1 - self.order_settings.cash_reserve))
+
+    @property
+    def breaches(self) -> list[str]:
+        return self.group.portfolio.settings.guards.broken_by_holdings(self.weights, self.targets)
+
+    @property
+    def is_off_targets(self) -> bool:
+        if (drift := self.drift) is None:
+            return False
+        if self.corridor is None:
+            return drift > self.settings.max_drift or bool(self.breaches)
+        invested = self.weights / (1 - self.order_settings.cash_reserve)
+        return bool(self.corridor.breached(invested, self.group.centre).any() or self.breaches)
+
+    @property
+    def problem(self) -> str | None:
+        try:
+            self.require_fit_for_orders()
+        except RebalancerError as error:
+            return str(error)
+        return None
+
+    def require_fit_for_orders(self) -> None:
+        state, books, name = self.state, self.books, self.name
+        if state.refused_on is not None and state.refused_on <= self.group.until:
+            raise BlockedError(
+                f"{name} does not reconcile: its import of {state.refused_on} was refused. {state.refusal}",
+                advice=Advice(Remedy.RECONCILE, name),
+            )
+        unexplained, imported = books.last_reconciliation.unexplained, books.last_import
+        if unexplained and imported and not imported.detail["accepted"]:
+            raise BlockedError(
+                f"{name} does not reconcile: the journal no longer explains its import of {imported.day}. "
+                f"{in_words(unexplained)}",
+                advice=Advice(Remedy.RECONCILE, name),
+            )
+        history = self.group.market.history
+        sizes = np.abs(self.shares * self.group.valuation.worth[-1])
+        lacking = (sizes > 0) & ~np.isin(history.status[-1], (Status.GOOD, Status.PAUSED))
+        outside = {} if imported is None else imported.detail["unpriced"]
+        whole = max(sizes.sum(), self.value) + sum(outside.values())
+        unpriced, most = (
+            sizes[lacking].sum() + sum(outside.values()),
+            self.group.portfolio.settings.max_unpriced,
+        )
+        if unpriced > most * whole:
+            tickers = first_few([*compress(history.tickers, lacking), *outside], 5)
+            raise BlockedError(
+                f"{unpriced / whole:.0%} of {name} has no good price on {self.group.portfolio.day} "
+                f"({tickers}), above max_unpriced = {most:g}."
+            )
 
     def notes(self, ticker: str) -> list[str]:
-        return ([] if ticker in self.universe else ["outside the universe"]) + self.changes.get(ticker, [])
+        outside = [] if ticker in self.group.universe else ["outside the universe"]
+        return outside + self.books.since_import.get(ticker, [])
+
+    def _require_a_value(self) -> None:
+        books, valuation, market = self.books, self.group.valuation, self.group.market
+        worth, valued = valuation.worth_on(len(valuation.days) - 1), books.shares.keys() - books.unpriced
+        targeted = {name for name in books.unpriced & worth.keys() if self.targets[valuation.columns[name]]}
+        for problem, tickers in (
+            ("can no longer be priced", {ticker for ticker in valued if not worth.get(ticker)}),
+            ("had no price at the import, and so no weight", targeted),
+            ("changed in price by no return or known split", books.in_doubt),
+        ):
+            if tickers:
+                raise BlockedError(f"{', '.join(sorted(tickers))} {problem}. Import today's holdings.")
+        base = market.conversion.base
+        unvalued = books.cash.keys() - {base, *market.conversion.prices}
+        if unvalued and (base is not None or len(unvalued) > 1):
+            raise InputError(
+                f"{self.name} has cash in {', '.join(sorted(filter(None, unvalued)))}. Keep base_currency "
+                "set, and its rates in `fx`."
+            )
+        market.require_rates_today({self.currency, *books.cash, *map(valuation.currency_of, valued)})
+
+    def _unnamed_currency(self) -> str:
+        """Books that had no currency were kept in the one of their tickers."""
+        valuation, base = self.group.valuation, self.group.market.conversion.base
+        if base is None:
+            return UNNAMED
+        first = self.stated[0]
+        held = [valuation.names.current(ticker, first.day) for ticker in first.detail.get("closes", ())]
+        own = set(map(valuation.currency_of, held or self.group.universe))
+        return own.pop() if len(own) == 1 else base
 
 
-@dataclass(frozen=True)
-class Position:
-    """One that has no price has only its shares."""
-
-    ticker: str
-    shares: float
-    price: float | None
-    currency: str | None
-    weight: float | None
-    target: float | None
-    difference: float | None
-    note: str
+def in_words(differences: Sequence[object]) -> str:
+    """One a line."""
+    lines = [*map(str, differences[:_MOST_NAMED])]
+    if len(differences) > _MOST_NAMED:
+        lines.append(f"and {len(differences) - _MOST_NAMED} more")
+    return "".join(f"\n  {line}" for line in lines) + "\n"
 
 
-@dataclass(frozen=True)
-class HoldingsReport:
-    """`positions` come largest difference first, and then those that have no price.
+def other_spellings(names: Collection[str], known: Iterable[str]) -> list[tuple[str, str]]:
+    """Each name that differs from a known one only in case, punctuation or its exchange, with that one."""
 
-    `value` and `cash` are in `currency`, the base one. `priced_on` is the last day with prices.
-    """
+    def letters(ticker: str) -> str:
+        return "".join(filter(str.isalnum, ticker)).upper()
 
-    portfolio: str
-    as_of: date
-    holdings_of: date
-    value: float
-    cash: float
-    currency: str | None
-    cash_by_currency: dict[str, float]
-    priced_on: date
-    positions: list[Position]
+    parts = ((part, ticker) for ticker in known if names for part in (ticker.rpartition(".")[0], ticker))
+    spellings = {letters(part): ticker for part, ticker in parts}
+    return [(name, spellings[letters(name)]) for name in names if letters(name) in spellings]
 
 
 def require_share_prices(portfolio: Portfolio) -> None:
@@ -96,107 +349,16 @@ def require_share_prices(portfolio: Portfolio) -> None:
         )
 
 
-def carry_forward(
-    session: Session, markets: MarketLoader, portfolio: Portfolio, targets: Mapping[str, float]
-) -> Account:
-    require_share_prices(portfolio)
-    imports = holdings_imports(session, portfolio.name, up_to=portfolio.day)
-    if not imports:
-        advice = Advice(Remedy.OPEN_ACCOUNT, portfolio.name)
-        raise BlockedError(f"No holdings of {portfolio.name} have been imported.", advice=advice)
-    imported = imports[-1]
-    selection = (
-        needs_of(session, portfolio)
-        .prices.including({**imported.shares, **targets})
-        .with_cash_in(imported.foreign_cash)
-    )
-    selection = selection.reaching_back_to(portfolio.calendar.offset(imported.day, -1))
-    market = markets.load(session, selection)
-    history, prices = market.history, last_good_prices(market.history)
-    owned = entitlement(
-        history,
-        history.names.amounts(imported.shares, imported.day),
-        history.row_of(imported.day),
-        _rewritten(session, markets, selection, history, imported).to_dict(),
-        infer=not portfolio.source.lists_splits,
-    )
-    for problem, tickers in (
-        ("can no longer be priced", owned.shares.keys() - prices.keys()),
-        ("had no price at the import, and so no weight", imported.unmanaged.keys() & targets.keys()),
-        ("changed in price by no return or known split", owned.unexplained),
-    ):
-        if tickers:
-            raise BlockedError(f"{', '.join(sorted(tickers))} {problem}. Import today's holdings.")
-    for ticker in imported.shares:
-        if (name := history.names.current(ticker, imported.day)) != ticker:
-            owned.note(name, f"was {ticker} at the import")
-    shares = {ticker: float(count) for ticker, count in owned.shares.items()}
-    universe = frozenset(compress(history.tickers, market.universe))
-    cash = imported_cash(market, imported)
-    for ticker, amount in owned.cash.items():
-        cash[market.currency_of[ticker]] += amount
-    market.require_rates_today([*cash, *map(market.currency_of.get, shares)])
-    return Account(imported, market, universe, shares, prices, dict(cash), owned.notes)
-
-
-def holdings_against_targets(session: Session, markets: MarketLoader, portfolio: Portfolio) -> HoldingsReport:
-    record = decisions.latest_decision(session, portfolio.name, up_to=portfolio.day)
-    targets = {} if record is None else decisions.targets(session, record.id)
-    account = carry_forward(session, markets, portfolio, targets)
-    if record is not None:
-        targets = dict(account.history.names.amounts(targets, record.as_of))
-    imported, positions = account.imported, _positions(account, targets)
-    history, base = account.history, account.market.conversion.base
-    by_currency = {code: amount for code, amount in account.cash.items() if code and (amount or code == base)}
-    priced_on = history.days[(history.status == Status.GOOD).any(axis=1)][-1].date()
-    money = account.value, account.all_cash, base, by_currency
-    return HoldingsReport(portfolio.name, portfolio.day, imported.day, *money, priced_on, positions)
-
-
-def _rewritten(
-    session: Session,
-    markets: MarketLoader,
-    selection: PriceSelection,
-    history: History,
-    imported: HoldingsImport,
-) -> pd.Series:
-    """Each position's price at the import, over that close as it is known now.
-
-    A split rewrites the earlier closes alike. Where they stayed, the price was wrong, and the ratio is NaN.
-    """
-    closes = trusted_closes(history).ffill()
-    rows = priced_rows(history, imported)
-    names = {ticker: history.names.current(ticker, imported.day) for ticker in rows}
-    by_name = {
-        name: imported.prices[ticker] / closes[name].iloc[rows[ticker]] for ticker, name in names.items()
-    }
-    ratios = pd.Series(by_name, dtype=float).fillna(1.0)
-    if not is_split_sized(ratios).any():
-        return ratios
-    then = markets.load(session, selection.model_copy(update={"revision": imported.revision_id})).history
-    usual = (trusted_closes(then) / closes).median()[ratios.index].fillna(1.0)
-    return ratios.mask(is_split_sized(ratios) & is_split_sized(ratios / usual))
-
-
-def _positions(account: Account, targets: Mapping[str, float]) -> list[Position]:
-    value, positions = account.value, []
-    for ticker in {**account.shares, **targets}:
-        shares, price = account.shares.get(ticker, 0.0), account.prices.get(ticker)
-        weight, target = shares and shares * account.base_price(ticker) / value, targets.get(ticker, 0.0)
-        note = "; ".join(account.notes(ticker))
-        positions.append(
-            Position(
-                ticker,
-                shares,
-                price,
-                account.market.currency_of.get(ticker),
-                weight,
-                target,
-                weight - target,
-                note,
-            )
-        )
-    return sorted(positions, key=lambda position: -abs(position.difference or 0.0)) + [
-        Position(ticker, shares, None, None, None, None, None, UNMANAGED)
-        for ticker, shares in account.imported.unmanaged.items()
-    ]
+def _refuse_accounts_of_others(
+    session: Session, portfolio: Portfolio, states: Iterable[AccountState]
+) -> None:
+    """Two configurations in one database would otherwise write to one journal."""
+    for state in states:
+        if state.portfolio not in portfolio.config.portfolios and state.active:
+            other = session.get(PortfolioState, state.portfolio)
+            if other is not None and other.active:
+                raise InputError(
+                    f"In this database the account '{state.name}' follows {other.name}, of "
+                    f"{other.config_path}. Give this one another name. If that portfolio is gone, "
+                    "a run of its configuration retires it."
+                )

@@ -1,42 +1,56 @@
-"""Importing a broker's actual positions."""
+"""Importing brokers' positions, each account's against what its journal expects."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import partial
-from itertools import compress
-from math import inf
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from portfolio.errors import Advice, BlockedError, InputError, Remedy
-from portfolio.files import FileFormat, Holdings, read_holdings
+import numpy as np
+
+from portfolio.accounting.journal import UNNAMED, Amounts, Entry, Kind, as_text, exact, standing, summed
+from portfolio.accounting.reconciliation import Difference, Explanation
+from portfolio.errors import Advice, BlockedError, InputError, RebalancerError, Remedy
+from portfolio.files import AccountPositions, FileFormat, read_positions
 from portfolio.files.corporate_action import ActionKind
-from portfolio.files.listing import Listing
-from portfolio.market.data import MarketData
 from portfolio.market.eligibility import Outages
 from portfolio.market.facts import is_split_sized
-from portfolio.market.history import History, Status
-from portfolio.market.shares import changed_unit, last_good_prices, trusted_closes
-from portfolio.service.account import HoldingsReport, holdings_against_targets, require_share_prices
-from portfolio.service.fetching import download
+from portfolio.market.history import Status
+from portfolio.service.account import Account, AccountGroup, Assets, in_words, other_spellings
+from portfolio.service.account_reports import HoldingsReport, holdings_report
+from portfolio.service.booking import (
+    by_account,
+    by_portfolio,
+    fetch_prices,
+    locked_accounts,
+    save,
+    show_to_model,
+)
 from portfolio.service.loading import load_portfolio
-from portfolio.service.markets import MarketLoader, PriceSelection
-from portfolio.service.portfolio import Portfolio, explaining_waits, needs_of
-from portfolio.service.tracking import restate
+from portfolio.service.markets import MarketLoader
+from portfolio.service.portfolio import explaining_waits
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
 from portfolio.store import decisions
 from portfolio.store.controls import log_action
-from portfolio.store.portfolios import holdings_imports
-from portfolio.store.tables import HoldingsImport
+from portfolio.store.portfolios import stored_portfolio
+
+# A model with less than this sold short may well be followed by an account that has no shorts.
+_MATERIAL_SHORTS = 0.05
 
 
-def show_holdings(workspace: Workspace, name: str, as_of: date | None = None) -> HoldingsReport:
-    portfolio = workspace.portfolio(name, as_of)
-    with workspace.database.read() as session:
-        return holdings_against_targets(session, MarketLoader(), portfolio)
+@dataclass(frozen=True)
+class Imported:
+    """`outcome` is imported, unchanged or refused. Only an import of one account has a `report`."""
+
+    account: str
+    day: date
+    outcome: str
+    differences: list[Difference] = field(default_factory=list)
+    report: HoldingsReport | None = None
 
 
 def import_holdings(
@@ -48,175 +62,304 @@ def import_holdings(
     cash: float | None,
     file_options: Mapping[str, Any] | None = None,
     as_of: date | None = None,
+    accept: bool = False,
 ) -> HoldingsReport:
-    """From the day's close, drift and turnover are measured from these positions.
-
-    Cash alone opens an empty account.
-    """
-    portfolio, markets = workspace.portfolio(name, as_of), MarketLoader()
-    require_share_prices(portfolio)
-    file_format = FileFormat.parse(file_options or {})
-    holdings = (
-        Holdings({}, None, {}) if file is None else read_holdings(file, file_format, portfolio.universe)
-    )
+    """Cash alone opens an empty account. With `accept`, differences that nothing explains are booked too."""
+    statement = AccountPositions(None, None, {}, {}, {}, {})
+    if file is not None:
+        statement = _read(workspace, name, file, file_options)[name]
     if cash is not None:
-        holdings = replace(holdings, cash=cash, foreign_cash={})
-    if holdings.cash is None and not holdings.foreign_cash:
-        raise InputError(
-            f"{file} has no row for cash. Add one named CASH, even if it is 0.",
-            advice=Advice(Remedy.GIVE_CASH),
+        statement = replace(statement, cash={None: exact(cash)})
+    [done] = _import(workspace, {name: statement}, by, file, as_of, accept=accept, with_reports=True)
+    if done.report is None:
+        raise BlockedError(
+            f"The holdings of {name} on {done.day} are refused, as they do not reconcile:"
+            f"{in_words([each for each in done.differences if not each.is_explained])}",
+            advice=Advice(Remedy.RECONCILE, name),
         )
-    with explaining_waits(portfolio):
-        return _store(workspace, markets, portfolio, holdings, by, new_account=file is None)
+    return done.report
 
 
-def _store(
+def import_all_holdings(
     workspace: Workspace,
-    markets: MarketLoader,
-    portfolio: Portfolio,
-    holdings: Holdings,
     by: Signature,
+    file: Path,
     *,
-    new_account: bool,
-) -> HoldingsReport:
-    database, name, day = workspace.database, portfolio.name, portfolio.day
-    holdings = _by_ticker(holdings, workspace.config.prices.feed.listings())
-    held = {ticker: count for ticker, count in holdings.shares.items() if count}
-    with database.read() as session:
-        selection = needs_of(session, portfolio).prices.including(held)
-    selection = selection.with_cash_in(code for code, amount in holdings.foreign_cash.items() if amount)
-    downloaded = download(database, workspace.config.prices.feed, selection)
-    downloaded.store(database, markets.bars)
-    downloaded.require_answers()
-    with workspace.locked(name) as (session, state):
-        latest = decisions.latest_decision(session, name, decisions.EVER_PUBLISHED)
+    file_options: Mapping[str, Any] | None = None,
+    as_of: date | None = None,
+    accept: bool = False,
+) -> list[Imported]:
+    """Every account in the file, in one transaction. One that does not reconcile does not stop the others."""
+    return _import(workspace, _read(workspace, None, file, file_options), by, file, as_of, accept=accept)
+
+
+def _read(
+    workspace: Workspace, name: str | None, file: Path, file_options: Mapping[str, Any] | None
+) -> dict[str, AccountPositions]:
+    config = workspace.config
+    portfolios = config.portfolios if name is None else [config.account(name).portfolio]
+    tickers = {ticker for each in portfolios for ticker in config.universe(each)}
+    found = read_positions(file, FileFormat.parse(file_options or {}), tickers, config.prices.feed.listings())
+    owners, parts = by_account(workspace, name, [each.account for each in found], file), defaultdict(list)
+    for each in found:
+        if each.account in owners:
+            parts[owners[each.account]].append(each)
+    return {owner: AccountPositions.combined(own) if len(own) > 1 else own[0] for owner, own in parts.items()}
+
+
+def _import(
+    workspace: Workspace,
+    statements: Mapping[str, AccountPositions],
+    by: Signature,
+    file: Path | None,
+    as_of: date | None,
+    *,
+    accept: bool,
+    with_reports: bool = False,
+) -> list[Imported]:
+    if accept and not by.reason:
+        raise InputError("--accept needs a --reason, for the record.")
+    by_day, markets = defaultdict(list), MarketLoader()
+    for name, statement in statements.items():
+        if not statement.cash:
+            whose = f" in {name}" * (len(statements) > 1)
+            raise InputError(
+                f"{file} has no row for cash{whose}. Add one named CASH, even if it is 0.",
+                advice=None if whose else Advice(Remedy.GIVE_CASH),
+            )
+        by_day[as_of or statement.day].append(name)
+    batches = []
+    for day, dated in by_day.items():
+        for own, names in by_portfolio(workspace, dated).items():
+            portfolio = workspace.portfolio(own, day)
+            tickers = frozenset(name for each in names for name, n in statements[each].shares.items() if n)
+            codes = frozenset(
+                code for each in names for code, n in statements[each].cash.items() if code and n
+            )
+            batches.append((portfolio, names, Assets(tickers, codes, portfolio.day)))
+            with explaining_waits(portfolio):
+                fetch_prices(workspace, markets, *batches[-1]).require_answers()
+    done = []
+    with locked_accounts(workspace, (portfolio.name for portfolio, *_ in batches)) as session:
+        for portfolio, names, assets in batches:
+            with explaining_waits(portfolio):
+                loaded = load_portfolio(session, markets, portfolio, Outages())
+                loaded.require_prices(stored_portfolio(session, portfolio.name).weights, loaded.today)
+                group = AccountGroup(session, markets, portfolio, names, portfolio.day, assets)
+                done += _import_group(group, markets, statements, by, file, accept, with_reports)
+    return done
+
+
+def _import_group(
+    group: AccountGroup,
+    markets: MarketLoader,
+    statements: Mapping[str, AccountPositions],
+    by: Signature,
+    file: Path | None,
+    accept: bool,
+    with_reports: bool,
+) -> list[Imported]:
+    done = []
+    for name, account in group.accounts.items():
+        with naming(name if len(statements) > 1 else None):
+            if file is None and account.stated and account.books.shares:
+                raise InputError(
+                    f"{name} holds positions, and cash alone would erase them. Give their file too."
+                )
+            done.append(_enter(account, statements[name], accept))
+        if account.is_own and done[-1].outcome == "imported":
+            show_to_model(account, markets, account.journal[-1].id)
+    save(group, markets, by)
+    for outcome, action in (("imported", "import holdings"), ("refused", "refuse holdings")):
+        if names := [each.account for each in done if each.outcome == outcome]:
+            what = (
+                f"{len(group.accounts[names[0]].books.shares)} positions"
+                if outcome == "imported"
+                else "holdings"
+            )
+            what = f"{len(names)} accounts" if len(names) > 1 else f"{what} of {names[0]}"
+            action = "accept holdings" if accept else action
+            log_action(group.session, action, group.portfolio.name, f"{what} on {group.portfolio.day}", by)
+    if with_reports and done[0].outcome != "refused":
+        # In the same transaction, so that an import that cannot be shown is not stored either.
+        report = holdings_report(
+            group.accounts[done[0].account], already_imported=done[0].outcome != "imported"
+        )
+        return [replace(done[0], report=report)]
+    return done
+
+
+@contextmanager
+def naming(account: str | None) -> Iterator[None]:
+    """Among many accounts, an error must say whose it is."""
+    try:
+        yield
+    except RebalancerError as error:
+        if account is None:
+            raise
+        raise type(error)(f"{account}: {error}", advice=error.advice) from None
+
+
+def _enter(account: Account, statement: AccountPositions, accept: bool) -> Imported:
+    group, state, name = account.group, account.state, account.name
+    day = group.portfolio.day
+    entry = _as_entry(account, statement, accept)
+    same_day = [each for each in standing(account.journal) if (each.kind, each.day) == (Kind.IMPORT, day)]
+    is_repeat = any(_substance(each) == _substance(entry) for each in same_day)
+    if is_repeat and accept:
+        last = same_day[-1]
+        is_settled = last.detail["accepted"] or not account.books.last_reconciliation.unexplained
+        is_repeat = is_settled and _substance(last) == _substance(entry)
+    differences = []
+    if not is_repeat:
+        latest = (
+            decisions.latest_decision(group.session, name, decisions.EVER_PUBLISHED)
+            if account.is_own
+            else None
+        )
         if latest is not None and day < latest.as_of:
             raise BlockedError(f"Holdings of {day} are older than the decision of {latest.as_of}.")
-        if new_account and any(earlier.shares for earlier in holdings_imports(session, name)[-1:]):
-            raise InputError(f"{name} holds positions, and cash alone would erase them. Give their file too.")
-        loaded = load_portfolio(session, markets, portfolio, Outages())
-        loaded.require_prices(state.weights, loaded.today)
-        selection = selection.at_latest_revision(session)
-        market = markets.load(session, selection)
-        history = market.history
+        is_first = not account.stated
+        account.add([entry])
+        _require_worth(account)
+        differences = _lacking_shorts(account) if is_first else account.books.last_reconciliation.differences
+        if not accept and (unexplained := [each for each in differences if not each.is_explained]):
+            account.take_back()
+            state.refused_on, state.refusal = day, in_words(unexplained)
+            return Imported(name, day, "refused", differences)
+    if state.refused_on is not None and state.refused_on <= day:
+        state.refused_on = state.refusal = None
+    return Imported(name, day, "unchanged" if is_repeat else "imported", differences)
+
+
+def _substance(entry: Entry) -> object:
+    """The same file says something new once one of its tickers has got a price."""
+    detail = entry.detail
+    return detail["shares"], detail["cash"], detail["shares"].keys() & detail["closes"].keys()
+
+
+def _as_entry(account: Account, statement: AccountPositions, accept: bool) -> Entry:
+    group = account.group
+    valuation, day = group.valuation, group.portfolio.day
+
+    def current(ticker: str) -> str:
         # A broker may be slower, or quicker, to take up a new ticker.
-        held = dict(history.names.amounts(held, day))
-        imported = _valued(selection, name, market, held, *_cash_of(holdings, market))
-        _check_prices(imported, history, history.names.amounts(holdings.prices, day))
-        session.add(imported)
-        log_action(session, "import holdings", name, f"{len(held)} positions on {day}", by)
-        # A waiting proposal was measured from other positions.
-        decisions.expire_proposals(session, name)
-        tracked = replace(portfolio, day=max(day, state.tracked_on or date.min))
-        restate(session, markets, state, tracked, day, Outages())
-        # In the same transaction, so that an import that cannot be shown is not stored either.
-        return holdings_against_targets(session, markets, portfolio)
+        return valuation.names.current(ticker, day)
+
+    held = summed((current(ticker), exact(count)) for ticker, count in statement.shares.items())
+    prices = {current(ticker): price for ticker, price in statement.prices.items()}
+    currencies = {current(ticker): code for ticker, code in statement.currencies.items()}
+    cash = cash_in_the_books(account, statement.cash, currencies)
+    seen = valuation.seen([*held, *(account.books.shares if account.stated else ())], day)
+    closes = {ticker: close for name, close in seen["closes"].items() if (ticker := current(name)) in held}
+    _check_unpriced(group, held.keys() - closes.keys())
+    _check_prices(group, closes, prices)
+    rate = group.market.conversion.price
+    unpriced = {
+        ticker: float(
+            np.nan_to_num(abs(float(held[ticker])) * prices[ticker] * rate(currencies.get(ticker), -1))
+        )
+        for ticker in (held.keys() - closes.keys()) & prices.keys()
+    }
+    detail = seen | {
+        "shares": as_text(valuation.called_on(held, day)),
+        "cash": as_text(cash),
+        "revision": group.selection.revision,
+        "unpriced": unpriced,
+        "tolerance": account.settings.cash_tolerance,
+        "accepted": accept,
+    }
+    return Entry(day, Kind.IMPORT, note=f"{len(held)} positions{', accepted' * accept}", detail=detail)
 
 
-def _by_ticker(holdings: Holdings, listings: Mapping[str, Listing]) -> Holdings:
-    """Some brokers name positions by ISIN, which the file of instruments may turn into one ticker."""
-    isins = Counter(each.isin for each in listings.values())
-    tickers = {each.isin: ticker for ticker, each in listings.items() if isins[each.isin] == 1}
-    shares: defaultdict[str, float] = defaultdict(float)
-    for name, count in holdings.shares.items():
-        shares[tickers.get(name, name)] += count
-    return replace(
-        holdings,
-        shares=dict(shares),
-        prices={tickers.get(name, name): price for name, price in holdings.prices.items()},
-        currencies={tickers.get(name, name): code for name, code in holdings.currencies.items()},
-    )
-
-
-def _cash_of(holdings: Holdings, market: MarketData) -> tuple[float, dict[str, float]]:
-    """That of no known currency, and the rest. Amounts in two currencies are never simply added."""
-    ours = market.currency_of
-    theirs = {ticker: code for ticker, code in holdings.currencies.items() if ticker in ours}
+def cash_in_the_books(
+    account: Account, cash: Mapping[str | None, Decimal], currencies: Mapping[str, str]
+) -> Amounts:
+    """Under its code if the books have one. `currencies` are those that a file gives its tickers."""
+    market = account.group.market
+    ours, base = market.currency_of, market.conversion.base
+    theirs = {ticker: code for ticker, code in currencies.items() if ticker in ours}
     for ticker, code in theirs.items():
         if ours[ticker] not in (None, code):
             raise InputError(f"The file has {ticker} in {code}, but its prices are in {ours[ticker]}.")
-    named = {code: amount for code, amount in holdings.foreign_cash.items() if amount}
+    named = {code for code, amount in cash.items() if code and amount}
     # Where the prices name no currency, all that the file names must be one.
-    own = {market.conversion.base} if market.conversion.base else {*theirs.values(), *named}
-    foreign = {code: amount for code, amount in named.items() if code not in own}
-    if len(own) > 1 or foreign.keys() - market.conversion.prices.keys():
+    own = {base} if base else {*theirs.values(), *named}
+    if len(own) > 1 or named - own - market.conversion.prices.keys():
         raise InputError(
-            f"The account is in several currencies: {', '.join(sorted({*map(str, own), *named}))}. Set "
+            f"The account is in several currencies: {', '.join(sorted({*own, *named}))}. Set "
             "base_currency, and give `instruments` and `fx` under [prices]."
         )
-    cash = (holdings.cash or 0.0) + sum(named[code] for code in named.keys() - foreign.keys())
-    # Under its code, it stays what it is when the base currency changes.
-    return (0.0, foreign | {base: cash}) if (base := market.conversion.base) else (cash, foreign)
+    return summed(
+        ((code or account.currency or UNNAMED) if base else UNNAMED, exact(n)) for code, n in cash.items()
+    )
 
 
-def _valued(
-    selection: PriceSelection,
-    name: str,
-    market: MarketData,
-    held: dict[str, float],
-    cash: float,
-    foreign_cash: dict[str, float],
-) -> HoldingsImport:
-    history, rate = market.history, partial(market.conversion.price, row=-1)
-    closes, last_prices = trusted_closes(history), last_good_prices(history)
-    ended = set(compress(history.tickers, history.status[-1] == Status.ENDED))
-    for event in history.events:
-        if event.action.kind == ActionKind.MERGER and history.tickers[event.column] in ended & held.keys():
+def _require_worth(account: Account) -> None:
+    is_closed = not (account.is_own or account.books.shares or account.books.cash)
+    if not (account.value > 0 or is_closed):
+        raise InputError(
+            f"The positions and cash are worth {account.value:,.2f}. An account must be worth over zero."
+        )
+
+
+def _lacking_shorts(account: Account) -> list[Difference]:
+    """A first import has only the targets to go by: it holds the model's longs, but none of its shorts."""
+    targets, shares, group = account.targets, account.shares, account.group
+    shorts = (targets < 0) & (group.valuation.worth[-1] > 0)
+    if (
+        -targets[shorts].sum() < _MATERIAL_SHORTS
+        or (shares < 0).any()
+        or (shares[targets > 0] > 0).mean() < 0.5
+    ):
+        return []
+    return [
+        Difference(
+            group.market.history.tickers[at],
+            round(float(targets[at] * account.value / group.valuation.worth[-1, at])),
+            float(shares[at]),
+            Explanation.FLIPPED if shares[at] else Explanation.MISSING,
+        )
+        for at in np.flatnonzero(shorts).tolist()
+    ]
+
+
+def _check_prices(
+    group: AccountGroup, closes: Mapping[str, float], broker_prices: Mapping[str, float]
+) -> None:
+    both = [ticker for ticker in closes if ticker in broker_prices]
+    for at in np.flatnonzero(
+        is_split_sized(np.array([abs(broker_prices[name]) / closes[name] for name in both]))
+    ):
+        raise InputError(
+            f"The file prices {both[at]} at {broker_prices[both[at]]:g}, but its close on "
+            f"{group.portfolio.day} was {closes[both[at]]:g}. Check the day and the units, "
+            "or remove the file's prices and values."
+        )
+    for ticker in sorted(group.changed_unit.intersection(closes).difference(broker_prices)):
+        raise InputError(
+            f"The close of {ticker} has changed its unit, so {closes[ticker]:g} may be wrong. "
+            "Give its price in the file too, as a check."
+        )
+
+
+def _check_unpriced(group: AccountGroup, unpriced: set[str]) -> None:
+    history = group.market.history
+    ended = {name for name in unpriced if name in group.valuation.columns}
+    ended = {name for name in ended if history.status[-1, group.valuation.columns[name]] == Status.ENDED}
+    for event in history.events if ended else ():
+        if event.action.kind == ActionKind.MERGER and history.tickers[event.column] in ended:
             raise InputError(
                 f"The file holds {event.action.ticker} after the {event.action} on {event.action.day}. "
                 "List what was paid for it instead, or import the holdings of the day before."
             )
-    prices = {ticker: last_prices[ticker] for ticker in held if ticker in last_prices and ticker not in ended}
-    unmanaged = {ticker: count for ticker, count in held.items() if ticker not in prices}
-    _refuse_other_spellings(unmanaged.keys() - ended, selection.universe)
-    currencies = market.currency_of
-    value = cash + sum(amount * rate(code) for code, amount in foreign_cash.items())
-    value += sum(held[ticker] * price * rate(currencies[ticker]) for ticker, price in prices.items())
-    market.require_rates_today([*foreign_cash, *map(currencies.get, prices)])
-    if not 0 < value < inf:
-        raise InputError(
-            f"The positions and cash are worth {value:,.2f}. An account must be worth over zero."
-        )
-    last_days = {ticker: closes[ticker].last_valid_index().date() for ticker in prices}
-    return HoldingsImport(
-        portfolio=name,
-        day=selection.as_of,
-        revision_id=selection.revision,
-        cash=cash,
-        foreign_cash=foreign_cash,
-        shares={ticker: held[ticker] for ticker in prices},
-        prices=prices,
-        priced_on={ticker: day.isoformat() for ticker, day in last_days.items() if day < selection.as_of},
-        unmanaged=unmanaged,
-    )
+    if unpriced - ended:
+        refuse_other_spellings(unpriced - ended, group.selection.universe)
 
 
-def _check_prices(imported: HoldingsImport, history: History, broker_prices: Mapping[str, float]) -> None:
-    in_doubt = changed_unit(history)
-    for ticker, close in imported.prices.items():
-        if ticker in broker_prices and is_split_sized(abs(broker_prices[ticker]) / close):
-            raise InputError(
-                f"The file prices {ticker} at {broker_prices[ticker]:g}, but its close on {imported.day} was "
-                f"{close:g}. Check the day and the units, or remove the file's prices and values."
-            )
-        if ticker in in_doubt and ticker not in broker_prices:
-            raise InputError(
-                f"The close of {ticker} has changed its unit, so {close:g} may be wrong. "
-                "Give its price in the file too, as a check."
-            )
-
-
-def _refuse_other_spellings(unmanaged: Iterable[str], universe: tuple[str, ...]) -> None:
+def refuse_other_spellings(unmanaged: Collection[str], universe: tuple[str, ...]) -> None:
     """Were BRK.B not recognised as BRK-B, it would be bought a second time."""
-
-    def letters(ticker: str) -> str:
-        return "".join(filter(str.isalnum, ticker)).upper()
-
-    spellings = {letters(part): ticker for ticker in universe for part in (ticker.rpartition(".")[0], ticker)}
-    for ticker in unmanaged:
-        if (ours := spellings.get(letters(ticker))) == ticker:
+    for ticker, ours in other_spellings(unmanaged, universe):
+        if ours == ticker:
             raise InputError(f"{ticker} is held but has no price, so the account cannot be valued.")
-        if ours is not None:
-            raise InputError(
-                f"The file holds '{ticker}', which the portfolio calls '{ours}'. Spell it alike."
-            )
+        raise InputError(f"The file holds '{ticker}', which the portfolio calls '{ours}'. Spell it alike.")

@@ -13,6 +13,7 @@ from portfolio.errors import Advice, BlockedError, InputError, RebalancerError, 
 from portfolio.market.doubt import stored_doubts
 from portfolio.market.eligibility import Outages, WaitingForPricesError
 from portfolio.memory import OutOfMemoryError, reuse_freed_memory
+from portfolio.service.booking import follow_accounts, with_accounts
 from portfolio.service.closes import calendars_awaited
 from portfolio.service.deadlines import note_deadlines
 from portfolio.service.fetching import SharedFetch
@@ -91,18 +92,22 @@ class Job:
         """The first step. A request that cannot go on gets its report here."""
         ends: dict[str, ReadyRun | RunReport] = {}
         plans: list[tuple[RunRequest, Portfolio, PriceSelection]] = []
+        for_accounts: list[PriceSelection] = []
         for request in requests:
             try:
                 portfolio = self.workspace.portfolio(request.name, request.as_of)
                 with self.workspace.database.read() as session:
                     _refuse_the_past(session, portfolio)
-                    plans.append((request, portfolio, needs_of(session, portfolio).prices))
+                    selection = needs_of(session, portfolio).prices
+                    plans.append((request, portfolio, selection))
+                    if (wider := with_accounts(session, portfolio.name, selection)) != selection:
+                        for_accounts.append(wider)
             except StorageError:
                 raise
             except Exception as error:
                 ends[request.name] = self.record_failure(request, error)
-        feed, selections = self.workspace.config.prices.feed, (selection for _, _, selection in plans)
-        shared = SharedFetch(self.workspace.database, feed, self._markets.bars, selections)
+        feed, selections = self.workspace.config.prices.feed, [selection for _, _, selection in plans]
+        shared = SharedFetch(self.workspace.database, feed, self._markets.bars, selections + for_accounts)
         for request, portfolio, selection in plans:
             start = time.perf_counter()
             try:
@@ -112,6 +117,14 @@ class Job:
                 raise
             except Exception as error:
                 ends[request.name] = self.record_failure(request, error)
+        # Apart and last, so that what only an account holds can never hold up a model.
+        for selection in for_accounts:
+            try:
+                shared.fetch(selection)
+            except StorageError:
+                raise
+            except RebalancerError as error:
+                logger.warning("The prices of what only accounts hold could not be fetched: %s", error)
         return [ends[request.name] for request in requests]
 
     def run_portfolio(self, run: ReadyRun) -> RunReport:
@@ -128,9 +141,11 @@ class Job:
                 # The track record stays, although no decision could be made.
                 report = self._failure(request, portfolio.day, error)
             restatement = None if state.restatement == last_restatement else Restatement.latest(state)
-            report = _with_notices(
-                report, state, restatement, portfolio.calendar.ending_notice(portfolio.day)
+            notices = (
+                portfolio.calendar.ending_notice(portfolio.day),
+                follow_accounts(session, self._markets, portfolio, self.workspace.database),
             )
+            report = _with_notices(report, state, restatement, *notices)
             _record(session, state, request, report, portfolio, seconds)
         return report
 
@@ -194,12 +209,12 @@ class Job:
 
 
 def _with_notices(
-    report: RunReport, state: PortfolioState, restatement: Restatement | None, calendar_notice: str | None
+    report: RunReport, state: PortfolioState, restatement: Restatement | None, *notices: str | None
 ) -> RunReport:
     """What a person should know, however the run ended."""
     said = {doubt.key for doubt in report.doubts}
     doubts = [doubt for doubt in stored_doubts(state.doubts) if doubt.key not in said]
-    message = " ".join(map(str, filter(None, [report.message, *doubts, restatement, calendar_notice])))
+    message = " ".join(map(str, filter(None, [report.message, *doubts, restatement, *notices])))
     return replace(report, message=message, doubts=(*report.doubts, *doubts), restatement=restatement)
 
 

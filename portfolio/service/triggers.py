@@ -6,9 +6,11 @@ from sqlmodel import Session
 from portfolio.accounting.ledger import Ledger
 from portfolio.decision.timetable import Timetable, Trigger
 from portfolio.market.references.targets import TargetWeights
+from portfolio.service.booking import trades_since
 from portfolio.service.loading import LoadedPortfolio
 from portfolio.store import decisions
 from portfolio.store.controls import EVERY
+from portfolio.store.portfolios import holdings_imports
 from portfolio.units import Vector
 
 _REASONS = {
@@ -18,6 +20,7 @@ _REASONS = {
     "bands": "A weight left its band.",
     "drift": "Drift passed drift_trigger.",
     "risk": "Realised risk passed risk_trigger.",
+    "guard": "The imported holdings breach a guard.",
     "missed": "A freeze stopped the last trade.",
     "corrected": "A ruling or a corporate action changed the prices behind the last targets.",
     "manual": "A preview.",
@@ -43,6 +46,8 @@ def due_trigger(session: Session, loaded: LoadedPortfolio, ledger: Ledger) -> Tr
         _centre_of_bands(session, loaded),
         new_weights=_has_new_weights(session, loaded),
     )
+    if trigger is None and _holdings_breach_a_guard(session, loaded, ledger):
+        trigger = "guard"
     # Drift and risk stay high until a waiting proposal is approved; a new one each day would not help.
     waiting = decisions.latest_decision(session, name, (decisions.PROPOSED,))
     return None if waiting is not None and trigger not in ("calendar", "weights") else trigger
@@ -54,6 +59,18 @@ def reason_for(session: Session, loaded: LoadedPortfolio, trigger: Trigger, held
         if breaches := corridor and corridor.in_words(held, centre):
             return f"{breaches}."
     return _REASONS[trigger]
+
+
+def _holdings_breach_a_guard(session: Session, loaded: LoadedPortfolio, ledger: Ledger) -> bool:
+    """Only real holdings count, until a decision has answered them: a backtest has none."""
+    portfolio = loaded.portfolio
+    if not portfolio.settings.guards.broken_by_holdings(ledger.weights, ledger.targets):
+        return False
+    shown = holdings_imports(session, portfolio.name, up_to=portfolio.day)[-1:]
+    latest = decisions.latest_decision(session, portfolio.name, set(decisions.STATUSES) - {decisions.EXPIRED})
+    if not shown or latest is None or latest.created_at > shown[0].created_at:
+        return False
+    return not trades_since(session, portfolio, shown[0])
 
 
 def _centre_of_bands(session: Session, loaded: LoadedPortfolio) -> Vector | None:

@@ -1,8 +1,8 @@
 """The configuration file: one source of prices and any number of named portfolios."""
 
-import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -15,6 +15,7 @@ from portfolio.errors import InputError
 from portfolio.files import FileSetting, read_tickers
 from portfolio.market.calendars import CalendarName
 from portfolio.market.references.targets import TargetWeights
+from portfolio.settings.accounts import NAME, NAME_RULE, AccountSettings, all_accounts
 from portfolio.settings.comparison import CompareSettings
 from portfolio.settings.conditions import conditions_of
 from portfolio.settings.guards import Guards
@@ -28,7 +29,6 @@ from portfolio.validation import Settings, SettingsPath, refuse_percentages, sug
 MAX_PORTFOLIOS = 500
 _MOST_DAILY_TURNOVER = 0.2
 _MOST_GUARDED_TURNOVER = 4.0
-_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 
 
 class PortfolioConfig(Strategy):
@@ -142,6 +142,8 @@ class Config(Settings):
     dask_address: str | None = None
     prices: PriceSettings = Field(default_factory=PriceSettings)
     portfolios: dict[str, _LivePortfolio] = Field(default_factory=dict, validate_default=True)
+    accounts: dict[str, AccountSettings] = Field(default_factory=dict)
+    accounts_file: FileSetting | None = None
 
     @field_validator("portfolios", mode="before")
     @classmethod
@@ -152,8 +154,8 @@ class Config(Settings):
             for name, keys in portfolios.items():
                 if name in PortfolioConfig.model_fields and not isinstance(keys, dict):
                     raise ValueError(f"{name} belongs to a portfolio: put it under a [portfolios.NAME] line")
-                if not _NAME.fullmatch(name):
-                    raise ValueError(f"the name {name!r} must be up to 64 letters, digits, '_', '.' and '-'")
+                if not NAME.fullmatch(name):
+                    raise ValueError(f"the name {name!r} {NAME_RULE}")
         return portfolios
 
     @model_validator(mode="after")
@@ -167,6 +169,23 @@ class Config(Settings):
             raise InputError(f"The configuration has no portfolio '{name}'. {suggest(name, self.portfolios)}")
         return self.portfolios[name]
 
+    @cached_property
+    def all_accounts(self) -> dict[str, AccountSettings]:
+        """The file is read only when asked for, so that a fault in it stops no model."""
+        return all_accounts(self.accounts, self.accounts_file, self.portfolios)
+
+    def account(self, name: str) -> AccountSettings:
+        if name not in self.all_accounts:
+            hint = suggest(name, self.all_accounts)
+            raise InputError(f"The configuration has no portfolio '{name}', nor such an account. {hint}")
+        return self.all_accounts[name]
+
+    def accounts_under(self, name: str | None) -> list[str]:
+        """All of them, those that follow a portfolio, or the one of that name."""
+        if name is not None and self.account(name).portfolio != name:
+            return [name]
+        return [own for own, each in self.all_accounts.items() if name in (None, each.portfolio)]
+
     def universe(self, name: str) -> list[str]:
         portfolio, feed = self.portfolio(name), self.prices.feed
         priced = feed.tickers if feed.source.lists_tickers else list
@@ -178,6 +197,7 @@ def load_config(path: Path | None = None) -> Config:
     values = read_toml(path)
     try:
         config = Config.parse(values, folder=path.parent, code_folders=[path.parent])
+        all_accounts(config.accounts, None, config.portfolios)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     for name, portfolio in config.portfolios.items():

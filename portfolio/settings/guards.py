@@ -1,4 +1,4 @@
-"""Limits outside the optimiser. A decision that breaches one is held for approval."""
+"""Limits outside the optimiser, on decisions, on real holdings and on orders."""
 
 import numpy as np
 from pydantic import Field
@@ -8,6 +8,8 @@ from portfolio.validation import Settings
 
 # A weight that the optimiser put exactly on an equal limit is no breach.
 _ROUNDING = 1e-7
+# Whole lots and a day's moves take an account this far beyond targets that sit on a guard.
+_LEEWAY = 1.05
 
 
 class Guards(Settings):
@@ -20,16 +22,47 @@ class Guards(Settings):
     max_forecast_risk: float | None = Field(None, gt=0)
 
     def breaches(self, targets: Vector, forecast_risk: float, period_turnover: float) -> list[str]:
-        sizes = np.abs(targets)
-        measured = {
-            "max_turnover": (f"Turnover over {self.turnover_days} trading days", period_turnover),
-            "max_position": ("The largest position", float(sizes.max())),
-            "max_gross": ("Gross exposure", float(sizes.sum())),
-            "max_forecast_risk": ("Forecast risk", forecast_risk),
-        }
         unknown = self.max_forecast_risk is not None and np.isnan(forecast_risk)
-        return ["There is too little history to check guards.max_forecast_risk."] * bool(unknown) + [
+        measured = _measures(targets, forecast_risk, period_turnover)
+        return ["There is too little history to check guards.max_forecast_risk."] * bool(unknown) + (
+            self._passed(measured, {}, f"Turnover over {self.turnover_days} trading days")
+        )
+
+    def broken_by_holdings(self, weights: Vector, targets: Vector) -> list[str]:
+        """What the published targets have themselves is no breach: someone has approved it."""
+        allowed = {key: value * _LEEWAY for key, value in _measures(targets).items()}
+        return self._passed(_measures(weights), allowed)
+
+    def broken_by_orders(
+        self,
+        before: Vector,
+        after: Vector,
+        risk: float,
+        turnover: float,
+        decided: tuple[Vector, float, float],
+    ) -> list[str]:
+        """`decided` is the decision's weights, risk and turnover. Orders may lessen an earlier breach."""
+        held = _measures(before)
+        allowed = {key: max(value * _LEEWAY, held[key] * 1.001) for key, value in _measures(*decided).items()}
+        return self._passed(_measures(after, risk, turnover), allowed)
+
+    def _passed(
+        self, measured: dict[str, float], allowed: dict[str, float], turnover: str = "Turnover"
+    ) -> list[str]:
+        labels = (turnover, "The largest position", "Gross exposure", "Forecast risk")
+        return [
             f"{label} is {value:.1%}, above guards.{key} = {limit:g}."
-            for key, (label, value) in measured.items()
-            if (limit := getattr(self, key)) is not None and value > limit + _ROUNDING
+            for label, (key, value) in zip(labels, measured.items(), strict=True)
+            if (limit := getattr(self, key)) is not None
+            and value > max(limit, allowed.get(key, 0)) + _ROUNDING
         ]
+
+
+def _measures(weights: Vector, risk: float = 0.0, turnover: float = 0.0) -> dict[str, float]:
+    sizes = np.abs(weights)
+    return {
+        "max_turnover": turnover,
+        "max_position": float(sizes.max()),
+        "max_gross": float(sizes.sum()),
+        "max_forecast_risk": risk,
+    }

@@ -45,6 +45,12 @@ def track_record(
     return list(session.exec(query.order_by(col(TrackDay.day).desc()).limit(last)))[::-1]
 
 
+def track_values(session: Session, portfolio: str, up_to: date) -> dict[date, float]:
+    query = select(col(TrackDay.day), col(TrackDay.value))
+    query = query.where(TrackDay.portfolio == portfolio, TrackDay.day <= up_to)
+    return dict(session.exec(query.order_by(col(TrackDay.day))).all())
+
+
 def checkpoint_before(session: Session, portfolio: str, day: date) -> TrackDay | None:
     """The latest earlier day whose weights are stored."""
     wanted = (TrackDay.portfolio == portfolio, TrackDay.day < day, col(TrackDay.weights).is_not(None))

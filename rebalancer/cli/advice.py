@@ -19,6 +19,11 @@ _COMMANDS = {
     Remedy.OPEN_ACCOUNT: (
         "Use `rebalancer holdings {0} FILE`, or `rebalancer holdings {0} --cash AMOUNT` for a new account."
     ),
+    Remedy.RECONCILE: (
+        "Mend the file, or enter what is missing with `rebalancer flow {0} AMOUNT` or `rebalancer fills {0} "
+        "FILE`, and import again. If the file is right as it is, add --accept --reason TEXT to the import."
+    ),
+    Remedy.ACCEPT_ORDERS: "If they are right after all: `rebalancer orders {} --accept --reason TEXT`.",
     Remedy.GIVE_CASH: "Or pass --cash.",
     Remedy.ALLOW_CODE: "If you trust it, add --code {}.",
 }
@@ -27,6 +32,5 @@ _COMMANDS = {
 def with_advice(message: str, advice: Advice | None) -> str:
     if advice is None:
         return message
-    return (
-        f"{message} {_COMMANDS[advice.remedy].format(advice.subject).replace(' `.', '`.').replace('  ', ' ')}"
-    )
+    command = _COMMANDS[advice.remedy].format(advice.subject).replace(" `.", "`.").replace("  ", " ")
+    return message + command if message.endswith("\n") else f"{message} {command}"

@@ -51,13 +51,23 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
         research.report,
     ],
     "Control": [controlling.approve, controlling.reject, controlling.freeze, controlling.unfreeze],
-    "Trade": [trading.holdings, trading.orders],
+    "Trade": [
+        trading.accounts,
+        trading.holdings,
+        trading.orders,
+        trading.flow,
+        trading.fills,
+        trading.journal,
+        trading.reverse,
+    ],
     "Monitor": [monitoring.exporter, monitoring.grant_reader, monitoring.seed],
     "Audit": [auditing.explain, auditing.replay, reading.actions],
 }
 for panel, commands in _PANELS.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(command)
+        # A withdrawal begins with a minus sign, as an option does.
+        parsing = {"ignore_unknown_options": command is trading.flow}
+        app.command(rich_help_panel=panel, context_settings=parsing)(command)
 app.add_typer(prices.app, name="prices", rich_help_panel="Control")
 
 

@@ -48,7 +48,8 @@ class HistoryLayout:
 
     An amount's currency is beside it, in its header, in a column named after it, or else the row's.
     known_by: a column that only this layout has.
-    net: the whole change of cash, with the fees. gross: the same without them.
+    net: a trade's whole change of cash, with the fees. gross: the same without them.
+    amount: that of a row which is no trade.
     actions: the words of `action`, with what each means. None is a row that is passed over.
     is_signed: shares and amounts are signed as they change the account, so that a charge is negative.
     """
@@ -62,16 +63,22 @@ class HistoryLayout:
     )
     price: tuple[str, ...] = ("(fill|execution|trade|average|avg)price", "price(per)?(share)?")
     currency: tuple[str, ...] = ("currency(code|primary)?|ccy",)
-    action: tuple[str, ...] = ("side|buysell|direction", "action", "(transaction)?type")
+    action: tuple[str, ...] = ("side|buysell|direction", "action", "(transaction)?type|kind")
     fees: str = r"\w*fees?|commissions?|comm|feescomm|tax(es)?|stampduty"
     net: tuple[str, ...] = ("net(amount|cash)",)
     gross: tuple[str, ...] = ()
+    amount: tuple[str, ...] = ("net(amount|cash)", "amount|total")
     broker_id: tuple[str, ...] = ("(fill|exec(ution)?|trade|transaction|broker)id", "id|reference")
     order_id: tuple[str, ...] = ("orderid",)
     actions: Mapping[str, str | None] = field(
         default_factory=lambda: {
             "b|buy|bought|bot|purchase|(buyto)?cover|buyto(open|close)": "buy",
             "s|sell|sold|sld|sale|ss|s?short(sale|sell)?|(sell|sold)short|sellto(open|close)": "sell",
+            "deposit|contribution|flow": "flow",
+            "withdrawal": "withdrawal",
+            "(cash)?dividend": "dividend",
+            "interest": "interest",
+            "fee": "fee",
         }
     )
     is_signed: bool = False
@@ -84,7 +91,6 @@ _INTERACTIVE_BROKERS = HistoryLayout(
     price=("t(rade)?price", "price"),
     action=("type",),
     fees="(ib)?commission|commfee|comm|tax(es)?",
-    net=("amount",),
     gross=("proceeds",),
     broker_id=("tradeid", "transactionid", "(ib)?execid"),
     order_id=("orderreference",),

@@ -17,9 +17,11 @@ _ROLES = {
     "ticker": ("ticker_column", "ticker"),
     "shares": ("shares_column", "number of shares"),
     "price": ("price_column", "price"),
-    "net": ("", "amount"),
-    **dict.fromkeys(("currency", "action", "gross", "order_id"), ("", "")),
+    "amount": ("", "amount"),
+    **dict.fromkeys(("currency", "action", "net", "gross", "order_id"), ("", "")),
 }
+# A header has the roles of trades, or those of cash alone.
+_HEADERS = (("ticker", "shares"), ("day", "action", "amount"))
 # Interactive Brokers may list a trade at several levels. The first of these that a table has is read.
 _LEVELS = ("execution", "detail", "trade", "order", "summary")
 
@@ -73,11 +75,12 @@ def locate_histories(table: Table) -> list[History]:
         ]
     for at, row in enumerate(rows[:SAMPLE_ROWS]):
         found = _columns(replace(table, header=row), _layout_of(row))
-        if found["ticker"] is not None and found["shares"] is not None:
+        if any(all(found[role] is not None for role in roles) for roles in _HEADERS):
             return [in_layout(table.under(row, at + 1))]
     raise table.error(
         "has no header of trades. Give the columns date, ticker, shares and price, and any of side, fee, "
-        "currency, account, isin and id; or set ticker_column and shares_column."
+        "currency, account, isin and id; or set ticker_column and shares_column. "
+        "For cash alone, give date, type and amount."
     )
 
 
@@ -101,9 +104,8 @@ def in_layout(table: Table, account: str | None = None) -> History:
     for cell in dict.fromkeys(cells):
         fitting = [kind for words, kind in layout.actions.items() if re.fullmatch(words, plain(cell))]
         if not fitting:
-            raise table.cell_error(
-                cells.index(cell), action, "is neither buy nor sell. Correct or remove it."
-            )
+            known = "buy nor sell, nor a deposit, withdrawal, dividend, interest or fee"
+            raise table.cell_error(cells.index(cell), action, f"is neither {known}. Correct or remove it.")
         meanings[cell] = fitting[0] or ""
     return History(table, layout, account, [meanings[cell] for cell in cells])
 

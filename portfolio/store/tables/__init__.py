@@ -2,6 +2,7 @@
 
 from sqlmodel import SQLModel
 
+from portfolio.store.tables.accounts import AccountState, JournalEntry
 from portfolio.store.tables.comparisons import Comparison, ComparisonRow
 from portfolio.store.tables.controls import Action, Freeze
 from portfolio.store.tables.decisions import DecisionRecord, TargetWeight
@@ -21,6 +22,7 @@ from portfolio.store.tables.prices import (
 __all__ = [
     "RISK_WINDOWS",
     "SIMULATED",
+    "AccountState",
     "Action",
     "Bar",
     "BarPack",
@@ -31,6 +33,7 @@ __all__ = [
     "Freeze",
     "HoldingsImport",
     "InstrumentRecord",
+    "JournalEntry",
     "PortfolioState",
     "Revision",
     "Ruling",

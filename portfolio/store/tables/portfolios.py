@@ -104,8 +104,9 @@ class TrackDay(SQLModel, table=True):
 
 
 class HoldingsImport(SQLModel, table=True):
-    """A broker's positions at the close of `day`. `unmanaged` shares have no prices, and so no weight.
+    """What the model takes as held at the close of `day`: its own account, as of the entry `entry_id`.
 
+    `unmanaged` shares have no prices, and so no weight.
     `prices` are the closes as of `revision_id`, and `priced_on` dates any that were of an earlier day.
     `foreign_cash` is by currency, the base one included, and `cash` is that of books without a currency.
     """
@@ -122,3 +123,4 @@ class HoldingsImport(SQLModel, table=True):
     prices: dict[str, float] = json_field()
     priced_on: dict[str, str] = json_field()
     unmanaged: dict[str, float] = json_field()
+    entry_id: int | None = None

@@ -1,0 +1,281 @@
+"""An account's books: its stated entries in order, and all that follows from them and from the prices.
+
+An import states a balance. So whatever is later learnt about the days before it, such as a fill or a
+corrected split, changes what the import had to explain, and never counts twice.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+from portfolio.accounting.journal import (
+    FLOWS,
+    UNNAMED,
+    ZERO,
+    Amounts,
+    Entry,
+    Kind,
+    exact,
+    from_text,
+    in_cents,
+    summed,
+)
+from portfolio.accounting.open_orders import OpenOrders, Targets
+from portfolio.accounting.performance import Record
+from portfolio.accounting.reconciliation import Expectation, Reconciliation, reconcile
+from portfolio.accounting.valuation import Valuation
+from portfolio.market.facts import is_split_sized
+from portfolio.market.shares import ShareEvent, split_by
+
+# A dividend is booked on its ex-date. Most are paid within the first of these, and all within the second.
+_USUALLY_PAID, _SURELY_PAID = timedelta(days=31), timedelta(days=92)
+
+
+class _Dividend(NamedTuple):
+    day: date
+    ticker: str
+    amount: float
+
+
+class Books:
+    """Tickers have today's names. `targets` are those that it may have been traded to without our orders.
+
+    derived: the entries that follow. reconciliations: by the id of each import but the opening one.
+    since_import: notes on each ticker. recounts: the factors by which closes fell for no known reason.
+    unpriced: what had no price at the last import, and so is not valued.
+    """
+
+    def __init__(
+        self, valuation: Valuation, stated: Sequence[Entry], unnamed: str, targets: Sequence[Targets] = ()
+    ) -> None:
+        self._valuation, self._unnamed = valuation, unnamed
+        self.shares: dict[str, Decimal] = {}
+        self.cash: dict[str, Decimal] = {}
+        self.derived: list[Entry] = []
+        self.reconciliations: dict[int, Reconciliation] = {}
+        self.since_import: defaultdict[str, list[str]] = defaultdict(list)
+        self.recounts: dict[str, float] = {}
+        self.unpriced: set[str] = set()
+        self.last_import: Entry | None = None
+        self.orders = OpenOrders(valuation, targets)
+        self._uncounted = 0.0
+        self._mispriced: set[str] = set()
+        self._dividends: list[_Dividend] = []
+        # By ticker: how many of the shares that today's closes price one counted share is, and the entry
+        # that showed it. It is 1 until a vendor rewrites its closes for a split.
+        self._units: dict[str, tuple[float, Entry]] = {}
+        entries = sorted(stated, key=_place)
+        self.opened_on = entries[0].day
+        self._declared = [each for each in entries if each.kind == Kind.DIVIDEND]
+        self._row = valuation.row_of(self.opened_on)
+        self.record = Record(valuation, self._row)
+        self._events = [each for each in reversed(valuation.events) if each.row > self._row]
+        for entry in entries:
+            self._pass_events(entry.day)
+            self._row = valuation.row_of(entry.day)
+            self._enter(entry)
+        self._pass_events(date.max)
+        self._row = len(valuation.days) - 1
+        for ticker in [ticker for ticker, (unit, _) in self._units.items() if unit not in (0, 1)]:
+            self._change_unit(ticker, 1.0, self._units[ticker][1])
+
+    @property
+    def last_reconciliation(self) -> Reconciliation:
+        return self.reconciliations.get(self.last_import.id if self.last_import else -1) or Reconciliation()
+
+    @property
+    def in_doubt(self) -> set[str]:
+        """The tickers whose price changed by no return or known split, so that the count may be wrong."""
+        return (self.recounts.keys() | self._mispriced) & self.shares.keys()
+
+    @property
+    def unpaid_dividends(self) -> float:
+        """In the base currency: those that are booked, but that the broker may not have paid yet."""
+        valuation, imported = self._valuation, self.last_import
+        since = max(valuation.days[-1] - _USUALLY_PAID, imported.day if imported else date.min)
+        return sum(
+            amount * float(valuation.rates(valuation.currency_of(ticker))[-1])
+            for day, ticker, amount in self._dividends
+            if day > since and amount > 0
+        )
+
+    def _enter(self, entry: Entry) -> None:
+        if "closes" in entry.detail:
+            for ticker, unit in self._valuation.rewritten(entry.detail, entry.day).items():
+                self._change_unit(ticker, unit, entry)
+        if entry.kind == Kind.IMPORT:
+            self._import(entry)
+        elif entry.kind == Kind.ORDERS:
+            self.orders.issue(entry)
+        else:
+            self._post(entry.kind, self._current(entry.shares, entry.day), self._named(entry.cash))
+            self.orders.notice(entry)
+
+    def _import(self, entry: Entry) -> None:
+        day, detail, names = entry.day, entry.detail, self._valuation.names
+        shares, cash = self._current(from_text(detail["shares"]), day), self._named(from_text(detail["cash"]))
+        closes = {names.current(ticker, day): close for ticker, close in detail["closes"].items()}
+        self.unpriced = shares.keys() - closes.keys()
+        for ticker in self.unpriced:
+            self._change_unit(ticker, 0.0, entry)
+        if self.record.is_empty:
+            self._derive(entry, Kind.OPENING, shares, cash)
+        else:
+            expected = self._expectation(day, shares, cash, closes)
+            found = reconcile(expected, shares, cash, closes, self._valuation, self._row, detail["tolerance"])
+            self.reconciliations[entry.id] = found
+            small, large = (found.rest, {}) if found.rest_is_small else ({}, found.rest)
+            self._derive(entry, Kind.FILL, found.traded, found.paid)
+            self._derive(entry, Kind.SPIN_OFF, found.handed_out, {})
+            self._derive(entry, Kind.CASH_DIFFERENCE, {}, small)
+            self._derive(entry, Kind.TRANSFER, found.transferred, large)
+        self.orders.notice(entry)
+        self.last_import, self.recounts, self._uncounted = entry, {}, 0.0
+        self.since_import.clear()
+
+    def _expectation(
+        self, day: date, shares: Amounts, cash: Amounts, closes: Mapping[str, float]
+    ) -> Expectation:
+        since = self.last_import.day if self.last_import else self.opened_on
+        self._dividends = [each for each in self._dividends if each.day > since - _SURELY_PAID]
+        dividends: defaultdict[str, float] = defaultdict(float)
+        for each in self._dividends:
+            dividends[each.ticker] += each.amount
+        orders, fees = self.orders.between(since, day, self.shares, lambda: self._worth(shares, cash), closes)
+        years = (day - since).days / 365
+        return Expectation(
+            dict(self.shares), dict(self.cash), orders, dividends, self.recounts, self._uncounted, fees, years
+        )
+
+    def _change_unit(self, ticker: str, unit: float, entry: Entry) -> None:
+        """Between two entries that saw closes of different units, the shares were split."""
+        was, earlier = self._units.get(ticker, (1.0, None))
+        if math.isnan(unit):
+            unit = 1.0
+            self._mispriced.add(ticker)
+        else:
+            self._mispriced.discard(ticker)
+        self._units[ticker] = unit, entry
+        if unit == was:
+            return
+        if earlier is not None and was and unit and is_split_sized(was / unit):
+            infer = self._valuation.infers_splits
+            self._apply(split_by(self._row, ticker, Fraction(1), was / unit, infer=infer), earlier.day)
+        count = float(self.shares.get(ticker, ZERO))
+        self.record.hold(self._row, ticker, count * unit)
+        if not (was and unit):
+            worth = self._valuation.worth_on(self._row).get(ticker, 0.0)
+            self.record.flows[self._row] += count * (unit - was) * worth
+
+    def _pass_events(self, until: date) -> None:
+        days = self._valuation.days
+        while self._events and days[self._events[-1].row] <= until:
+            event = self._events.pop()
+            self._row = max(self._row, event.row)
+            self._apply(event, days[event.row])
+
+    def _apply(self, event: ShareEvent, day: date) -> None:
+        ticker, kind, valuation = event.ticker, Kind(event.kind), self._valuation
+        if kind == Kind.SPLIT:
+            self.orders.split(ticker, float(event.kept))
+        count = self.shares.get(ticker)
+        if not count or ticker in self.unpriced or (kind == Kind.DIVIDEND and self._is_declared(ticker, day)):
+            return
+        if kind == Kind.RENAME:
+            old, new = (valuation.names.called_on(ticker, on) for on in (valuation.days[event.row - 1], day))
+            self.derived.append(Entry(day, kind, summed([(old, -count), (new, count)]), derived=True))
+            self.since_import[ticker].append(f"was {old} at the import")
+            return
+        currency, cash = valuation.currency_of(ticker), {}
+        if event.cash:
+            # A dividend is read from the closes, and so is in their unit.
+            unit = self._unit(ticker) if kind == Kind.DIVIDEND else 1.0
+            cash = {currency: in_cents(count * exact(event.cash * unit))}
+        shares = {}
+        if kind == Kind.DIVIDEND:
+            self._dividends.append(_Dividend(day, ticker, float(cash.get(currency, ZERO))))
+        else:
+            changes = [(ticker, event.kept - 1), *([(event.into, event.ratio)] if event.into else [])]
+            shares = summed((name, exact(count * by.numerator / by.denominator)) for name, by in changes)
+            self._note(event, float(count) * float(valuation.rates(currency)[self._row]))
+        key = valuation.names.called_on(ticker, day)
+        self._book(Entry(day, kind, shares, cash, key, event.words, derived=True), is_trading=False)
+
+    def _note(self, event: ShareEvent, count_at_rate: float) -> None:
+        ticker = event.ticker
+        self._uncounted += event.uncounted * count_at_rate
+        if is_split_sized(factor := self.recounts.pop(ticker, 1.0) * event.unexplained):
+            self.recounts[ticker] = factor
+        if event.into:
+            self.since_import[event.into].append(f"includes shares from the {event.words}")
+        elif event.uncounted:
+            self.since_import[ticker].append(event.words)
+        elif event.kind == Kind.SPLIT and event.words:
+            self.since_import[ticker].append(f"{event.words} since the import")
+
+    def _is_declared(self, ticker: str, day: date) -> bool:
+        """A dividend as the broker paid it takes the place of the one that the prices show."""
+        for entry in self._declared:
+            named = self._valuation.names.current(entry.detail.get("ticker", ""), entry.day)
+            if named == ticker and day <= entry.day <= day + _SURELY_PAID:
+                self._declared.remove(entry)
+                return True
+        return False
+
+    def _derive(self, imported: Entry, kind: Kind, shares: Amounts, cash: Amounts) -> None:
+        note = f"found by the import in entry {imported.id}"
+        self._book(Entry(imported.day, kind, shares, cash, f"import {imported.id}", note, derived=True))
+
+    def _book(self, entry: Entry, *, is_trading: bool = True) -> None:
+        if any(entry.shares.values()) or any(entry.cash.values()):
+            self._post(entry.kind, entry.shares, entry.cash, is_trading=is_trading)
+            cash = {code: amount for code, amount in entry.cash.items() if amount}
+            self.derived.append(
+                replace(entry, shares=self._valuation.called_on(entry.shares, entry.day), cash=cash)
+            )
+            self.orders.notice(entry)
+
+    def _post(self, kind: Kind, shares: Amounts, cash: Amounts, *, is_trading: bool = True) -> None:
+        _add(self.shares, shares.items())
+        _add(self.cash, cash.items())
+        record, row = self.record, self._row
+        for ticker in shares:
+            record.hold(row, ticker, float(self.shares.get(ticker, ZERO)) * self._unit(ticker))
+        for currency, amount in cash.items():
+            record.receive(row, currency, float(amount))
+        if is_trading:
+            (record.flows if kind in FLOWS else record.trading)[row] += self._worth(shares, cash)
+
+    def _worth(self, shares: Amounts, cash: Amounts) -> float:
+        worth, rates = self._valuation.worth_on(self._row), self._valuation.rates
+        held = (float(count) * self._unit(name) * worth.get(name, 0.0) for name, count in shares.items())
+        return sum(held) + sum(float(amount) * float(rates(code)[self._row]) for code, amount in cash.items())
+
+    def _unit(self, ticker: str) -> float:
+        return self._units[ticker][0] if ticker in self._units else 1.0
+
+    def _current(self, shares: Amounts, day: date) -> Amounts:
+        names = self._valuation.names
+        return (
+            summed((names.current(name, day), n) for name, n in shares.items()) if names.renames else shares
+        )
+
+    def _named(self, cash: Amounts) -> Amounts:
+        return summed((self._unnamed if code == UNNAMED else code, amount) for code, amount in cash.items())
+
+
+def _place(entry: Entry) -> tuple[date, int, bool, int]:
+    """Within a day, entries count as they were made, unless one says that an import already showed it."""
+    shown_by = entry.detail.get("shown_by")
+    return entry.day, shown_by or entry.id, not shown_by, entry.id
+
+
+def _add(balances: dict[str, Decimal], amounts: Iterable[tuple[str, Decimal]]) -> None:
+    for name, amount in amounts:
+        if total := balances.pop(name, ZERO) + amount:
+            balances[name] = total

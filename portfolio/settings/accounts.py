@@ -1,0 +1,92 @@
+"""Accounts: which portfolio each one follows, and how its orders are made."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, get_origin
+
+from pydantic import ConfigDict, Field, field_validator
+
+from portfolio.accounting.orders import OrderSettings
+from portfolio.allocation.bands import Bands
+from portfolio.errors import InputError
+from portfolio.files import FileSetting
+from portfolio.files.accounts import read_accounts
+from portfolio.files.currencies import CurrencyCode
+from portfolio.validation import suggest
+
+NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+NAME_RULE = "must be up to 64 letters, digits, '_', '.' and '-'"
+_IN_MONEY = ("fee", "min_order")
+
+
+class AccountSettings(OrderSettings):
+    """A key of orders that it leaves out is its portfolio's.
+
+    number: what its broker's files call it. Several are added up.
+    max_drift: beyond this it is off its targets, unless it has bands.
+    cash_tolerance: the share of its value by which an import's cash may differ for no known reason.
+    """
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    portfolio: str
+    number: tuple[str, ...] = ()
+    currency: CurrencyCode | None = None
+    bands: Bands | None = None
+    max_drift: float = Field(0.05, gt=0, le=1)
+    cash_tolerance: float = Field(0.002, ge=0, le=0.05)
+
+    @field_validator("number", mode="before")
+    @classmethod
+    def _one_or_several(cls, number: Any) -> Any:
+        return number if isinstance(number, list | tuple) else (number,)
+
+    def orders(self, shared: OrderSettings, rate: float) -> OrderSettings:
+        """`rate` is the price of the account's currency in the portfolio's, which `shared` counts in."""
+        own = {key: getattr(self, key) for key in self.model_fields_set & OrderSettings.model_fields.keys()}
+        if own.get("fractional_shares") or "lot_size" in own:
+            own = {"fractional_shares": False, "lot_size": 1} | own
+        for key in own.keys() & {"do_not_buy", "do_not_sell"}:
+            own[key] += getattr(shared, key)
+        own["lots"] = shared.lots | self.lots
+        return shared.model_copy(update={key: getattr(shared, key) / rate for key in _IN_MONEY} | own)
+
+
+def all_accounts(
+    declared: Mapping[str, AccountSettings], file: FileSetting | None, portfolios: Mapping[str, object]
+) -> dict[str, AccountSettings]:
+    """Each portfolio's own account, and then those that follow one."""
+    listed = {} if file is None else _of_a_file(file)
+    for name in sorted(listed.keys() & declared.keys()):
+        raise InputError(f"accounts.{name} is in accounts_file too. Keep one of them.")
+    accounts = {**declared, **listed}
+    owners: dict[str, str] = {}
+    for name, account in accounts.items():
+        if not NAME.fullmatch(name):
+            raise InputError(f"accounts: the name {name!r} {NAME_RULE}.")
+        if account.portfolio not in portfolios:
+            hint = suggest(account.portfolio, portfolios)
+            raise InputError(
+                f"accounts.{name}.portfolio: there is no portfolio '{account.portfolio}'. {hint}"
+            )
+        if name in portfolios and name != account.portfolio:
+            raise InputError(f"accounts.{name}: that is the own account of the portfolio {name}. Rename it.")
+        for label in (name, *account.number):
+            if (other := owners.setdefault(label.casefold(), name)) != name:
+                raise InputError(f"accounts.{name}: '{label}' also names the account {other}.")
+    return {name: AccountSettings(portfolio=name) for name in portfolios} | accounts
+
+
+def _of_a_file(file: FileSetting) -> dict[str, AccountSettings]:
+    kinds = {
+        key: float if field.annotation is float else get_origin(field.annotation)
+        for key, field in AccountSettings.model_fields.items()
+    }
+    cells = {key: kind if kind in (float, tuple, dict) else str for key, kind in kinds.items()}
+    accounts = {}
+    for name, keys in read_accounts(file.path, file, cells | {"bands": dict}).items():
+        try:
+            accounts[name] = AccountSettings.parse(keys)
+        except InputError as error:
+            raise InputError(f"{file.path}, account {name}: {error}") from None
+    return accounts

@@ -1,0 +1,84 @@
+"""Reading accounts' journals and appending to them, for any number of accounts at once."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import insert
+from sqlmodel import Session, SQLModel, col, select
+
+from portfolio.accounting.journal import Entry, Kind, as_text, from_text
+from portfolio.signature import Signature
+from portfolio.store.tables import AccountState, JournalEntry, now
+
+_JOURNAL = SQLModel.metadata.tables["journal_entry"]
+_NAMES_A_QUERY = 5000
+
+
+def account_states(session: Session, names: Collection[str]) -> dict[str, AccountState]:
+    queries = (select(AccountState).where(col(AccountState.name).in_(some)) for some in _batches(names))
+    return {state.name: state for query in queries for state in session.exec(query)}
+
+
+def accounts_of(session: Session, portfolio: str) -> Sequence[AccountState]:
+    return session.exec(select(AccountState).where(AccountState.portfolio == portfolio)).all()
+
+
+def read_journals(session: Session, names: Collection[str]) -> dict[str, list[Entry]]:
+    journals: dict[str, list[Entry]] = {name: [] for name in names}
+    wanted = (
+        "account",
+        "day",
+        "kind",
+        "shares",
+        "cash",
+        "key",
+        "note",
+        "detail",
+        "derived",
+        "reverses",
+        "id",
+    )
+    query: Any = select(*(_JOURNAL.c[name] for name in wanted)).order_by(_JOURNAL.c.account, _JOURNAL.c.id)
+    for some in _batches(names):
+        rows = session.connection().execute(query.where(_JOURNAL.c.account.in_(some)))
+        for account, day, kind, shares, cash, *rest in rows:
+            journals[account].append(Entry(day, Kind(kind), from_text(shares), from_text(cash), *rest))
+    return journals
+
+
+def stored_entries(session: Session, name: str) -> Sequence[JournalEntry]:
+    """With who made each, when and why."""
+    query = select(JournalEntry).where(JournalEntry.account == name)
+    return session.exec(query.order_by(col(JournalEntry.id))).all()
+
+
+def append_entries(session: Session, entries: Mapping[str, Sequence[Entry]], by: Signature | None) -> None:
+    """The caller holds the locks of the accounts' portfolios, and has numbered the entries."""
+    moment, signed = now(), {"actor": by.actor if by else "", "reason": by.reason if by else ""}
+    rows = [
+        {
+            "account": account,
+            "id": entry.id,
+            "day": entry.day,
+            "kind": entry.kind.value,
+            "shares": as_text(entry.shares),
+            "cash": as_text(entry.cash),
+            "key": entry.key,
+            "note": entry.note,
+            "detail": entry.detail,
+            "derived": entry.derived,
+            "reverses": entry.reverses,
+            "created_at": moment,
+            **({"actor": "", "reason": ""} if entry.derived else signed),
+        }
+        for account, own in entries.items()
+        for entry in own
+    ]
+    if rows:
+        session.flush()
+        session.connection().execute(insert(_JOURNAL), rows)
+
+
+def _batches(names: Collection[str]) -> Iterator[list[str]]:
+    listed = list(names)
+    return (listed[start : start + _NAMES_A_QUERY] for start in range(0, len(listed), _NAMES_A_QUERY))

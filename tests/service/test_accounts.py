@@ -1,0 +1,288 @@
+"""Reconciliation, the journal's promises, stored orders and returns, through the commands."""
+
+from decimal import Decimal
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from sqlalchemy import text
+
+from portfolio.errors import StorageError
+from portfolio.store.database import open_database
+from tests.support.accounts import DAY, brief
+from tests.support.broker import (
+    DIVIDEND,
+    DIVIDEND_DAY,
+    SPLIT_DAY,
+    configure_model,
+    following,
+    journal_sums,
+    on,
+    statement,
+    write_market,
+    write_rows,
+)
+from tests.support.commands import rebalancer
+from tests.support.portfolios import all_rows, configure, query, track
+
+NEXT, WHY = "2023-02-01", ("--reason", "checked")
+FILLS = "date,ticker,shares,price,fee"
+
+
+@pytest.fixture
+def closes(home):
+    configure_model(following("ann", "bob"))
+    return write_market()
+
+
+def shares_of(report):
+    return {row["ticker"]: row["shares"] for row in report["positions"] if row["shares"]}
+
+
+def test_shorts_that_are_unsigned_or_left_out_are_refused_and_stop_the_orders(prices):
+    configure('mandate = "market_neutral"')
+    weights = pd.Series(on(DAY, "run")[0]["decision"]["weights"])
+    held = (weights * 193e6 / prices.loc[DAY]).round().dropna()
+    unsigned, longs = held.abs(), held[held > 0]
+    assert "flipped" in on(DAY, "holdings", "core", statement(**unsigned, CASH=193e6), status=1)
+    on(DAY, "holdings", "core", statement(**held, CASH=193e6))
+    for wrong, words in ((unsigned, "flipped"), (longs, "missing")):
+        said = on(NEXT, "holdings", "core", statement(**wrong, CASH=193e6), status=1)
+        assert all(f"{name}: expected {count:,.0f}" in said for name, count in held[held < 0].items())
+        assert words in said
+        assert "does not reconcile" in on(NEXT, "orders", "core", status=1)
+    on(NEXT, "holdings", "core", statement(**held, CASH=193e6))
+    assert sum(order["value"] for order in on(NEXT, "orders", "core")["orders"]) < 10e6
+
+
+def test_half_the_money_leaves_and_the_breach_makes_a_rebalance_due(at_100):
+    keys = 'objective = "fixed"\nweights = { A = 1, C = 0.3, B = -0.3 }\nmandate = "long_short"\n'
+    configure(keys + "guards = { max_gross = 2 }")
+    on(DAY, "run")
+    on(NEXT, "holdings", "core", statement(A=1000, C=300, B=-300, CASH=0))
+    assert on("2023-02-02", "run")[0]["outcome"] == "unchanged"
+    poorer = statement(A=1000, C=300, B=-300, CASH=-50_000)
+    assert "cash: expected 0, found -50,000" in on("2023-02-03", "holdings", "core", poorer, status=1)
+    on("2023-02-03", "flow", "core", -50_000)
+    assert "max_gross" in on("2023-02-03", "holdings", "core", poorer)["breaches"][0]
+    assert on("2023-02-03", "run")[0]["decision"]["trigger"] == "guard"
+    assert {order["action"] for order in on("2023-02-03", "orders", "core")["orders"]} == {
+        "sell",
+        "buy_to_cover",
+    }
+    assert on("2023-02-06", "run")[0]["outcome"] == "unchanged"
+
+
+def test_an_account_that_is_never_traded_shows_its_own_return(at_100):
+    on(DAY, "holdings", "core", statement(A=90, CASH=1000))
+    for day in (DAY, "2023-12-28"):
+        on(day, "run")
+    [summary] = on("2023-12-28", "accounts")
+    own = (90 * at_100.loc["2023-12-28", "A"] + 1000) / 10_000 - 1
+    assert [summary["time_weighted_return"], summary["money_weighted_return"]] == pytest.approx([own, own])
+    assert summary["shortfall"] == pytest.approx(track()["value"].iloc[-1] - 1 - own)
+    assert "off its targets" in rebalancer("holdings", "core", "--as-of", "2023-12-28").out
+
+
+def test_other_accounts_never_change_the_model(closes):
+    on(DAY, "run")
+    on(NEXT, "run")
+    tables = ("track_day", "decision", "target_weight", "holdings_import")
+    before = all_rows()
+    on(NEXT, "holdings", "ann", statement(OTHER=50, CASH=10))
+    assert ("sell", "OTHER", 50) in brief(on(NEXT, "orders", "ann"))
+    assert all(all_rows()[name] == before[name] for name in tables)
+    # The job fetches what only an account holds, and a fault in the list of accounts stops no model.
+    on("2023-02-10", "run")
+    value = query("SELECT value FROM account_overview")["value"].item()
+    assert value == pytest.approx(50 * closes.loc["2023-02-10", "OTHER"] + 10)
+    configure_model(top='accounts_file = "absent.csv"\n')
+    [report] = on("2023-02-28", "run")
+    assert (report["outcome"], "absent.csv" in report["message"]) == ("published", True)
+
+
+def test_the_database_keeps_amounts_exact_and_refuses_to_change_them(backend, closes):
+    for amount in ("0.1", "0.2", "123456789012.000000000001"):
+        on(DAY, "flow", "ann", amount)
+    for change in ("UPDATE journal_entry SET kind = 'fee'", "DELETE FROM journal_entry") + (
+        ("TRUNCATE journal_entry",)
+        if backend == "postgres"
+        else ("INSERT OR REPLACE INTO journal_entry SELECT * FROM journal_entry",)
+    ):
+        database = open_database()
+        with pytest.raises(StorageError, match="only appended to"), database.write() as session:
+            session.connection().execute(text(change))
+        database.close()
+    rebalancer("reverse", "ann", 2, *WHY)
+    assert journal_sums(query) == {"ann": {"CASH": Decimal("123456789012.100000000001")}}
+    assert "already" in rebalancer("reverse", "ann", 2, *WHY, status=1).err
+
+
+def test_orders_keep_their_ids_and_fills_count_once_whichever_file_comes_first(closes):
+    on(DAY, "run")
+    on(DAY, "flow", "ann", 100_000, "--reference", "wire 1")
+    made = on(DAY, "orders", "ann")
+    assert on(DAY, "flow", "ann", 100_000, "--reference", "wire 1")["repeated"] == 1
+    assert on(DAY, "orders", "ann") == on(DAY, "orders", "--all")["accounts"][0] == made
+    assert [order["order_id"] for order in made["orders"]] == ["ann-2-1", "ann-2-2"]
+    on(NEXT, "run")
+    assert "what became of the orders" in on(NEXT, "orders", "ann", status=1)
+
+    bought, price = made["orders"][0]["shares"] - 10, closes.loc[NEXT, "STOCKS"]
+    cash = Decimal(100_000) - bought * Decimal(str(price)) - 2
+    assert "no order" in on(NEXT, "holdings", "ann", statement(STOCKS=bought + 11, CASH=cash), status=1)
+    report = on(NEXT, "holdings", "ann", statement(STOCKS=bought, CASH=cash))
+    assert [each["explanation"] for each in report["differences"]] == ["partly filled", "a small difference"]
+    on(NEXT, "fills", "ann", write_rows("fills.csv", FILLS, [(NEXT, "STOCKS", bought, price, 2)]))
+    assert on(NEXT, "holdings", "ann")["differences"] == []
+    assert journal_sums(query) == {"ann": {"STOCKS": bought, "CASH": cash}}
+    before = all_rows()
+    assert on(NEXT, "fills", "ann", "fills.csv")[0]["repeated"] == 1
+    assert on(NEXT, "holdings", "ann", "positions.csv")["already_imported"]
+    assert all_rows() == before
+
+
+def test_a_changed_ruling_rebooks_its_split_and_no_later_import_counts_it_again(home):
+    closes = write_market(lists_split=False)
+    configure_model(following("ann"))
+    on("2023-05-31", "run")
+    on("2023-05-31", "holdings", "ann", statement(STOCKS=100, BONDS=100, CASH=0))
+    rebalancer("run", "--as-of", "2023-06-30", status=None)
+    rebalancer("prices", "split", "STOCKS", SPLIT_DAY, "2:1", "--unadjusted", *WHY)
+    true = statement(STOCKS=300, BONDS=100, CASH=0)
+    assert "expected 200, found 300" in on("2023-06-30", "holdings", "ann", true, status=1)
+    on("2023-06-30", "holdings", "ann", true, "--accept", *WHY)
+    rebalancer("prices", "split", "STOCKS", SPLIT_DAY, "3:1", *WHY)
+    for _ in range(2):
+        rebalancer("run", "--as-of", DIVIDEND_DAY, status=None)
+    assert journal_sums(query) == {"ann": {"STOCKS": 300, "BONDS": 100, "CASH": 100 * DIVIDEND}}
+    entries = rebalancer("journal", "ann", "--json").json
+    left = [
+        each["kind"] for each in entries if each["derived"] and not (each["reverses"] or each["reversed_by"])
+    ]
+    assert sorted(left) == ["dividend", "opening", "split"]
+    first, last = closes.loc["2023-05-31"], closes.loc[DIVIDEND_DAY]
+    growth = (3 * last["STOCKS"] + last["BONDS"] + float(DIVIDEND)) / (first["STOCKS"] + first["BONDS"])
+    assert on(DIVIDEND_DAY, "accounts", "ann")[0]["time_weighted_return"] == pytest.approx(growth - 1)
+
+
+def test_a_dividend_is_not_spent_before_it_is_paid_and_the_brokers_own_replaces_it(closes):
+    on("2023-08-31", "holdings", "ann", statement(BONDS=10_000, CASH=0))
+    on(DIVIDEND_DAY, "run")
+    assert on(DIVIDEND_DAY, "orders", "ann", "--cash-only")["orders"] == []
+    assert journal_sums(query)["ann"]["CASH"] == 4375
+    on("2023-09-20", "flow", "ann", "3718.75", "--kind", "dividend", "--ticker", "BONDS")
+    assert journal_sums(query)["ann"]["CASH"] == Decimal("3718.75")
+
+
+def test_reversing_what_an_import_confirmed_stops_the_orders_until_it_is_accepted(closes):
+    on(DAY, "run")
+    on(DAY, "flow", "ann", 1000)
+    on(DAY, "flow", "ann", 9000)
+    on(DAY, "holdings", "ann", statement(CASH=10_000))
+    rebalancer("reverse", "ann", 2, *WHY)
+    assert "no longer explains" in on(DAY, "orders", "ann", status=1)
+    assert "needs a --reason" in on(DAY, "holdings", "ann", "positions.csv", "--accept", status=2)
+    assert on(DAY, "holdings", "ann", "positions.csv", "--accept", *WHY)["net_flows"] == 10_000
+    assert on(DAY, "orders", "ann")["value"] == 10_000
+
+
+def test_reversing_an_import_of_the_own_account_restores_the_track_record(at_100):
+    on(DAY, "run")
+    on("2023-02-10", "run")
+    before = track()
+    on("2023-02-07", "holdings", "core", statement(A=100, CASH=0))
+    assert track()["value"].iloc[-1] != before["value"].iloc[-1]
+    rebalancer("reverse", "core", 1, *WHY)
+    pd.testing.assert_frame_equal(track(), before)
+    assert journal_sums(query) == {}
+
+
+def test_a_file_of_several_accounts_is_not_merged_and_one_refusal_stops_no_other(closes):
+    configure_model(following("ann", keys='number = "U1"') + following("bob"))
+    header = "account,ticker,shares"
+    write_rows("both.csv", header, [("U1", "BONDS", 5), ("U1", "CASH", 1), ("bob", "CASH", 700)])
+    assert "--all" in on(DAY, "holdings", "model", "both.csv", status=2)
+    assert shares_of(on(DAY, "holdings", "ann", "both.csv")) == {"BONDS": 5}
+    assert [each["outcome"] for each in on(DAY, "holdings", "--all", "both.csv")] == ["unchanged", "imported"]
+    write_rows("both.csv", header, [("U1", "CASH", 1), ("bob", "CASH", "700.10")])
+    done = on(DAY, "holdings", "--all", "both.csv", status=1)
+    assert [each["outcome"] for each in done] == ["refused", "imported"]
+    on(DAY, "run")
+    made = on(DAY, "orders", "--all", "--output", "orders.csv", status=1)
+    assert (list(made["refused"]), set(pd.read_csv("orders.csv")["account"])) == (["ann"], {"bob"})
+    write_rows("both.csv", header, [("U9", "CASH", 1)])
+    assert "'U9'" in on(DAY, "holdings", "--all", "both.csv", status=2)
+
+
+def test_guards_apply_to_the_orders_but_not_to_investing_cash(closes):
+    configure_model(following("ann", "bob"), model="guards = { max_turnover = 0.2 }")
+    on(DAY, "run")
+    on(DAY, "holdings", "ann", statement(BONDS=1000, CASH=0))
+    on(DAY, "holdings", "bob", statement(BONDS=10, CASH=90_000))
+    assert list(on(DAY, "orders", "--all", status=1)["refused"]) == ["ann"]
+    assert "above guards.max_turnover = 0.2" in on(DAY, "orders", "ann", status=1)
+    assert on(DAY, "orders", "ann", "--accept", *WHY) == on(DAY, "orders", "ann")
+
+
+def test_inside_its_bands_an_account_only_trades_for_its_flows(closes):
+    configure_model(following("ann", keys="bands = { absolute = 0.05 }"))
+    on(DAY, "run")
+    held = (pd.Series({"STOCKS": 63_000, "BONDS": 37_000}) / closes.loc[DAY]).dropna().round()
+    on(DAY, "holdings", "ann", statement(**held, CASH=0))
+    assert on(DAY, "orders", "ann")["orders"] == []
+    deposit = on(DAY, "flow", "ann", 2000)["entries"][0]
+    first = on(DAY, "orders", "ann")
+    assert [order[:2] for order in brief(first)] == [("buy", "BONDS")]
+    rebalancer("reverse", "ann", deposit, *WHY)
+    on(DAY, "flow", "ann", -2000)
+    second = on(DAY, "orders", "ann")
+    assert ([order[:2] for order in brief(second)], second["replaces"]) == (
+        [("sell", "STOCKS")],
+        first["entry"],
+    )
+    assert "more than ann is worth" in on(DAY, "flow", "ann", -200_000, status=1)
+
+
+def test_an_account_with_much_unpriced_gets_no_orders(closes):
+    on(DAY, "run")
+    rows = [("BONDS", 10, ""), ("PRIVATE", 100, 500), ("CASH", 0, "")]
+    on(DAY, "holdings", "ann", write_rows("positions.csv", "ticker,shares,price", rows))
+    assert "has no good price on 2023-01-31 (PRIVATE)" in on(DAY, "orders", "ann", status=1)
+
+
+def test_an_account_is_valued_and_earns_in_its_own_currency(home):
+    closes = write_market()
+    rates = pd.Series(
+        [1.0 + row / 2000 + row % 2 / 500 for row in range(len(closes))], closes.index, name="EURUSD"
+    )
+    rates.to_csv("fx.csv")
+    write_rows("instruments.csv", "ticker,currency", [(ticker, "USD") for ticker in closes])
+    files = 'instruments = "instruments.csv"\nfx = "fx.csv"'
+    configure_model(following("ann", keys='currency = "EUR"'), model='base_currency = "USD"', prices=files)
+    on(DAY, "holdings", "ann", statement(BONDS=100, CASH=1000))
+    on("2023-03-01", "run")
+    report = on("2023-03-01", "holdings", "ann")
+    worth = 100 * closes["BONDS"] / rates + 1000
+    assert (report["cash_by_currency"], report["value"]) == (
+        {"EUR": 1000},
+        pytest.approx(worth["2023-03-01"]),
+    )
+    assert report["time_weighted_return"] == pytest.approx(worth["2023-03-01"] / worth[DAY] - 1)
+    assert 0 <= on("2023-03-01", "orders", "ann")["cash_after"] < 150
+
+
+@pytest.mark.parametrize(
+    ("listed", "words"),
+    [
+        ("account,portfolio\nann,modle", "Did you mean 'model'"),
+        ("account,portfolio,cash_reserv\nann,model,0.1", "Did you mean 'cash_reserve'"),
+        ("account,portfolio,cash_reserve\nann,model,2", "Write 2% as 0.02"),
+        ("account,portfolio\nann,model\nann,model", "listed twice"),
+        ("account,portfolio,number\nann,model,U1\nbob,model,u1", "also names the account ann"),
+    ],
+)
+def test_a_mistake_in_the_list_of_accounts_is_named(home, listed, words):
+    Path("accounts.csv").write_text(listed)
+    configure_model(top='accounts_file = "accounts.csv"\n')
+    assert words in on(DAY, "accounts", status=2)
