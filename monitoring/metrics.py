@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, date, datetime, time
 from operator import itemgetter
 from typing import Any
 
@@ -74,6 +74,10 @@ def _due(close: str) -> Callable[[Snapshot], float]:
 
 def _age_seconds(moment: datetime) -> float:
     return (now() - moment).total_seconds()
+
+
+def _midnight(day: date) -> float:
+    return datetime.combine(day, time(), UTC).timestamp()
 
 
 def _largest(weights: dict[str, float]) -> float:
@@ -217,7 +221,24 @@ _COMPARISON = (
         _column("comparison", "created_at", datetime.timestamp),
     ),
 )
-MEASURES = (*_PERFORMANCE, *_POSITIONS, *_TARGETS, *_CONTROLS, *_PRICES, *_RUNS, *_COMPARISON)
+_ACCOUNTS = (
+    Measure("accounts", "Open accounts that follow it.", _column("accounts", "opened")),
+    Measure("accounts_value", "What they are worth, in its base currency.", _column("accounts", "value")),
+    Measure("accounts_largest_drift", "The largest drift among them.", _column("accounts", "drift")),
+    Measure("accounts_off_targets", "Those that are off their targets.", _column("accounts", "off_targets")),
+    Measure("accounts_blocked", "Those that get no orders.", _column("accounts", "blocked")),
+    Measure(
+        "accounts_off_targets_timestamp_seconds",
+        "The earliest day since which one has been off its targets.",
+        _column("accounts", "off_since", _midnight),
+    ),
+    Measure(
+        "accounts_confirmed_timestamp_seconds",
+        "The day of the last import of the one that has waited longest.",
+        _column("accounts", "confirmed_on", _midnight),
+    ),
+)
+MEASURES = (*_PERFORMANCE, *_POSITIONS, *_TARGETS, *_CONTROLS, *_PRICES, *_RUNS, *_COMPARISON, *_ACCOUNTS)
 
 
 def portfolio_metrics(snapshots: Sequence[Snapshot]) -> Iterator[Metric]:

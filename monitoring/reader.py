@@ -8,6 +8,8 @@ from portfolio.store.database import Database
 
 READER = "rebalancer_reader"
 VIEWS = (
+    "account_journal",
+    "account_overview",
     "current_target_weights",
     "decision_history",
     "latest_comparison",

@@ -19,6 +19,7 @@ _USUAL_DECISIONS = 12
 _PORTFOLIO, _RUN, _DECISION, _TRACK, _COMPARISON = (
     SQLModel.metadata.tables[name] for name in ("portfolio", "run", "decision", "track_day", "comparison")
 )
+_ACCOUNT = SQLModel.metadata.tables["account"]
 _STATE_COLUMNS = [column for column in _PORTFOLIO.c if column.name != "actions"]
 _DECISION_COLUMNS = [column for column in _DECISION.c if column.name not in ("inputs", "settings")]
 _TRACK_COLUMNS = [column for column in _TRACK.c if column.name != "weights"]
@@ -34,6 +35,7 @@ class Snapshot:
     targets: Row[Any] | None
     proposal: Row[Any] | None
     comparison: Row[Any] | None
+    accounts: Row[Any] | None
     last_run: Row[Any] | None
     last_success: Row[Any] | None
     run_counts: dict[str, int]
@@ -57,6 +59,7 @@ def read_snapshots(session: Session) -> list[Snapshot]:
     targets = by_portfolio(_latest_decision(PUBLISHED).add_columns(_usual_turnover()))
     proposals = by_portfolio(_latest_decision(PROPOSED))
     comparisons = by_portfolio(_latest_comparison())
+    accounts = by_portfolio(_accounts())
     runs = _latest_runs(session)
     freezes = session.scalars(select(Freeze)).all()
     return [
@@ -67,6 +70,7 @@ def read_snapshots(session: Session) -> list[Snapshot]:
             targets=targets.get(name),
             proposal=proposals.get(name),
             comparison=comparisons.get(name),
+            accounts=accounts.get(name),
             # A run refused for its date says nothing of the job's health.
             last_run=_newest(runs[name], (*SUCCESSES, *FAILURES)),
             last_success=_newest(runs[name], SUCCESSES),
@@ -122,6 +126,23 @@ def _latest_comparison() -> Select[Any]:
     other = _COMPARISON.alias()
     latest = select(func.max(other.c.id)).group_by(other.c.portfolio)
     return select(*_COMPARISON.c["portfolio", "beaten", "created_at"]).where(_COMPARISON.c.id.in_(latest))
+
+
+@cache
+def _accounts() -> Select[Any]:
+    """Counts and extremes, so that thousands of accounts need no more series than one."""
+    account = _ACCOUNT.c
+    figures = (
+        func.count().label("opened"),
+        func.sum(account.value).label("value"),
+        func.max(account.drift).label("drift"),
+        func.count(account.off_since).label("off_targets"),
+        func.min(account.off_since).label("off_since"),
+        func.min(account.confirmed_on).label("confirmed_on"),
+        func.count(account.problem).label("blocked"),
+    )
+    is_open = account.confirmed_on.is_not(None) | account.problem.is_not(None)
+    return select(account.portfolio, *figures).where(account.active, is_open).group_by(account.portfolio)
 
 
 @cache

@@ -130,6 +130,33 @@ groups:
           summary: "{{ $labels.portfolio }}: a rebalance is due, and a freeze stops it."
           runbook: docs/runbook.md#rebalancerfrozenwhiledue
 
+      - alert: RebalancerAccountsOffTargets
+        expr: |
+          rebalancer_accounts_off_targets > 0
+          and time() - rebalancer_accounts_off_targets_timestamp_seconds > 10 * 86400
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.portfolio }}: {{ $value }} of its accounts are off their targets, at least one for over 10 days."
+          runbook: docs/runbook.md#rebalanceraccountsofftargets
+
+      - alert: RebalancerAccountsUnconfirmed
+        expr: floor((time() - rebalancer_accounts_confirmed_timestamp_seconds) / 86400) > 45
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.portfolio }}: one of its accounts has had no import for {{ $value }} days."
+          runbook: docs/runbook.md#rebalanceraccountsunconfirmed
+
+      - alert: RebalancerAccountsBlocked
+        expr: rebalancer_accounts_blocked > 0
+        for: 1h
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.portfolio }}: {{ $value }} of its accounts can get no orders."
+          runbook: docs/runbook.md#rebalanceraccountsblocked
+
       # The decision becomes a label, so that each one gets a notice of its own.
       - alert: RebalancerTargetsPublished
         expr: |

@@ -188,6 +188,39 @@ tests:
               summary: "core: its positions or its proposal rest on unconfirmed evidence."
               runbook: docs/runbook.md#rebalancerindoubt
 
+  - name: accounts get time to trade, to send a statement and to mend one
+    interval: 1m
+    input_series:
+      - {series: 'rebalancer_accounts_off_targets{portfolio="core"}', values: 3x70}
+      - {series: 'rebalancer_accounts_off_targets_timestamp_seconds{portfolio="core"}', values: -862200x70}
+      - {series: 'rebalancer_accounts_confirmed_timestamp_seconds{portfolio="core"}', values: -3972600x70}
+      - {series: 'rebalancer_accounts_blocked{portfolio="core"}', values: 2x70}
+    alert_rule_test:
+      - {alertname: RebalancerAccountsOffTargets, eval_time: 29m, exp_alerts: []}
+      - {alertname: RebalancerAccountsUnconfirmed, eval_time: 29m, exp_alerts: []}
+      - {alertname: RebalancerAccountsBlocked, eval_time: 59m, exp_alerts: []}
+      - alertname: RebalancerAccountsOffTargets
+        eval_time: 31m
+        exp_alerts:
+          - exp_labels: {portfolio: core, severity: warning}
+            exp_annotations:
+              summary: "core: 3 of its accounts are off their targets, at least one for over 10 days."
+              runbook: docs/runbook.md#rebalanceraccountsofftargets
+      - alertname: RebalancerAccountsUnconfirmed
+        eval_time: 31m
+        exp_alerts:
+          - exp_labels: {portfolio: core, severity: warning}
+            exp_annotations:
+              summary: "core: one of its accounts has had no import for 46 days."
+              runbook: docs/runbook.md#rebalanceraccountsunconfirmed
+      - alertname: RebalancerAccountsBlocked
+        eval_time: 61m
+        exp_alerts:
+          - exp_labels: {portfolio: core, severity: warning}
+            exp_annotations:
+              summary: "core: 2 of its accounts can get no orders."
+              runbook: docs/runbook.md#rebalanceraccountsblocked
+
   - name: a restatement of over a tenth of a percent is announced for six hours
     interval: 1m
     input_series:

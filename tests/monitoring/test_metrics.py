@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from tests.support.broker import configure_model, following, on, statement, write_market
 from tests.support.commands import rebalancer
 from tests.support.monitoring import Scrape
 from tests.support.portfolios import configure, made_up_prices, returns_by_shares, write_prices
@@ -146,3 +147,29 @@ def test_the_risk_target_stands_beside_the_forecast_that_it_holds_down(home):
 
     assert scrape("risk_target") == 0.03
     assert scrape("forecast_risk") == pytest.approx(0.03, rel=1e-3)
+
+
+def test_accounts_are_counted_and_none_has_a_series(backend):
+    closes = write_market()
+    configure_model(following("ann", "bob", "cyd", "unopened"))
+    run("2023-01-31")
+    balanced = (pd.Series({"STOCKS": 60_000, "BONDS": 40_000}) / closes.loc["2023-01-31"]).dropna().round()
+    on("2023-01-31", "holdings", "ann", statement(**balanced, CASH=0))
+    on("2023-02-01", "holdings", "bob", statement(CASH=500))
+    on("2023-02-02", "holdings", "cyd", statement(CASH=300))
+    on("2023-02-03", "holdings", "cyd", statement(CASH=900), status=1)
+    run("2023-02-06")
+
+    scrape = Scrape()
+
+    expected = {
+        "accounts": 3,
+        "accounts_value": (balanced * closes.loc["2023-02-06"]).sum() + 800,
+        "accounts_off_targets": 2,
+        "accounts_largest_drift": 0.5,
+        "accounts_blocked": 1,
+        "accounts_off_targets_timestamp_seconds": pd.Timestamp("2023-02-01").timestamp(),
+        "accounts_confirmed_timestamp_seconds": pd.Timestamp("2023-01-31").timestamp(),
+    }
+    assert {name: scrape(name, "model") for name in expected} == pytest.approx(expected, rel=1e-12)
+    assert '"bob"' not in scrape.text
