@@ -64,6 +64,10 @@ class RiskForecaster:
         self._market, self._own_variances, self._turbulence = _market_and_rest(self._history)
         squares = self._turbulence**2
         self._turbulence_now = float(self._recent @ squares / (self._usual @ squares))
+        # Among a few assets some days have hardly any turbulence, and dividing by it would make outliers.
+        self._scale = (
+            self._turbulence + self._turbulence.mean() * (2 / max(self._history.shape[1] - 1, 1)) ** 3
+        )
         months = np.log(_monthly_means(self._turbulence))
         change = float(months.var()) if len(months) else 0.0
         self._changeability = change / (change + _CHANGEABLE**2)
@@ -105,7 +109,7 @@ class RiskForecaster:
         return _Variances(*map(float, variances)), record - beta * market
 
     def _own_part(self, rest: Vector, positions: float, horizon_days: int) -> _Variances:
-        turbulence, days = self._turbulence, len(rest) - 1
+        turbulence, days = self._scale, len(rest) - 1
         usual_weights, scaled = decaying_weights(days, _USUAL), rest / turbulence
         changes = np.abs(scaled[1:] - scaled[:-1]) * math.sqrt(0.5)
         # Many positions jump together only if they were picked for it. A few may each jump on their own.
