@@ -8,6 +8,7 @@ import numpy as np
 from portfolio.allocation.constraints.factors import ExposureBounds
 from portfolio.covariance.factors.regression import MARKET
 from portfolio.covariance.factors.source import exposure_names, given_exposures, group_members, style_scores
+from portfolio.covariance.factors.styles import MONTH
 from portfolio.errors import DataError
 from portfolio.market.data import MarketData
 from portfolio.market.eligibility import Eligibility, Standing
@@ -40,10 +41,17 @@ def require_exposures(eligibility: Eligibility, market: MarketData, day: int, st
         eligibility.demote(without, Standing.NO_EXPOSURE)
 
 
-def exposure_notes(market: MarketData, day: int) -> Iterator[str]:
-    for key in ("exposures", "market_caps"):
-        if (table := market.references.get(key)) is not None:
-            yield from table.notes(market.history.days[day])
+def exposure_notes(market: MarketData, day: int, strategy: Strategy) -> Iterator[str]:
+    days = market.history.days
+    is_fitted = strategy.estimator.uses_factors and market.references.get("factor_model") is None
+    for table in filter(None, map(market.references.get, ("exposures", "market_caps"))):
+        yield from table.notes(days[day])
+        for each in table.by_name.values():
+            if is_fitted and each.row_on(days[max(day - MONTH, 0)]) < 0:
+                yield (
+                    f"{each.key} has under {MONTH} days of history, too few to measure the risk of its "
+                    "factor. Give its past values too."
+                )
 
 
 def uses_exposures(strategy: Strategy) -> bool:

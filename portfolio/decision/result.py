@@ -176,7 +176,7 @@ class Decision:
             outcome = "it is taken to be like the rest" if len(self.measured) else "there is no forecast"
             names = first_few(self._tickers[young].tolist(), 8)
             notes += (f"There is too little history to measure the risk of {names}, so {outcome}.",)
-        return (*notes, *exposure_notes(self.market, self.day), *self.allocation.notes)
+        return (*notes, *exposure_notes(self.market, self.day, self.strategy), *self.allocation.notes)
 
     @property
     def variance_contributions(self) -> Vector:

@@ -143,3 +143,16 @@ def test_a_second_spelling_is_refused_rather_than_lost(column, typed, message):
     rows.loc[rows.index[-1], column] = typed
     with pytest.raises(InputError, match=message):
         portfolio.optimize(PRICES, **KEYS | {"exposures": rows})
+
+
+def test_a_characteristic_that_began_lately_has_the_risk_of_the_days_since(decision):
+    def with_last(days):
+        value = KEYS["exposures"]["value"].iloc[-days:]
+        return portfolio.optimize(PRICES, **KEYS | {"exposures": {"value": value}})
+
+    young = with_last(30)
+    since = decision.factor_model.factor_returns["value"].iloc[-29:]
+    variance = young.factor_model.factor_covariance.loc["value", "value"]
+    assert variance == pytest.approx((since**2).mean(), rel=0.2)
+    assert not young.notes
+    assert "exposures.value has under 21 days of history" in with_last(1).notes[0]

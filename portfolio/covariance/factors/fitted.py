@@ -87,7 +87,9 @@ def _factor_covariance(factor_returns: Matrix) -> Matrix:
     )
     market = factor_returns[:, 0]
     slopes = (recent * market) @ factor_returns / max(float(recent @ market**2), 1e-20)
-    rest = factor_returns - np.outer(market, slopes)
-    usual, lately = slow @ rest**2, fast @ rest**2
-    rest *= np.sqrt(slow)[:, None] * np.sqrt((usual + lately) / np.maximum(2 * usual, 1e-30))
+    # Before a characteristic's first date its factor has no return, which is no sign of calm.
+    existed = factor_returns != 0
+    rest = (factor_returns - np.outer(market, slopes)) * existed
+    usual, lately = (days @ rest**2 / np.maximum(days @ existed, 1e-12) for days in (slow, fast))
+    rest *= np.sqrt(slow)[:, None] * np.sqrt((usual + lately) / np.maximum(2 * slow @ rest**2, 1e-30))
     return gram(rest) + np.outer(slopes, slopes) * ((slow + latest) @ market**2 / 2)
