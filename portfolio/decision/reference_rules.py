@@ -85,7 +85,7 @@ def group_notes(
 
 def _ungrouped(market: MarketData, groupings: Sequence[Grouping]) -> Mask:
     tickers = market.history.tickers
-    return np.any([[ticker not in each.by_ticker for ticker in tickers] for each in groupings], axis=0)
+    return np.logical_or.reduce([each.places(tickers) < 0 for each in groupings])
 
 
 def _where(market: MarketData, groupings: Sequence[Grouping], which: Mask) -> str:

@@ -14,8 +14,9 @@ import pandas as pd
 
 from portfolio.errors import InputError
 from portfolio.files.group_names import group_key
+from portfolio.market.places import Places
 from portfolio.market.renames import Names
-from portfolio.units import Mask
+from portfolio.units import Indices, Mask
 from portfolio.validation import suggest
 from portfolio.wording import either
 
@@ -52,6 +53,15 @@ class Grouping:
 
     def labels(self, tickers: Sequence[str]) -> list[str | None]:
         return list(map(self.by_ticker.get, tickers))
+
+    def places(self, tickers: Sequence[str]) -> Indices:
+        """Where each ticker's group stands among `groups`; -1 if it has none."""
+        return self._places.of(tickers)
+
+    @cached_property
+    def _places(self) -> Places:
+        groups = enumerate(self.groups.values())
+        return Places({ticker: place for place, group in groups for ticker in group.tickers})
 
     @cached_property
     def groups(self) -> dict[str, Named]:

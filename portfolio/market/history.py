@@ -26,6 +26,7 @@ THIN_DAYS = 126
 _LEAST_THIN_MOVE = 0.002
 _FEWEST_RETURNS_TO_MEASURE = 20
 _BLOCK_DAYS = 32
+_SUMMED_DAYS = 32
 
 
 class Status(IntEnum):
@@ -171,6 +172,30 @@ class History:
         settled = self._usable_before(end + 1) - self._usable_before(start)
         return settled + np.bincount(columns, minlength=len(self.tickers)) if columns.size else settled
 
+    def variances(self, end: int, length: int) -> Vector:
+        """Of each ticker's returns in `window(end, length)`, without gaps; NaN where it has under two."""
+        start, window = _first_row(end, length), self.window(end, length)
+        blocks = range(-(-start // _SUMMED_DAYS), (end + 1) // _SUMMED_DAYS)
+        # A window that is no plain slice has been corrected for hindsight.
+        if blocks and not window.flags.owndata:
+            ends = window[: blocks.start * _SUMMED_DAYS - start], window[blocks.stop * _SUMMED_DAYS - start :]
+            parts = [_sums_and_squares(np.concatenate(ends)), *map(self._sums_of_block, blocks)]
+            sums, squares = np.add.reduce(parts)
+        else:
+            sums, squares = _sums_and_squares(window)
+        counts = self.counts(end, length)
+        counts = np.where(counts < 2, np.nan, counts)
+        return np.maximum(squares - sums**2 / counts, 0.0) / (counts - 1)
+
+    def _sums_of_block(self, block: int) -> Matrix:
+        if block not in self._summed:
+            self._summed[block] = _sums_and_squares(self._returns[block * _SUMMED_DAYS :][:_SUMMED_DAYS])
+        return self._summed[block]
+
+    @cached_property
+    def _summed(self) -> dict[int, Matrix]:
+        return {}
+
     def measurable(self, end: int, length: int) -> Mask:
         """Which tickers have enough returns in that window for a position's risk or beta."""
         return self.counts(end, length) >= _FEWEST_RETURNS_TO_MEASURE
@@ -265,6 +290,11 @@ class History:
 def read_only(array: np.ndarray) -> np.ndarray:
     array.flags.writeable = False
     return array
+
+
+def _sums_and_squares(returns: Matrix) -> Matrix:
+    known, ones = np.where(np.isnan(returns), 0.0, returns), np.ones(len(returns))
+    return np.array([ones @ known, ones @ np.square(known, out=known)])
 
 
 def _first_row(end: int, length: int) -> int:

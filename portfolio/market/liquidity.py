@@ -3,7 +3,7 @@
 import numpy as np
 
 from portfolio.market.history import History, Status
-from portfolio.units import Matrix, Vector
+from portfolio.units import Vector
 
 VOLUME_DAYS, VOLATILITY_DAYS = 21, 63
 # It stands in where a ticker has too few returns to tell.
@@ -23,19 +23,5 @@ def mean_traded_values(history: History, day: int) -> Vector:
 
 
 def daily_volatilities(history: History, day: int) -> Vector:
-    variances = variances_of(history.window(day, VOLATILITY_DAYS))
+    variances = history.variances(day, VOLATILITY_DAYS)
     return np.where(np.isnan(variances), _USUAL_VOLATILITY, np.sqrt(variances))
-
-
-def variances_of(returns: Matrix) -> Vector:
-    """Of each column, without its gaps; NaN for one with under two returns. It is far quicker than nanvar."""
-    sums, squares = np.ones(len(returns)) @ returns, np.einsum("ij,ij->j", returns, returns)
-    counts = np.full(len(sums), float(len(returns)))
-    if (gapped := np.isnan(sums)).any():
-        part = returns[:, gapped]
-        absent = np.isnan(part)
-        part[absent] = 0.0
-        counts[gapped] -= absent.sum(axis=0)
-        sums[gapped], squares[gapped] = part.sum(axis=0), np.einsum("ij,ij->j", part, part)
-    counts[counts < 2] = np.nan
-    return np.maximum(squares - sums**2 / counts, 0.0) / (counts - 1)

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import repeat
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from portfolio.files.signals import SignalTable
+from portfolio.market.places import Places
 from portfolio.market.renames import Names
-from portfolio.units import Mask, Vector
+from portfolio.units import Indices, Mask, Vector
 
 # All in calendar days, so that they do not depend on how much of the price history is loaded.
 _SHORTEST_LIFE, _LONGEST_LIFE = 10, 366
@@ -55,8 +55,10 @@ class SignalHistory:
         self._days = np.r_[-np.inf, _day_numbers(table.values.index.to_numpy())]
         rows = np.arange(len(self._days), dtype=np.int32)[:, None]
         self._last_stated = np.maximum.accumulate(np.pad(table.stated, ((1, 0), (0, 1))) * rows)
-        self._column_of = {ticker: column for column, ticker in enumerate(self.tickers)}
-        self._updated_together = bool((table.stated == table.stated[:, :1]).all())
+        self._columns = Places({ticker: column for column, ticker in enumerate(self.tickers)})
+        # Where all tickers are updated on the same dates, one column tells the gaps of all.
+        together = (table.stated == table.stated[:, :1]).all()
+        self._shared_updates = np.unique(self._last_stated[:, 0]) if together else None
         self._last_asked: tuple[Any, Any] = None, None
 
     @property
@@ -75,21 +77,26 @@ class SignalHistory:
         # A decision asks twice: who is eligible, and then for their values.
         if self._last_asked[0] != day:
             self._last_asked = day, self._of_every_column(day)
-        columns = np.fromiter(map(self._column_of.get, tickers, repeat(-1)), np.intp, len(tickers))
+        columns = self._columns.of(tickers)
         return LatestSignals(*(each[columns] for each in self._last_asked[1]))
 
     def _of_every_column(self, day: pd.Timestamp) -> LatestSignals:
         today, everyone = _day_numbers(day.to_datetime64()), np.arange(self._values.shape[1])
         latest = self._last_stated[self._days.searchsorted(today, side="right") - 1]
-        # Where all tickers are updated on the same dates, one column tells the gaps of all.
-        timed = everyone[:1] if self._updated_together else everyone
-        rows = [latest[timed]]
-        for _ in range(_RECENT_GAPS):
-            rows.append(self._last_stated[np.maximum(rows[-1] - 1, 0), timed])
-        values, dates = self._values[latest, everyone], self._days[np.array(rows)]
+        values, dates = self._values[latest, everyone], self._days[self._updates_back_from(latest)]
         dates[np.isinf(dates)] = np.nan
         ages = np.where(np.isnan(values), np.nan, today - dates[0])
         return LatestSignals(values, ages, np.broadcast_to(_usual_gaps(dates), len(values)))
+
+    def _updates_back_from(self, latest: Indices) -> Indices:
+        """The rows of each column's recent updates, newest first; 0 where it has no more."""
+        if self._shared_updates is not None:
+            newest = self._shared_updates.searchsorted(latest[0])
+            return self._shared_updates[np.maximum(newest - np.arange(_RECENT_GAPS + 1), 0), None]
+        rows, everyone = [latest], np.arange(len(latest))
+        for _ in range(_RECENT_GAPS):
+            rows.append(self._last_stated[np.maximum(rows[-1] - 1, 0), everyone])
+        return np.array(rows)
 
 
 @dataclass(frozen=True)

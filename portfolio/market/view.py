@@ -106,6 +106,11 @@ class MarketView:
         returns = self._history.window(self._day, self._window)
         return returns if self._everyone else returns.take(self.columns, axis=1)
 
+    @property
+    def variances(self) -> Vector:
+        """Of each ticker's `returns`, without their gaps."""
+        return self._history.variances(self._day, self._window)[self.columns]
+
     @cached_property
     def market_returns(self) -> Vector | None:
         return self._market.index_window(self._day, self._window)
@@ -149,7 +154,9 @@ class MarketView:
         """Each with its values, which are NaN where a ticker has none, or too old a one."""
         days, given = self._history.days[: self._day + 1], self._market.references.signals
         each = () if given is None else given.each
-        return [(one, one.current(days, self.tickers, self._signal_max_age)) for one in each]
+        return [
+            (one, one.current(days, self.all_tickers, self._signal_max_age)[self.columns]) for one in each
+        ]
 
     @property
     def replays_signals(self) -> bool:

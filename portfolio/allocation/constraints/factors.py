@@ -17,7 +17,7 @@ from portfolio.covariance.factors.source import given_exposures, style_scores
 from portfolio.covariance.factors.styles import LIQUIDITY, SIZE
 from portfolio.errors import InputError
 from portfolio.market.directory import Directory, Grouping, Named, names_of
-from portfolio.units import Vector
+from portfolio.units import Mask, Vector
 from portfolio.validation import suggest
 from portfolio.wording import first_few
 
@@ -64,10 +64,14 @@ class ExposureBounds(Constraint):
 
 
 class _Shares(NamedTuple):
-    """Of one grouping: the neutral share of each group that has an eligible ticker, and those left out."""
+    """Of one grouping: the neutral share of each group that has an eligible ticker, and those left out.
+
+    members: the former by tickers.
+    """
 
     by_group: dict[Named, float]
     unfilled: list[str]
+    members: Mask
 
 
 _SHARES: WeakKeyDictionary[Universe, dict[object, list[_Shares]]] = WeakKeyDictionary()
@@ -84,8 +88,7 @@ class GroupNeutral(Constraint):
     group_neutral: bool | str | tuple[str, ...] = False
 
     def rows(self, universe: Universe) -> Iterator[Row]:
-        for shares, _ in self._shares(universe):
-            members = np.array([group.among(universe.tickers) for group in shares], dtype=float)
+        for shares, _, members in self._shares(universe):
             grouped = members.sum(axis=0)
             # The others settle the last group, and solvers do better without a row that repeats them.
             for (group, share), own in zip(shares.items(), members[:-1], strict=False):
@@ -93,7 +96,7 @@ class GroupNeutral(Constraint):
 
     def measure(self, universe: Universe, weights: Vector) -> Iterator[Measure]:
         by_ticker = dict(zip(universe.tickers, weights.tolist(), strict=True))
-        for shares, _ in self._shares(universe):
+        for shares, *_ in self._shares(universe):
             totals = {group: group.total(by_ticker) for group in shares}
             net = math.fsum(totals.values())
             for group, total in totals.items():
@@ -101,7 +104,7 @@ class GroupNeutral(Constraint):
                 yield Measure(f"group_neutral for {group.label}", quantity, total - shares[group] * net, 0, 0)
 
     def notes(self, universe: Universe) -> Iterator[str]:
-        if unfilled := [label for _, labels in self._shares(universe) for label in labels]:
+        if unfilled := [label for each in self._shares(universe) for label in each.unfilled]:
             yield (
                 f"group_neutral: the benchmark holds {first_few(unfilled, 5)}, where no ticker is eligible. "
                 "The other groups take up that share."
@@ -124,14 +127,17 @@ class GroupNeutral(Constraint):
 
     def _find_shares(self, universe: Universe) -> Iterator[_Shares]:
         benchmark = None if universe.view is None else universe.view.benchmark_weights
-        neutral = benchmark or dict.fromkeys(universe.tickers, 1.0)
         for grouping in self._groupings(universe.directory):
-            sizes = {group: group.total(neutral) for group in grouping.groups.values()}
-            filled = [group for group in sizes if not group.tickers.isdisjoint(universe.tickers)]
+            members = grouping.places(universe.tickers) == np.arange(len(grouping.groups))[:, None]
+            counts = dict(zip(grouping.groups.values(), members.sum(axis=1).tolist(), strict=True))
+            sizes = {group: group.total(benchmark) for group in counts} if benchmark else counts
+            filled = [group for group, count in counts.items() if count]
             whole = math.fsum(sizes[group] for group in filled)
             if filled and whole <= 0:
                 raise InputError(
                     "group_neutral: no member of the benchmark is in an eligible ticker's group."
                 )
             unfilled = [group.label for group, size in sizes.items() if size and group not in filled]
-            yield _Shares({group: sizes[group] / whole for group in filled}, unfilled)
+            yield _Shares(
+                {group: sizes[group] / whole for group in filled}, unfilled, members[members.any(axis=1)]
+            )

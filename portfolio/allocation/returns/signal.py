@@ -87,7 +87,7 @@ def _gaps(readings: Sequence[Reading], has_some: np.ndarray, tickers: Sequence[s
 
 
 def _volatilities(view: "MarketView") -> Vector:
-    return np.sqrt(view.year_days * np.nanvar(view.returns, axis=0, ddof=1))
+    return np.sqrt(view.year_days * view.variances)
 
 
 def _refuse_equal_scores(signal: DatedSignal, scores: Vector, view: "MarketView") -> None:

@@ -15,6 +15,7 @@ from pydantic import BeforeValidator, ValidationInfo
 
 from portfolio.files import FileSetting
 from portfolio.files.ticker_numbers import UNDATED, Quantity, read_ticker_numbers, ticker_numbers_from
+from portfolio.market.places import Places
 from portfolio.market.references.reference import DATED_TABLE_KEYS, Reference, require_same_spelling
 from portfolio.market.renames import Names
 from portfolio.units import Indices, Matrix
@@ -121,12 +122,11 @@ class TickerNumbers(Reference):
         return self.frame.ffill()
 
     def _columns(self, tickers: Sequence[str]) -> Indices:
-        # A backtest asks about the same tickers day after day.
-        asked, columns = self.__dict__.get("_last_asked", (None, None))
-        if tickers is not asked and tickers != asked:
-            columns = np.array([self._position.get(ticker, -1) for ticker in tickers], dtype=np.intp)
-            self.__dict__["_last_asked"] = tickers[:], columns
-        return columns
+        return self._places.of(tickers)
+
+    @cached_property
+    def _places(self) -> Places:
+        return Places(self._position)
 
     @cached_property
     def _position(self) -> dict[str, int]:
