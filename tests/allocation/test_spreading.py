@@ -210,6 +210,17 @@ def test_a_group_keeps_its_budget_when_bounds_hold_some_of_its_tickers(seed):
     assert risk_shares(universe, weights).reshape(-1, 3).sum(axis=0) == pytest.approx([0.45, 0.3, 0.25])
 
 
+@pytest.mark.parametrize("tiny", [1e-12, 1e-20])
+def test_a_hedge_with_a_tiny_budget_converges(tiny):
+    matrix = np.array([[4.0, 1.0, -1.1], [1.0, 2.0, -0.3], [-1.1, -0.3, 0.7]]) * 1e-4
+    universe = replace(make_universe(3), matrix=matrix)
+    budgets = {"T0": 0.7, "T1": 0.3, "T2": tiny}
+    weights = allocate_with(universe, objective="risk_parity", risk_budgets=budgets).weights
+    assert risk_shares(universe, weights) == pytest.approx([0.7, 0.3, 0], abs=1e-9)
+    capped = allocate_with(universe, objective="risk_parity", risk_budgets=budgets, max_weight=0.4).weights
+    assert (capped.max(), capped.sum()) == pytest.approx((0.4, 1))
+
+
 GROUPS = {
     "class": dict.fromkeys("ABCD", "Equity") | dict.fromkeys("EFG", "Bonds") | {"H": "Gold"},
     "region": dict.fromkeys("AE", "Japan"),

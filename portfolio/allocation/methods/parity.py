@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from portfolio.allocation.policy import Policy
 
 _TOLERANCE = 1e-10
+_ROUNDING = 1e-14
 _MOST_NEWTON_STEPS = 200
 _MOST_RESTORING_ROUNDS = 100
 # Within its budget, a ticker's share is multiplied or divided by no more than this.
@@ -166,10 +167,13 @@ def _equalise(
     """Projected Newton on ½ w'Σw - unit·shares·log w, at whose minimum a free w·(Σw) is unit·share."""
     movable = np.asarray(lower < upper)
     marginal, wanted, roots = risk.times(weights), unit * shares, np.sqrt(shares)
+    volatilities = np.sqrt(risk.diagonal())
     for _ in range(_MOST_NEWTON_STEPS):
         shortfall = 1 - weights * marginal / wanted
         free = movable & np.where(shortfall > 0, weights < upper, weights > lower)
-        shortfall *= free
+        # A hedge with a tiny share contributes a difference of large terms, which rounding blurs.
+        blur = _ROUNDING * (weights @ volatilities) * weights * volatilities / wanted
+        shortfall *= free & (np.abs(shortfall) > blur)
         error = np.abs(shortfall).max()
         if error <= _TOLERANCE:
             return weights
