@@ -52,7 +52,9 @@ class Lots:
         ups = np.flatnonzero((short_by > 0) & (self.high > low) & (extra_costs > 0))
         if not len(ups):
             return low
-        least = np.where(low > self.start, self.start + self.smallest, np.where(low < self.start, 0.0, low))
+        # A purchase may shrink to the smallest order, or to nothing if any number of lots is an order.
+        least = np.where(low < self.start, 0.0, self.start + self.smallest * (self.smallest > self.lot))
+        least = np.minimum(least, low)
         # A position that is exactly at a whole lot has nothing to round, but may still give lots up.
         spare = np.floor((low - least) / self.lot + _ROUNDING) * among
         spare = np.minimum(spare, np.ceil(extra_costs[ups].max() / (self.lot * prices)))

@@ -349,11 +349,3 @@ def _levelled(heights: Vector, caps: Vector, amount: float, least: float) -> Vec
         parts[full], is_open[full] = caps[full], False
         amount -= caps[full].sum()
     return parts
-
-
-def size_orders(
-    held: Positions, targets: Vector, tradable: Mask, lots: Vector, settings: OrderSettings
-) -> Vector:
-    """The trades of a full rebalance, for tickers without names."""
-    model = Model(list(map(str, range(len(targets)))), targets, tradable)
-    return _Sizing(held, model, settings, lots).to_the_targets().trades

@@ -37,6 +37,8 @@ def daily_requests(
     """For the named portfolio, or else for each one on `calendar`, or else for all."""
     config = workspace.config
     if name is not None:
+        with suppress(StorageError, InputError):
+            retire_removed(workspace.database, config, workspace.config_path)
         return [RunRequest(name, as_of)]
     names = [name for name, each in config.portfolios.items() if _is_on(each.calendar, calendar)]
     # Whatever stops this, such as a database that is down, each run reports by itself.

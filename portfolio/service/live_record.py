@@ -1,6 +1,8 @@
 """A live portfolio's record, read from the database alone."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,7 +20,7 @@ from portfolio.store import decisions
 from portfolio.store.controls import describe_freeze, freezes_on
 from portfolio.store.database import Database
 from portfolio.store.portfolios import latest_run, stored_portfolio, track_record
-from portfolio.store.tables import DecisionRecord
+from portfolio.store.tables import DecisionRecord, TrackDay
 from portfolio.user_code import CodeVersion
 
 
@@ -36,10 +38,8 @@ def _record(session: Session, name: str) -> PortfolioRecord:
     latest = published[-1]
     strategy, selection = Strategy.parse(latest.settings), PriceSelection.model_validate(latest.inputs)
     dates = pd.DatetimeIndex([decision.as_of for decision in published])
-    rows = [
-        (decision.forecast_risk, np.nan if decision.first_purchase else decision.turnover)
-        for decision in published
-    ]
+    traded = _as_traded(published, track_record(session, name))
+    rows = [(each.forecast_risk, np.nan if each.first_purchase else each.turnover) for each in traded]
     table = pd.DataFrame(rows, dates, ["forecast_risk", "turnover"])
     daily = _daily(session, name)
     risk_shares = pd.Series({row.ticker: row.risk_share for row in decisions.weight_rows(session, latest.id)})
@@ -54,7 +54,7 @@ def _record(session: Session, name: str) -> PortfolioRecord:
         simulated=latest.simulated,
         strategy=strategy,
         market_name=selection.market,
-        summary=_summary(published, daily, rate, year),
+        summary=_summary(published, traded, daily, rate, year),
         daily=daily,
         decisions=table,
         weights=pd.DataFrame(targets, dates).fillna(0.0),
@@ -73,6 +73,25 @@ def _record(session: Session, name: str) -> PortfolioRecord:
     )
 
 
+class _Traded(NamedTuple):
+    forecast_risk: float | None
+    turnover: float
+    first_purchase: bool
+
+
+def _as_traded(published: Sequence[DecisionRecord], days: Sequence[TrackDay]) -> list[_Traded]:
+    """Where a freeze stopped a trade, or a later one overtook it, the ledger says how much of it was made."""
+    booked: defaultdict[int, float] = defaultdict(float)
+    for day in days:
+        booked[day.decision_id or 0] += day.turnover
+    last_booked, traded = max(booked, default=0), []
+    for each in published:
+        is_stopped = each.frozen_at_execution or (each.id < last_booked and each.id not in booked)
+        turnover = booked[each.id] if is_stopped else each.turnover
+        traded.append(_Traded(each.forecast_risk, turnover, each.first_purchase))
+    return traded
+
+
 def _daily(session: Session, name: str) -> pd.DataFrame:
     days = track_record(session, name)
     # As in a backtest, the day of the first purchase counts only if it cost something.
@@ -82,12 +101,18 @@ def _daily(session: Session, name: str) -> pd.DataFrame:
     return pd.DataFrame(rows, dates, ["return", "market_return", "cost", "cash_return"], dtype=float)
 
 
-def _summary(published: Sequence[DecisionRecord], daily: pd.DataFrame, rate: float, year: int) -> Summary:
+def _summary(
+    published: Sequence[DecisionRecord],
+    traded: Sequence[_Traded],
+    daily: pd.DataFrame,
+    rate: float,
+    year: int,
+) -> Summary:
     returns, market, costs = daily.to_numpy().T
     return Summary(
         {
             **performance(returns, lambda: market, rate, year),
-            **trading(published, costs, year),
+            **trading(traded, costs, year),
             "effective_positions": lambda: float(np.mean([each.effective_positions for each in published])),
             "fallbacks": lambda: sum(bool(decision.fallbacks) for decision in published),
         }

@@ -4,13 +4,13 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from sqlmodel import Session, col, select, update
+from sqlmodel import Session, col, select
 
 from portfolio.errors import InputError
 from portfolio.settings.configuration import Config, load_config
 from portfolio.store.database import Database
 from portfolio.store.portfolios import checkpoint_before, portfolio_lock, stored_portfolio
-from portfolio.store.tables import PortfolioState
+from portfolio.store.tables import Freeze, PortfolioState
 
 
 def register(session: Session, config: Config, config_path: Path, name: str) -> PortfolioState:
@@ -29,6 +29,7 @@ def register(session: Session, config: Config, config_path: Path, name: str) -> 
     }
     state = session.get(PortfolioState, name)
     if state is None:
+        _retire(session, config, config_path)
         state = PortfolioState(name=name, **current)
         session.add(state)
     elif state.simulated != config.prices.feed.source.simulated:
@@ -95,10 +96,22 @@ def register_all(database: Database, config: Config, config_path: Path) -> None:
 
 
 def retire_removed(database: Database, config: Config, config_path: Path) -> None:
-    """A portfolio taken out of its configuration keeps its history, and stops raising alerts."""
-    removed = (
-        col(PortfolioState.config_path) == str(config_path),
-        col(PortfolioState.name).not_in(list(config.portfolios)),
-    )
+    """A portfolio taken out of its configuration keeps its history, but has no targets and no alerts."""
     with database.write("registry") as session:
-        session.exec(update(PortfolioState).where(*removed).values(active=False))
+        _retire(session, config, config_path)
+
+
+def _retire(session: Session, config: Config, config_path: Path) -> None:
+    """A name that comes as another goes may be its new name, so it takes over the freezes."""
+    name, names = col(PortfolioState.name), list(config.portfolios)
+    ours = PortfolioState.config_path == str(config_path)
+    for state in session.exec(
+        select(PortfolioState).where(ours, PortfolioState.active, name.not_in(names))
+    ).all():
+        state.active = False
+        newcomers = set(names) - set(session.exec(select(name)))
+        for freeze in session.exec(select(Freeze).where(Freeze.portfolio == state.name)).all():
+            for heir in sorted(newcomers):
+                if session.get(Freeze, (heir, freeze.ticker)) is None:
+                    reason = f"{freeze.reason} (kept from '{state.name}')"
+                    session.add(Freeze.model_validate(freeze, update={"portfolio": heir, "reason": reason}))
