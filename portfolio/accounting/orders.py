@@ -28,17 +28,21 @@ _WORTH_A_SWAP = 0.2
 class OrderSettings(Settings):
     """Amounts are in the account's currency; `cash_reserve` is a fraction of its value."""
 
-    lot_size: Lot = 1
-    lots: dict[str, Lot] = Field(default_factory=dict)
-    fractional_shares: bool = False
-    cash_reserve: float = Field(0.0, ge=0, lt=1)
-    fee: float = Field(0.0, ge=0, allow_inf_nan=False)
-    fee_bps: float = Field(0.0, ge=0, le=1000)
-    min_order: float = Field(0.0, ge=0, allow_inf_nan=False)
-    do_not_buy: tuple[str, ...] = ()
-    do_not_sell: tuple[str, ...] = ()
-    cash_only: bool = False
-    rounding: Literal["tracking_error", "money"] = "tracking_error"
+    lot_size: Lot = Field(1, description="Shares in a lot. Orders are whole lots.")
+    lots: dict[str, Lot] = Field(default_factory=dict, description="Shares in a lot, by ticker.")
+    fractional_shares: bool = Field(False, description="Trade in lots of 0.0001 shares.")
+    cash_reserve: float = Field(0.0, ge=0, lt=1, description="The fraction of the value to leave in cash.")
+    fee: float = Field(0.0, ge=0, allow_inf_nan=False, description="The charge for each order.")
+    fee_bps: float = Field(0.0, ge=0, le=1000, description="The charge on an order's value, in basis points.")
+    min_order: float = Field(
+        0.0, ge=0, allow_inf_nan=False, description="No order is worth less, unless it closes a position."
+    )
+    do_not_buy: tuple[str, ...] = Field((), description="Tickers that the account must not buy.")
+    do_not_sell: tuple[str, ...] = Field((), description="Tickers that the account must not sell.")
+    cash_only: bool = Field(False, description="Never rebalance: only invest spare cash, or raise it.")
+    rounding: Literal["tracking_error", "money"] = Field(
+        "tracking_error", description="Which gap to the targets rounding to whole lots keeps small."
+    )
 
     @model_validator(mode="after")
     def _one_lot_size(self) -> Self:

@@ -331,17 +331,6 @@ def in_words(differences: Sequence[object]) -> str:
     return "".join(f"\n  {line}" for line in lines) + "\n"
 
 
-def other_spellings(names: Collection[str], known: Iterable[str]) -> list[tuple[str, str]]:
-    """Each name that differs from a known one only in case, punctuation or its exchange, with that one."""
-
-    def letters(ticker: str) -> str:
-        return "".join(filter(str.isalnum, ticker)).upper()
-
-    parts = ((part, ticker) for ticker in known if names for part in (ticker.rpartition(".")[0], ticker))
-    spellings = {letters(part): ticker for part, ticker in parts}
-    return [(name, spellings[letters(name)]) for name in names if letters(name) in spellings]
-
-
 def require_share_prices(portfolio: Portfolio) -> None:
     if not portfolio.source.has_share_prices:
         raise InputError(

@@ -2,31 +2,25 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 
-from sqlmodel import Session, col, delete
+from sqlmodel import Session
 
-from portfolio.accounting.journal import UNNAMED, ZERO, Kind, corrections, standing
-from portfolio.errors import InputError, RebalancerError
-from portfolio.market.eligibility import Outages
+from portfolio.accounting.journal import UNNAMED, corrections, standing
+from portfolio.errors import RebalancerError
 from portfolio.service.account import Account, AccountGroup, Assets, require_share_prices
 from portfolio.service.fetching import Download, download
 from portfolio.service.markets import MarketLoader, PriceSelection
 from portfolio.service.portfolio import Portfolio, needs_of
-from portfolio.service.posting import moment
 from portfolio.service.registration import register
-from portfolio.service.tracking import restate
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
-from portfolio.store import decisions
 from portfolio.store.database import Database
 from portfolio.store.journals import accounts_of, append_entries
-from portfolio.store.portfolios import holdings_imports, portfolio_lock, positions_since, stored_portfolio
-from portfolio.store.tables import DecisionRecord, HoldingsImport, TrackDay
-from portfolio.wording import first_few
+from portfolio.store.portfolios import portfolio_lock
 
 logger = logging.getLogger(__name__)
 
@@ -133,110 +127,3 @@ def _note_state(account: Account) -> None:
     with suppress(RebalancerError):  # The problem says why it has no value.
         state.value, state.drift = account.value, account.drift
         state.off_since = (state.off_since or day) if account.is_off_targets else None
-
-
-def trades_since(session: Session, portfolio: Portfolio, shown: HoldingsImport) -> list[DecisionRecord]:
-    """The decisions that take effect after the model was shown these holdings."""
-    later = decisions.taking_effect(session, portfolio.name, shown.day - timedelta(days=1), portfolio.day)
-    return [each for each in later if moment(each) > moment(shown)]
-
-
-def show_to_model(account: Account, markets: MarketLoader, entry_id: int) -> None:
-    """From this day's close, a portfolio's drift and turnover are measured from its own account."""
-    group, books = account.group, account.books
-    session, portfolio = group.session, group.portfolio
-    valued = books.shares.keys() - books.unpriced
-    seen = group.valuation.seen(valued, portfolio.day)
-    shares = group.valuation.called_on({name: float(n) for name, n in books.shares.items()}, portfolio.day)
-    session.add(
-        HoldingsImport(
-            portfolio=portfolio.name,
-            day=portfolio.day,
-            entry_id=entry_id,
-            revision_id=group.selection.revision,
-            cash=float(books.cash.get(UNNAMED, ZERO)),
-            foreign_cash={code: float(amount) for code, amount in books.cash.items() if code != UNNAMED},
-            shares={ticker: count for ticker, count in shares.items() if ticker in seen["closes"]},
-            prices=seen["closes"],
-            priced_on=seen["priced_on"],
-            unmanaged={ticker: count for ticker, count in shares.items() if ticker not in seen["closes"]},
-        )
-    )
-    _restate(session, markets, portfolio, portfolio.day)
-
-
-def show_if_current(account: Account, markets: MarketLoader, *, traded: bool) -> None:
-    """After a flow or fills. Holdings that a decision may have changed unseen are not shown."""
-    if not (account.is_own and account.stated):
-        return
-    session, portfolio = account.group.session, account.group.portfolio
-    shown = holdings_imports(session, portfolio.name)[-1:]
-    latest = decisions.latest_decision(session, portfolio.name, decisions.EVER_PUBLISHED)
-    if portfolio.day < max([latest.as_of if latest else date.min, *(each.day for each in shown)]):
-        return
-    made = [each for last in shown for each in trades_since(session, portfolio, last)]
-    has_traded = any(moment(each)[0] <= portfolio.day for each in made)
-    is_current = account.books.orders.answered if traded else not has_traded
-    if is_current and account.problem is None and account.value > 0:
-        stated = (each.id for each in account.stated)
-        show_to_model(account, markets, max(stated))
-
-
-def hide_from_model(account: Account, markets: MarketLoader, reversed_id: int) -> None:
-    """Take back what rested on an entry: the holdings shown since, up to the next import."""
-    session, portfolio = account.group.session, account.group.portfolio
-    imports = {each.id for each in standing(account.journal) if each.kind == Kind.IMPORT}
-    wrong = []
-    for shown in holdings_imports(session, portfolio.name) if account.is_own else ():
-        if (shown.entry_id or 0) >= reversed_id:
-            if shown.entry_id in imports:
-                break
-            wrong.append(shown)
-    for shown in wrong:
-        session.delete(shown)
-    if wrong:
-        _restate(session, markets, portfolio, wrong[0].day)
-
-
-def _restate(session: Session, markets: MarketLoader, portfolio: Portfolio, first_day: date) -> None:
-    state = stored_portfolio(session, portfolio.name)
-    # A waiting proposal was measured from other positions.
-    decisions.expire_proposals(session, portfolio.name)
-    tracked = replace(portfolio, day=max(first_day, state.tracked_on or date.min))
-    if (positions_since(session, portfolio.name, None, tracked.day)[0] or date.max) > tracked.day:
-        session.exec(delete(TrackDay).where(col(TrackDay.portfolio) == portfolio.name))
-        state.tracked_on, state.weights = None, {}
-    restate(session, markets, state, tracked, first_day, Outages())
-
-
-def by_account(
-    workspace: Workspace, name: str | None, labels: Sequence[str | None], source: object
-) -> Mapping[str | None, str]:
-    """The account that each of a file's labels stands for. Those of other accounts than `name` are left out.
-
-    `name` is an account, or None for all that the file holds.
-    """
-    accounts = workspace.config.all_accounts
-    owners = {label.casefold(): own for own, each in accounts.items() for label in (own, *each.number)}
-    found = {label: owners.get((label or "").casefold()) for label in labels}
-    unknown = first_few([f"{label!r:.40}" for label, owner in found.items() if label and not owner], 8)
-    if name is None:
-        if None in found:
-            raise InputError(f"{source} does not say whose each row is. Name the account, in place of --all.")
-        if unknown:
-            raise InputError(f"{source} holds {unknown}, which no account has as its name or `number`.")
-        return {label: owner for label, owner in found.items() if owner}
-    settings = workspace.config.account(name)
-    if own := {label: name for label, owner in found.items() if owner == name}:
-        if None in found:
-            raise InputError(f"{source} has rows of {name}, and rows that name no account. Fill those in.")
-        return own
-    # With no accounts declared there is only the one, whatever its parts are called.
-    is_alone = len(found) == 1 or accounts.keys() == workspace.config.portfolios.keys()
-    if is_alone and not any(found.values()) and not (settings.number and unknown):
-        return dict.fromkeys(found, name)
-    theirs = first_few([f"{label!r:.40}" for label in found if label], 8)
-    raise InputError(
-        f"{source} holds {theirs}, and not {name}. Import each into its own account with --all, "
-        f"or give {name} the broker's `number`."
-    )

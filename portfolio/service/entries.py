@@ -15,16 +15,15 @@ from portfolio.files.currencies import ISO_CODES
 from portfolio.market.facts import is_split_sized
 from portfolio.service.account import Account, AccountGroup, Assets
 from portfolio.service.booking import (
-    by_account,
     by_portfolio,
     fetch_prices,
-    hide_from_model,
     locked_accounts,
     save,
-    show_if_current,
 )
-from portfolio.service.holdings import cash_in_the_books, naming, refuse_other_spellings
+from portfolio.service.broker_names import by_account, naming, refuse_other_spellings, tickers_in_use
 from portfolio.service.markets import MarketLoader
+from portfolio.service.own_account import hide_from_model, show_if_current
+from portfolio.service.statements import cash_in_the_books
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
 from portfolio.store.controls import log_action
@@ -94,7 +93,8 @@ def import_fills(
     as_of: date | None = None,
 ) -> list[Booked]:
     """The trades in a broker's file, and its deposits, fees and dividends. None stands for every account."""
-    reading = file, FileFormat.parse(file_options or {}), workspace.config.prices.feed.listings()
+    listings = workspace.config.prices.feed.listings()
+    reading = file, FileFormat.parse(file_options or {}), listings, tickers_in_use(workspace, name)
     found: list[Fill | CashEntry] = [*read_cash_entries(*reading), *read_fills(*reading)]
     owners = by_account(workspace, name, list({each.account: None for each in found}), file) if found else {}
     rows = defaultdict(list)

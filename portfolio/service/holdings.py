@@ -1,37 +1,33 @@
 """Importing brokers' positions, each account's against what its journal expects."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
-from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from portfolio.accounting.journal import UNNAMED, Amounts, Entry, Kind, as_text, exact, standing, summed
+from portfolio.accounting.journal import Entry, Kind, exact, standing
 from portfolio.accounting.reconciliation import Difference, Explanation
-from portfolio.errors import Advice, BlockedError, InputError, RebalancerError, Remedy
+from portfolio.errors import Advice, BlockedError, InputError, Remedy
 from portfolio.files import AccountPositions, FileFormat, read_positions
-from portfolio.files.corporate_action import ActionKind
 from portfolio.market.eligibility import Outages
-from portfolio.market.facts import is_split_sized
-from portfolio.market.history import Status
-from portfolio.service.account import Account, AccountGroup, Assets, in_words, other_spellings
+from portfolio.service.account import Account, AccountGroup, Assets, in_words
 from portfolio.service.account_reports import HoldingsReport, holdings_report
 from portfolio.service.booking import (
-    by_account,
     by_portfolio,
     fetch_prices,
     locked_accounts,
     save,
-    show_to_model,
 )
+from portfolio.service.broker_names import by_account, naming, tickers_in_use
 from portfolio.service.loading import load_portfolio
 from portfolio.service.markets import MarketLoader
+from portfolio.service.own_account import show_to_model
 from portfolio.service.portfolio import explaining_waits
+from portfolio.service.statements import import_entry
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
 from portfolio.store import decisions
@@ -96,10 +92,8 @@ def import_all_holdings(
 def _read(
     workspace: Workspace, name: str | None, file: Path, file_options: Mapping[str, Any] | None
 ) -> dict[str, AccountPositions]:
-    config = workspace.config
-    portfolios = config.portfolios if name is None else [config.account(name).portfolio]
-    tickers = {ticker for each in portfolios for ticker in config.universe(each)}
-    found = read_positions(file, FileFormat.parse(file_options or {}), tickers, config.prices.feed.listings())
+    tickers, listings = tickers_in_use(workspace, name), workspace.config.prices.feed.listings()
+    found = read_positions(file, FileFormat.parse(file_options or {}), tickers, listings)
     owners, parts = by_account(workspace, name, [each.account for each in found], file), defaultdict(list)
     for each in found:
         if each.account in owners:
@@ -189,21 +183,10 @@ def _import_group(
     return done
 
 
-@contextmanager
-def naming(account: str | None) -> Iterator[None]:
-    """Among many accounts, an error must say whose it is."""
-    try:
-        yield
-    except RebalancerError as error:
-        if account is None:
-            raise
-        raise type(error)(f"{account}: {error}", advice=error.advice) from None
-
-
 def _enter(account: Account, statement: AccountPositions, accept: bool) -> Imported:
     group, state, name = account.group, account.state, account.name
     day = group.portfolio.day
-    entry = _as_entry(account, statement, accept)
+    entry = import_entry(account, statement, accept)
     same_day = [each for each in standing(account.journal) if (each.kind, each.day) == (Kind.IMPORT, day)]
     is_repeat = any(_substance(each) == _substance(entry) for each in same_day)
     if is_repeat and accept:
@@ -238,63 +221,6 @@ def _substance(entry: Entry) -> object:
     return detail["shares"], detail["cash"], detail["shares"].keys() & detail["closes"].keys()
 
 
-def _as_entry(account: Account, statement: AccountPositions, accept: bool) -> Entry:
-    group = account.group
-    valuation, day = group.valuation, group.portfolio.day
-
-    def current(ticker: str) -> str:
-        # A broker may be slower, or quicker, to take up a new ticker.
-        return valuation.names.current(ticker, day)
-
-    held = summed((current(ticker), exact(count)) for ticker, count in statement.shares.items())
-    prices = {current(ticker): price for ticker, price in statement.prices.items()}
-    currencies = {current(ticker): code for ticker, code in statement.currencies.items()}
-    cash = cash_in_the_books(account, statement.cash, currencies)
-    seen = valuation.seen([*held, *(account.books.shares if account.stated else ())], day)
-    closes = {ticker: close for name, close in seen["closes"].items() if (ticker := current(name)) in held}
-    _check_unpriced(group, held.keys() - closes.keys())
-    _check_prices(group, closes, prices)
-    rate = group.market.conversion.price
-    unpriced = {
-        ticker: float(
-            np.nan_to_num(abs(float(held[ticker])) * prices[ticker] * rate(currencies.get(ticker), -1))
-        )
-        for ticker in (held.keys() - closes.keys()) & prices.keys()
-    }
-    detail = seen | {
-        "shares": as_text(valuation.called_on(held, day)),
-        "cash": as_text(cash),
-        "revision": group.selection.revision,
-        "unpriced": unpriced,
-        "tolerance": account.settings.cash_tolerance,
-        "accepted": accept,
-    }
-    return Entry(day, Kind.IMPORT, note=f"{len(held)} positions{', accepted' * accept}", detail=detail)
-
-
-def cash_in_the_books(
-    account: Account, cash: Mapping[str | None, Decimal], currencies: Mapping[str, str]
-) -> Amounts:
-    """Under its code if the books have one. `currencies` are those that a file gives its tickers."""
-    market = account.group.market
-    ours, base = market.currency_of, market.conversion.base
-    theirs = {ticker: code for ticker, code in currencies.items() if ticker in ours}
-    for ticker, code in theirs.items():
-        if ours[ticker] not in (None, code):
-            raise InputError(f"The file has {ticker} in {code}, but its prices are in {ours[ticker]}.")
-    named = {code for code, amount in cash.items() if code and amount}
-    # Where the prices name no currency, all that the file names must be one.
-    own = {base} if base else {*theirs.values(), *named}
-    if len(own) > 1 or named - own - market.conversion.prices.keys():
-        raise InputError(
-            f"The account is in several currencies: {', '.join(sorted({*own, *named}))}. Set "
-            "base_currency, and give `instruments` and `fx` under [prices]."
-        )
-    return summed(
-        ((code or account.currency or UNNAMED) if base else UNNAMED, exact(n)) for code, n in cash.items()
-    )
-
-
 def _require_worth(account: Account) -> None:
     is_closed = not (account.is_own or account.books.shares or account.books.cash)
     if not (account.value > 0 or is_closed):
@@ -322,44 +248,3 @@ def _lacking_shorts(account: Account) -> list[Difference]:
         )
         for at in np.flatnonzero(shorts).tolist()
     ]
-
-
-def _check_prices(
-    group: AccountGroup, closes: Mapping[str, float], broker_prices: Mapping[str, float]
-) -> None:
-    both = [ticker for ticker in closes if ticker in broker_prices]
-    for at in np.flatnonzero(
-        is_split_sized(np.array([abs(broker_prices[name]) / closes[name] for name in both]))
-    ):
-        raise InputError(
-            f"The file prices {both[at]} at {broker_prices[both[at]]:g}, but its close on "
-            f"{group.portfolio.day} was {closes[both[at]]:g}. Check the day and the units, "
-            "or remove the file's prices and values."
-        )
-    for ticker in sorted(group.changed_unit.intersection(closes).difference(broker_prices)):
-        raise InputError(
-            f"The close of {ticker} has changed its unit, so {closes[ticker]:g} may be wrong. "
-            "Give its price in the file too, as a check."
-        )
-
-
-def _check_unpriced(group: AccountGroup, unpriced: set[str]) -> None:
-    history = group.market.history
-    ended = {name for name in unpriced if name in group.valuation.columns}
-    ended = {name for name in ended if history.status[-1, group.valuation.columns[name]] == Status.ENDED}
-    for event in history.events if ended else ():
-        if event.action.kind == ActionKind.MERGER and history.tickers[event.column] in ended:
-            raise InputError(
-                f"The file holds {event.action.ticker} after the {event.action} on {event.action.day}. "
-                "List what was paid for it instead, or import the holdings of the day before."
-            )
-    if unpriced - ended:
-        refuse_other_spellings(unpriced - ended, group.selection.universe)
-
-
-def refuse_other_spellings(unmanaged: Collection[str], universe: tuple[str, ...]) -> None:
-    """Were BRK.B not recognised as BRK-B, it would be bought a second time."""
-    for ticker, ours in other_spellings(unmanaged, universe):
-        if ours == ticker:
-            raise InputError(f"{ticker} is held but has no price, so the account cannot be valued.")
-        raise InputError(f"The file holds '{ticker}', which the portfolio calls '{ours}'. Spell it alike.")

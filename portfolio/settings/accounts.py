@@ -20,21 +20,23 @@ _IN_MONEY = ("fee", "min_order")
 
 
 class AccountSettings(OrderSettings):
-    """A key of orders that it leaves out is its portfolio's.
-
-    number: what its broker's files call it. Several are added up.
-    max_drift: beyond this it is off its targets, unless it has bands.
-    cash_tolerance: the share of its value by which an import's cash may differ for no known reason.
-    """
+    """A key of orders that it leaves out is its portfolio's."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    portfolio: str
-    number: tuple[str, ...] = ()
-    currency: CurrencyCode | None = None
-    bands: Bands | None = None
-    max_drift: float = Field(0.05, gt=0, le=1)
-    cash_tolerance: float = Field(0.002, ge=0, le=0.05)
+    portfolio: str = Field(description="The portfolio that it follows.")
+    number: tuple[str, ...] = Field((), description="What its broker's files call it. Several are added up.")
+    currency: CurrencyCode | None = Field(None, description="That of its value, returns and fees.")
+    bands: Bands | None = Field(None, description="Inside these it is left alone.")
+    max_drift: float = Field(
+        0.05, gt=0, le=1, description="Beyond this drift it is off its targets, unless it has bands."
+    )
+    cash_tolerance: float = Field(
+        0.002,
+        ge=0,
+        le=0.05,
+        description="The share of its value by which an import's cash may differ for no known reason.",
+    )
 
     @field_validator("number", mode="before")
     @classmethod

@@ -142,8 +142,8 @@ class Config(Settings):
     dask_address: str | None = None
     prices: PriceSettings = Field(default_factory=PriceSettings)
     portfolios: dict[str, _LivePortfolio] = Field(default_factory=dict, validate_default=True)
-    accounts: dict[str, AccountSettings] = Field(default_factory=dict)
-    accounts_file: FileSetting | None = None
+    accounts: dict[str, AccountSettings] = Field(default_factory=dict, description="Accounts, by name.")
+    accounts_file: FileSetting | None = Field(None, description="A table of further accounts.")
 
     @field_validator("portfolios", mode="before")
     @classmethod

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from portfolio.service.account_reports import AccountSummary, HoldingsReport
     from portfolio.service.entries import Booked
     from portfolio.service.holdings import Imported
-    from portfolio.service.ordering import OrderBatch
+    from portfolio.service.order_lists import OrderBatch
 
 _MOST_LISTED = 30
 

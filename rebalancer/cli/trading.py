@@ -81,13 +81,8 @@ def orders(
 ) -> None:
     """The orders that take an account to the targets, sales first. It places no trades."""
     from portfolio.files import ORDER_LAYOUTS, write_orders
-    from portfolio.service.ordering import (
-        OrderBatch,
-        OrderList,
-        order_table,
-        prepare_all_orders,
-        prepare_orders,
-    )
+    from portfolio.service.order_lists import OrderBatch, OrderList, order_table
+    from portfolio.service.ordering import prepare_all_orders, prepare_orders
     from portfolio.service.workspace import Workspace
     from portfolio.signature import sign
     from portfolio.validation import suggest

@@ -144,6 +144,40 @@ def test_an_activity_statements_lots_count_once_without_their_marks(write):
         read_positions(write(ACTIVITY.replace(",40,", ",45,")))
 
 
+def test_an_activity_statements_cash(write):
+    sections = """Deposits & Withdrawals,Header,Currency,Settle Date,Description,Amount
+Deposits & Withdrawals,Data,USD,2024-01-02,Electronic Fund Transfer,5000
+Deposits & Withdrawals,Data,Total,,,5000
+Dividends,Header,Currency,Date,Description,Amount
+Dividends,Data,USD,2024-01-10,A(US0000000011) Cash Dividend USD 0.25 per Share (Ordinary Dividend),25
+Dividends,Data,Total in EUR,,,23
+Withholding Tax,Header,Currency,Date,Description,Amount,Code
+Withholding Tax,Data,USD,2024-01-10,A(US0000000011) Cash Dividend USD 0.25 per Share - US Tax,-3.75,
+Fees,Header,Subtitle,Currency,Date,Description,Amount
+Fees,Data,Other Fees,EUR,2024-01-11,Market data,-1.5
+Fees,Data,Total,,,,-1.5
+"""
+    found = read_cash_entries(write(ACTIVITY + sections))
+    assert [
+        (each.account, each.day.day, each.kind, each.ticker, each.amount, each.currency) for each in found
+    ] == [
+        ("U1", 2, "flow", None, 5000, "USD"),
+        ("U1", 10, "dividend", "A", 25, "USD"),
+        ("U1", 10, "dividend", "A", -3.75, "USD"),
+        ("U1", 11, "fee", None, -1.5, "EUR"),
+    ]
+
+
+def test_a_plain_table_of_cash_is_signed_by_its_kinds(write):
+    path = write("date,type,amount\n2024-01-02,Deposit,10\n2024-01-03,withdrawal,4\n2024-01-04,fee,1")
+    assert [(each.kind, each.amount) for each in read_cash_entries(path)] == [
+        ("flow", 10),
+        ("flow", -4),
+        ("fee", -1),
+    ]
+    assert read_fills(path) == []
+
+
 def test_flex_positions(write):
     dated_lots = FLEX.replace('levelOfDetail="SUMMARY"', "").replace(
         'levelOfDetail="LOT"', 'openDateTime="20240105"'

@@ -117,5 +117,15 @@ _TRADING_212 = HistoryLayout(
         r"\w+": None,
     },
 )
+# The sections of Interactive Brokers' activity statement that move cash, with the kind of their rows.
+CASH_SECTIONS = {
+    "depositswithdrawals": "flow",
+    "dividends": "dividend",
+    "paymentinlieuofdividends": "dividend",
+    "withholdingtax": "dividend",
+    "interest": "interest",
+    "fees": "fee",
+}
+CASH_SECTION = HistoryLayout(known_by="", day=("(settle)?date",), ticker=("description",), is_signed=True)
 PLAIN_HISTORY = HistoryLayout(known_by="")
 HISTORIES = (_TRADING_212, _INTERACTIVE_BROKERS)

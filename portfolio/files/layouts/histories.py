@@ -5,9 +5,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pyarrow as pa
 
 from portfolio.files.cells.table import SAMPLE_ROWS, Table, listing
-from portfolio.files.layouts.brokers import HISTORIES, PLAIN_HISTORY, HistoryLayout, column_of
+from portfolio.files.layouts.brokers import (
+    CASH_SECTION,
+    CASH_SECTIONS,
+    HISTORIES,
+    PLAIN_HISTORY,
+    HistoryLayout,
+    column_of,
+)
 from portfolio.files.layouts.roles import find_column, is_named, is_total, looks_like_ticker, plain
 from portfolio.files.layouts.statements import activity_parts, is_activity_statement
 
@@ -68,10 +76,10 @@ def locate_histories(table: Table) -> list[History]:
     rows = table.all_rows()
     if is_activity_statement(rows):
         return [
-            in_layout(_only(table.under(rows[at], at + 1, stop), 1, "data"), account)
+            _section(_only(table.under(rows[at], at + 1, stop), 1, "data"), account)
             for account, sections in activity_parts(rows)
             for at, stop in sections.items()
-            if plain(rows[at][0]) == "trades"
+            if plain(rows[at][0]) in ("trades", *CASH_SECTIONS)
         ]
     for at, row in enumerate(rows[:SAMPLE_ROWS]):
         found = _columns(replace(table, header=row), _layout_of(row))
@@ -108,6 +116,22 @@ def in_layout(table: Table, account: str | None = None) -> History:
             raise table.cell_error(cells.index(cell), action, f"is neither {known}. Correct or remove it.")
         meanings[cell] = fitting[0] or ""
     return History(table, layout, account, [meanings[cell] for cell in cells])
+
+
+def _section(table: Table, account: str | None) -> History:
+    kind = CASH_SECTIONS.get(plain(table.header[0]))
+    if kind is None:
+        return in_layout(table, account)
+    # A total stands where a row has its currency, or its kind of fee.
+    table = table.take(
+        np.array([not plain(cell).startswith(("total", "notes")) for cell in table.text(2)], bool)
+    )
+    if (column := column_of(table.header, "description")) is not None:
+        # The payer comes first, as in "AAA(US0000000011) Cash Dividend".
+        payers = (re.match(r"(.+?) ?\([A-Z0-9]{9,12}\)", cell) for cell in table.text(column))
+        cells = pa.chunked_array([[payer[1] if payer else "" for payer in payers]], pa.string())
+        table = replace(table, columns=[*table.columns[:column], cells, *table.columns[column + 1 :]])
+    return History(table, CASH_SECTION, account, [kind] * len(table.lines))
 
 
 def _layout_of(header: list[str]) -> HistoryLayout:

@@ -1,0 +1,78 @@
+"""A thousand accounts of 100 positions beside one: `python -m benchmarks.many_accounts`.
+
+Each account is imported at the end of May, off its targets. The commands run a month later, as real
+processes. Times are processor times of the command, with Python's start. Needs Postgres.
+"""
+
+import os
+import resource
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.interfaces import made_up_prices, project
+from benchmarks.study import print_table
+from tests.support.servers import Postgres
+
+POSITIONS, MANY = 100, 1000
+OPENED, TODAY = "2026-05-29", "2026-06-30"
+CONFIGURATION = """accounts_file = "accounts.csv"
+[prices]
+source = "files"
+path = "prices.parquet"
+[portfolios.model]
+objective = "equal_weight"
+"""
+STEPS = {
+    "First run": f"run --as-of {OPENED}",
+    "Import": f"holdings --all positions.csv --as-of {OPENED}",
+    "Daily job": f"run --as-of {TODAY}",
+    "Value": f"accounts --as-of {TODAY}",
+    "Orders": f"orders --all --output orders.csv --as-of {TODAY}",
+}
+
+
+def write_accounts(closes: pd.Series, count: int) -> None:
+    generator = np.random.default_rng(0)
+    names = pd.Index([f"client{number}" for number in range(count)], name="account")
+    values = np.exp(generator.normal(13.5, 0.7, (count, 1)))
+    money = values * generator.dirichlet(np.full(POSITIONS, 20.0), count)
+    held = pd.DataFrame(np.ceil(money / closes.to_numpy()), names, closes.index)
+    held["CASH"] = (values * 0.01).round(2)
+    held.rename_axis(columns="ticker").stack().rename("shares").to_csv("positions.csv")
+    pd.DataFrame({"portfolio": "model"}, names).to_csv("accounts.csv")
+    Path("rebalancer.toml").write_text(CONFIGURATION)
+
+
+def processor_seconds(command: str, environment: dict[str, str]) -> float:
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    arguments = [sys.executable, "-m", "rebalancer", *shlex.split(command)]
+    done = subprocess.run(arguments, env=os.environ | environment, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"`{command}` failed: {done.stderr}")
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def measured(prices: pd.DataFrame, postgres: Postgres | None, count: int) -> pd.Series:
+    with project(prices, postgres) as environment:
+        write_accounts(prices.loc[OPENED], count)
+        seconds = pd.Series({name: processor_seconds(step, environment) for name, step in STEPS.items()})
+        assert pd.read_csv("orders.csv")["account"].nunique() == count
+    seconds["Value and orders"] = seconds[["Value", "Orders"]].sum()
+    return seconds.drop("First run")
+
+
+def main() -> None:
+    prices = made_up_prices(POSITIONS, 5)
+    with Postgres() as postgres:
+        for name, server in (("SQLite", None), ("Postgres", postgres)):
+            table = pd.DataFrame({str(count): measured(prices, server, count) for count in (1, MANY)})
+            print_table(name, table.assign(ratio=table[str(MANY)] / table["1"]))
+
+
+if __name__ == "__main__":
+    main()
