@@ -30,7 +30,7 @@ _ROLE = NUMBERS.roles[0]
 class Quantity(NamedTuple):
     """`key` is the setting that gives it. `header` matches the plain name of its column among others.
 
-    is_strict: a spreadsheet's error is refused, where a missing number would pass for 0.
+    is_strict: a spreadsheet's error is refused, where a missing number would pass for 0 or a default.
     """
 
     key: str
@@ -132,7 +132,7 @@ def _refuse_errors(table: Table, columns: list[int], quantity: Quantity) -> None
     for column in columns if quantity.is_strict else ():
         if is_text(table.columns[column]) and any_match(table.columns[column], "^#"):
             faulty = np.array([cell.startswith("#") for cell in table.text(column)])
-            table.refuse_cells(faulty, column, "is a spreadsheet's error. Correct it, or write 0.")
+            table.refuse_cells(faulty, column, "is a spreadsheet's error. Write a number in its place.")
 
 
 def _unit(table: Table, column: int) -> float:

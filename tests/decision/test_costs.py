@@ -202,6 +202,12 @@ def test_bad_settings_are_refused(keys, words):
         decided(**keys)
 
 
+def test_a_spreadsheets_error_is_not_taken_for_the_default_fee(tmp_path):
+    (tmp_path / "fees.csv").write_text("ticker,borrow_bps\ndefault,30\nA,#REF!\nB,45\n")
+    with pytest.raises(InputError, match="line 3.*spreadsheet's error"):
+        decided(mandate="long_short", borrow_bps=tmp_path / "fees.csv")
+
+
 def test_a_capacity_table_has_one_backtest_for_each_size():
     keys = {"objective": "mean_variance", "impact": 1, "start": DAY, **QUICK}
     table = portfolio.capacity(PRICES, capitals=[1e9, 1e6], **keys).table

@@ -55,6 +55,8 @@ FeeSetting = Annotated[float | FileSetting | dict[str, float], _number_or_table(
 class TradingTerms(TickerNumbers):
     """A ticker without a number takes that of the entry `default`, or else the least favourable one."""
 
+    is_strict = True
+
     def check_names(self, tickers: Collection[str]) -> None:
         require_same_spelling(self.key, set(self.tickers) - {self._others}, tickers)
         refuse_second_spellings(self.key, self.tickers, tickers)
