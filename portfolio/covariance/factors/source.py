@@ -32,7 +32,8 @@ def factors_of(
         places = np.flatnonzero(np.isin(view.tickers, tickers))
     if (model := view.known("factor_model")) is not None:
         model = model._replace(exposures=model.exposures[places], specific_risk=model.specific_risk[places])
-        return vendor_factors(model, view.returns.take(places, axis=1), view.year_days)
+        returns = view.returns if len(places) == len(view.tickers) else view.returns.take(places, axis=1)
+        return vendor_factors(model, returns, view.year_days)
     data = _characteristics(view)
     data = replace(data, returns=_synchronised(data.returns, view)[:days], groups=group_members(view))
     return fitted_factors(data, rolling.of(data), view.columns[places])
@@ -66,13 +67,12 @@ def exposure_names(market: MarketData) -> list[str]:
 def group_members(view: MarketView) -> dict[str, list[int]]:
     """The groups with a ticker in the universe, as columns of `all_tickers`, under names of their own."""
     taken, members = {MARKET, *STYLES, *view.past_of("exposures")}, {}
-    column_of = {ticker: column for column, ticker in enumerate(view.all_tickers)}
     for grouping in view.directory.groupings:
-        for group in grouping.groups.values():
-            columns = sorted(column_of[ticker] for ticker in group.tickers if ticker in column_of)
-            if view.in_universe[columns].any():
-                members[str(group) if group.label in taken else group.label] = columns
-                taken.add(group.label)
+        places, groups = grouping.places(view.all_tickers), list(grouping.groups.values())
+        for place in np.unique(places[view.in_universe & (places >= 0)]).tolist():
+            group, columns = groups[place], (places == place).nonzero()[0].tolist()
+            members[str(group) if group.label in taken else group.label] = columns
+            taken.add(group.label)
     return members
 
 

@@ -51,10 +51,12 @@ def scores_on(data: Characteristics, rows: slice) -> Scores:
 
 def _of_prices(returns: Matrix, in_universe: Mask, days: int) -> tuple[dict[str, Matrix], Matrix]:
     """For the last `days` rows. Sums over trailing days are products with a band of weights."""
-    absent = np.isnan(returns)
-    gappy = np.flatnonzero(absent.any(axis=0))
-    returns = np.where(absent, 0.0, returns) if gappy.size else returns
-    known = 1.0 - absent[:, gappy]
+    gappy = np.flatnonzero(np.isnan(np.ones(len(returns)) @ returns))
+    absent = np.isnan(returns[:, gappy])
+    known = 1.0 - absent
+    if gappy.size:
+        returns = returns.copy()
+        returns[:, gappy] = np.where(absent, 0.0, returns[:, gappy])
     counts = np.count_nonzero(in_universe) - (1 - known) @ in_universe[gappy]
     market = returns @ in_universe.astype(float) / np.maximum(counts, 1)
 
@@ -68,14 +70,19 @@ def _of_prices(returns: Matrix, in_universe: Mask, days: int) -> tuple[dict[str,
     )
     enough = over_known_days(year) >= _FEWEST_DAYS
     with_market = fading * market
-    products = with_market @ returns
+    products = _times(with_market, returns)
     betas = products / np.maximum(over_known_days(with_market * market), _LEAST_VARIANCE)
-    unexplained = fading @ np.square(returns) - betas * products
+    unexplained = _times(fading, np.square(returns)) - betas * products
     variances = np.maximum(unexplained / np.maximum(over_known_days(fading), 1e-9), _LEAST_VARIANCE)
     last_month, last_year = _log_growth(np.maximum(returns, -0.99), (month, year))
     blank = np.where(enough, 0.0, np.nan)
     raw = (betas, last_year - last_month, -last_month, np.log(variances))
     return {name: values + blank for name, values in zip(OF_PRICES, raw, strict=True)}, variances + blank
+
+
+def _times(band: Matrix, values: Matrix | Mask) -> Matrix:
+    """A few rows are quicker one by one."""
+    return band @ values if len(band) > _FEW_DAYS else np.vecmat(band, values)
 
 
 def _log_growth(returns: Matrix, bands: tuple[Matrix, ...]) -> list[Matrix]:
@@ -91,7 +98,7 @@ def _log_growth(returns: Matrix, bands: tuple[Matrix, ...]) -> list[Matrix]:
 def _liquidity(traded_value: Matrix, days: int) -> Matrix:
     known, quarter = traded_value > 0, _band(days, len(traded_value), QUARTER, np.inf)
     with np.errstate(invalid="ignore"):
-        return np.log(quarter @ np.where(known, traded_value, 0.0) / (quarter @ known))
+        return np.log(_times(quarter, np.where(known, traded_value, 0.0)) / _times(quarter, known))
 
 
 @lru_cache(maxsize=32)

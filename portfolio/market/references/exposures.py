@@ -29,15 +29,16 @@ from portfolio.validation import wrong_type
 # It holds the 501 trading days that a factor model regresses on, under any calendar.
 _RECORDED_PAST = pd.Timedelta(days=800)
 _RECENT_GAPS = 12
-_SHORTEST_LIFE = pd.Timedelta(days=10)
+_SHORTEST_LIFE = np.timedelta64(10, "D")
 
 
 def overdue_since(dates: pd.DatetimeIndex, day: pd.Timestamp) -> pd.Timestamp | None:
     """The last of these updates up to `day`, if it is over twice as old as their longest recent gap."""
-    known = dates[: dates.searchsorted(day, side="right")][-_RECENT_GAPS:]
-    if len(known) < 2 or day - known[-1] <= _SHORTEST_LIFE or known[0] == UNDATED:
+    stamps, today = dates.to_numpy(), day.to_datetime64()
+    known = stamps[: stamps.searchsorted(today, side="right")][-_RECENT_GAPS:]
+    if len(known) < 2 or today - known[-1] <= _SHORTEST_LIFE or known[0] == UNDATED:
         return None
-    return known[-1] if day - known[-1] > 2 * (known[1:] - known[:-1]).max() else None
+    return pd.Timestamp(known[-1]) if today - known[-1] > 2 * np.diff(known).max() else None
 
 
 def as_file(value: Any) -> FileSetting | None:
