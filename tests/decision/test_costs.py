@@ -204,7 +204,7 @@ def test_bad_settings_are_refused(keys, words):
 
 def test_a_spreadsheets_error_is_not_taken_for_the_default_fee(tmp_path):
     (tmp_path / "fees.csv").write_text("ticker,borrow_bps\ndefault,30\nA,#REF!\nB,45\n")
-    with pytest.raises(InputError, match="line 3.*spreadsheet's error"):
+    with pytest.raises(InputError, match=r"line 3.*spreadsheet's error"):
         decided(mandate="long_short", borrow_bps=tmp_path / "fees.csv")
 
 
