@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from portfolio.files.quotes import Quotes
     from portfolio.market.view import LabelledView
     from portfolio.reports.api import report
-    from portfolio.research.api import backtest, capacity, compare, frontier, network, signal_report
+    from portfolio.research.api import backtest, capacity, compare, frontier, network, risk, signal_report
+    from portfolio.service.api import live
 
 _MODULES = {
     "backtest": "portfolio.research.api",
@@ -23,10 +24,12 @@ _MODULES = {
     "compare": "portfolio.research.api",
     "estimate_covariance": "portfolio.covariance",
     "frontier": "portfolio.research.api",
+    "live": "portfolio.service.api",
     "network": "portfolio.research.api",
     "optimize": "portfolio.decision.api",
     "read_prices": "portfolio.files",
     "report": "portfolio.reports.api",
+    "risk": "portfolio.research.api",
     "signal_report": "portfolio.research.api",
     # For users' own code.
     "Bounds": "portfolio.allocation.constraints.user_constraint",
@@ -53,11 +56,13 @@ __all__ = [
     "compare",
     "estimate_covariance",
     "frontier",
+    "live",
     "needs",
     "network",
     "optimize",
     "read_prices",
     "report",
+    "risk",
     "signal_report",
 ]
 

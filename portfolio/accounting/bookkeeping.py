@@ -26,7 +26,7 @@ from portfolio.accounting.journal import (
     summed,
 )
 from portfolio.accounting.open_orders import OpenOrders, Targets
-from portfolio.accounting.performance import Record
+from portfolio.accounting.performance import Cause, Record
 from portfolio.accounting.reconciliation import Expectation, Reconciliation, reconcile
 from portfolio.accounting.valuation import Valuation
 from portfolio.market.facts import is_split_sized
@@ -113,7 +113,12 @@ class Books:
         elif entry.kind == Kind.ORDERS:
             self.orders.issue(entry)
         else:
-            self._post(entry.kind, self._current(entry.shares, entry.day), self._named(entry.cash))
+            payer = self._valuation.names.current(entry.detail.get("ticker", ""), entry.day)
+            self._post(
+                Cause(entry.kind, True, payer),
+                self._current(entry.shares, entry.day),
+                self._named(entry.cash),
+            )
             self.orders.notice(entry)
 
     def _import(self, entry: Entry) -> None:
@@ -167,7 +172,9 @@ class Books:
             infer = self._valuation.infers_splits
             self._apply(split_by(self._row, ticker, Fraction(1), was / unit, infer=infer), earlier.day)
         count = float(self.shares.get(ticker, ZERO))
-        self.record.hold(self._row, ticker, count * unit)
+        self.record.hold(
+            self._row, ticker, count * unit, Cause(Kind.SPLIT if was and unit else Kind.TRANSFER, False)
+        )
         if not (was and unit):
             worth = self._valuation.worth_on(self._row).get(ticker, 0.0)
             self.record.flows[self._row] += count * (unit - was) * worth
@@ -204,7 +211,7 @@ class Books:
             shares = summed((name, exact(count * by.numerator / by.denominator)) for name, by in changes)
             self._note(event, float(count) * float(valuation.rates(currency)[self._row]))
         key = valuation.names.called_on(ticker, day)
-        self._book(Entry(day, kind, shares, cash, key, event.words, derived=True), is_trading=False)
+        self._book(Entry(day, kind, shares, cash, key, event.words, derived=True), Cause(kind, False, ticker))
 
     def _note(self, event: ShareEvent, count_at_rate: float) -> None:
         ticker = event.ticker
@@ -229,27 +236,30 @@ class Books:
 
     def _derive(self, imported: Entry, kind: Kind, shares: Amounts, cash: Amounts) -> None:
         note = f"found by the import in entry {imported.id}"
-        self._book(Entry(imported.day, kind, shares, cash, f"import {imported.id}", note, derived=True))
+        self._book(
+            Entry(imported.day, kind, shares, cash, f"import {imported.id}", note, derived=True),
+            Cause(kind, True),
+        )
 
-    def _book(self, entry: Entry, *, is_trading: bool = True) -> None:
+    def _book(self, entry: Entry, cause: Cause) -> None:
         if any(entry.shares.values()) or any(entry.cash.values()):
-            self._post(entry.kind, entry.shares, entry.cash, is_trading=is_trading)
+            self._post(cause, entry.shares, entry.cash)
             cash = {code: amount for code, amount in entry.cash.items() if amount}
             self.derived.append(
                 replace(entry, shares=self._valuation.called_on(entry.shares, entry.day), cash=cash)
             )
             self.orders.notice(entry)
 
-    def _post(self, kind: Kind, shares: Amounts, cash: Amounts, *, is_trading: bool = True) -> None:
+    def _post(self, cause: Cause, shares: Amounts, cash: Amounts) -> None:
         _add(self.shares, shares.items())
         _add(self.cash, cash.items())
         record, row = self.record, self._row
         for ticker in shares:
-            record.hold(row, ticker, float(self.shares.get(ticker, ZERO)) * self._unit(ticker))
+            record.hold(row, ticker, float(self.shares.get(ticker, ZERO)) * self._unit(ticker), cause)
         for currency, amount in cash.items():
-            record.receive(row, currency, float(amount))
-        if is_trading:
-            (record.flows if kind in FLOWS else record.trading)[row] += self._worth(shares, cash)
+            record.receive(row, currency, float(amount), cause)
+        if cause.is_trading:
+            (record.flows if cause.kind in FLOWS else record.trading)[row] += self._worth(shares, cash)
 
     def _worth(self, shares: Amounts, cash: Amounts) -> float:
         worth, rates = self._valuation.worth_on(self._row), self._valuation.rates

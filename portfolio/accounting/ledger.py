@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -40,6 +41,15 @@ class Trade:
     exits: Mask
 
 
+class Stretch(NamedTuple):
+    """`weights` were held at the close of row `day`, and left to drift up to that of row `until`."""
+
+    day: int
+    until: int
+    weights: Vector
+    rates: Rates
+
+
 def turnover(before: Vector, after: Vector) -> float:
     """One-way: half the sum of absolute changes."""
     return 0.5 * float(np.abs(after - before).sum())
@@ -49,6 +59,7 @@ class Ledger:
     """A portfolio's weights at the close of row `day`, and its daily record up to there.
 
     Cash is whatever the weights leave of 1. Each record is an array over all rows of `booked`.
+    `lost_to_trading` is what trades took off each day's return. `stretches` are what was held between them.
     """
 
     def __init__(
@@ -68,6 +79,8 @@ class Ledger:
         self.rates = Rates(Tariff())
         self.opened: int | None = None
         self.returns, self.costs, self.traded, self.gross, self.net, self.drift = np.zeros((6, len(booked)))
+        self.lost_to_trading = np.zeros(len(booked))
+        self.stretches: list[Stretch] = []
 
     @classmethod
     def of(cls, market: MarketData, day: int) -> Self:
@@ -109,9 +122,11 @@ class Ledger:
     def _drift(self, until: int) -> Vector:
         """Fill in the record up to row `until` as if nothing is traded, and return the weights there."""
         rows = slice(self.day + 1, until + 1)
-        values, invested, gross, fees, worth = self._grown(rows)
+        stretch = self._stretch_to(until)
+        values, invested, gross, fees, worth = self.grown(stretch)
         if worth[worth.argmin()] <= _NOTHING:
             raise self._ruined(self.day + 1 + int(np.argmax(worth <= _NOTHING)))
+        self.stretches.append(stretch)
         worth_before = np.concatenate(([1.0], worth[:-1]))
         values /= worth[:, None]
         self.returns[rows] = worth / worth_before - 1
@@ -125,20 +140,25 @@ class Ledger:
         until = min(until, self.quiet_until)
         if until <= self.day:
             return np.empty((0, len(self.weights)))
-        values, *_, worth = self._grown(slice(self.day + 1, until + 1))
+        values, *_, worth = self.grown(self._stretch_to(until))
         return values / np.maximum(worth, _NOTHING)[:, None]
 
-    def _grown(self, rows: slice) -> tuple[Matrix, Vector, Vector, Vector | None, Vector]:
-        """Per 1 of today's value: the positions, their net and gross sums, any fees, and the whole."""
+    def _stretch_to(self, until: int) -> Stretch:
+        return Stretch(self.day, until, self.weights, self.rates)
+
+    def grown(self, stretch: Stretch) -> tuple[Matrix, Vector, Vector, Vector | None, Vector]:
+        """Per 1 of its first value: the positions, their net and gross sums, any fees, and the whole."""
+        rows = slice(stretch.day + 1, stretch.until + 1)
         values = self._booked[rows] + 1.0
-        values[0] *= self.weights
+        values[0] *= stretch.weights
         np.multiply.accumulate(values, axis=0, out=values)
         invested, gross = values @ self._ones, np.abs(values) @ self._ones
-        fees = self.rates.cost.borrowing_charges(self.weights, values, rows)
-        return values, invested, gross, fees, invested + self._cash(len(values), fees)
+        fees = stretch.rates.cost.borrowing_charges(stretch.weights, values, rows)
+        return values, invested, gross, fees, invested + self._cash(stretch, fees)
 
     def _ruined(self, day: int) -> RuinError:
         self._drift_to(day - 1)
+        self.stretches.append(self._stretch_to(day))
         self.day, self.returns[day], self.weights = day, -1.0, np.zeros_like(self.weights)
         return RuinError("The portfolio lost all its value. Lower max_gross, or check its prices.")
 
@@ -177,7 +197,7 @@ class Ledger:
         growth = np.ones((days[-1] + 1 - self.day, len(self.targets) + 1))
         growth[1:, :-1] += self._booked[rows]
         np.multiply.accumulate(growth, axis=0, out=growth)
-        growth[1:, -1] = self._interest(len(growth) - 1)
+        growth[1:, -1] = self.interest(self._stretch_to(int(days[-1])))
         last_trade = np.repeat(np.concatenate(([0], at[:-1] + 1)), np.diff(at, prepend=-1))
         net = float(self.targets @ self._ones)
         values = growth[1:] / growth[last_trade] * np.append(self.targets, 1 - net)
@@ -189,7 +209,12 @@ class Ledger:
         self.drift[rows] = 0.5 * (np.abs(weights - self.targets) @ self._ones)
         self.traded[days] = self.drift[days]
         self.costs[days] = 2 * self.traded[days] * self.rates.cost.spreads
-        self.returns[days] -= self.costs[days] * (1 + self.returns[days])
+        self.lost_to_trading[days] = self.costs[days] * (1 + self.returns[days])
+        self.returns[days] -= self.lost_to_trading[days]
+        self.stretches += [
+            Stretch(day, until, self.targets, self.rates)
+            for day, until in pairwise([self.day, *days.tolist()])
+        ]
         self.gross[days], self.net[days], self.drift[days] = net, net, 0.0
         self.day = int(days[-1])
         return weights
@@ -197,7 +222,9 @@ class Ledger:
     def _trade(self, executed: Vector, kept: Mask | None, rates: Rates) -> None:
         sizes = np.abs(executed - self.weights)
         traded, cost = 0.5 * float(sizes @ self._ones), rates.cost.trading_charge(sizes)
-        self.returns[self.day] -= cost * (1 + self.returns[self.day])
+        lost = cost * (1 + self.returns[self.day])
+        self.returns[self.day] -= lost
+        self.lost_to_trading[self.day] += lost
         self.costs[self.day] += cost
         self.traded[self.day] += traded
         self.rates = rates
@@ -224,16 +251,16 @@ class Ledger:
             change -= purchases * min(shortfall / purchases.sum(), 1.0)
         return self.weights + change
 
-    def _cash(self, days: int, fees: Vector | None) -> Vector | float:
-        cash = 1 - float(self.weights @ self._ones)
-        if fees is None and not self.rates.risk_free_rate and self._cash_returns is None:
+    def _cash(self, stretch: Stretch, fees: Vector | None) -> Vector | float:
+        cash = 1 - float(stretch.weights @ self._ones)
+        if fees is None and not stretch.rates.risk_free_rate and self._cash_returns is None:
             return cash
-        interest = self._interest(days)
+        interest = self.interest(stretch)
         return interest * (cash if fees is None else cash - np.cumsum(fees / interest))
 
-    def _interest(self, days: int) -> NDArray[np.floating]:
-        """What 1 of today's cash grows to on each of the next days."""
-        rate = self.rates.risk_free_rate
+    def interest(self, stretch: Stretch) -> NDArray[np.floating]:
+        """What 1 of its first cash grows to on each of its days."""
+        rate = stretch.rates.risk_free_rate
         if rate or self._cash_returns is None:
-            return (1 + rate / self._year_days) ** np.arange(1, days + 1)
-        return np.cumprod(1 + self._cash_returns[self.day + 1 : self.day + 1 + days])
+            return (1 + rate / self._year_days) ** np.arange(1, stretch.until - stretch.day + 1)
+        return np.cumprod(1 + self._cash_returns[stretch.day + 1 : stretch.until + 1])

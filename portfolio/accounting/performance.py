@@ -2,16 +2,28 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from portfolio.accounting.contributions import BORROWING, CASH, COSTS, Contributions
+from portfolio.accounting.journal import FLOWS, Kind
 from portfolio.accounting.valuation import Valuation
-from portfolio.units import Vector
+from portfolio.units import Indices, Matrix, Vector
 
 _YEAR = 365
 # Less than this is an empty account, which has no return.
 _EMPTY = 0.005
 _WIDEST_LOG_RETURN = 20.0
+_APART = {Kind.FILL: COSTS, Kind.FEE: "fees"}
+
+
+class Cause(NamedTuple):
+    """Why shares or cash changed. What a dividend or a merger brings belongs to its `ticker`."""
+
+    kind: Kind
+    is_trading: bool
+    ticker: str = ""
 
 
 @dataclass(frozen=True)
@@ -38,47 +50,106 @@ class Record:
         self._held: dict[int, float] = {}
         self._moves: list[tuple[int, int, float]] = []
         self._cash: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
+        self._causes: list[Cause] = []
+        self._cash_causes: defaultdict[str, list[Cause]] = defaultdict(list)
 
     @property
     def is_empty(self) -> bool:
         return not (self._moves or self._cash)
 
-    def hold(self, row: int, ticker: str, count: float) -> None:
+    def hold(self, row: int, ticker: str, count: float, cause: Cause) -> None:
         column = self._valuation.columns.get(ticker)
         if column is not None and (change := count - self._held.get(column, 0.0)):
             self._moves.append((row - self.first, column, change))
+            self._causes.append(cause)
             self._held[column] = count
 
-    def receive(self, row: int, currency: str, amount: float) -> None:
+    def receive(self, row: int, currency: str, amount: float, cause: Cause) -> None:
         self._cash[currency].append((row - self.first, amount))
+        self._cash_causes[currency].append(cause)
 
     def returns(self, currency: str | None) -> Returns:
         valuation = self._valuation
-        rates = valuation.rates(currency)[self.first :]
-        flows, trading = np.zeros((2, len(rates)))
-        for by_day, by_row in ((flows, self.flows), (trading, self.trading)):
-            by_day[[row - self.first for row in by_row]] = list(by_row.values())
-        values, flows, trading = self._values() / rates, flows / rates, trading / rates
+        values, flows, trading = self._in(currency)
         growth = time_weighted_growth(values, flows, trading)
         ages = np.array([(valuation.days[-1] - day).days for day in valuation.days[self.first :]])
         whole = money_weighted_return(flows, ages, values[-1]) if ages[0] else float(growth[-1] - 1)
         yearly = None if whole is None or ages[0] < _YEAR else float((1 + whole) ** (_YEAR / ages[0]) - 1)
         return Returns(growth, float(flows.sum()), float(growth[-1] - 1), whole, yearly)
 
+    def contributions(self, currency: str | None, rows: slice) -> Contributions:
+        """To the time-weighted return, on some of the market's rows."""
+        values, flows, trading = self._in(currency)
+        rates = self._valuation.rates(currency)[self.first :]
+        worth, (used, held) = self._valuation.worth[self.first :] / rates[:, None], self._holdings()
+        opening, gains = np.zeros((2, *worth.shape))
+        opening[1:, used] = held[:-1] * worth[:-1, used]
+        gains[1:, used] = held[:-1] * np.diff(worth[:, used], axis=0)
+        # What 1 of money adds to the day's return, as `time_weighted_growth` counts it.
+        after_deposit, before = np.where(flows > 0, trading, 0.0), np.concatenate(([0.0], values[:-1]))
+        market = _ratio(values - flows - after_deposit, before)
+        scale = np.divide(1.0, before, out=np.zeros(len(before)), where=before > _EMPTY)
+        shared = values - after_deposit
+        of_trades = np.where(flows > 0, market / np.where(shared > _EMPTY, shared, np.inf), scale)
+        gains *= scale[:, None]
+        apart = defaultdict(
+            lambda: np.zeros(len(values)), {name: np.zeros(len(values)) for name in (COSTS, BORROWING, CASH)}
+        )
+
+        def credit(row: int, amount: float, cause: Cause, column: int | None) -> None:
+            if cause.kind not in FLOWS:
+                amount *= (of_trades if cause.is_trading else scale)[row]
+                column = self._valuation.columns.get(cause.ticker, column)
+                if cause.kind in _APART or column is None:
+                    apart[_APART.get(cause.kind, CASH)][row] += amount
+                else:
+                    gains[row, column] += amount
+
+        for (row, column, change), cause in zip(self._moves, self._causes, strict=True):
+            credit(row, change * worth[row, column], cause, column)
+        for code, moves in self._cash.items():
+            prices = self._valuation.rates(code)[self.first :] / rates
+            apart[CASH][1:] += self._balance(code)[:-1] * np.diff(prices) * scale[1:]
+            for (row, amount), cause in zip(moves, self._cash_causes[code], strict=True):
+                credit(row, amount * prices[row], cause, None)
+        own = slice(rows.start - self.first, rows.stop - self.first)
+        return Contributions(
+            market=self._valuation.market,
+            rows=rows,
+            opened=self.first,
+            returns=(market * _ratio(values, shared) - 1)[own],
+            weights=opening[own] * scale[own, None],
+            gains=gains[own],
+            apart={name: daily[own] for name, daily in apart.items()},
+            currency=currency,
+        )
+
+    def _in(self, currency: str | None) -> tuple[Vector, Vector, Vector]:
+        """Each day's value, flows and trading."""
+        rates = self._valuation.rates(currency)[self.first :]
+        flows, trading = np.zeros((2, len(rates)))
+        for by_day, by_row in ((flows, self.flows), (trading, self.trading)):
+            by_day[[row - self.first for row in by_row]] = list(by_row.values())
+        return self._values() / rates, flows / rates, trading / rates
+
     def _values(self) -> Vector:
-        worth = self._valuation.worth[self.first :]
-        values: Vector = np.zeros(len(worth))
-        if self._moves:
-            rows, columns, changes = map(np.array, zip(*self._moves, strict=True))
-            used, places = np.unique(columns, return_inverse=True)
-            held = np.zeros((len(worth), len(used)))
-            np.add.at(held, (rows, places), changes)
-            values += np.einsum("ij,ij->i", held.cumsum(axis=0), worth[:, used])
-        for currency, moves in self._cash.items():
-            rows, amounts = map(np.array, zip(*moves, strict=True))
-            balance = np.bincount(rows, amounts, len(worth)).cumsum()
-            values += balance * self._valuation.rates(currency)[self.first :]
+        used, held = self._holdings()
+        values: Vector = np.einsum("ij,ij->i", held, self._valuation.worth[self.first :, used])
+        for currency in self._cash:
+            values += self._balance(currency) * self._valuation.rates(currency)[self.first :]
         return values
+
+    def _holdings(self) -> tuple[Indices, Matrix]:
+        """The columns that were ever held, and their shares at each close."""
+        rows, columns, changes = np.array(self._moves).reshape(-1, 3).T
+        used, places = np.unique(columns.astype(np.intp), return_inverse=True)
+        held = np.zeros((len(self._valuation.days) - self.first, len(used)))
+        np.add.at(held, (rows.astype(np.intp), places), changes)
+        return used, held.cumsum(axis=0)
+
+    def _balance(self, currency: str) -> Vector:
+        rows, amounts = map(np.array, zip(*self._cash[currency], strict=True))
+        return np.bincount(rows, amounts, len(self._valuation.days) - self.first).cumsum(dtype=float)
 
 
 def time_weighted_growth(values: Vector, flows: Vector, trading: Vector) -> Vector:

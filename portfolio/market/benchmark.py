@@ -52,8 +52,12 @@ class DriftingBenchmark:
     @cached_property
     def returns(self) -> Vector:
         """On every row; NaN until it has weights."""
+        return np.vecdot(self.opening_weights(), self._history.booked)
+
+    def opening_weights(self) -> Matrix:
+        """What it held at the close before each row; NaN until it has weights."""
         history = self._history
-        returns = np.full(len(history.days), np.nan)
+        opening = np.full(history.booked.shape, np.nan)
         rows = np.array([self._stated.row_on(day) for day in history.days[:-1]])
         for row in np.unique(rows[rows >= 0]).tolist():
             start, end = np.flatnonzero(rows == row)[[0, -1]].tolist()
@@ -64,9 +68,9 @@ class DriftingBenchmark:
                 values = self._values(weights, self._row_of(dated), end)[start - end - 1 :]
             else:
                 continue
-            after, totals = slice(start + 1, end + 2), values.sum(axis=1)
-            np.divide(np.vecdot(values, history.booked[after]), totals, out=returns[after], where=totals > 0)
-        return returns
+            after, totals = slice(start + 1, end + 2), values.sum(axis=1, keepdims=True)
+            np.divide(values, totals, out=opening[after], where=totals > 0)
+        return opening
 
     def _reaches(self, dated: date) -> bool:
         return bool(np.datetime64(dated) + _LONGEST_BREAK >= self._history.dates[0])

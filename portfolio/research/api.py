@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from portfolio.decision import Decision
 from portfolio.decision.api import Day, Prices, held_vector, parse_span, prepare, row_as_of
+from portfolio.errors import InputError
 from portfolio.memory import explaining_memory
 from portfolio.research.backtest import Backtest, run_backtest
 from portfolio.research.capacity import Capacity, checked_capitals, run_capacity
 from portfolio.research.comparison import Ranking, plan_comparison, run_comparison
 from portfolio.research.frontier import DEFAULT_POINTS, FRONTIER_OBJECTIVES, Frontier, efficient_frontier
+from portfolio.research.risk import Positions, Risk, asked_of, risk_of
 from portfolio.research.signal_report import SignalReport, report_on_signals, signal_rows
 from portfolio.settings.comparison import CompareSettings
 from portfolio.settings.configuration import PortfolioConfig
@@ -107,6 +110,39 @@ def capacity(
         settings["capital"] = sizes[0]
     market, strategy = prepare(prices, end, **settings)
     return run_capacity(market, strategy, sizes, parse_span(start, end), on_progress)
+
+
+@explaining_memory()
+def risk(
+    prices: Prices | Decision,
+    weights: Mapping[str, float] | pd.Series | None = None,
+    *,
+    as_of: Day | None = None,
+    shocks: Mapping[str, Any] | None = None,
+    capital: float | None = None,
+    **settings: Any,
+) -> Risk:
+    """What any `weights` can lose, as known on `as_of`. Or pass a decision alone, for its targets."""
+    if isinstance(prices, Decision):
+        if weights is not None or as_of is not None or settings:
+            raise InputError("A decision has its own weights, day and settings. Give only shocks or capital.")
+        market, strategy = prices.market, prices.strategy
+        asked, capital = asked_of(strategy, shocks, capital)
+        return risk_of(
+            Positions(market, prices.day, strategy, prices.targets, value=capital), asked, market, "targets"
+        )
+    if weights is None:
+        raise InputError("weights: pass them by ticker, such as {'AAPL': 0.6, 'XOM': 0.4}.")
+    market, strategy = prepare(prices, as_of, **settings)
+    asked, capital = asked_of(strategy, shocks, capital)
+    try:
+        held = held_vector(market, strategy, weights)
+    except InputError as error:
+        raise InputError(str(error).replace("current:", "weights:", 1)) from None
+    day = row_as_of(market.history.days, as_of)
+    return risk_of(
+        Positions(market, day, strategy, held, chosen=False, value=capital), asked, market, "weights"
+    )
 
 
 @explaining_memory()

@@ -1,24 +1,28 @@
 """A backtest and its result."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from portfolio.accounting.contributions import of_ledger
 from portfolio.decision import Decision
+from portfolio.decision.api import Day, parse_span
 from portfolio.decision.doubts import Doubt, Reviewer
 from portfolio.decision.given_weights import first_day_to_buy
 from portfolio.decision.threads import threads_for
 from portfolio.errors import InputError
 from portfolio.market.data import MarketData
 from portfolio.research import events
+from portfolio.research.attribution import Attributable, Attribution, attribute, rows_between
 from portfolio.research.export import Exportable
 from portfolio.research.measures import market_bought_on
 from portfolio.research.periods import AVERAGED, period_table
 from portfolio.research.reliability import absolute_reliability, mean_of_known, relative_reliability
+from portfolio.research.risk import Positions, Risk, asked_of, risk_of
 from portfolio.research.signal_report import SignalReport, report_on_signals
 from portfolio.research.summary import Summary, performance, trading
 from portfolio.research.walk import Walk, walk_together
@@ -27,7 +31,7 @@ from portfolio.settings.strategy import Strategy
 _MOST_DOUBTS = 5
 
 
-class Backtest(Exportable):
+class Backtest(Exportable, Attributable):
     """What the job would have done. Tables and measures are computed when first asked for."""
 
     def __init__(self, walk: Walk) -> None:
@@ -102,6 +106,24 @@ class Backtest(Exportable):
         if market.cash is None:
             return self.strategy.fixed_rate
         return market.year_days * float(market.cash.earned[self.rows].mean())
+
+    def attribution_report(
+        self, start: Day | None = None, end: Day | None = None, by: Sequence[str] | None = None
+    ) -> Attribution:
+        rows = rows_between(self._history.days, self.rows, *parse_span(start, end))
+        return attribute(of_ledger(self.walk.ledger, self.walk.market, rows, self._opened), by)
+
+    def risk(
+        self,
+        *,
+        shocks: Mapping[str, Any] | None = None,
+        capital: float | None = None,
+        simulated: bool = False,
+    ) -> Risk:
+        """Of the positions on the last day. `simulated` prices hold no crisis to replay."""
+        walk, (settings, capital) = self.walk, asked_of(self.strategy, shocks, capital)
+        positions = Positions(walk.market, walk.end, self.strategy, walk.ledger.weights, value=capital)
+        return risk_of(positions, settings, None if simulated else walk.market, "positions")
 
     @property
     def has_signals(self) -> bool:

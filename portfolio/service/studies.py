@@ -145,6 +145,12 @@ class Study:
             result.notes.append(f"The weights held are those of the last run, on {since}.")
         return result
 
+    def earlier_prices(self, selection: PriceSelection, until: date) -> MarketData:
+        """The `selection`, for which the source is asked only about the days up to `until`."""
+        if self.workspace.config.prices.feed.source.overlap is None:
+            return self._straight_from_the_source(selection)
+        return self._through_the_store(selection, until)
+
     def _market(self, held: Collection[str] = ()) -> MarketData:
         """Up to the last close that has a price. `held` may have left the universe."""
         config, database = self.workspace.config, self.workspace.database
@@ -165,9 +171,10 @@ class Study:
         check_references(self.settings, market)
         return market
 
-    def _through_the_store(self, selection: PriceSelection) -> MarketData:
+    def _through_the_store(self, selection: PriceSelection, until: date = date.max) -> MarketData:
         database, markets = self.workspace.database, MarketLoader()
-        downloaded = download(database, self.workspace.config.prices.feed, selection)
+        asked = selection.model_copy(update={"as_of": min(selection.as_of, until)})
+        downloaded = download(database, self.workspace.config.prices.feed, asked)
         downloaded.store(database, markets.bars)
         downloaded.require_answers()
         with database.read() as session:

@@ -21,6 +21,7 @@ from portfolio.settings.conditions import conditions_of
 from portfolio.settings.guards import Guards
 from portfolio.settings.idle import Condition, of_file, refuse_idle
 from portfolio.settings.prices import PriceSettings
+from portfolio.settings.risk import RiskSettings
 from portfolio.settings.strategy import MOST_FRACTION, Strategy
 from portfolio.settings.toml_file import find_config, read_toml
 from portfolio.settings.variants import with_keys
@@ -31,7 +32,7 @@ _MOST_DAILY_TURNOVER = 0.2
 _MOST_GUARDED_TURNOVER = 4.0
 
 
-class PortfolioConfig(Strategy):
+class PortfolioConfig(Strategy, RiskSettings):
     """A strategy, and how it is run with real money."""
 
     tickers: tuple[str, ...] | FileSetting | None = None

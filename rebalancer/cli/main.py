@@ -11,6 +11,7 @@ import typer
 from portfolio.errors import InputError, RebalancerError
 from portfolio.memory import explaining_memory
 from rebalancer.cli import (
+    analysis,
     auditing,
     controlling,
     database,
@@ -40,7 +41,14 @@ app = typer.Typer(
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Start": [setting_up.demo, setting_up.init, running.optimize],
     "Run": [running.run, running.rebalance, setting_up.serve, database.migrate, database.backup],
-    "Look": [reading.status, reading.weights, reading.history, reading.metrics],
+    "Look": [
+        reading.status,
+        reading.weights,
+        reading.history,
+        analysis.attribution,
+        analysis.risk,
+        reading.metrics,
+    ],
     "Research": [
         research.backtest,
         research.compare,

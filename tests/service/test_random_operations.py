@@ -8,11 +8,13 @@ import pytest
 
 from portfolio.errors import BlockedError
 from portfolio.service import approval, freezing
+from portfolio.service.attribution import attribution_of
 from portfolio.service.holdings import import_holdings
 from portfolio.service.job import Job, RunRequest
 from portfolio.service.recording import ManualRequest
 from portfolio.service.workspace import Workspace
 from portfolio.signature import sign
+from tests.support.attribution import assert_whole
 from tests.support.commands import rebalancer
 from tests.support.portfolios import configure, made_up_prices, track, write_prices
 
@@ -97,7 +99,9 @@ class Operations:
         shares = dict(zip(TICKERS[1:], self.random.uniform(1, 9, 4).tolist(), strict=True))
         self.run()
         pd.Series(shares, name="shares").to_csv("positions.csv", index_label="ticker")
-        import_holdings(self.workspace, "core", BY, file=Path("positions.csv"), cash=50, as_of=self.day)
+        import_holdings(
+            self.workspace, "core", BY, file=Path("positions.csv"), cash=50, as_of=self.day, accept=True
+        )
         worth = pd.Series(shares).reindex(TICKERS, fill_value=0) * self.prices.iloc[self.row].fillna(0)
         self.events.append({"row": self.row, "imported": worth / (worth.sum() + 50)})
 
@@ -137,4 +141,5 @@ def test_the_track_record_follows_the_shares_and_every_decision_replays(home, se
     operations.run()
     expected = values_by_shares(operations.prices.iloc[: operations.row + 1], operations.events)
     assert track()["value"].to_numpy() == pytest.approx(expected, rel=1e-9)
+    assert_whole(attribution_of(operations.workspace, "core"), expected[-1] - 1)
     rebalancer("replay", "core", "--all")

@@ -91,6 +91,25 @@ class RollingRegressions:
         return [known.factor_returns[days]], [known.explained[days]]
 
 
+def held_exposures(data: Characteristics, weights: Matrix) -> tuple[tuple[str, ...], Matrix, Matrix]:
+    """The factors, and for each of the last days the exposures of that day's `weights` and the returns.
+
+    The scores are those of the close before, so the window's first day has none.
+    """
+    design, days, exposures, returns = _Design(data), len(data.returns), [], []
+    for begin in range(days - len(weights), days, _BLOCK_DAYS):
+        rows = np.arange(begin, min(begin + _BLOCK_DAYS, days))
+        scores = scores_on(data, slice(max(begin - 1, 0), max(rows[-1], 1)))
+        if begin == 0:
+            values = np.concatenate([np.zeros_like(scores.values[:1]), scores.values])[: len(rows)]
+            unknown = np.full_like(scores.own_variances[:1], np.nan)
+            scores = Scores(scores.names, values, np.concatenate([unknown, scores.own_variances]))
+        held = weights[rows - days]
+        exposures.append(np.hstack([held @ design.members.T, (scores.values @ held[..., None])[..., 0]]))
+        returns.append(design.regress(scores, data.returns[rows])[0])
+    return (MARKET, *data.groups, *scores.names), np.concatenate(exposures), np.concatenate(returns)
+
+
 def first_regressed_row(days: int) -> int:
     """The window's first year only sets the styles, or its first half if it is under two years long."""
     return max(days - MOST_DAYS, min(YEAR, days // 2), 1)
@@ -101,25 +120,25 @@ class _Design:
 
     def __init__(self, data: Characteristics) -> None:
         self._in_universe = data.in_universe
-        self._members = np.zeros((1 + len(data.groups), len(data.in_universe)))
-        self._members[0] = 1
-        for row, columns in zip(self._members[1:], data.groups.values(), strict=True):
+        self.members = np.zeros((1 + len(data.groups), len(data.in_universe)))
+        self.members[0] = 1
+        for row, columns in zip(self.members[1:], data.groups.values(), strict=True):
             row[columns] = 1
-        self._pairs = np.nonzero(np.triu(self._members @ self._members.T))
-        self._in_both = self._members[self._pairs[0]] * self._members[self._pairs[1]]
+        self._pairs = np.nonzero(np.triu(self.members @ self.members.T))
+        self._in_both = self.members[self._pairs[0]] * self.members[self._pairs[1]]
 
     def regress(self, scores: Scores, returns: Matrix) -> tuple[Matrix, Matrix]:
         """The factors' returns, and what they explain. Row t of `returns` follows row t of `scores`."""
         values, known = scores.values[: len(returns)], ~np.isnan(returns)
         weights = self._weights(scores.own_variances[: len(returns)], known)
         weighted = weights * np.where(known, returns, 0.0)
-        targets = np.hstack([weighted @ self._members.T, (values @ weighted[..., None])[..., 0]])
+        targets = np.hstack([weighted @ self.members.T, (values @ weighted[..., None])[..., 0]])
         found = np.linalg.solve(self._normal_matrices(values, weights), targets[..., None])[..., 0]
-        fixed = len(self._members)
-        return found, found[:, :fixed] @ self._members + (found[:, None, fixed:] @ values)[:, 0]
+        fixed = len(self.members)
+        return found, found[:, :fixed] @ self.members + (found[:, None, fixed:] @ values)[:, 0]
 
     def on_last_day(self, scores: Scores) -> tuple[Matrix, Vector]:
-        exposures = np.vstack([self._members, scores.values[-1]]).T
+        exposures = np.vstack([self.members, scores.values[-1]]).T
         weights = self._weights(scores.own_variances[-1:], self._in_universe)
         inverse = np.linalg.inv(self._normal_matrices(scores.values[-1:], weights)[0])
         return exposures, weights[0] * np.vecdot(exposures @ inverse, exposures)
@@ -135,12 +154,12 @@ class _Design:
         return weights * (np.maximum(counts, 1) / np.maximum(weights.sum(axis=1, keepdims=True), 1e-9))
 
     def _normal_matrices(self, values: np.ndarray, weights: Matrix) -> np.ndarray:
-        (days, styles, tickers), fixed = values.shape, len(self._members)
+        (days, styles, tickers), fixed = values.shape, len(self.members)
         weighted = values * weights[:, None]
         matrices = np.zeros((days, fixed + styles, fixed + styles))
         rows, columns = self._pairs
         matrices[:, rows, columns] = matrices[:, columns, rows] = weights @ self._in_both.T
-        across = (weighted.reshape(-1, tickers) @ self._members.T).reshape(days, styles, fixed)
+        across = (weighted.reshape(-1, tickers) @ self.members.T).reshape(days, styles, fixed)
         matrices[:, fixed:, :fixed], matrices[:, :fixed, fixed:] = across, across.mT
         matrices[:, fixed:, fixed:] = weighted @ values.mT
         return matrices + np.diag([1e-9, *[_GROUP_PRIOR] * (fixed - 1), *[_STYLE_PRIOR] * styles])

@@ -10,7 +10,7 @@ import numpy as np
 from portfolio.covariance.factors.characteristics import Characteristics
 from portfolio.covariance.factors.fitted import fitted_factors
 from portfolio.covariance.factors.named import NamedFactors
-from portfolio.covariance.factors.regression import MARKET, RollingRegressions
+from portfolio.covariance.factors.regression import MARKET, RollingRegressions, held_exposures
 from portfolio.covariance.factors.styles import LIQUIDITY, OF_PRICES, SIZE, STYLES, scores_on
 from portfolio.covariance.factors.vendor import vendor_factors
 from portfolio.covariance.gaps import MIN_RETURNS
@@ -37,6 +37,11 @@ def factors_of(
     data = _characteristics(view)
     data = replace(data, returns=_synchronised(data.returns, view)[:days], groups=group_members(view))
     return fitted_factors(data, rolling.of(data), view.columns[places])
+
+
+def factor_record(view: MarketView, weights: Matrix) -> tuple[tuple[str, ...], Matrix, Matrix]:
+    """As `held_exposures`, for weights of `all_tickers`. The returns are as booked, and not synchronised."""
+    return held_exposures(replace(_characteristics(view), groups=group_members(view)), weights)
 
 
 def given_exposures(view: MarketView) -> dict[str, Vector]:

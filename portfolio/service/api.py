@@ -1,0 +1,57 @@
+"""A live portfolio or an account from Python, with the answers that a backtest gives."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from portfolio.decision.api import Day, parse_day
+from portfolio.research.attribution import Attributable, Attribution
+from portfolio.research.risk import Risk
+from portfolio.service.attribution import attribution_of
+from portfolio.service.risk import risk_report
+from portfolio.service.workspace import Workspace
+from portfolio.validation import as_path, wrong_type
+
+
+@dataclass(frozen=True, repr=False)
+class Live(Attributable):
+    """Each answer is read from the database when it is asked for."""
+
+    workspace: Workspace
+    name: str
+    account: bool = False
+
+    def attribution_report(
+        self, start: Day | None = None, end: Day | None = None, by: Sequence[str] | None = None
+    ) -> Attribution:
+        span = _date(start, "start"), _date(end, "end")
+        return attribution_of(self.workspace, self.name, *span, by, account=self.account)
+
+    def risk(
+        self,
+        as_of: Day | None = None,
+        *,
+        targets: bool = False,
+        shocks: Mapping[str, Any] | None = None,
+        capital: float | None = None,
+    ) -> Risk:
+        asked: dict[str, Any] = {"targets": targets, "shocks": shocks, "capital": capital}
+        return risk_report(self.workspace, self.name, _date(as_of, "as_of"), account=self.account, **asked)
+
+    def __repr__(self) -> str:
+        return f"Live({self.name!r})"
+
+
+def live(name: str, config: Path | str | None = None, *, account: bool = False) -> Live:
+    """A configured portfolio or account. With `account`, a portfolio's name means its own account."""
+    if not isinstance(name, str):
+        raise wrong_type("name", "the name of a portfolio or an account", name)
+    workspace = Workspace.open(None if config is None else as_path("config", config))
+    workspace.config.account(name)
+    return Live(workspace, name, account)
+
+
+def _date(day: Day | None, name: str) -> date | None:
+    return None if day is None else parse_day(day, name).date()
