@@ -119,10 +119,8 @@ def _allocate_within(method: Method, task: Task) -> Allocation:
 
 
 def _needs_search(method: Method, limits: Limits) -> bool:
-    """The objectives with penalties meet a count of positions, if it comes alone, by their own means."""
-    counts_itself = isinstance(method, MinVariance) and not (
-        limits.least_size or limits.large_cap or limits.curves
-    )
+    """Some objectives meet a count of positions, if it comes alone, by their own means."""
+    counts_itself = method.meets_count(limits) and not (limits.least_size or limits.large_cap)
     return not (limits.is_convex or counts_itself)
 
 

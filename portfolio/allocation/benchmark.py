@@ -39,6 +39,21 @@ class Benchmark:
         """Each ticker's with the benchmark."""
         return self.risk.times(self.weights)
 
+    @cached_property
+    def own_risk(self) -> RiskModel:
+        """Of the universe's tickers alone."""
+        return self.risk if len(self.own) == len(self.weights) else self.risk.among(self.own)
+
+    @cached_property
+    def by_ticker(self) -> dict[str, float]:
+        """Every ticker's weight in it, also where a member has too few returns to be in the span."""
+        weights = self.view.benchmark_weights
+        assert weights is not None
+        return weights
+
+    def active_variance(self, weights: Vector) -> float:
+        return self.risk.variance(self.active(weights))
+
     def active(self, weights: Vector) -> Vector:
         """The universe's `weights` less the benchmark's."""
         active = -self.weights

@@ -75,6 +75,7 @@ def limit_excess(policy: Policy, universe: Universe, weights: Vector) -> dict[st
             logging.getLogger(__name__).warning("Its drift is not measured today: %s", error)
             continue
         for measure in measures:
-            amount = measure.with_cash(least_invested, 1.0)._replace(among=held).excess()
+            among = None if constraint.watches_unheld else held
+            amount = measure.with_cash(least_invested, 1.0)._replace(among=among).excess()
             excess[constraint.watched_as] = max(excess.get(constraint.watched_as, 0.0), amount)
     return excess

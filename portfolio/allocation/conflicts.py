@@ -6,8 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from portfolio.allocation.limits import SLACK, Limits
+from portfolio.allocation.result import Record
 from portfolio.allocation.solvers.linear import is_feasible, linear_problem, nearest_feasible
+from portfolio.allocation.solvers.problem import NoFeasibleWeightsError
 from portfolio.allocation.solvers.programme import Programme
+from portfolio.allocation.solvers.sampling import sample
+from portfolio.allocation.solvers.tracking import least_tracking_problem
 from portfolio.allocation.tails import Tail
 from portfolio.errors import InfeasibleError
 
@@ -26,10 +30,13 @@ def refuse_short_caps(limits: Limits) -> None:
 
 def explain_conflict(limits: Limits, outside_gross: float) -> InfeasibleError:
     """Drops each limit in turn and keeps it out if the rest still conflict: all that remain are to blame."""
-    limits = core = replace(limits, max_traded=math.inf)
+    limits = replace(limits, max_traded=math.inf)
+    core = replace(limits, tracking=None)
     if tail_conflict := _explain_tails(limits):
         return tail_conflict
     if is_feasible(limits):
+        if tracking_conflict := _explain_tracking(limits):
+            return tracking_conflict
         if limits.least_size or limits.large_cap:
             return _explain_choices(limits)
         if limits.max_holdings is None:
@@ -67,6 +74,23 @@ def _explain_tails(limits: Limits) -> InfeasibleError | None:
                 f"{math.ceil(least * 1e5) / 1e5:g}. Raise it, add safer tickers, or allow cash with net_band."
             )
     return None
+
+
+def _explain_tracking(limits: Limits) -> InfeasibleError | None:
+    if (cap := limits.tracking) is None:
+        return None
+    try:
+        least = cap.forecast(sample(least_tracking_problem(limits), Record()) * limits.invested)
+    except NoFeasibleWeightsError:
+        return None
+    if least <= cap.most:
+        return None
+    count = f", raise max_holdings from {limits.max_holdings}" * bool(limits.max_holdings)
+    return InfeasibleError(
+        f"No portfolio meets {cap.name}: with the eligible tickers and the other limits, the nearest to the "
+        f"benchmark has a forecast of {math.ceil(least * 1e4) / 1e4:g}. Raise it{count}, add members of the "
+        "benchmark to the tickers, or loosen the other limits."
+    )
 
 
 def _explain_choices(limits: Limits) -> InfeasibleError:

@@ -2,7 +2,7 @@
 
 import math
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 from pydantic import AfterValidator, Field, PlainSerializer
 
@@ -24,7 +24,12 @@ class Need(StrEnum):
 
 
 class Feature(Settings):
-    """A subclass's fields are its keys in a portfolio's table. Weights and exposures are fractions."""
+    """A subclass's fields are its keys in a portfolio's table. Weights and exposures are fractions.
+
+    tracks: it chooses weights for their low tracking error in the window, which flatters that.
+    """
+
+    tracks: ClassVar[bool] = False
 
     mandate: MandateName = DEFAULT_MANDATE
 

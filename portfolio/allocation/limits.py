@@ -2,12 +2,13 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
+from portfolio.covariance import RiskModel
 from portfolio.units import Mask, Matrix, Vector
 from portfolio.wording import first_few
 
@@ -55,6 +56,16 @@ class Curve(NamedTuple):
     most: float
 
 
+class TrackingCap(NamedTuple):
+    """forecast(w) ≤ most. The solvers meet it by weighing w'Σw - 2 covariances · w, the active variance."""
+
+    name: str
+    risk: RiskModel
+    covariances: Vector
+    forecast: Callable[[Vector], float]
+    most: float
+
+
 class GrossCap(NamedTuple):
     """Σ|w| ≤ most."""
 
@@ -95,7 +106,7 @@ class Lock(NamedTuple):
     assets: Mask
 
 
-Row = Box | Band | Curve | GrossCap | TradeCap | CountCap | LeastSize | LargeCap | Lock
+Row = Box | Band | Curve | TrackingCap | GrossCap | TradeCap | CountCap | LeastSize | LargeCap | Lock
 
 
 @dataclass(eq=False)
@@ -103,8 +114,8 @@ class Limits:
     """Boxes, bands (the first is net exposure), curves, Σ|w| ≤ max_gross and Σ|w - current| ≤ max_traded.
 
     Weights here are shares of the `invested` part of the portfolio. Locked assets stay at `current`
-    whatever the boxes say. Derive other limits with `dataclasses.replace`. Curves, `least_size` and
-    `large_cap` stay in terms of the whole portfolio.
+    whatever the boxes say. Derive other limits with `dataclasses.replace`. Curves, `tracking`,
+    `least_size` and `large_cap` stay in terms of the whole portfolio. Linear programmes ignore `tracking`.
     """
 
     tickers: Sequence[str]
@@ -119,6 +130,7 @@ class Limits:
     curves: tuple[Curve, ...] = ()
     least_size: LeastSize | None = None
     large_cap: LargeCap | None = None
+    tracking: TrackingCap | None = None
 
     lower: Vector = field(init=False)
     upper: Vector = field(init=False)
@@ -151,6 +163,7 @@ class Limits:
             curves=tuple(by_kind[Curve]),
             least_size=next(iter(by_kind[LeastSize]), None),
             large_cap=next(iter(by_kind[LargeCap]), None),
+            tracking=next(iter(by_kind[TrackingCap]), None),
         )
 
     def __post_init__(self) -> None:
@@ -171,7 +184,7 @@ class Limits:
         """Of the bands, the curves, the boxes and the locks."""
         locks = [] if self.locked is None else [f"locked positions ({self.name_some(self.locked)})"]
         rows: list[Band | Curve | Box] = [*self.bands, *self.curves, *self.boxes]
-        return [row.name for row in rows] + locks
+        return [row.name for row in rows] + ([self.tracking.name] if self.tracking else []) + locks
 
     @property
     def is_convex(self) -> bool:
@@ -197,7 +210,13 @@ class Limits:
             and np.abs(weights).sum() <= self.max_gross + SLACK
             and np.abs(weights - self.current).sum() <= self.max_traded + SLACK
             and not self.tangents(weights)
+            and self.tracking_excess(weights) <= SLACK
         )
+
+    def tracking_excess(self, weights: Vector) -> float:
+        """The forecast tracking error over its cap, less 1."""
+        cap = self.tracking
+        return -1.0 if cap is None else cap.forecast(weights * self.invested) / cap.most - 1
 
     def tangents(self, weights: Vector, rounds: int = 0) -> list[Band]:
         """For each curve that `weights` pass, a band that shuts them out, in a solver's given round."""

@@ -46,6 +46,10 @@ class Policy:
         )
 
     @cached_property
+    def tracks(self) -> bool:
+        return any(feature.tracks for feature in (self.method, *self.constraints))
+
+    @cached_property
     def net_range(self) -> tuple[float, float]:
         return next(self._all(NetExposure)).ends
 
@@ -63,7 +67,8 @@ class Policy:
 
     @property
     def can_weigh_costs(self) -> bool:
-        return self.method.weighs_costs is not False and Need.EXPECTED_RETURNS in self.method.needs
+        method = self.method
+        return method.weighs_costs is not False and (method.tracks or Need.EXPECTED_RETURNS in method.needs)
 
     def weighs_costs(self, tables: Collection[str]) -> bool:
         """`tables` are the keys that were given one. Plain rates alone do not move the older objectives."""

@@ -30,6 +30,16 @@ class RiskModel(ABC):
     def variance(self, weights: Vector) -> float:
         return float(weights @ self.times(weights))
 
+    def rows(self, indices: Indices) -> Matrix:
+        """Σ's whole rows at `indices`."""
+        everyone = np.arange(len(self.diagonal()))
+        rows = [self.times((everyone == index).astype(float)) for index in indices.tolist()]
+        return np.array(rows).reshape(len(indices), len(everyone))
+
+    def plus(self, other: "RiskModel", factor: float) -> "RiskModel":
+        """Σ + factor · other."""
+        return SummedRisk(self, other, factor)
+
     def widened(self, risky: Mask) -> "RiskModel":
         """With riskless assets where `risky` is false."""
         return DenseRisk(widened(self.dense(), risky))
@@ -60,6 +70,9 @@ class DenseRisk(RiskModel):
     def diagonal(self) -> Vector:
         return self.matrix.diagonal()
 
+    def rows(self, indices: Indices) -> Matrix:
+        return self.matrix.take(indices, axis=0)
+
     def dense(self) -> Matrix:
         return self.matrix
 
@@ -85,6 +98,20 @@ class FactorRisk(RiskModel):
 
     def diagonal(self) -> Vector:
         return np.vecdot(self.loadings, self.loadings) + self.specific
+
+    def rows(self, indices: Indices) -> Matrix:
+        rows = self.loadings.take(indices, axis=0) @ self.loadings.T
+        rows[np.arange(len(indices)), indices] += self.specific[indices]
+        return rows
+
+    def plus(self, other: RiskModel, factor: float) -> RiskModel:
+        if not isinstance(other, FactorRisk):
+            return super().plus(other, factor)
+        if np.array_equal(self.loadings, other.loadings):
+            loadings = self.loadings * (1 + factor) ** 0.5
+        else:
+            loadings = np.hstack([self.loadings, other.loadings * factor**0.5])
+        return FactorRisk(loadings, self.specific + factor * other.specific)
 
     def widened(self, risky: Mask) -> RiskModel:
         loadings, specific = np.zeros((len(risky), self.loadings.shape[1])), np.zeros(len(risky))
@@ -138,6 +165,31 @@ class ReducedRisk(RiskModel):
 
     def diagonal(self) -> Vector:
         return self.base.diagonal() - np.vecdot(self.explained, self.explained)
+
+
+@dataclass(frozen=True, eq=False)
+class SummedRisk(RiskModel):
+    """`base` plus `factor` times `other`."""
+
+    base: RiskModel
+    other: RiskModel
+    factor: float
+
+    @property
+    def is_dense(self) -> bool:
+        return self.base.is_dense or self.other.is_dense
+
+    def times(self, weights: Vector) -> Vector:
+        return self.base.times(weights) + self.factor * self.other.times(weights)
+
+    def block(self, indices: Indices) -> Matrix:
+        return self.base.block(indices) + self.factor * self.other.block(indices)
+
+    def diagonal(self) -> Vector:
+        return self.base.diagonal() + self.factor * self.other.diagonal()
+
+    def rows(self, indices: Indices) -> Matrix:
+        return self.base.rows(indices) + self.factor * self.other.rows(indices)
 
 
 def as_risk_model(covariance: Matrix | RiskModel) -> RiskModel:

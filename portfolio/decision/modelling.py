@@ -48,7 +48,7 @@ class Modelling:
             self.counted.measured[wide.view.columns],
             wide.view.columns.searchsorted(self.fit.view.columns),
             wide.to_optimise,
-            partial(_forecast, wide, self._strategy),
+            partial(_forecast_tracking_error, wide, self._strategy),
         )
 
     def forecast(self, weights: Vector) -> float:
@@ -73,6 +73,12 @@ def _forecast(fit: Fit, strategy: Strategy, weights: Vector) -> float:
     by_model = Need.COVARIANCE in (policy.method.needs if fitted else policy.needs)
     risk = fit.forecast(weights, modelled=by_model, horizon_days=strategy.holding_days, fitted=fitted)
     return _stretch(fit) * risk
+
+
+def _forecast_tracking_error(fit: Fit, strategy: Strategy, active: Vector) -> float:
+    """Only weights that were chosen to track are flattered by the window, whatever else chose them."""
+    fitted = strategy.policy.tracks
+    return _stretch(fit) * fit.forecast(active, modelled=fitted, horizon_days=strategy.holding_days, fitted=fitted)
 
 
 def _stretch(fit: Fit) -> float:

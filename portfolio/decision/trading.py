@@ -140,6 +140,9 @@ class Trading:
         """If a share ρ of the forecasts outlasts each month, a position is held for 1 / (1 - ρ) months."""
         least = max(self._strategy.holding_days, _LEAST_HOLDING_DAYS)
         most = max(least, self._market.year_days)
+        if universe.expected is None:
+            # A fund that only follows a benchmark has no forecast to fade.
+            return most
         for lag in (least, 2 * least, 4 * least):
             likeness = self._likeness_to_forecasts_before(universe, lag)
             if np.isnan(likeness):

@@ -1,14 +1,22 @@
 """Between decisions: the beta of the drifted weights, and how far they have left their limits."""
 
+import logging
+
 import numpy as np
 
 from portfolio.allocation import Universe
+from portfolio.allocation.benchmark import Benchmark
 from portfolio.allocation.check import limit_excess
+from portfolio.allocation.feature import Need
 from portfolio.covariance import market_betas
+from portfolio.decision.fitting import Fitter
+from portfolio.decision.modelling import Modelling
+from portfolio.errors import DataError, InputError
+from portfolio.market.benchmark import active_share
 from portfolio.market.data import MarketData
 from portfolio.market.view import MarketView
 from portfolio.settings.strategy import Strategy
-from portfolio.units import Vector
+from portfolio.units import Mask, Vector
 
 
 def asset_betas(market: MarketData, day: int, window: int) -> Vector | None:
@@ -36,6 +44,24 @@ def drift_beyond_limits(
         tickers=view.tickers,
         view=view,
         groups=view.groups,
+        benchmark=_benchmark(market, day, strategy, among),
         betas=None if betas is None else betas[view.columns],
     )
     return limit_excess(strategy.following(market.history.names).policy, universe, weights[view.columns])
+
+
+def drifted_active_share(market: MarketData, day: int, weights: Vector) -> float | None:
+    if market.benchmark is None or np.isnan(market.benchmark.returns[day]):
+        return None
+    return active_share(weights, market.benchmark.on(day).weights)
+
+
+def _benchmark(market: MarketData, day: int, strategy: Strategy, among: Mask) -> Benchmark | None:
+    if not any(Need.BENCHMARK in constraint.needs for constraint in strategy.policy.constraints):
+        return None
+    try:
+        return Modelling(market, Fitter(market), day, strategy, among).benchmark
+    except (DataError, InputError) as error:
+        # The next decision will say so, and the track record must go on meanwhile.
+        logging.getLogger(__name__).warning("Drift from the benchmark is not measured today: %s", error)
+        return None

@@ -101,7 +101,11 @@ def _of_costs(strategy: Strategy, tables: Collection[str]) -> Iterator[Condition
     for key in ("weigh_costs", "holding_period"):
         yield Condition(key, policy.can_weigh_costs, remedy, cause)
     rates = [key for key in ("cost_bps", "borrow_bps") if not isinstance(getattr(strategy, key), float)]
-    yield Condition("holding_period", policy.weighs_costs([*tables, *rates]), "Set weigh_costs = true")
+    weighs = policy.weighs_costs([*tables, *rates])
+    yield Condition("holding_period", weighs, "Set weigh_costs = true")
+    if policy.method.tracks:
+        acts = weighs or bool(policy.cost.turnover_penalty)
+        yield Condition("risk_aversion", acts, "Set weigh_costs = true", "it only weighs tracking against costs")
 
 
 def _of_factors(strategy: Strategy, has_vendors_model: bool) -> Iterator[Condition]:

@@ -1,6 +1,7 @@
 """Meets `min_position`, `ucits` and `max_holdings` under any objective, by searching over their choices."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -25,7 +26,14 @@ _SLIVER, _OPENING = 1e-3, 100.0
 
 def choose(method: Method, task: Task) -> Vector:
     """The best weights found. The record says how far from the optimum they can be."""
-    rules, record = Rules(task.limits), task.record
+    limits = task.limits
+    if limits.max_holdings and (method.tracks or limits.tracking) and method.meets_count(limits):
+        # Its own choice of names tracks far better than the search's, which keeps the largest.
+        with suppress(NoFeasibleWeightsError):
+            counted = replace(limits, least_size=None, large_cap=None)
+            names = method.weights(task._replace(limits=counted, record=Record())) != 0
+            return choose(method, task._replace(limits=replace(limits.closing(~names), max_holdings=None)))
+    rules, record = Rules(limits), task.record
     if (loss := method.loss(task)) is None:
         ideal = method.weights(task._replace(limits=rules.convex_limits(rules.none_made)))
         if rules.broken_by(ideal) is None:

@@ -1,6 +1,7 @@
 """Every limit. A class's fields are its keys; `explain` lists binding limits in this order."""
 
 from portfolio.allocation.constraints import (
+    active,
     currencies,
     exposures,
     factors,
@@ -38,6 +39,9 @@ CONSTRAINTS: Registry[type[Constraint]] = Registry(
         "group_neutral": factors.GroupNeutral,
         "exposure_bounds": factors.ExposureBounds,
         "currency_bounds": currencies.CurrencyBounds,
+        "max_active_weight": active.MaxActiveWeight,
+        "active_group_bounds": active.ActiveGroupBounds,
+        "max_tracking_error": active.MaxTrackingError,
         "max_gross": exposures.GrossExposure,
         "max_turnover": trading.MaxTurnover,
         "max_holdings": positions.MaxHoldings,

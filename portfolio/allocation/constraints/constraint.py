@@ -20,12 +20,14 @@ class Constraint(Feature):
     """`measure` must share no arithmetic with `rows`: it is the check on them.
 
     watched_as: its label in the metric of drifted positions; None if only trades can breach it.
+    watches_unheld: prices alone can breach it for a ticker that is not held.
     reads_returns: it looks at the window, so even given weights need a history under it.
     waived_by: the fallback under which a decision may exceed it.
     ticker_keys: its keys that list tickers, or map them to values. They follow a rename.
     """
 
     watched_as: ClassVar[str | None] = None
+    watches_unheld: ClassVar[bool] = False
     reads_returns: ClassVar[bool] = False
     waived_by: ClassVar[str | None] = None
     ticker_keys: ClassVar[tuple[str, ...]] = ()

@@ -8,6 +8,7 @@ from portfolio.allocation.methods import (
     max_return,
     parity,
     sharpe,
+    tracking,
     variance,
 )
 from portfolio.allocation.methods.method import Method, Task
@@ -32,6 +33,7 @@ METHODS: Registry[type[Method]] = Registry(
         "min_cvar": downside.MinCvar,
         "min_cdar": downside.MinCdar,
         "min_semivariance": downside.MinSemivariance,
+        "min_tracking_error": tracking.MinTrackingError,
     },
 )
 

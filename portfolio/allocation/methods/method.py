@@ -49,6 +49,10 @@ class Method(Feature):
     def weights(self, task: Task) -> Vector:
         raise NotImplementedError
 
+    def meets_count(self, limits: Limits) -> bool:
+        """Whether `weights` keeps to `max_holdings` by its own means, beside the convex ones of `limits`."""
+        return False
+
     def adapted(self, constraint: Constraint) -> Constraint:
         """The limit as it applies to this method."""
         return constraint

@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from portfolio.allocation.feature import Need, Positive
+from portfolio.allocation.limits import Limits
 from portfolio.allocation.methods.method import Loss, Method, Task
 from portfolio.allocation.methods.net_return import net_return_problem
 from portfolio.allocation.penalties import solve_penalised
 from portfolio.allocation.penalties.penalty import Penalty
 from portfolio.allocation.solvers import solve
 from portfolio.allocation.solvers.problem import Problem
+from portfolio.allocation.solvers.sampling import sample
 from portfolio.units import Vector
 
 if TYPE_CHECKING:
@@ -36,6 +38,9 @@ class MinVariance(Method):
         warm = starting_point(problem, task.warm)
         if self.penalty is None and task.limits.max_holdings is None:
             return solve(problem, warm, task.record)
+        if self.penalty is None and task.limits.tracking:
+            # A penalty closes the very names that would keep it near the benchmark.
+            return sample(problem, task.record)
         penalty = self.penalty or Penalty(name="lq")
         net = task.limits.bands[0]
         if penalty.name == "l1" and self.terms.long_only and net.low == net.high:
@@ -44,6 +49,9 @@ class MinVariance(Method):
             )
             return solve(problem, warm, task.record)
         return solve_penalised(problem, penalty, task.universe, warm, task.record)
+
+    def meets_count(self, limits: Limits) -> bool:
+        return not limits.curves
 
     def loss(self, task: Task) -> Loss | None:
         """A penalised optimum is local, so it bounds nothing."""

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from portfolio.allocation.penalties.shapes import Logarithm, Power
 from portfolio.allocation.result import Record
 from portfolio.allocation.solvers import solve, within_curves
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError, Problem
+from portfolio.allocation.solvers.tracking import within_tracking
 from portfolio.covariance.risk_model import RidgedRisk
 from portfolio.units import Vector
 
@@ -62,9 +64,14 @@ class PenaltyPath:
                     return concave.descend(latest, self._record)
             return concave.descend(start, self._record)
 
-        if not self.problem.limits.curves:
-            return descend(self.problem, None)
-        return within_curves(self.problem, descend, None, self._tangents)
+        def optimum(problem: Problem, _latest: Vector | None) -> Vector:
+            if not problem.limits.curves:
+                return descend(problem, None)
+            return within_curves(problem, descend, None, self._tangents)
+
+        if self.problem.limits.tracking is None:
+            return optimum(self.problem, None)
+        return within_tracking(self.problem, optimum, None, closest=partial(solve, record=self._record))
 
     def _weight(self, strength: float) -> float:
         # Halved, as the problem's risk term is.

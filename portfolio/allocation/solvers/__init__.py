@@ -1,7 +1,6 @@
 """Solves a convex problem by the fastest route that proves its answer."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -12,9 +11,10 @@ from portfolio.allocation.result import Record
 from portfolio.allocation.solvers.general import solve_general
 from portfolio.allocation.solvers.linear import nearest_feasible
 from portfolio.allocation.solvers.multipliers import solve_by_multipliers
-from portfolio.allocation.solvers.problem import NoFeasibleWeightsError, Problem
+from portfolio.allocation.solvers.problem import NoFeasibleWeightsError, Optimum, Problem
 from portfolio.allocation.solvers.programme import Programme
 from portfolio.allocation.solvers.riskless import with_ties_broken
+from portfolio.allocation.solvers.tracking import within_tracking
 from portfolio.allocation.solvers.working_set import solve_by_working_set
 from portfolio.allocation.tails import Tail
 from portfolio.covariance.risk_model import FactorRisk, RidgedRisk
@@ -27,11 +27,11 @@ _MANY_ASSETS = 200
 # Past these, it is quicker to ask whether the limits conflict.
 _STEPS_BEFORE_DOUBT = 40
 
-Optimum = Callable[[Problem, Vector | None], Vector]
-
 
 def solve(problem: Problem, start: Vector | None, record: Record) -> Vector:
     """The optimum, which is unique: `start` changes only how soon it is found."""
+    if problem.limits.tracking:
+        return within_tracking(problem, partial(solve, record=record), start)
     if problem.limits.curves:
         return within_curves(problem, partial(solve, record=record), start, [])
     weights = _any_optimum(problem, start, record)
@@ -39,7 +39,14 @@ def solve(problem: Problem, start: Vector | None, record: Record) -> Vector:
 
 
 def solve_for_tail(problem: Problem, tail: Tail) -> Vector:
-    """The least of the tail's risk plus the problem's linear terms."""
+    """The least of the tail's risk plus the problem's terms. With a variance among them, cvxpy solves it."""
+    if problem.limits.tracking:
+        closest = partial(solve, record=Record())
+        return within_tracking(
+            problem, lambda priced, _: solve_for_tail(priced, tail), None, closest=closest, other_loss=tail.risk
+        )
+    if not problem.riskless.all():
+        return within_curves(problem, lambda flat, _: solve_general(flat, tail), None, [])
     weights = Programme(problem, tail).solve()
     if weights is None:
         raise _conflict(problem.limits)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from portfolio.allocation.solvers.problem import Problem
+from portfolio.allocation.tails import DrawdownTail, Tail
 from portfolio.covariance.risk_model import FactorRisk, RidgedRisk, RiskModel
 from portfolio.errors import SolverError
 from portfolio.units import Vector
@@ -14,21 +15,21 @@ from portfolio.units import Vector
 _DUST = 1e-7
 
 
-def solve_general(problem: Problem) -> Vector:
+def solve_general(problem: Problem, tail: Tail | None = None) -> Vector:
     """An interior-point solver stops just short of bounds, so near misses are pinned and it runs again."""
     limits = problem.limits
-    weights = _solve_between(problem, limits.lower, limits.upper)
+    weights = _solve_between(problem, tail, limits.lower, limits.upper)
     if weights is None:
         raise SolverError("No solver found the optimum. Try a better conditioned estimator: ledoit_wolf.")
     lower, upper = limits.lower.copy(), limits.upper.copy()
     for point in (limits.lower, limits.upper, limits.clip(limits.current), limits.clip(0 * weights)):
         near = np.abs(weights - point) < _DUST
         lower[near] = upper[near] = point[near]
-    pinned = _solve_between(problem, lower, upper)
+    pinned = _solve_between(problem, tail, lower, upper)
     return weights if pinned is None else pinned
 
 
-def _solve_between(problem: Problem, lower: Vector, upper: Vector) -> Vector | None:
+def _solve_between(problem: Problem, tail: Tail | None, lower: Vector, upper: Vector) -> Vector | None:
     import cvxpy as cp
 
     limits, unit = problem.limits, problem.average_variance
@@ -44,6 +45,13 @@ def _solve_between(problem: Problem, lower: Vector, upper: Vector) -> Vector | N
         cost += problem.impact / unit @ cp.power(trades, 1.5)
     caps = ((cp.norm1(weights), limits.max_gross), (cp.sum(trades), limits.max_traded))
     constraints = [total <= cap for total, cap in caps if cap < math.inf]
+    if tail is not None:
+        losses = tail.returns / -tail.typical_loss @ weights
+        if isinstance(tail, DrawdownTail):
+            daily, losses = losses, cp.Variable(len(tail.returns), nonneg=True)
+            constraints += [losses[0] >= daily[0], losses[1:] >= losses[:-1] + daily[1:]]
+        threshold = cp.Variable()
+        cost += tail.typical_loss / unit * (threshold + cp.sum(cp.pos(losses - threshold)) / tail.days)
     for values, low, high in (
         (weights, lower, upper),
         (limits.rows @ weights, limits.row_low, limits.row_high),

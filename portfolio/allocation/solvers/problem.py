@@ -1,5 +1,6 @@
 """The convex problem to which every objective is reduced."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -58,6 +59,10 @@ class Problem:
         linear, trading = factor * self.linear, factor * self.trading_cost
         return replace(self, linear=linear, holding_cost=holding, trading_cost=trading, impact=impact)
 
+    def plus(self, other: "Problem", factor: float) -> "Problem":
+        """With `factor` times the risk and the linear term of `other`."""
+        return replace(self, risk=self.risk.plus(other.risk, factor), linear=self.linear + factor * other.linear)
+
     def plus_holding_cost(self, cost: Vector) -> "Problem":
         return replace(self, holding_cost=cost if self.holding_cost is None else self.holding_cost + cost)
 
@@ -65,8 +70,15 @@ class Problem:
         return self.risk.variance(weights) / 2 + self.value_without_risk(weights)
 
     def value_without_risk(self, weights: Vector) -> float:
+        return float((self.linear * weights + self.costs_by_asset(weights)).sum())
+
+    def costs_by_asset(self, weights: Vector) -> Vector:
         trades = np.abs(weights - self.limits.current)
-        total = (self.linear * weights + self.trading_cost * trades).sum()
+        costs = self.trading_cost * trades
         if self.holding_cost is not None:
-            total += self.holding_cost @ np.abs(weights)
-        return float(total if self.impact is None else total + self.impact @ trades**1.5)
+            costs += self.holding_cost * np.abs(weights)
+        return costs if self.impact is None else costs + self.impact * trades**1.5
+
+
+# It solves a problem, from the given weights if there are any.
+Optimum = Callable[[Problem, Vector | None], Vector]
