@@ -78,7 +78,9 @@ def _forecast(fit: Fit, strategy: Strategy, weights: Vector) -> float:
 def _forecast_tracking_error(fit: Fit, strategy: Strategy, active: Vector) -> float:
     """Only weights that were chosen to track are flattered by the window, whatever else chose them."""
     fitted = strategy.policy.tracks
-    return _stretch(fit) * fit.forecast(active, modelled=fitted, horizon_days=strategy.holding_days, fitted=fitted)
+    return _stretch(fit) * fit.forecast(
+        active, modelled=fitted, horizon_days=strategy.holding_days, fitted=fitted
+    )
 
 
 def _stretch(fit: Fit) -> float:

@@ -109,7 +109,7 @@ def _mandate(ranking: Ranking, rows: pd.DataFrame, simulated: bool) -> dict[str,
     shown = rows[(rows["rank"] <= _LEADERS_DRAWN) | rows["current"]]
     names = list(shown["candidate"])
     returns = ranking.returns.iloc[:, shown.index].set_axis(names, axis=1)
-    returns[_market_label(leader)] = leader.daily["market_return"]
+    returns[_market_label(leader)] = _yardstick(leader)
     return {
         "rows": list(rows.itertuples()),
         "trade_off": charts.trade_off_chart(rows, ranking.plan.criterion),
@@ -145,14 +145,15 @@ def _detail(record: PortfolioRecord) -> dict[str, Any]:
 
 
 def _track(record: PortfolioRecord) -> dict[str, Any]:
-    returns = record.daily[["return", "market_return"]].set_axis(["Portfolio", _market_label(record)], axis=1)
-    market = record.daily["market_return"].to_numpy()
+    returns = pd.DataFrame({"Portfolio": record.daily["return"], _market_label(record): _yardstick(record)})
+    own, market = _yardstick(record).to_numpy(), record.daily["market_return"].to_numpy
     by_year = returns.groupby(returns.index.year)
     totals = by_year.agg(lambda days: growth(days.to_numpy())[-1] - 1)
     return {
         "growth": charts.growth_chart(returns),
         "drawdown": charts.drawdown_chart(returns),
-        "market": Summary(performance(market, lambda: market, record.risk_free_rate, record.year_days)),
+        "market": Summary(performance(own, market, record.risk_free_rate, record.year_days, own)),
+        "yardstick": _yardstick(record).name,
         "years": pd.concat([by_year.size(), totals, by_year.agg(realized_risk, record.year_days)], axis=1),
     }
 
@@ -176,7 +177,17 @@ def _file_names(setting: object) -> str:
     return ", ".join(dict.fromkeys(each.path.name for each in files if isinstance(each, FileSetting)))
 
 
+def _yardstick(record: PortfolioRecord) -> pd.Series:
+    """The benchmark's returns if it had one on every day, and else the market's."""
+    benchmark = record.daily.get("benchmark_return")
+    if benchmark is None or benchmark.hasnans:
+        return record.daily["market_return"].rename("Market")
+    return benchmark.rename("Benchmark")
+
+
 def _market_label(record: PortfolioRecord) -> str:
+    if _yardstick(record).name == "Benchmark":
+        return "Benchmark"
     return f"Market ({short(record.market_name or 'equal weights')})"
 
 

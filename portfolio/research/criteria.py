@@ -19,7 +19,8 @@ class Criterion:
     """`name` is its key in a backtest's summary.
 
     resampled: from returns, days by candidates, and the days in a year, to its value in each resample.
-    over: what is taken off the returns first. fewest_days: what its intervals need to be trusted.
+    over: what is taken off the returns first; a benchmark stands in for the market.
+    fewest_days: what its intervals need to be trusted.
     """
 
     name: MeasureName
@@ -95,6 +96,7 @@ CRITERIA: dict[str, Criterion] = {
         Criterion("annual_return", "return", _growth, higher_is_better=True),
         Criterion("sharpe_ratio", "Sharpe ratio", _for_each_unit_of(_risk), True, True, "cash"),
         Criterion("sortino_ratio", "Sortino ratio", _for_each_unit_of(_semideviation), True, True, "cash"),
+        Criterion("information_ratio", "information ratio", _for_each_unit_of(_risk), True, True, "market"),
     )
 }
 RISK = CRITERIA["realized_risk"]

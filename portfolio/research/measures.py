@@ -8,7 +8,7 @@ import math
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from portfolio.units import TRADING_DAYS, Vector, annual_risk
+from portfolio.units import NO_RISK, TRADING_DAYS, Vector, annual_risk
 
 
 def realized_risk(returns: Vector, year_days: int = TRADING_DAYS) -> float:
@@ -89,6 +89,12 @@ def tracking_error(returns: Vector, market: Vector, year_days: int = TRADING_DAY
 def active_return(returns: Vector, market: Vector, year_days: int = TRADING_DAYS) -> float:
     """Annual return less the market's."""
     return annual_return(returns, year_days) - annual_return(market, year_days)
+
+
+def information_ratio(returns: Vector, market: Vector, year_days: int = TRADING_DAYS) -> float:
+    """The yearly mean of the daily differences from the market, over the tracking error."""
+    active = np.subtract(returns, market)
+    return sharpe_ratio(active, 0.0, year_days) if realized_risk(active, year_days) > NO_RISK else math.nan
 
 
 def effective_positions(weights: Vector) -> float:

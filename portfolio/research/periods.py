@@ -36,6 +36,11 @@ def period_table(walk: Walk) -> pd.DataFrame:
         "realized_risk",
         holding_period_risks(walk.ledger.returns[: walk.end + 1], first_days, walk.market.year_days),
     )
+    if (benchmark := walk.market.benchmark) is not None:
+        active = (walk.ledger.returns - benchmark.returns)[: walk.end + 1]
+        for name in ("active_share", "forecast_tracking_error"):
+            table[name] = np.array([getattr(decision, name) for decision in walk.decisions], float)
+        table["tracking_error"] = holding_period_risks(active, first_days, walk.market.year_days)
     return table
 
 

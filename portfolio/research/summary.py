@@ -1,6 +1,7 @@
 """The headline measures of a track record, each computed when it is first read."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
@@ -57,9 +58,23 @@ class Summary(Mapping[str, float], _JsonObject):
 
 
 def performance(
-    returns: Vector, market: Callable[[], Vector], risk_free_rate: float, year_days: int
+    returns: Vector,
+    market: Callable[[], Vector],
+    risk_free_rate: float,
+    year_days: int,
+    benchmark: Vector | None = None,
 ) -> Formulas:
-    """The measures that need only daily returns and the market's on the same days."""
+    """The measures that need only daily returns and the market's on the same days.
+
+    A `benchmark` takes the market's place, except for beta. Days on which it is NaN do not count against it.
+    """
+
+    def relative(measure: Callable[[Vector, Vector, int], float]) -> Callable[[], float]:
+        if benchmark is None:
+            return lambda: measure(returns, market(), year_days)
+        known = ~np.isnan(benchmark)
+        return lambda: measure(returns[known], benchmark[known], year_days)
+
     return {
         "realized_risk": lambda: measures.realized_risk(returns, year_days),
         "annual_return": lambda: measures.annual_return(returns, year_days),
@@ -73,9 +88,19 @@ def performance(
         "skewness": lambda: tails.skewness(returns),
         "excess_kurtosis": lambda: tails.excess_kurtosis(returns),
         "beta": lambda: measures.beta(returns, market()),
-        "active_return": lambda: measures.active_return(returns, market(), year_days),
-        "tracking_error": lambda: measures.tracking_error(returns, market(), year_days),
+        "active_return": relative(measures.active_return),
+        "tracking_error": relative(measures.tracking_error),
+        "information_ratio": relative(measures.information_ratio),
     }
+
+
+def against_benchmark(decisions: Sequence[Any]) -> Formulas:
+    """The means over the decisions that were measured against one."""
+
+    def mean(name: str) -> float:
+        return mean_of_known(np.array([getattr(each, name) for each in decisions], float))
+
+    return {name: partial(mean, name) for name in ("forecast_tracking_error", "active_share")}
 
 
 def trading(decisions: Sequence[Decided], daily_costs: Vector, year_days: int) -> Formulas:

@@ -32,6 +32,7 @@ MeasureName = Literal[
     "annual_return",
     "sharpe_ratio",
     "sortino_ratio",
+    "information_ratio",
 ]
 _SHORT_NAMES = {
     "risk": "realized_risk",
@@ -52,6 +53,7 @@ _LIST_OF_KEY = {
 # Candidates that differed in these would not be judged alike.
 _COMMON_KEYS = (
     "base_currency",
+    "benchmark",
     "risk_free_rate",
     "execution_lag",
     "cost_bps",

@@ -105,7 +105,9 @@ def _of_costs(strategy: Strategy, tables: Collection[str]) -> Iterator[Condition
     yield Condition("holding_period", weighs, "Set weigh_costs = true")
     if policy.method.tracks:
         acts = weighs or bool(policy.cost.turnover_penalty)
-        yield Condition("risk_aversion", acts, "Set weigh_costs = true", "it only weighs tracking against costs")
+        yield Condition(
+            "risk_aversion", acts, "Set weigh_costs = true", "it only weighs tracking against costs"
+        )
 
 
 def _of_factors(strategy: Strategy, has_vendors_model: bool) -> Iterator[Condition]:

@@ -38,10 +38,17 @@ _RANKED_MEASURES = {
     "relative_reliability": "Error",
     "effective_positions": "N_eff",
 }
+_ACTIVE_MEASURES = {
+    "tracking_error": "Tracking\nerror",
+    "forecast_tracking_error": "Forecast",
+    "information_ratio": "Information\nratio",
+    "active_share": "Active\nshare",
+}
 
 
 def show_backtest(result: "Backtest") -> None:
-    cells = [(label, measure_text(name, result.summary[name])) for name, (label, _) in MEASURES.items()]
+    summary = result.summary
+    cells = [(MEASURES[name][0], measure_text(name, summary[name])) for name in MEASURES if name in summary]
     half = (len(cells) + 1) // 2
     rows = [(*left, *right) for left, right in zip_longest(cells[:half], cells[half:], fillvalue=("", ""))]
     print_table(["Measure", "Value"] * 2, rows, f"Backtest, {_span(result.facts())}")
@@ -60,7 +67,7 @@ def show_backtest(result: "Backtest") -> None:
 
 
 def show_ranking(ranking: "Ranking") -> None:
-    """Two tables a mandate, so that each fits 80 columns."""
+    """Several tables a mandate, so that each fits 80 columns."""
     criterion = ranking.plan.criterion
     noun = criterion.noun[0].upper() + criterion.noun[1:]
     shown = {criterion.name: noun} | _RANKED_MEASURES
@@ -70,6 +77,12 @@ def show_ranking(ranking: "Ranking") -> None:
             [*_candidate(row), *(measure_text(name, getattr(row, name)) for name in shown)] for row in rows
         ]
         print_table(["", "Candidate", *shown.values()], measures, f"{mandate}, {_span(ranking.facts())}")
+        if "active_share" in table:
+            active = [
+                [*_candidate(row), *(measure_text(name, getattr(row, name)) for name in _ACTIVE_MEASURES)]
+                for row in rows
+            ]
+            print_table(["", "Candidate", *_ACTIVE_MEASURES.values()], active, "Against the benchmark")
         against = ["leader", *["sample"] * bool(table["p_vs_sample"].notna().any())]
         tests = [
             [

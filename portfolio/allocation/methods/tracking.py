@@ -51,8 +51,12 @@ class MinTrackingError(Method):
     def weights(self, task: Task) -> Vector:
         problem, limits, benchmark = self._problem(task), task.limits, task.universe.against
         if limits.max_holdings is not None:
-            share = 0.0 if task.universe.first_purchase else min(_HURDLE, _HURDLE_FOR_ALL / limits.max_holdings)
-            return sample(problem, task.record, lambda weights: share * benchmark.active_variance(weights) / 2)
+            share = (
+                0.0 if task.universe.first_purchase else min(_HURDLE, _HURDLE_FOR_ALL / limits.max_holdings)
+            )
+            return sample(
+                problem, task.record, lambda weights: share * benchmark.active_variance(weights) / 2
+            )
         own = benchmark.weights[benchmark.own]
         is_whole = np.count_nonzero(own) == np.count_nonzero(benchmark.weights)
         if is_whole and not problem.charges_trades and limits.admits(own):

@@ -43,7 +43,11 @@ def solve_for_tail(problem: Problem, tail: Tail) -> Vector:
     if problem.limits.tracking:
         closest = partial(solve, record=Record())
         return within_tracking(
-            problem, lambda priced, _: solve_for_tail(priced, tail), None, closest=closest, other_loss=tail.risk
+            problem,
+            lambda priced, _: solve_for_tail(priced, tail),
+            None,
+            closest=closest,
+            other_loss=tail.risk,
         )
     if not problem.riskless.all():
         return within_curves(problem, lambda flat, _: solve_general(flat, tail), None, [])

@@ -61,7 +61,9 @@ class Problem:
 
     def plus(self, other: "Problem", factor: float) -> "Problem":
         """With `factor` times the risk and the linear term of `other`."""
-        return replace(self, risk=self.risk.plus(other.risk, factor), linear=self.linear + factor * other.linear)
+        return replace(
+            self, risk=self.risk.plus(other.risk, factor), linear=self.linear + factor * other.linear
+        )
 
     def plus_holding_cost(self, cost: Vector) -> "Problem":
         return replace(self, holding_cost=cost if self.holding_cost is None else self.holding_cost + cost)

@@ -40,7 +40,7 @@ class Plan:
 class Outcome:
     """A candidate's daily net returns and measures, or else its `failure`.
 
-    baselines: the daily returns of "cash" and of the "market".
+    baselines: the daily returns of "cash" and of the "market", which is the benchmark if there is one.
     """
 
     candidate: Candidate

@@ -63,7 +63,7 @@ def _outcome(candidate: Candidate, walk: Walk | None) -> Outcome:
             )
         baselines: dict[str, Any] = {
             "cash": backtest.risk_free_rate / walk.market.year_days,
-            "market": backtest.daily["market_return"].to_numpy(),
+            "market": backtest.daily.get("benchmark_return", backtest.daily["market_return"]).to_numpy(),
         }
         return Outcome(candidate, backtest.returns, dict(backtest.summary), baselines)
     except RebalancerError as error:
