@@ -47,6 +47,20 @@ def _forecast_error(snapshot: Snapshot) -> dict[int, float]:
     }
 
 
+def _against_benchmark(snapshot: Snapshot, column: str) -> float | None:
+    day = snapshot.day
+    return None if day is None or day.benchmark_return is None else getattr(day, column)
+
+
+def _tracking_error(snapshot: Snapshot) -> dict[int, float | None]:
+    return {days: _against_benchmark(snapshot, f"tracking_error_{days}") for days in WINDOWS}
+
+
+def _expected_tracking_error(snapshot: Snapshot) -> dict[int, float]:
+    variances = {days: window.forecast_active_variance for days, window in snapshot.windows.items()}
+    return {days: variance**0.5 for days, variance in variances.items() if variance is not None}
+
+
 def _returns(snapshot: Snapshot) -> dict[int, float]:
     if snapshot.day is None:
         return {}
@@ -141,6 +155,28 @@ _POSITIONS = (
         "currency",
     ),
     Measure("limit_excess", "How far a limit is exceeded.", _column("state", "limit_excess", dict), "limit"),
+)
+_BENCHMARK = (
+    Measure("tracking_error", "Annualised risk of the last daily active returns.", _tracking_error, "window"),
+    Measure(
+        "expected_tracking_error", "What was forecast for those days.", _expected_tracking_error, "window"
+    ),
+    Measure(
+        "forecast_tracking_error",
+        "Annualised tracking error forecast for the latest targets.",
+        _column("targets", "forecast_tracking_error"),
+    ),
+    Measure(
+        "max_tracking_error",
+        "The configured limit on it.",
+        lambda each: each.state.settings.get("max_tracking_error"),
+    ),
+    Measure(
+        "information_ratio",
+        "Active return over tracking error, in the last 252 trading days.",
+        lambda each: _against_benchmark(each, "information_ratio_252"),
+    ),
+    Measure("active_share", "The share that differs from the benchmark.", _column("state", "active_share")),
 )
 _TARGETS = (
     Measure("decision_id", "The id of the latest targets.", _column("targets", "id")),
@@ -238,7 +274,17 @@ _ACCOUNTS = (
         _column("accounts", "confirmed_on", _midnight),
     ),
 )
-MEASURES = (*_PERFORMANCE, *_POSITIONS, *_TARGETS, *_CONTROLS, *_PRICES, *_RUNS, *_COMPARISON, *_ACCOUNTS)
+MEASURES = (
+    *_PERFORMANCE,
+    *_POSITIONS,
+    *_BENCHMARK,
+    *_TARGETS,
+    *_CONTROLS,
+    *_PRICES,
+    *_RUNS,
+    *_COMPARISON,
+    *_ACCOUNTS,
+)
 
 
 def portfolio_metrics(snapshots: Sequence[Snapshot]) -> Iterator[Metric]:

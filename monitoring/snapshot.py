@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Label, Row, Select, func, select
+from sqlalchemy import Label, Row, Select, case, func, select
 from sqlmodel import Session, SQLModel
 
 from portfolio.service.outcomes import FAILURES, SUCCESSES, Outcome
@@ -93,20 +93,30 @@ def _window(days: int) -> Select[Any]:
     first = select(_TRACK.c.day).where(_TRACK.c.portfolio == _PORTFOLIO.c.name)
     first = first.order_by(_TRACK.c.day.desc()).offset(days).limit(1)
     # The offset keeps planners from repeating the search for the eve, or scanning all history to join it.
-    spans = select(_PORTFOLIO.c.name, _PORTFOLIO.c.tracked_on, first.label("eve")).offset(0).subquery()
+    spans = (
+        select(*_PORTFOLIO.c["name", "tracked_on", "active_share"], first.label("eve")).offset(0).subquery()
+    )
     own_days = _TRACK.c.portfolio == spans.c.name
     value = select(_TRACK.c.value).where(own_days, _TRACK.c.day == spans.c.eve)
     costs = select(func.sum(_TRACK.c.cost)).where(own_days, _TRACK.c.day > spans.c.eve)
-    # A day's return is earned by the decision in effect at the close before it.
-    forecast = select(_DECISION.c.forecast_risk * _DECISION.c.forecast_risk)
-    forecast = forecast.where(_DECISION.c.id == _TRACK.c.decision_id)
-    variance = select(func.avg(forecast.scalar_subquery())).select_from(_TRACK)
-    variance = variance.where(own_days, _TRACK.c.day >= spans.c.eve, _TRACK.c.day < spans.c.tracked_on)
+
+    def mean_square(column: str) -> Any:
+        # A day's return is earned by the decision in effect at the close before it.
+        square = select(_DECISION.c[column] * _DECISION.c[column]).where(
+            _DECISION.c.id == _TRACK.c.decision_id
+        )
+        mean = select(func.avg(square.scalar_subquery())).select_from(_TRACK)
+        return mean.where(
+            own_days, _TRACK.c.day >= spans.c.eve, _TRACK.c.day < spans.c.tracked_on
+        ).scalar_subquery()
+
+    has_benchmark = spans.c.active_share.is_not(None)
     return select(
         spans.c.name.label("portfolio"),
         value.label("first_value"),
         costs.label("costs"),
-        variance.label("forecast_variance"),
+        mean_square("forecast_risk").label("forecast_variance"),
+        case((has_benchmark, mean_square("forecast_tracking_error"))).label("forecast_active_variance"),
     ).where(spans.c.eve.is_not(None))
 
 

@@ -22,7 +22,16 @@ _LATEST = f"decision_id = (SELECT max(decision_id) FROM weight_history WHERE {CH
 
 
 def portfolio() -> Dashboard:
-    panels = [_identity(), *_headlines(), *_risk(), *_trading(), *_weights(), *_exposure(), _decisions()]
+    panels = [
+        _identity(),
+        *_headlines(),
+        *_risk(),
+        *_tracking(),
+        *_trading(),
+        *_weights(),
+        *_exposure(),
+        _decisions(),
+    ]
     built = page("Portfolio", "Risk, trading, positions and decisions of one portfolio.", "now-2y", panels)
     built.with_variable(portfolio_variable())
     return _with_manual_link(built)
@@ -110,6 +119,28 @@ def _risk() -> list[Any]:
             _track('drawdown AS "Drawdown"'),
             scales.DRAWDOWN,
         ),
+    ]
+
+
+def _tracking() -> list[Any]:
+    error = History(f"""
+        SELECT day::timestamp AS time, metric, figure
+        FROM track_history, LATERAL (VALUES
+            ('Forecast', forecast_tracking_error),
+            ('Realised, 63 days', tracking_error_63),
+            ('Realised, 252 days', tracking_error_252)
+        ) AS series (metric, figure)
+        WHERE {CHOSEN_ROWS} AND $__timeFilter(day) AND figure IS NOT NULL ORDER BY 1
+    """)
+    ahead = _track("""
+        exp(sum(ln(greatest(1 + daily_return, 1e-9)
+                   / greatest(1 + coalesce(benchmark_return, market_return), 1e-9)))
+            OVER (ORDER BY day)) - 1 AS "Ahead by"
+    """)
+    against = "against the benchmark or, without one, the market."
+    return [
+        lines("Tracking error", f"Annualised, {against}", error, scales.PERCENT),
+        lines("Active return", f"Since the start of the chart, {against}", ahead, scales.PERCENT),
     ]
 
 

@@ -210,6 +210,19 @@ groups:
           summary: "{{ $labels.portfolio }}: its risk is only {{ $value | humanizePercentage }} of risk_target."
           runbook: docs/runbook.md#rebalancerriskfarbelowtarget
 
+      # A fund that holds the whole index is forecast none, so its costs alone must not set this off.
+      - alert: RebalancerTrackingErrorHigh
+        expr: |
+          max by (portfolio) (
+            (rebalancer_tracking_error{window="63"} > 0.0025) > 1.5 * rebalancer_expected_tracking_error
+            or rebalancer_tracking_error{window="63"} > on (portfolio) 1.33 * rebalancer_max_tracking_error
+          )
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.portfolio }}: tracking error over 63 days is {{ $value | humanizePercentage }}, far above its forecast or limit."
+          runbook: docs/runbook.md#rebalancertrackingerrorhigh
+
       # With nothing to call usual, the second decision is held to half the portfolio.
       - alert: RebalancerTurnoverSpike
         expr: |
@@ -227,6 +240,8 @@ groups:
         expr: |
           rebalancer_limit_excess{limit="position"} > 0.02
           or rebalancer_limit_excess{limit=~"group|linear|currency"} > 0.05
+          or rebalancer_limit_excess{limit=~"active_weight|tracking_error"} > 0.01
+          or rebalancer_limit_excess{limit="active_group"} > 0.02
           or rebalancer_limit_excess{limit="net"} > 0.1
           or rebalancer_limit_excess{limit="beta"} > 0.15
           or rebalancer_limit_excess{limit="gross"} > 0.25

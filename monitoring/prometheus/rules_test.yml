@@ -345,6 +345,31 @@ tests:
               summary: "locked: its risk is 120% of risk_target."
               runbook: docs/runbook.md#rebalancerriskabovetarget
 
+  - name: tracking error fires far above its forecast or its limit, unless it is tiny
+    interval: 1m
+    input_series:
+      - {series: 'rebalancer_tracking_error{portfolio="sampled",window="63"}', values: 0.014 0.02}
+      - {series: 'rebalancer_expected_tracking_error{portfolio="sampled",window="63"}', values: 0.01 0.01}
+      - {series: 'rebalancer_expected_tracking_error{portfolio="sampled",window="21"}', values: 0.001 0.001}
+      - {series: 'rebalancer_tracking_error{portfolio="limited",window="63"}', values: 0.026 0.03}
+      - {series: 'rebalancer_expected_tracking_error{portfolio="limited",window="63"}', values: 0.025 0.025}
+      - {series: 'rebalancer_max_tracking_error{portfolio="limited"}', values: 0.02 0.02}
+      - {series: 'rebalancer_tracking_error{portfolio="whole",window="63"}', values: 0.001 0.001}
+      - {series: 'rebalancer_expected_tracking_error{portfolio="whole",window="63"}', values: 0 0}
+    alert_rule_test:
+      - {alertname: RebalancerTrackingErrorHigh, eval_time: 0m, exp_alerts: []}
+      - alertname: RebalancerTrackingErrorHigh
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {portfolio: sampled, severity: warning}
+            exp_annotations:
+              summary: "sampled: tracking error over 63 days is 2%, far above its forecast or limit."
+              runbook: docs/runbook.md#rebalancertrackingerrorhigh
+          - exp_labels: {portfolio: limited, severity: warning}
+            exp_annotations:
+              summary: "limited: tracking error over 63 days is 3%, far above its forecast or limit."
+              runbook: docs/runbook.md#rebalancertrackingerrorhigh
+
   - name: risk fires far below its target, unless that is only a ceiling
     interval: 1m
     input_series:

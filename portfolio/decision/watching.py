@@ -51,9 +51,13 @@ def drift_beyond_limits(
 
 
 def drifted_active_share(market: MarketData, day: int, weights: Vector) -> float | None:
-    if market.benchmark is None or np.isnan(market.benchmark.returns[day]):
+    if market.benchmark is None or not weights.any():
         return None
-    return active_share(weights, market.benchmark.on(day).weights)
+    try:
+        return active_share(weights, market.benchmark.on(day).weights)
+    except DataError:
+        # It has no weights yet.
+        return None
 
 
 def _benchmark(market: MarketData, day: int, strategy: Strategy, among: Mask) -> Benchmark | None:

@@ -24,7 +24,7 @@ from portfolio.research.periods import AVERAGED, period_table
 from portfolio.research.reliability import absolute_reliability, mean_of_known, relative_reliability
 from portfolio.research.risk import Positions, Risk, asked_of, risk_of
 from portfolio.research.signal_report import SignalReport, report_on_signals
-from portfolio.research.summary import Summary, performance, trading
+from portfolio.research.summary import Summary, against_benchmark, performance, trading
 from portfolio.research.walk import Walk, walk_together
 from portfolio.settings.strategy import Strategy
 
@@ -72,6 +72,8 @@ class Backtest(Exportable, Attributable):
             "gross_exposure": ledger.gross,
             "net_exposure": ledger.net,
         }
+        if (benchmark := self.walk.market.benchmark) is not None:
+            columns["benchmark_return"] = market_bought_on(benchmark.returns, self._opened)
         return pd.DataFrame({name: values[self.rows] for name, values in columns.items()}, self.returns.index)
 
     @cached_property
@@ -84,11 +86,17 @@ class Backtest(Exportable, Attributable):
         ledger, decisions = self.walk.ledger, self.decisions
         returns = ledger.returns[self.rows]
         year_days = self.walk.market.year_days
+        benchmark = self.walk.market.benchmark and self.daily["benchmark_return"].to_numpy()
         return Summary(
             {
                 **performance(
-                    returns, lambda: self.daily["market_return"].to_numpy(), self.risk_free_rate, year_days
+                    returns,
+                    lambda: self.daily["market_return"].to_numpy(),
+                    self.risk_free_rate,
+                    year_days,
+                    benchmark,
                 ),
+                **({} if benchmark is None else against_benchmark(decisions)),
                 **trading(decisions, ledger.costs[self.rows], year_days),
                 "forecast_error": partial(self._against_realized, relative_reliability, "forecast_risk"),
                 "absolute_reliability": partial(self._against_realized, absolute_reliability),

@@ -97,6 +97,14 @@ def information_ratio(returns: Vector, market: Vector, year_days: int = TRADING_
     return sharpe_ratio(active, 0.0, year_days) if realized_risk(active, year_days) > NO_RISK else math.nan
 
 
+def rolling_information_ratio(active: Vector, days: int, year_days: int = TRADING_DAYS) -> Vector:
+    """Of the `days` differences from the market that end on each day; NaN until there are that many."""
+    ratios, errors = np.full(len(active), np.nan), rolling_risk(active, days, year_days)
+    if days <= len(active):
+        ratios[days - 1 :] = year_days * sliding_window_view(active, days).mean(axis=1)
+    return ratios / np.where(errors > NO_RISK, errors, np.nan)
+
+
 def effective_positions(weights: Vector) -> float:
     """N_eff = 1 / Σwᵢ². A gross exposure below 1 is scaled up to it, or cash would look like diversity."""
     squares = float(np.sum(np.square(weights)))

@@ -12,7 +12,7 @@ from portfolio.errors import Advice, InputError, Remedy
 from portfolio.market.calendars import year_days
 from portfolio.market.doubt import stored_doubts
 from portfolio.research.record import PortfolioRecord, gapless
-from portfolio.research.summary import Summary, performance, trading
+from portfolio.research.summary import Summary, against_benchmark, performance, trading
 from portfolio.service.markets import MarketLoader, PriceSelection
 from portfolio.service.outcomes import FAILURES
 from portfolio.settings.strategy import Strategy
@@ -96,9 +96,12 @@ def _daily(session: Session, name: str) -> pd.DataFrame:
     days = track_record(session, name)
     # As in a backtest, the day of the first purchase counts only if it cost something.
     days = days[1:] if days and not days[0].cost else days
-    rows = [(day.daily_return, day.market_return, day.cost, day.cash_return) for day in days]
+    rows = [
+        (day.daily_return, day.market_return, day.cost, day.benchmark_return, day.cash_return) for day in days
+    ]
     dates = pd.DatetimeIndex([day.day for day in days])
-    return pd.DataFrame(rows, dates, ["return", "market_return", "cost", "cash_return"], dtype=float)
+    columns = ["return", "market_return", "cost", "benchmark_return", "cash_return"]
+    return pd.DataFrame(rows, dates, columns, dtype=float)
 
 
 def _summary(
@@ -108,13 +111,15 @@ def _summary(
     rate: float,
     year: int,
 ) -> Summary:
-    returns, market, costs = daily.to_numpy().T
+    returns, market, costs, benchmark = daily.to_numpy().T
+    has_benchmark = not np.isnan(benchmark).all()
     return Summary(
         {
-            **performance(returns, lambda: market, rate, year),
+            **performance(returns, lambda: market, rate, year, benchmark if has_benchmark else None),
             **trading(traded, costs, year),
             "effective_positions": lambda: float(np.mean([each.effective_positions for each in published])),
             "fallbacks": lambda: sum(bool(decision.fallbacks) for decision in published),
+            **(against_benchmark(published) if has_benchmark else {}),
         }
     )
 

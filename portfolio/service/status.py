@@ -7,6 +7,7 @@ from typing import Any
 from sqlmodel import Session
 
 from portfolio.market.doubt import Doubt, stored_doubts
+from portfolio.service.active_record import AgainstBenchmark
 from portfolio.service.outcomes import FAILURES, Restatement
 from portfolio.store import controls, decisions
 from portfolio.store.database import Database
@@ -57,6 +58,7 @@ class PortfolioStatus:
     drawdown: float | None
     drift: float | None
     realized_risk: dict[int, float | None]
+    benchmark: AgainstBenchmark | None
     suspect_tickers: int
     doubts: list[Doubt]
     held_fetch: str | None
@@ -113,6 +115,7 @@ def _status(session: Session, state: PortfolioState) -> PortfolioStatus:
         drawdown=getattr(day, "drawdown", None),
         drift=getattr(day, "drift", None),
         realized_risk={days: getattr(day, f"risk_{days}", None) for days in RISK_WINDOWS},
+        benchmark=AgainstBenchmark.of(state, targets, day),
         suspect_tickers=state.suspect_tickers,
         doubts=stored_doubts(getattr(proposal, "doubts", ()), state.doubts),
         held_fetch=state.held_fetch,

@@ -9,11 +9,12 @@ from sqlalchemy import insert
 from sqlmodel import Session, col, delete
 
 from portfolio.accounting.ledger import Ledger
-from portfolio.decision.watching import asset_betas, drift_beyond_limits
+from portfolio.decision.watching import asset_betas, drift_beyond_limits, drifted_active_share
 from portfolio.market.data import MarketData
 from portfolio.market.eligibility import Outages, Standing, WaitingForPricesError
 from portfolio.market.history import Status
 from portfolio.research.measures import drawdowns, market_bought_on, rolling_risk
+from portfolio.service.active_record import active_columns
 from portfolio.service.doubting import doubts_about_positions
 from portfolio.service.loading import LoadedPortfolio, load_portfolio
 from portfolio.service.markets import MarketLoader
@@ -68,6 +69,7 @@ def _watch(session: Session, state: PortfolioState, loaded: LoadedPortfolio, led
     """Note the beta of the drifted weights, how far they have left their limits, and any doubts."""
     state.limit_excess, state.doubts = {}, []
     state.currency_exposure = loaded.market.currency_exposure(ledger.weights)
+    state.active_share = drifted_active_share(loaded.market, ledger.day, ledger.weights)
     if ledger.weights.any():
         market, day, settings = loaded.market, ledger.day, loaded.portfolio.settings
         betas = asset_betas(market, day, settings.window_on(day))
@@ -147,6 +149,7 @@ def _write_days(
             "cash_return": None if market.cash is None else market.cash.earned[rows],
             "odd": history.odd[rows],
             **_performance(ledger.returns[rows], earlier_days, market.year_days),
+            **active_columns(market, ledger, rows, earlier_days),
         }
     )
     if reported:

@@ -1,4 +1,4 @@
-"""Following a benchmark, and the limits against it. The expected weights come from cvxpy and from brute force."""
+"""Following a benchmark, and the limits against it, beside cvxpy and brute force."""
 
 from itertools import combinations
 from types import SimpleNamespace

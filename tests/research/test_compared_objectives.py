@@ -27,8 +27,9 @@ def compared(*objectives, **keys):
 
 
 def test_each_objective_runs_as_its_own_backtest_and_without_the_keys_of_others():
-    listed = [{"name": name, **OWN_KEYS.get(name, {})} for name in METHODS if name != "min_tracking_error"]
+    listed = [{"name": name, **OWN_KEYS.get(name, {})} for name in METHODS]
     keys = {"objective": "mean_variance", "risk_aversion": 3, "expected_returns": "shrunk", "penalty": "l2"}
+    keys["benchmark"] = {"S0": 0.5, "S1": 0.3, "S2": 0.2}
     ranking = compared(*listed, **keys, end=PRICES.index[300])
     assert (len(ranking.table), len(ranking.failures)) == (len(listed), 0)
     for row in ranking.table.itertuples():

@@ -1,4 +1,4 @@
-"""The least tracking error: the benchmark itself where the limits allow it, and else what moves most like it."""
+"""The least tracking error: the benchmark itself if the limits allow, and else what moves most like it."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -84,7 +84,7 @@ class _Exchanges:
             return None
 
     def _thinned(self, weights: Vector) -> Vector | None:
-        """Closes the positions with the least risk, and lets the rest take their place, until few are left."""
+        """Closes the positions with the least risk, and lets the rest make up for them, by rounds."""
         needed, share = self._compulsory.copy(), _THINNING
         while (count := np.count_nonzero(weights)) > self._most:
             spare = np.flatnonzero((weights != 0) & ~needed)

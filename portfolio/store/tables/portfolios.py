@@ -100,6 +100,11 @@ class TrackDay(SQLModel, table=True):
     odd: bool | None = None
     cash_return: float | None = None
     benchmark_return: float | None = None
+    # Against the benchmark, or without one the market.
+    tracking_error_21: float | None = None
+    tracking_error_63: float | None = None
+    tracking_error_252: float | None = None
+    information_ratio_252: float | None = None
     weights: dict[str, float] | None = json_field()
 
 
