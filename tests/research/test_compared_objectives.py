@@ -71,7 +71,7 @@ def test_a_candidate_may_bring_a_table_of_its_own():
 @pytest.mark.parametrize("measure", get_args(MeasureName))
 def test_the_best_by_each_measure_ranks_first(measure):
     table = compared("equal_weight", "risk_parity", measure=measure, risk_free_rate=0.02).table
-    higher_is_better = measure in ("annual_return", "sharpe_ratio", "sortino_ratio")
+    higher_is_better = measure in ("annual_return", "sharpe_ratio", "sortino_ratio", "information_ratio")
     assert table[measure].tolist() == sorted(table[measure], reverse=higher_is_better)
     np.testing.assert_allclose(table["gap"], (table[measure] - table[measure][0]).abs())
     assert ((table["gap_low"] < table["gap"]) & (table["gap"] < table["gap_high"]))[1:].all()
