@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0012"
-down_revision = "0011"
+revision = "0013"
+down_revision = "0012"
 
 _COLUMNS = ("tracking_error_21", "tracking_error_63", "tracking_error_252", "information_ratio_252")
 
