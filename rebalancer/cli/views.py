@@ -190,11 +190,28 @@ def show_statuses(statuses: "Sequence[PortfolioStatus]") -> None:
         for status in statuses
     ]
     print_table(columns, rows)
+    _show_against_benchmarks(statuses)
     if simulated := [status.portfolio for status in statuses if status.simulated]:
         say(f"Simulated prices: {', '.join(simulated)}.", "yellow")
     for status in statuses:
         for line in _needing_attention(status):
             say(f"{status.portfolio}: {line}", "yellow")
+
+
+def _show_against_benchmarks(statuses: "Sequence[PortfolioStatus]") -> None:
+    rows = [
+        [
+            status.portfolio,
+            *map(percent, (each.forecast_tracking_error, each.tracking_error[63], each.tracking_error[252])),
+            "" if each.information_ratio is None else f"{each.information_ratio:z.2f}",
+            percent(each.active_share, 1),
+        ]
+        for status in statuses
+        if (each := status.benchmark)
+    ]
+    if rows:
+        columns = ["Portfolio", "Forecast", "63 days", "252 days", "Information ratio", "Active share"]
+        print_table(columns, rows, "Tracking error against the benchmark")
 
 
 def _needing_attention(status: "PortfolioStatus") -> list[str]:

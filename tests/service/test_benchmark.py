@@ -78,6 +78,7 @@ def test_an_index_fund_runs_as_its_backtest_and_is_measured_everywhere(backend, 
         "information_ratio": pytest.approx(ratio),
         "active_share": pytest.approx(apart.abs().sum() / 2),
     }
+    assert f"{ratio:.2f}" in rebalancer("status").out.partition("against the benchmark")[2]
     scrape = rebalancer("metrics").out
 
     def metric(name, labels=""):
