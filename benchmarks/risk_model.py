@@ -280,7 +280,10 @@ def speed(folder: Path) -> None:
 def calibration(prices: pd.DataFrame, estimator: str) -> dict[str, str]:
     """Mean realised over mean forecast risk / the standard deviation of returns over their forecast."""
     runs = {name: rules | {"estimator": estimator} for name, rules in MANDATES.items()}
-    cells = {}
+    if "BIL" in prices:
+        # It is refused beside a bill fund at the rate of 0 that all these runs share.
+        del runs["max_sharpe"]
+    cells = dict.fromkeys(MANDATES, "")
     for name, result in backtests(prices, runs).items():
         periods = result.periods.dropna(subset="realized_risk")
         ratio = periods["realized_risk"].mean() / periods["forecast_risk"].mean()
