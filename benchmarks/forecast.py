@@ -1,6 +1,6 @@
-"""The risk forecast against the risk that followed, for books that signals choose and for other objectives.
+"""The risk forecast against the risk that followed, for books that signals choose.
 
-    python -m benchmarks.forecast DATA_FOLDER [--part NAME]
+    python -m benchmarks.forecast DATA_FOLDER
 
 Every run offers 1,000 days and has no lag or cost. `benchmarks.risk_model` has the classic mandates.
 """
@@ -72,19 +72,5 @@ def signals(folder: Path) -> None:
     print_table("Market-neutral books on a signal", table)
 
 
-def objectives(folder: Path) -> None:
-    names = ("min_cvar", "min_cdar", "min_semivariance", "hrp", "max_diversification")
-    rows = {
-        f"{market} ({prices.shape[1]})": {
-            **{name: calibration(run(prices, objective=name, schedule=21)) for name in names},
-            "factor": calibration(run(prices, estimator="factor", schedule=21, **known)),
-        }
-        for market, prices, known in panels(folder)
-    }
-    print_table(
-        "Other objectives, and minimum variance on factors", pd.DataFrame(rows).T.rename_axis("Market")
-    )
-
-
 if __name__ == "__main__":
-    run_study(__doc__, {"signals": signals, "objectives": objectives})
+    run_study(__doc__, {"signals": signals})
