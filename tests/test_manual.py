@@ -19,6 +19,7 @@ from portfolio.market.simulated import INDEX_TICKER, simulate_tickers, simulated
 from portfolio.settings.configuration import Config, PortfolioConfig
 from rebalancer.cli.main import app
 from tests.support.commands import rebalancer
+from tests.support.factor_market import vendor_model
 from tests.support.manual import OWN_CODE, PAGES, ROOT, anchors, blocks, code_spans, links, table_rows
 from tests.support.portfolios import query
 
@@ -73,6 +74,13 @@ def user_files(tmp_path_factory):
     stacked = pd.DataFrame({name: each.iloc[-70:].stack() for name, each in scores.items()})
     stacked.to_csv(folder / "alphas.csv", index_label=["date", "ticker"])
     (0.2 * prices.pct_change().rolling(250).std() * 252**0.5).iloc[-70:].to_csv(folder / "house.csv")
+    (1 / prices).iloc[::21].stack().rename("value").to_csv(
+        folder / "exposures.csv", index_label=["date", "ticker"]
+    )
+    (folder / "vendor").mkdir()
+    vendor = vendor_model(prices)
+    for name in ("exposures", "factor_covariance", "specific_risk"):
+        vendor[name].to_csv(folder / "vendor" / f"{name}.csv")
     (folder / "rebalancer.toml").write_text(blocks(CONFIGURATION, "toml")[0])
     (folder / "positions.csv").write_text(blocks(FILES, "csv")[0])
     (folder / "mine.py").write_text(OWN_CODE)
