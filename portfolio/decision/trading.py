@@ -20,7 +20,8 @@ from portfolio.settings.strategy import Strategy
 from portfolio.units import Vector
 from portfolio.wording import first_few
 
-_LEAST_HOLDING_DAYS, _USUAL_HOLDING_DAYS = 21, 63
+# However slow the forecast, changing risks and hedges turn a position over within about a quarter.
+_LEAST_HOLDING_DAYS, _MOST_HOLDING_DAYS = 21, 63
 # Forecasts more alike than this have not been updated in between.
 _UNCHANGED = 0.995
 
@@ -139,14 +140,14 @@ class Trading:
     def _life_of_forecasts(self, universe: Universe) -> float:
         """If a share ρ of the forecasts outlasts each month, a position is held for 1 / (1 - ρ) months."""
         least = max(self._strategy.holding_days, _LEAST_HOLDING_DAYS)
-        most = max(least, self._market.year_days)
         if universe.expected is None:
             # A fund that only follows a benchmark has no forecast to fade.
-            return most
-        for lag in (least, 2 * least, 4 * least):
+            return max(least, self._market.year_days)
+        most = max(least, _MOST_HOLDING_DAYS)
+        for lag in range(least, most, least):
             likeness = self._likeness_to_forecasts_before(universe, lag)
             if np.isnan(likeness):
-                return max(lag, _USUAL_HOLDING_DAYS)
+                break
             if likeness < _UNCHANGED:
                 return min(lag / (1 - max(likeness, 0.0)), most)
         return most

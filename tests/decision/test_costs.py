@@ -92,14 +92,20 @@ def test_a_position_is_taken_to_last_as_long_as_its_forecast():
         ).expected_costs.holding_days
         for signals in (
             scores(0),
-            scores(0.99),
+            scores(0.95),
+            scores(0.999),
             scores(0).iloc[[0] * len(prices)].set_axis(prices.index),
             scores(0)[-1:],
         )
     ]
     assert lives[0] < 30
-    assert lives[1] == pytest.approx(21 / (1 - 0.99**21), rel=0.35)
-    assert lives[2:] == [252, 63]
+    now, before = (
+        prices.pct_change().iloc[: end + 1].std() * (row - row.mean())
+        for end, row in ((end, scores(0.95).iloc[end]) for end in (len(prices) - 1, len(prices) - 22))
+    )
+    assert 25 < lives[1] < 60
+    assert lives[1] == pytest.approx(21 / (1 - now.corr(before)), rel=0.01)
+    assert lives[2:] == [63, 63, 63]
 
 
 def test_trades_and_positions_stay_within_their_shares_of_volume():

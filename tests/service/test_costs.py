@@ -1,5 +1,6 @@
 """The job charges what a backtest does, and keeps it when the user's files change."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +12,10 @@ from portfolio.service.daily import run_daily
 from portfolio.service.workspace import Workspace
 from tests.support.commands import rebalancer
 from tests.support.liquidity import made_up_volumes
-from tests.support.portfolios import TICKERS, configure, run_on, track, write_prices
+from tests.support.portfolios import TICKERS, configure, made_up_prices, run_on, track, write_prices
 
 SOURCE = 'source = "files"\npath = "prices.parquet"\nvolume = "volume.parquet"'
-KEYS = {
+BOOK = {
     "mandate": "market_neutral",
     "objective": "max_return",
     "risk_target": 0.06,
@@ -24,6 +25,8 @@ KEYS = {
     "information_coefficient": 0.2,
     "capital": 2e7,
     "impact": 1.0,
+}
+KEYS = BOOK | {
     "max_trade_volume_share": 0.1,
     **{key: f"{key}.csv" for key in ("signals", "cost_bps", "borrow_bps", "shortable")},
 }
@@ -65,6 +68,31 @@ def test_three_months_run_live_equal_the_backtest_and_replay(book):
         file.unlink()
     assert not any(each["differences"] for each in rebalancer("replay", "core", "--all", "--json").json)
     assert "Expected cost" in rebalancer("explain", "core").out
+
+
+def test_a_sector_neutral_factor_book_on_two_signals_runs_live_as_in_the_backtest(home):
+    prices = write_prices(made_up_prices([f"T{number}" for number in range(30)]))
+    (volume := made_up_volumes(prices)).to_parquet("volume.parquet")
+    sectors = pd.Series(["Banks", "Energy", "Health"] * 10, prices.columns.rename("ticker"), name="sector")
+    sectors.to_csv("sectors.csv")
+    (prices.shift(21) / prices.shift(252)).to_csv("momentum.csv")
+    (prices.shift(5) / prices).to_csv("reversal.csv")
+    signals = {name: f"{name}.csv" for name in ("momentum", "reversal")}
+    keys = BOOK | {"max_gross": 6, "borrow_bps": 30}
+    keys |= {"estimator": "factor", "groups": "sectors.csv", "group_neutral": True}
+    lines = [f"{key} = {json.dumps(value)}" for key, value in keys.items()]
+    lines += [f'signals.{name} = "{path}"' for name, path in signals.items()]
+    Path("rebalancer.toml").write_text("\n".join(["[prices]", SOURCE, "[portfolios.core]", *lines]))
+    result = portfolio.backtest(prices, start="2023-09-29", volume=volume, signals=signals, **keys)
+    workspace = Workspace.open()
+    for day in result.weights.index:
+        assert run_daily(workspace, "core", day.date())[0].outcome == "published"
+    history = rebalancer("history", "core", "--json").json
+    for stored, decision in zip(history, result.decisions, strict=True):
+        assert stored["weights"] == pytest.approx(decision.weights.to_dict(), abs=1e-7)
+        assert stored["forecast_risk"] == pytest.approx(0.06)
+        assert decision.weights.groupby(sectors).sum().abs().max() < 1e-8
+    assert track()["daily_return"].to_numpy() == pytest.approx(result.returns.to_numpy(), abs=1e-9)
 
 
 def test_booked_days_keep_their_costs_when_the_files_change(backend, book):
