@@ -6,6 +6,7 @@ Needs the `peers` dependency group. Our time is a whole `portfolio.backtest`, wh
 the prices, forecasts returns and risk, and checks the weights. cvxportfolio runs its optimiser and simulator,
 and is handed each day's expected returns, betas, volatilities and volumes at no charge. The rows differ in
 who fits the factor model. The one that cvxportfolio fits is another, so those weights are not compared.
+Each time is the best of three alternating rounds.
 """
 
 import time
@@ -28,7 +29,7 @@ from portfolio.research.backtest import Backtest
 
 ASSETS, CAPITAL, AVERSION, HOLDING_DAYS, SPREAD, CAP = 450, 2e8, 5.0, 21, 5e-4, 0.02
 FIRST_PRICE, START, END = "2019-01-02", "2023-01-03", "2023-12-29"
-PEER_DAYS = 60
+PEER_DAYS, ROUNDS = 60, 3
 
 
 class CostAtFixedCapital(cvx.TransactionCost):
@@ -154,13 +155,18 @@ def compare(folder: Path) -> None:
         return (time.process_time() - started) / len(result.decisions), result
 
     run_ours(end="2023-01-20")  # Neither side pays for its imports.
-    fitting, ours = run_ours()
+    _, ours = run_ours()
     model = as_tables(daily_models(ours), prices.columns)
-    handed, ours_handed = run_ours(factor_model=model)
     loadings = model["exposures"].stack().unstack("ticker")[prices.columns] / 100
     peer = partial(run_peer, ours, prices=prices, traded=prices * volume, sectors=sectors)
-    peer_handed, weights = peer(cvx.FactorModelCovariance(F=loadings, d=model["specific_risk"] ** 2))
-    peer_fitting, _ = peer(cvx.FactorModelCovariance(num_factors=15))
+    rounds = []
+    for _ in range(ROUNDS):
+        handed, ours_handed = run_ours(factor_model=model)
+        peer_handed, weights = peer(cvx.FactorModelCovariance(F=loadings, d=model["specific_risk"] ** 2))
+        rounds.append(
+            (handed, peer_handed, run_ours()[0], peer(cvx.FactorModelCovariance(num_factors=15))[0])
+        )
+    handed, peer_handed, fitting, peer_fitting = np.min(rounds, axis=0)
     rows = {
         "Both are handed it": (handed, peer_handed, ours_handed),
         "We fit it each day, and cvxportfolio is handed it": (fitting, peer_handed, ours),
