@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from enum import StrEnum
 from typing import Any
@@ -20,6 +20,8 @@ UNNAMED = ""
 # Within these, sums keep every digit in Decimal's usual 28.
 _SMALLEST, _LARGEST = Decimal("1e-12"), Decimal("1e15")
 _CENT = Decimal("0.01")
+# Cash that a person enters moves at the broker within this time of that day.
+IN_TRANSIT = timedelta(days=14)
 
 
 class Kind(StrEnum):
@@ -39,6 +41,7 @@ class Kind(StrEnum):
     OPENING = "opening"
     CASH_DIFFERENCE = "cash_difference"
     TRANSFER = "transfer"
+    CONFIRMATION = "confirmation"
     REVERSAL = "reversal"
 
 

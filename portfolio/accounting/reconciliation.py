@@ -1,6 +1,6 @@
 """A broker's statement against what the journal and the open orders expect."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
@@ -26,6 +26,7 @@ class Explanation(StrEnum):
     HANDED_OUT = "a split or spin-off that the prices hint at"
     UNPRICED = "it has no price"
     SMALL = "a small difference"
+    UNPAID = "a withdrawal has not left yet"
     FLIPPED = "the sign is flipped"
     MISSING = "missing"
     UNORDERED = "no order explains it"
@@ -75,6 +76,7 @@ class Expectation:
     dividends: by ticker, those of late, which may be unpaid, taxed or reinvested.
     recounts: the factor by which a ticker's close fell for no known reason.
     uncounted: the value of shares that were spun off, but not named. fees: those of the open orders.
+    withdrawals: those that may not have been paid out yet, oldest first.
     """
 
     shares: Amounts
@@ -85,11 +87,15 @@ class Expectation:
     uncounted: float
     fees: float
     years: float
+    withdrawals: Sequence[Amounts] = ()
 
 
 @dataclass
 class Reconciliation:
-    """Together, its parts take the books to the statement. `rest` is the cash that the trades leave over."""
+    """Together, its parts take the books to the statement, less the last `unpaid` withdrawals.
+
+    `rest` is the cash that the trades leave over.
+    """
 
     differences: list[Difference] = field(default_factory=list)
     traded: dict[str, Decimal] = field(default_factory=dict)
@@ -98,6 +104,7 @@ class Reconciliation:
     transferred: dict[str, Decimal] = field(default_factory=dict)
     rest: dict[str, Decimal] = field(default_factory=dict)
     rest_is_small: bool = True
+    unpaid: int = 0
 
     @property
     def unexplained(self) -> list[Difference]:
@@ -149,11 +156,26 @@ def reconcile(
         held = (float(shares[name]) * closes[name] * to_base[name] for name in shares.keys() & closes.keys())
         room = abs(in_base(cash) + sum(held)) * (tolerance + _YEARLY_INCOME * expected.years)
         room += sum(abs(paid) * to_base.get(ticker, 1.0) for ticker, paid in expected.dividends.items())
-        result.rest_is_small = -(less + room + expected.fees) <= in_base(result.rest) <= more + room
-        explanation = Explanation.SMALL if result.rest_is_small else Explanation.JUMP
+        explanation = _explain_cash(
+            result, expected, lambda rest: -(less + room + expected.fees) <= in_base(rest) <= more + room
+        )
         before, after = (round(in_base(each), 2) for each in (after_trades, cash))
         result.differences.append(Difference("cash", before, after, explanation))
     return result
+
+
+def _explain_cash(
+    result: Reconciliation, expected: Expectation, is_small: Callable[[Amounts], bool]
+) -> Explanation:
+    """Money that is to leave stays out of the books, so that no order invests it again."""
+    rest = result.rest
+    for unpaid, withdrawal in enumerate([{}, *reversed(expected.withdrawals)]):
+        rest = summed([*rest.items(), *withdrawal.items()])
+        if is_small(rest):
+            result.rest, result.unpaid = rest, unpaid
+            return Explanation.UNPAID if unpaid else Explanation.SMALL
+    result.rest_is_small = False
+    return Explanation.JUMP
 
 
 def _explain(

@@ -8,7 +8,7 @@ from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
-from portfolio.accounting.journal import Entry, Kind, as_text, exact, standing
+from portfolio.accounting.journal import IN_TRANSIT, Entry, Kind, as_text, exact, standing
 from portfolio.errors import BlockedError, InputError
 from portfolio.files import CashEntry, FileFormat, Fill, read_cash_entries, read_fills
 from portfolio.files.currencies import ISO_CODES
@@ -181,11 +181,13 @@ def _book(
 
 def _enter(account: Account, rows: Sequence[Fill | CashEntry], *, by_hand: bool) -> Booked:
     earlier = [each for each in standing(account.journal) if not each.derived]
-    known = {each.key: each for each in earlier if each.key}
+    known, unconfirmed = _known(earlier)
     opened_on = min((each.day for each in earlier), default=None)
     entries, repeated, too_early = [], 0, 0
     for row in rows:
         entry = _as_entry(account, row)
+        if by_hand:
+            entry = replace(entry, detail={**entry.detail, "by_hand": True})
         if opened_on is None and entry.kind == Kind.DEPOSIT:
             opened_on = entry.day
         if opened_on is None:
@@ -193,6 +195,8 @@ def _enter(account: Account, rows: Sequence[Fill | CashEntry], *, by_hand: bool)
         if (same := known.get(entry.key)) is not None:
             _require_alike(same, entry)
             repeated += 1
+        elif not by_hand and (confirmation := _confirmation(entry, unconfirmed)) is not None:
+            entries.append(confirmation)
         elif entry.day < opened_on and by_hand:
             raise BlockedError(f"{account.name} was opened on {opened_on}, and nothing comes before that.")
         elif entry.day < opened_on:
@@ -208,6 +212,26 @@ def _enter(account: Account, rows: Sequence[Fill | CashEntry], *, by_hand: bool)
         raise BlockedError(f"That is more than {account.name} is worth, about {worth:,.2f}.")
     ids = [each.id for each in account.journal[account.saved :]]
     return replace(_booked(account, ids), repeated=repeated, too_early=too_early + len(placed) - len(entries))
+
+
+def _known(earlier: Sequence[Entry]) -> tuple[dict[str, Entry], list[Entry]]:
+    """The entries by their keys, and those made by hand that no row of a broker has confirmed."""
+    by_id = {each.id: each for each in earlier}
+    meant = [(each.key, by_id.get(each.detail.get("confirms", each.id))) for each in earlier if each.key]
+    confirmed = {each.detail.get("confirms") for each in earlier}
+    unconfirmed = [each for each in earlier if "by_hand" in each.detail and each.id not in confirmed]
+    return {key: entry for key, entry in meant if entry is not None}, unconfirmed
+
+
+def _confirmation(row: Entry, unconfirmed: list[Entry]) -> Entry | None:
+    """A broker's row for cash that was entered by hand moves none. That entry is taken off `unconfirmed`."""
+    alike = [each for each in unconfirmed if (each.kind, each.cash) == (row.kind, row.cash)]
+    nearest = min(alike, key=lambda each: abs(each.day - row.day), default=None)
+    if nearest is None or abs(nearest.day - row.day) > IN_TRANSIT:
+        return None
+    unconfirmed.remove(nearest)
+    day, note = max(row.day, nearest.day), f"the broker booked entry {nearest.id} on {row.day}"
+    return Entry(day, Kind.CONFIRMATION, key=row.key, note=note, detail={"confirms": nearest.id})
 
 
 def _booked(account: Account, ids: list[int]) -> Booked:
@@ -286,7 +310,7 @@ def _placed(account: Account, entry: Entry, earlier: Sequence[Entry], *, by_hand
     None if the import opened the account.
     """
     imports = [each for each in earlier if (each.kind, each.day) == (Kind.IMPORT, entry.day)]
-    if by_hand or not imports:
+    if by_hand or not imports or entry.kind == Kind.CONFIRMATION:
         return entry
     imported = imports[-1]
     found = account.books.reconciliations.get(imported.id) if account.stated else None

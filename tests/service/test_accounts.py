@@ -175,6 +175,37 @@ def test_a_dividend_is_not_spent_before_it_is_paid_and_the_brokers_own_replaces_
     assert journal_sums(query)["ann"]["CASH"] == Decimal("3718.75")
 
 
+def test_a_brokers_dividend_replaces_only_the_last_one_before_it(closes):
+    bars = pd.read_csv("prices.csv")
+    bars.loc[(bars["ticker"] == "BONDS") & (bars["date"] == "2023-08-14"), "dividend"] = 0.25
+    bars.to_csv("prices.csv", index=False)
+    on("2023-08-01", "holdings", "ann", statement(BONDS=10_000, CASH=0))
+    for amount in (4375, -600):
+        on("2023-09-20", "flow", "ann", amount, "--kind", "dividend", "--ticker", "BONDS")
+    assert journal_sums(query)["ann"]["CASH"] == 2500 + 4375 - 600
+
+
+def test_a_flow_counts_once_although_the_brokers_file_has_it_too(closes):
+    on(DAY, "flow", "ann", 5000)
+    first, second = ("2023-01-30", "deposit", 5000), ("2023-02-06", "deposit", 5000)
+    for rows, cash in (([first], 5000), ([second], 10_000), ([first, second], 10_000)):
+        on("2023-02-06", "fills", "ann", write_rows("cash.csv", "date,type,amount", rows))
+        assert journal_sums(query) == {"ann": {"CASH": cash}}
+
+
+def test_a_withdrawal_that_has_not_left_yet_reconciles_and_is_not_invested_again(closes):
+    on(DAY, "run")
+    on(DAY, "flow", "ann", 50_000)
+    on(DAY, "flow", "ann", -20_000)
+    for day in (NEXT, "2023-02-03"):
+        report = on(day, "holdings", "ann", statement(CASH=50_000))
+        assert [each["explanation"] for each in report["differences"]] == ["a withdrawal has not left yet"]
+    assert on("2023-02-03", "orders", "ann")["value"] == 30_000
+    assert "no flow explains it" in on("2023-02-21", "holdings", "ann", statement(CASH=50_000), status=1)
+    assert on("2023-02-06", "holdings", "ann", statement(CASH=30_000))["differences"] == []
+    assert "no flow explains it" in on("2023-02-07", "holdings", "ann", statement(CASH=50_000), status=1)
+
+
 def test_reversing_what_an_import_confirmed_stops_the_orders_until_it_is_accepted(closes):
     on(DAY, "run")
     on(DAY, "flow", "ann", 1000)

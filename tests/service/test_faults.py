@@ -6,14 +6,16 @@ import random
 import signal
 from collections import Counter
 from datetime import date
-from itertools import pairwise
+from itertools import chain, count, pairwise
+from pathlib import Path
 
 import pytest
 from sqlalchemy import Engine, event
 
+from tests.support.broker import following, journal_sums, write_rows
 from tests.support.commands import rebalancer, rebalancer_process
-from tests.support.faults import run_and_die, run_together
-from tests.support.portfolios import configure, query, track
+from tests.support.faults import import_and_die, run_and_die, run_together
+from tests.support.portfolios import all_rows, configure, query, track
 from tests.support.servers import POSTGRES_PASSWORD, Postgres, free_port
 
 KILL_POINTS = int(os.environ.get("REBALANCER_KILL_POINTS", "6"))
@@ -71,6 +73,40 @@ def test_a_killed_run_leaves_a_whole_decision_or_none_and_the_next_succeeds(
         assert track()["value"].to_numpy() == pytest.approx(expected, abs=1e-12)
     assert survivors[0]
     assert survivors[1]
+
+
+def test_a_killed_import_leaves_all_of_it_or_none(backend, prices):
+    """The accounts follow two portfolios, and one of them is a portfolio's own."""
+    configure(model="")
+    with Path("rebalancer.toml").open("a") as configuration:
+        configuration.write(following("ann", "bob"))
+    rebalancer("run", "--as-of", DAY)
+    points = PROCESSES.Value("i", 0)
+
+    def die_importing(names, fatal_point):
+        write_rows(
+            "positions.csv",
+            "account,ticker,shares",
+            [(name, *each) for name in names for each in held.items()],
+        )
+        victim = in_process(import_and_die, DAY, fatal_point, points)
+        victim.join()
+        assert victim.exitcode == -signal.SIGKILL
+
+    held, names = {"A": 1000, "B": 2000, "CASH": 5}, ("ann", "bob", "core")
+    for cash in (5, 6):
+        held["CASH"] = cash
+        die_importing(names, None)
+    last, before = points.value, all_rows()
+    held["CASH"] = 7
+    # Spread over the import, and then at each of its last points until it has committed.
+    for point in chain(range(last // KILL_POINTS, last, last // KILL_POINTS), count(last)):
+        die_importing(names, point)
+        if all_rows() != before:
+            break
+    assert point > last
+    assert journal_sums(query) == dict.fromkeys(names, held)
+    assert len(query("SELECT * FROM holdings_import")) == 3
 
 
 def test_eight_runs_at_once_make_one_decision(backend, prices):

@@ -16,8 +16,9 @@ import pytest
 from sqlalchemy import MetaData, column, create_engine, select, table, text
 
 from portfolio.store.address import database_url
+from tests.support.broker import journal_sums, on, statement
 from tests.support.commands import rebalancer
-from tests.support.portfolios import track
+from tests.support.portfolios import query, track
 
 RELEASES = sorted(dump.parent for dump in (Path(__file__).parent / "releases").glob("*/sqlite.sql"))
 BAR_COLUMNS = ["revision_id", "instrument_id", "day", "total_return", "close", "volume", "split"]
@@ -95,6 +96,19 @@ def test_every_stored_value_survives_and_the_job_carries_on(restored):
     assert packed_bars(restored) == {tuple(bar) for bar in rows(restored, "bar", BAR_COLUMNS)}
     orders = rebalancer("orders", "core", "--as-of", "2023-02-10", "--json").json
     assert (orders["holdings_of"], list(orders["not_traded"])) == ("2023-02-07", ["D"])
+
+
+def test_a_stored_import_opens_the_journal_and_the_next_one_is_reconciled_with_it(restored):
+    [stored] = rows(restored, "holdings_import", ["day", "cash", "shares", "prices"])
+    shares, closes = (json.loads(each) if isinstance(each, str) else each for each in stored[2:])
+    report = on(stored.day, "holdings", "core")
+    assert {row["ticker"]: row["shares"] for row in report["positions"] if row["shares"]} == shares
+    assert report["value"] == pytest.approx(stored.cash + sum(shares[name] * closes[name] for name in shares))
+    on("2023-02-10", "run", "core")
+    assert journal_sums(query) == {"core": shares | {"CASH": stored.cash}}
+    flipped = statement(**shares | {"A": -shares["A"], "CASH": 9000})
+    assert "flipped" in on("2023-02-10", "holdings", "core", flipped, status=1)
+    assert on("2023-02-10", "holdings", "core", statement(**shares, CASH=stored.cash))["differences"] == []
 
 
 def test_a_replay_that_differs_under_later_rules_says_so(restored):
