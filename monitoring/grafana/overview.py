@@ -13,7 +13,7 @@ _FIRING = 'alertname=~"Rebalancer.*", alertstate="firing"'
 
 
 def overview() -> Dashboard:
-    panels = [*_headlines(), _portfolios(), _alerts(), *_trends(), _runs()]
+    panels = [*_headlines(), _portfolios(), _alerts(), *_accounts(), *_trends(), _runs()]
     return page("Overview", "Is every portfolio healthy?", "now-7d", panels)
 
 
@@ -85,6 +85,35 @@ def _alerts() -> Any:
     headings = {"alertname": "Alert", "severity": "Severity", "portfolio": "Portfolio"}
     description = "What is firing now. docs/runbook.md says what to do about each."
     return live_listing("Alerts", description, {firing: headings}, {}).no_value("None").height(6)
+
+
+def _accounts() -> list[Any]:
+    def total(metric: str) -> Live:
+        return Live(f"sum(rebalancer_{metric}) or vector(0)")
+
+    waited = Live("time() - min(rebalancer_accounts_confirmed_timestamp_seconds)")
+    figures = [
+        ("Accounts", "Open accounts, of all portfolios.", total("accounts"), scales.COUNT),
+        (
+            "Off targets",
+            "Accounts outside their bands or max_drift.",
+            total("accounts_off_targets"),
+            scales.WARNINGS,
+        ),
+        (
+            "No orders",
+            "Accounts that do not reconcile, or have no value.",
+            total("accounts_blocked"),
+            scales.WARNINGS,
+        ),
+        (
+            "Longest unconfirmed",
+            "Since the last import, for the account that has waited longest.",
+            waited,
+            scales.AGE,
+        ),
+    ]
+    return [figure(*each, width=6) for each in figures]
 
 
 def _trends() -> list[Any]:

@@ -31,6 +31,7 @@ def portfolio() -> Dashboard:
         *_weights(),
         *_exposure(),
         _decisions(),
+        _accounts(),
     ]
     built = page("Portfolio", "Risk, trading, positions and decisions of one portfolio.", "now-2y", panels)
     built.with_variable(portfolio_variable())
@@ -199,3 +200,15 @@ def _decisions() -> Any:
     formats = {"Id": scales.COUNT, "Forecast risk": scales.PERCENT, "Turnover": scales.PERCENT}
     description = "Newest first. `rebalancer explain` gives the reasons for each weight."
     return listing("Decisions", description, query, formats).height(10)
+
+
+def _accounts() -> Any:
+    query = History(f"""
+        SELECT account AS "Account", value AS "Value", drift AS "Drift", off_since::text AS "Off since",
+               confirmed_on::text AS "Confirmed", problem AS "Why it gets no orders"
+        FROM account_overview WHERE {CHOSEN_ROWS}
+        ORDER BY problem IS NULL, off_since NULLS LAST, drift DESC NULLS LAST LIMIT 200
+    """)
+    description = "Up to 200, those that need attention first. Values are in the base currency."
+    panel = listing("Accounts", description, query, {"Value": scales.NUMBER, "Drift": scales.PERCENT})
+    return panel.no_value("None")

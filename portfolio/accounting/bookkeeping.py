@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from portfolio.accounting.journal import (
     FLOWS,
+    IN_TRANSIT,
     UNNAMED,
     ZERO,
     Amounts,
@@ -71,7 +72,8 @@ class Books:
         self._units: dict[str, tuple[float, Entry]] = {}
         entries = sorted(stated, key=_place)
         self.opened_on = entries[0].day
-        self._declared = [each for each in entries if each.kind == Kind.DIVIDEND]
+        self._declared = _declared_dividends(valuation, entries)
+        self._withdrawals: list[Entry] = []
         self._row = valuation.row_of(self.opened_on)
         self.record = Record(valuation, self._row)
         self._events = [each for each in reversed(valuation.events) if each.row > self._row]
@@ -108,6 +110,8 @@ class Books:
         if "closes" in entry.detail:
             for ticker, unit in self._valuation.rewritten(entry.detail, entry.day).items():
                 self._change_unit(ticker, unit, entry)
+        if entry.kind == Kind.WITHDRAWAL and "by_hand" in entry.detail:
+            self._withdrawals.append(entry)
         if entry.kind == Kind.IMPORT:
             self._import(entry)
         elif entry.kind == Kind.ORDERS:
@@ -134,6 +138,7 @@ class Books:
             expected = self._expectation(day, shares, cash, closes)
             found = reconcile(expected, shares, cash, closes, self._valuation, self._row, detail["tolerance"])
             self.reconciliations[entry.id] = found
+            del self._withdrawals[: len(self._withdrawals) - found.unpaid]
             small, large = (found.rest, {}) if found.rest_is_small else ({}, found.rest)
             self._derive(entry, Kind.FILL, found.traded, found.paid)
             self._derive(entry, Kind.SPIN_OFF, found.handed_out, {})
@@ -152,9 +157,17 @@ class Books:
         for each in self._dividends:
             dividends[each.ticker] += each.amount
         orders, fees = self.orders.between(since, day, self.shares, lambda: self._worth(shares, cash), closes)
-        years = (day - since).days / 365
+        self._withdrawals = [each for each in self._withdrawals if day - each.day <= IN_TRANSIT]
         return Expectation(
-            dict(self.shares), dict(self.cash), orders, dividends, self.recounts, self._uncounted, fees, years
+            dict(self.shares),
+            dict(self.cash),
+            orders,
+            dividends,
+            self.recounts,
+            self._uncounted,
+            fees,
+            years=(day - since).days / 365,
+            withdrawals=[self._named(each.cash) for each in self._withdrawals],
         )
 
     def _change_unit(self, ticker: str, unit: float, entry: Entry) -> None:
@@ -191,7 +204,7 @@ class Books:
         if kind == Kind.SPLIT:
             self.orders.split(ticker, float(event.kept))
         count = self.shares.get(ticker)
-        if not count or ticker in self.unpriced or (kind == Kind.DIVIDEND and self._is_declared(ticker, day)):
+        if not count or ticker in self.unpriced or (self._declared and (event, count > 0) in self._declared):
             return
         if kind == Kind.RENAME:
             old, new = (valuation.names.called_on(ticker, on) for on in (valuation.days[event.row - 1], day))
@@ -224,15 +237,6 @@ class Books:
             self.since_import[ticker].append(event.words)
         elif event.kind == Kind.SPLIT and event.words:
             self.since_import[ticker].append(f"{event.words} since the import")
-
-    def _is_declared(self, ticker: str, day: date) -> bool:
-        """A dividend as the broker paid it takes the place of the one that the prices show."""
-        for entry in self._declared:
-            named = self._valuation.names.current(entry.detail.get("ticker", ""), entry.day)
-            if named == ticker and day <= entry.day <= day + _SURELY_PAID:
-                self._declared.remove(entry)
-                return True
-        return False
 
     def _derive(self, imported: Entry, kind: Kind, shares: Amounts, cash: Amounts) -> None:
         note = f"found by the import in entry {imported.id}"
@@ -277,6 +281,21 @@ class Books:
 
     def _named(self, cash: Amounts) -> Amounts:
         return summed((self._unnamed if code == UNNAMED else code, amount) for code, amount in cash.items())
+
+
+def _declared_dividends(valuation: Valuation, entries: Sequence[Entry]) -> set[tuple[ShareEvent, bool]]:
+    """A dividend as the broker paid it takes the place of the last one that the prices show.
+
+    Each comes with whether it was received: tax that is withheld replaces nothing.
+    """
+    declared = set()
+    for entry in (each for each in entries if each.kind == Kind.DIVIDEND):
+        ticker = valuation.names.current(entry.detail.get("ticker", ""), entry.day)
+        for event in reversed(valuation.dividends.get(ticker, ())):
+            if timedelta(0) <= entry.day - valuation.days[event.row] <= _SURELY_PAID:
+                declared.add((event, sum(entry.cash.values()) > 0))
+                break
+    return declared
 
 
 def _place(entry: Entry) -> tuple[date, int, bool, int]:

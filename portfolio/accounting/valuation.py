@@ -47,6 +47,9 @@ class Valuation:
         first = history.row_of(since)
         events = [*self._renames(first), *share_events(history, first, infer=infers_splits)]
         self.events = sorted(events, key=lambda each: each.row)
+        self.dividends: dict[str, list[ShareEvent]] = {}
+        for event in (each for each in self.events if each.kind == "dividend"):
+            self.dividends.setdefault(event.ticker, []).append(event)
         # Accounts ask for the same rows, and plain lists are quicker to read from than arrays.
         self.closes_on = cache(lambda row: self._by_ticker(self.closes[row]))
         self.worth_on = cache(lambda row: self._by_ticker(self.worth[row]))

@@ -157,13 +157,13 @@ Fees,Header,Subtitle,Currency,Date,Description,Amount
 Fees,Data,Other Fees,EUR,2024-01-11,Market data,-1.5
 Fees,Data,Total,,,,-1.5
 """
-    found = read_cash_entries(write(ACTIVITY + sections))
+    found = read_cash_entries(write(ACTIVITY + sections), listings={"A.L": Listing(isin="US0000000011")})
     assert [
         (each.account, each.day.day, each.kind, each.ticker, each.amount, each.currency) for each in found
     ] == [
         ("U1", 2, "flow", None, 5000, "USD"),
-        ("U1", 10, "dividend", "A", 25, "USD"),
-        ("U1", 10, "dividend", "A", -3.75, "USD"),
+        ("U1", 10, "dividend", "A.L", 25, "USD"),
+        ("U1", 10, "dividend", "A.L", -3.75, "USD"),
         ("U1", 11, "fee", None, -1.5, "EUR"),
     ]
 

@@ -6,7 +6,7 @@ import random
 import signal
 from collections import Counter
 from datetime import date
-from itertools import chain, count, pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import pytest
@@ -100,7 +100,7 @@ def test_a_killed_import_leaves_all_of_it_or_none(backend, prices):
     last, before = points.value, all_rows()
     held["CASH"] = 7
     # Spread over the import, and then at each of its last points until it has committed.
-    for point in chain(range(last // KILL_POINTS, last, last // KILL_POINTS), count(last)):
+    for point in chain(range(last // KILL_POINTS, last, last // KILL_POINTS), range(last, 2 * last)):
         die_importing(names, point)
         if all_rows() != before:
             break

@@ -126,8 +126,6 @@ CASH_SECTIONS = {
     "interest": "interest",
     "fees": "fee",
 }
-CASH_SECTION = HistoryLayout(
-    known_by="", day=("(settle)?date",), ticker=("description",), fees="commission", is_signed=True
-)
+CASH_SECTION = HistoryLayout(known_by="", day=("(settle)?date",), fees="commission", is_signed=True)
 PLAIN_HISTORY = HistoryLayout(known_by="")
 HISTORIES = (_TRADING_212, _INTERACTIVE_BROKERS)

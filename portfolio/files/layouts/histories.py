@@ -128,9 +128,11 @@ def _section(table: Table, account: str | None) -> History:
     )
     if (column := column_of(table.header, "description")) is not None:
         # The payer comes first, as in "AAA(US0000000011) Cash Dividend".
-        payers = (re.match(r"(.+?) ?\([A-Z0-9]{9,12}\)", cell) for cell in table.text(column))
-        cells = pa.chunked_array([[payer[1] if payer else "" for payer in payers]], pa.string())
-        table = replace(table, columns=[*table.columns[:column], cells, *table.columns[column + 1 :]])
+        payers = [re.match(r"(.+?) ?\(([A-Z0-9]{9,12})\)", cell) for cell in table.text(column)]
+        added = [
+            pa.chunked_array([[each[at] if each else "" for each in payers]], pa.string()) for at in (1, 2)
+        ]
+        table = replace(table, header=["Symbol", "ISIN", *table.header], columns=[*added, *table.columns])
     return History(table, CASH_SECTION, account, [kind] * len(table.lines))
 
 
