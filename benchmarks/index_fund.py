@@ -33,11 +33,17 @@ def figures(prices: pd.DataFrame, **keys: Any) -> dict[str, float]:
     started = time.process_time()
     result = portfolio.backtest(prices, start=START, schedule="monthly", **keys)
     seconds, summary = time.process_time() - started, result.summary
+    daily, forecasts = result.daily, result.periods["forecast_tracking_error"]
+    realised = (daily["return"] - daily["benchmark_return"]).rolling(63).std().dropna() * 252**0.5
+    # A decision trades at the next close, and earns from the day after.
+    expected = (forecasts.reindex(prices.index).ffill().shift(2) ** 2).rolling(63).mean() ** 0.5
+    alerts = realised > (1.5 * expected[realised.index]).clip(0.0025, 1.33 * keys.get("max_tracking_error", 1))
     return {
         "Realised": 100 * summary["tracking_error"],
         "Forecast": 100 * summary["forecast_tracking_error"],
         "Ratio": summary["tracking_error"] / summary["forecast_tracking_error"],
         "Turnover a year": 100 * summary["annual_turnover"],
+        "Days in alert": 100 * alerts.mean(),
         "Waits": summary["waits"],
         "Seconds": seconds,
     }

@@ -128,7 +128,7 @@ def _allowing_for_count(limits: Limits, traded: float) -> float:
     if not limits.max_holdings or math.inf in (limits.max_traded, traded):
         return traded
     nearest = nearest_feasible(limits, limits.current, limits.max_holdings)
-    return math.inf if nearest is None else float(np.abs(nearest - limits.current).sum())
+    return math.inf if nearest is None else max(traded, float(np.abs(nearest - limits.current).sum()))
 
 
 def _raise_turnover_cap(task: Task, traded: float, record: Record) -> Limits:

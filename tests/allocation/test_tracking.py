@@ -1,5 +1,6 @@
 """Following a benchmark, and the limits against it, beside cvxpy and brute force."""
 
+from dataclasses import replace
 from itertools import combinations
 from types import SimpleNamespace
 
@@ -30,6 +31,7 @@ class Case:
         self.size, self.matrix, self.root = size, risk.dense(), np.linalg.cholesky(risk.dense()).T
         self.index = rng.dirichlet([*[2.0] * size, *[0.5] * OUTSIDERS])
         view = SimpleNamespace(benchmark_weights=dict(zip(whole.tickers, self.index.tolist(), strict=True)))
+        view.tickers = whole.tickers
         own = np.arange(size)
         benchmark = Benchmark(view, self.index, own, lambda: risk, lambda a: (252 * risk.variance(a)) ** 0.5)
         self.universe = make_universe(
@@ -169,6 +171,26 @@ def test_the_turnover_cap_gives_way_to_it_by_the_least_that_will_do():
 
     assert found.exceeds_turnover_cap
     assert np.abs(found.weights - case.universe.current).sum() == pytest.approx(least, abs=1e-6)
+
+
+def test_the_turnover_cap_gives_way_to_it_in_a_sample_too():
+    case, keys = Case(1, 40), {"objective": "min_tracking_error", "max_holdings": 10}
+    cap = 1.2 * case.tracking_error(allocate_with(case.universe, **keys).weights)
+    held = replace(case.universe, current=(np.arange(40) < 10) / 10)
+
+    found = allocate_with(held, **keys, max_turnover=0.01, max_tracking_error=cap)
+
+    assert found.exceeds_turnover_cap
+    assert np.count_nonzero(found.weights) <= 10
+    assert case.tracking_error(found.weights) <= cap + 1e-8
+
+
+def test_a_large_member_that_cannot_be_held_is_refused_by_name():
+    case = Case(0, 10)
+    largest = 10 + case.index[10:].argmax()
+
+    with pytest.raises(InfeasibleError, match=rf"cannot be held: T{largest} \({case.index[largest]:.2%}\)"):
+        allocate_with(case.universe, max_active_weight=0.99 * case.index[largest])
 
 
 def test_a_sample_is_near_the_best_of_all_sets_of_names():

@@ -149,7 +149,15 @@ class _Exchanges:
 
         slopes = (problem.risk.times(weights) + problem.linear) / scale
         inside = held[(limits.lower < weights)[held] & (weights < limits.upper)[held]]
-        slopes -= np.linalg.lstsq(rows[:, inside].T, slopes[inside])[0] @ rows
+        trades = weights - limits.current
+        if np.abs(trades).sum() > limits.max_traded - SLACK:
+            # A cap on turnover that binds acts as a cost, at the rate that the trades made gain by it.
+            inside = inside[trades[inside] != 0]
+            prices = np.linalg.lstsq(np.vstack([rows, np.sign(trades)])[:, inside].T, slopes[inside])[0]
+            problem = replace(problem, trading_cost=np.maximum(problem.trading_cost, -prices[-1] * scale))
+            slopes -= prices[:-1] @ rows
+        else:
+            slopes -= np.linalg.lstsq(rows[:, inside].T, slopes[inside])[0] @ rows
         bought = limits.clip(-slopes / curvatures) * (weights == 0)
         entry = -bought * (slopes + curvatures * bought / 2)
 
