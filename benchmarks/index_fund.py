@@ -37,7 +37,9 @@ def figures(prices: pd.DataFrame, **keys: Any) -> dict[str, float]:
     realised = (daily["return"] - daily["benchmark_return"]).rolling(63).std().dropna() * 252**0.5
     # A decision trades at the next close, and earns from the day after.
     expected = (forecasts.reindex(prices.index).ffill().shift(2) ** 2).rolling(63).mean() ** 0.5
-    alerts = realised > (1.5 * expected[realised.index]).clip(0.0025, 1.33 * keys.get("max_tracking_error", 1))
+    alerts = realised > (1.5 * expected[realised.index]).clip(
+        0.0025, 1.33 * keys.get("max_tracking_error", 1)
+    )
     return {
         "Realised": 100 * summary["tracking_error"],
         "Forecast": 100 * summary["forecast_tracking_error"],

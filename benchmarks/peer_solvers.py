@@ -8,17 +8,27 @@ import cvxpy as cp
 import numpy as np
 import pandas as pd
 import riskfolio
+from fast_minimum_variance import Problem
 from pypfopt import CovarianceShrinkage, EfficientFrontier
 from skfolio.moments import LedoitWolf
 from skfolio.optimization import MeanRisk, RiskBudgeting
 from skfolio.prior import EmpiricalPrior
-from sklearn.covariance import ledoit_wolf
+from sklearn.covariance import ledoit_wolf, ledoit_wolf_shrinkage
 
 from portfolio.units import TRADING_DAYS, Vector
 
 CAP = 0.05
 GROSS = 1.6
 TURNOVER_PENALTY = 0.002
+
+
+def fast_minimum_variance(returns: pd.DataFrame, _current: Vector) -> Vector:
+    """Its tolerance is absolute, so returns go in percent. A low-rank target is its quickest."""
+    centred = 100 * returns.to_numpy()
+    centred -= centred.mean(axis=0)
+    target = (float(np.mean(centred**2)), np.empty((centred.shape[1], 0)), np.empty(0))
+    shrinkage = ledoit_wolf_shrinkage(centred, assume_centered=True)
+    return Problem(centred, alpha=shrinkage, target_lr=target).solve_cg()[0]
 
 
 def pyportfolioopt_capped(returns: pd.DataFrame, _current: Vector) -> Vector:

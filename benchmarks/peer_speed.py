@@ -38,6 +38,7 @@ class Problem:
     rounds: int = ROUNDS
 
 
+UNCAPPED_PEERS: dict[str, Peer] = {"fast-minimum-variance": peers.fast_minimum_variance}
 CAPPED_PEERS = {
     "PyPortfolioOpt": peers.pyportfolioopt_capped,
     "skfolio": peers.skfolio_capped,
@@ -45,6 +46,8 @@ CAPPED_PEERS = {
     "cvxportfolio": peers.cvxportfolio_capped,
 }
 PROBLEMS = [
+    Problem("Long only", 450, {}, UNCAPPED_PEERS),
+    Problem("Long only", 80, {}, UNCAPPED_PEERS),
     Problem("Long only, 5% cap", 450, {"max_weight": peers.CAP}, CAPPED_PEERS),
     Problem("Long only, 5% cap", 80, {"max_weight": peers.CAP}, CAPPED_PEERS),
     Problem(

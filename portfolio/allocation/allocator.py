@@ -110,7 +110,8 @@ def _allocate_within(method: Method, task: Task) -> Allocation:
     if not (np.count_nonzero(weights) or method.is_given):
         raise InfeasibleError(
             "The best portfolio within the limits holds nothing: no position is expected to earn its risk, "
-            "costs and penalties. Add tickers, weaken the penalties or change expected_returns."
+            "costs and penalties. Add tickers, lower risk_aversion or the penalties, or change "
+            "expected_returns."
         )
     limits, record = task.limits, task.record
     if limits.invested < 1:

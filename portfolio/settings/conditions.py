@@ -24,6 +24,8 @@ def conditions_of(strategy: Strategy, tables: Collection[str], days_a_week: int)
     given = {key for key in KINDS if key in tables or getattr(strategy, key) is not None}
     limit_keys = {key for constraint in strategy.policy.constraints for key in type(constraint).model_fields}
     for condition in of_choice("objective", strategy.objective.name, METHODS):
+        if condition.key == "confidence":
+            condition = condition._replace(remedy=f"{condition.remedy}, set max_cvar")
         if condition.key not in limit_keys:
             yield condition
     yield from of_choice("expected_returns", strategy.expected_returns.name, EXPECTED_RETURNS)
