@@ -1,7 +1,7 @@
 """A decision from Python: pandas in and out, with a portfolio's TOML keys as keywords."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from operator import itemgetter
@@ -83,6 +83,7 @@ def held_vector(market: MarketData, strategy: Strategy, current: object) -> Vect
 def prepare(
     prices: Prices,
     last_day: Day | None = None,
+    also: Sequence[str] = (),
     /,
     *,
     market: pd.Series | str | None = None,
@@ -99,7 +100,7 @@ def prepare(
     `market` is an index's prices, or the name of their column. Whatever the configuration gives as a file
     takes a path or the table itself. Without `calendar`, prices of one exchange keep their own dates.
     The other keys of live operation are checked, and have no effect.
-    A source is asked for nothing after `last_day`.
+    A source is asked for nothing after `last_day`. Where weights name the tickers, `also` adds to them.
     """
     tables = tables_among(settings)
     keys = {key: value for key, value in settings.items() if key not in tables}
@@ -112,7 +113,7 @@ def prepare(
     # Given weights name their own tickers.
     weights = references.get("weights") if listed is None and strategy.policy.method.is_given else None
     if source is not None:
-        listed = weights.to_buy(list) if weights else listed
+        listed = list(dict.fromkeys([*weights.to_buy(list), *also])) if weights else listed
         wanted = listed and [
             *listed,
             *sorted(related_tickers([*listed, *beside], stated).difference(listed)),
@@ -126,7 +127,8 @@ def prepare(
     if weights is not None:
         priced = related_tickers(quotes.adjusted.columns, quotes.actions)
         weights.check_names(priced.union(each.ticker for each in quotes.actions))
-        listed = weights.to_buy(lambda: priced) or None
+        named = [*weights.to_buy(lambda: priced), *(name for name in also if name in priced)]
+        listed = list(dict.fromkeys(named)) or None
     index = None
     if isinstance(market, str):
         _require_known("market", [market], tuple(quotes.adjusted.columns))

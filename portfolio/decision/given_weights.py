@@ -1,5 +1,8 @@
 """What the user's own weights mean for one day's decision: who takes part, and when it must wait."""
 
+from collections.abc import Callable, Collection
+from itertools import compress
+
 import numpy as np
 
 from portfolio.allocation.methods.fixed import NO_WEIGHTS
@@ -18,6 +21,16 @@ def target_weights(market: MarketData) -> TargetWeights:
     if table is None:
         raise InputError(NO_WEIGHTS)
     return table
+
+
+def require_some_price(market: MarketData, offered: Callable[[], Collection[str]]) -> None:
+    """A study refuses a ticker without any price. The job only holds its decision, since one may yet come."""
+    if (table := market.references.get("weights")) is None:
+        return
+    history = market.history
+    priced = set(compress(history.tickers, (history.status != Status.UNLISTED.value).any(axis=0)))
+    if lacking := set(table.to_buy(lambda: priced)) - priced:
+        table.check_names(priced.union(offered()) - lacking)
 
 
 def keep_to_given_weights(

@@ -14,6 +14,7 @@ from portfolio.memory import explaining_memory
 from portfolio.research.backtest import Backtest, run_backtest
 from portfolio.research.capacity import Capacity, checked_capitals, run_capacity
 from portfolio.research.comparison import Ranking, plan_comparison, run_comparison
+from portfolio.research.comparison.candidates import tickers_brought
 from portfolio.research.frontier import DEFAULT_POINTS, FRONTIER_OBJECTIVES, Frontier, efficient_frontier
 from portfolio.research.risk import Positions, Risk, asked_of, risk_of
 from portfolio.research.signal_report import SignalReport, report_on_signals, signal_rows
@@ -70,7 +71,7 @@ def compare(
     table = PortfolioConfig.parse({"compare": settings.get("compare")}, code_folders=folders).compare
     lists = CompareSettings.parse(dict(table or {}) | {key: values for key, values in given if values})
     settings["compare"] = lists
-    market, strategy = prepare(prices, end, **settings)
+    market, strategy = prepare(prices, end, tickers_brought(lists), **settings)
     plan = plan_comparison(market, strategy, lists, *parse_span(start, end))
     return run_comparison(plan, workers, on_progress)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from portfolio.decision.api import parse_span, row_as_of
+from portfolio.decision.given_weights import require_some_price
 from portfolio.decision.references import check_references, read_references
 from portfolio.errors import DataError, InputError
 from portfolio.market.calendars import trading_calendar
@@ -16,6 +17,7 @@ from portfolio.registry import user_code_in
 from portfolio.research.backtest import Backtest, run_backtest
 from portfolio.research.capacity import Capacity, run_capacity
 from portfolio.research.comparison import Plan, Ranking, plan_comparison, run_comparison
+from portfolio.research.comparison.candidates import tickers_brought
 from portfolio.research.frontier import Frontier, efficient_frontier
 from portfolio.research.signal_report import SignalReport, report_on_signals, signal_rows
 from portfolio.service.closes import calendars_awaited, last_closed_day
@@ -92,7 +94,8 @@ class Study:
 
     def plan_comparison(self, lists: Mapping[str, Any], start: date | None, end: date | None) -> Plan:
         candidates = self.candidates(lists)
-        return plan_comparison(self._market(), self.settings, candidates, *parse_span(start, end))
+        market = self._market(also=tickers_brought(candidates))
+        return plan_comparison(market, self.settings, candidates, *parse_span(start, end))
 
     def compare(
         self,
@@ -151,8 +154,8 @@ class Study:
             return self._straight_from_the_source(selection)
         return self._through_the_store(selection, until)
 
-    def _market(self, held: Collection[str] = ()) -> MarketData:
-        """Up to the last close that has a price. `held` may have left the universe."""
+    def _market(self, held: Collection[str] = (), also: Sequence[str] = ()) -> MarketData:
+        """Up to the last close that has a price. `held` may have left the universe, and `also` join it."""
         config, database = self.workspace.config, self.workspace.database
         last_close = last_closed_day(calendars_awaited(config, self.name), now())
         with database.read() if database.exists else nullcontext() as session:
@@ -162,6 +165,12 @@ class Study:
             if config.prices.feed.source.overlap is None
             else self._through_the_store
         )
+        source = config.prices.feed.source
+        if also and self.settings.tickers is None and self.settings.policy.method.is_given:
+            offered = set(source.tickers() if source.lists_tickers else also)
+            universe = dict.fromkeys([*selection.universe, *(name for name in also if name in offered)])
+            others = tuple(name for name in selection.others if name not in universe)
+            selection = selection.model_copy(update={"universe": tuple(universe), "others": others})
         references = read_references(self.settings)
         if benchmark := references.get("benchmark"):
             selection = selection.including(benchmark.members())
@@ -169,6 +178,7 @@ class Study:
             selection = selection.including(held)
         market = replace(load(selection), references=references, source_code=config.prices.source.user_code)
         check_references(self.settings, market)
+        require_some_price(market, source.tickers if source.lists_tickers else list)
         return market
 
     def _through_the_store(self, selection: PriceSelection, until: date = date.max) -> MarketData:

@@ -166,3 +166,36 @@ def test_fixed_weights_give_way_with_the_tickers_that_they_named():
     assert lines == ('objective = "min_variance"', 'tickers = ["S0", "S5"]', "# remove weights")
     pasted = portfolio.backtest(PRICES, **COMMON, **tomllib.loads("\n".join(lines)))
     np.testing.assert_allclose(ranking.returns.iloc[:, 0], pasted.returns)
+
+
+def test_a_rival_model_may_hold_tickers_that_the_present_weights_do_not(home):
+    rival, keys = {"S0": 0.3, "S2": 0.7}, {"objective": "fixed", "start": PRICES.index[200]}
+    alone = portfolio.backtest(PRICES, weights=rival, schedule=50, **keys)
+    ranking = compared({"name": "fixed", "weights": rival}, **keys, **OWN_KEYS["fixed"])
+    [risk] = ranking.table.loc[~ranking.table["current"], "realized_risk"]
+    assert risk == pytest.approx(alone.summary["realized_risk"])
+
+    table = (
+        'objective = "fixed"\nweights = { S0 = 0.6, S5 = 0.4 }\n[portfolios.core.compare]\nobjectives = ['
+        '{ name = "fixed", weights = "rival.csv" }, { name = "fixed", weights = { S22 = 1 } }]'
+    )
+    configure(home.parent, PRICES, table)
+    (home.parent / "rival.csv").write_text("ticker,weight\nS0,0.3\nS2,0.7\n")
+    result = rebalancer("compare", "--json").json
+    assert len(result["table"]) == 2
+    assert ["no prices for 'S22'" in each["cause"] for each in result["failures"]] == [True]
+
+
+def test_a_setting_whose_rivals_all_failed_is_not_called_the_best():
+    advice = compared({"name": "fixed", "weights": {"S99": 1}}).recommendations["long_only"]
+    assert (advice.candidate, advice.beaten) == (None, None)
+    assert "Every other candidate failed" in advice.text
+
+
+def test_the_recommendation_says_what_return_less_risk_costs():
+    calm = {"name": "fixed", "weights": {"S0": 0.2}}
+    growing = PRICES.mul(1.002 ** np.arange(len(PRICES)), axis=0)
+    ranking = portfolio.compare(growing, objectives=[calm], **COMMON, workers=1)
+    new, old = ranking.table["annual_return"]
+    text = ranking.recommendations["long_only"].text
+    assert f"it returned {new:.2%} a year, and the present setting {old:.2%}" in text

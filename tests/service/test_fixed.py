@@ -74,3 +74,10 @@ def test_weights_follow_a_rename_without_a_new_rebalance(prices):
     assert run_on("2022-03-15")["outcome"] == "unchanged"
     preview = rebalancer("rebalance", "core", "--dry-run", "--as-of", "2022-03-15", "--json").json
     assert preview["weights"] == {"H": 0.6, "Z": 0.4}
+
+
+def test_a_study_refuses_a_misspelt_ticker_for_which_the_job_holds_its_decision(prices):
+    configure(FIXED + "weights = { HH = 0.6, A = 0.4 }")
+    for command in ("backtest", "compare", "frontier"):
+        assert "no prices for 'HH'. Did you mean 'H'?" in rebalancer(command, status=2).err
+    assert "60.0% in HH" in rebalancer("run", "--as-of", "2022-06-30", status=1).err

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import compress, product
 from typing import Any
 
 from portfolio.allocation.feature import Need
 from portfolio.covariance import ESTIMATORS, Estimator
-from portfolio.decision.references import check_references, read_references, tables_among
+from portfolio.decision.references import check_references, read_reference, read_references, tables_among
 from portfolio.errors import InputError, RebalancerError
 from portfolio.market.data import MarketData
 from portfolio.market.references import KINDS, References
@@ -86,6 +87,19 @@ def candidates_of(market: MarketData, base: Strategy, settings: CompareSettings)
             own = replace(own, name=f"{own.name} as set")
         found[own.mandate, own.name] = own
     return list(found.values())
+
+
+def tickers_brought(settings: CompareSettings) -> list[str]:
+    """Those of the candidates' own weights. They join a universe that the portfolio's weights name."""
+    names: list[str] = []
+    for objective in settings.objectives:
+        # A candidate whose weights cannot be read says so when it fails.
+        with suppress(InputError):
+            if (given := objective.own_keys.get("weights")) is not None:
+                if not tables_among({"weights": given}):
+                    given = dict(Strategy.parse({"weights": given}, folder=objective.places[0]))["weights"]
+                names += read_reference("weights", given).to_buy(list)
+    return list(dict.fromkeys(names))
 
 
 def _candidate(

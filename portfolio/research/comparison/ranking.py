@@ -51,8 +51,8 @@ class Ranking(Exportable):
         for mandate in dict.fromkeys(each.candidate.mandate for each in outcomes):
             if group := [each for each in finished if each.candidate.mandate == mandate]:
                 gaps = _gaps(group, plan)
-                failed = any(each.candidate.current and each.failure for each in outcomes)
-                advice = recommendations[mandate] = recommend(group, gaps, plan, present_failed=failed)
+                failed = [each for each in outcomes if each.failure and each.candidate.mandate == mandate]
+                advice = recommendations[mandate] = recommend(group, gaps, plan, failed)
                 rows += _rows(group, gaps, plan, advice)
                 ranked += group
         returns = pd.concat([each.returns for each in ranked], axis=1)

@@ -9,13 +9,14 @@ from portfolio.research.comparison.toml_lines import configuration_lines
 from portfolio.research.significance import CONFIDENCE, Gaps
 
 _HONEST_RATIOS = (0.8, 1.25)
+_NOTABLE = 0.01
 
 
 @dataclass(frozen=True)
 class Recommendation:
-    """`candidate` is a name in the ranking's table, or None where too few days support none.
+    """`candidate` is a name in the ranking's table, or None where too few days or candidates support none.
 
-    beaten: whether the present setting is clearly beaten. None if it was not ranked here, or on too few days.
+    beaten: whether the present setting is clearly beaten. None if it was not judged here.
     lines: what to put in the portfolio's table of the configuration.
     """
 
@@ -28,13 +29,16 @@ class Recommendation:
         return "\n".join([self.text, *(f"    {line}" for line in self.lines)])
 
 
-def recommend(group: Sequence[Outcome], gaps: Gaps, plan: Plan, *, present_failed: bool) -> Recommendation:
-    """`group` is best first."""
+def recommend(group: Sequence[Outcome], gaps: Gaps, plan: Plan, failed: Sequence[Outcome]) -> Recommendation:
+    """`group` is best first. It and those that `failed` are of one mandate."""
     mandate, criterion = group[0].candidate.mandate, plan.criterion
     present = next((place for place, each in enumerate(group) if each.candidate.current), None)
     if math.isnan(gaps.low[0]):
         text = f"Under {mandate}, fewer than {criterion.fewest_days} days are too few to recommend a change."
         return Recommendation(None, None, text)
+    if present is not None and len(group) == 1:
+        cause = "Every other candidate failed" if failed else "There is no other candidate"
+        return Recommendation(None, None, f"{cause}, so the present setting is not judged.")
     close = [place for place, low in enumerate(gaps.low) if low <= 0]
     if present is not None and present in close:
         name = group[present].candidate.name
@@ -52,6 +56,7 @@ def recommend(group: Sequence[Outcome], gaps: Gaps, plan: Plan, *, present_faile
     elif mandate != plan.strategy.mandate:
         opening = f"The present setting has another mandate than {mandate}, so it is not judged here."
     else:
+        present_failed = any(each.candidate.current for each in failed)
         opening = (
             f"The present setting {'failed' if present_failed else 'is no candidate'}, so it is not judged."
         )
@@ -62,7 +67,8 @@ def recommend(group: Sequence[Outcome], gaps: Gaps, plan: Plan, *, present_faile
         )
         steady = " without failed rebalances" * any(group[each].summary["waits"] for each in close)
         reason = f"Of {among}, it trades least{steady}."
-    text = " ".join([opening, f"Use {chosen.name}.", reason, *_cautions(group[best])])
+    price = [] if present is None else _what_it_gives_up(group[best], group[present])
+    text = " ".join([opening, f"Use {chosen.name}.", reason, *price, *_cautions(group[best])])
     lines = configuration_lines(chosen.changes, chosen.set_aside)
     return Recommendation(chosen.name, None if present is None else True, text, lines)
 
@@ -81,6 +87,23 @@ def _deficit(gaps: Gaps, behind: int, ahead: int, plan: Plan) -> str:
         f"that of rank {ahead + 1} ({CONFIDENCE:.0%} interval {low} to {high}, "
         f"allowing for a choice among {len(gaps.gap)})"
     )
+
+
+def _what_it_gives_up(chosen: Outcome, present: Outcome) -> list[str]:
+    """The least risk is often just the most bonds, and the highest return the most shares."""
+    new, old = chosen.summary, present.summary
+    cautions = []
+    if new["annual_return"] < old["annual_return"] - _NOTABLE:
+        cautions.append(
+            f"Mind that it returned {new['annual_return']:.2%} a year, "
+            f"and the present setting {old['annual_return']:.2%}."
+        )
+    if new["realized_risk"] > old["realized_risk"] + _NOTABLE:
+        cautions.append(
+            f"Mind that its risk was {new['realized_risk']:.2%}, "
+            f"and the present setting's {old['realized_risk']:.2%}."
+        )
+    return cautions
 
 
 def _cautions(outcome: Outcome) -> list[str]:
