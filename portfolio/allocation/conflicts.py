@@ -59,7 +59,7 @@ def explain_conflict(limits: Limits, outside_gross: float) -> InfeasibleError:
         message += f" They leave no weight for {core.name_some(crossed)}."
     leanest = nearest_feasible(replace(limits, max_gross=math.inf), np.zeros(len(limits.current)))
     if leanest is None:
-        return InfeasibleError(f"{message} Loosen one of them.")
+        return InfeasibleError(_without_tickers(core) or f"{message} Loosen one of them.")
     least = math.ceil((np.abs(leanest).sum() * limits.invested + outside_gross) * 1000 - 1e-6) / 1000
     return InfeasibleError(f"{message} The least max_gross that would do is {least:g}.")
 
@@ -98,9 +98,11 @@ def _explain_choices(limits: Limits) -> InfeasibleError:
         fewest = round(cap.most / cap.largest) + math.ceil(
             (limits.row_low[0] - cap.most) / cap.threshold - SLACK
         )
-        if (allowed := min(len(limits.current), limits.max_holdings or math.inf)) < fewest:
+        issuers = len(set(cap.issuers.tolist()))
+        if (allowed := min(issuers, limits.max_holdings or math.inf)) < fewest:
+            what = "positions" if issuers == len(cap.issuers) else "issuers"
             return InfeasibleError(
-                f"ucits needs at least {fewest} positions, and only {allowed} can be held. Add tickers"
+                f"ucits needs at least {fewest} {what}, and only {allowed} can be held. Add tickers"
                 f"{', raise max_holdings' * bool(limits.max_holdings)}, or allow cash with net_band."
             )
     names = [row.name for row in (limits.least_size, limits.large_cap) if row is not None]
@@ -108,6 +110,16 @@ def _explain_choices(limits: Limits) -> InfeasibleError:
     return InfeasibleError(
         f"No portfolio was found that meets {' and '.join(names)} beside {'; '.join(limits.names)}. "
         "Loosen one of them."
+    )
+
+
+def _without_tickers(core: Limits) -> str | None:
+    """A floor on a group of which nothing can be held conflicts all by itself."""
+    if len(core.names) > 1 or not core.bands or core.rows.any():
+        return None
+    return (
+        f"No portfolio meets {core.names[0]}: it asks for a position, and none of its tickers is eligible. "
+        "Add one to the tickers or the fixed weights, or loosen it."
     )
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol, Self
 import numpy as np
 
 from portfolio.covariance import RiskModel
-from portfolio.units import Mask, Matrix, Vector
+from portfolio.units import Indices, Mask, Matrix, Vector
 from portfolio.wording import first_few
 
 SLACK = 1e-9
@@ -46,6 +46,16 @@ class NetBand(Band):
 class Convex(Protocol):
     def at(self, weights: Vector) -> tuple[float, Vector]:
         """The function's value and its slopes."""
+
+
+class GrossSize(NamedTuple):
+    """Σ|w| over some assets."""
+
+    assets: Mask
+
+    def at(self, weights: Vector) -> tuple[float, Vector]:
+        slopes = np.sign(weights) * self.assets
+        return float(slopes @ weights), slopes
 
 
 class Curve(NamedTuple):
@@ -92,12 +102,16 @@ class LeastSize(NamedTuple):
 
 
 class LargeCap(NamedTuple):
-    """The sizes over `threshold` total at most `most`. Another row keeps each within `largest`."""
+    """The sizes over `threshold` total at most `most`. Other rows keep each within `largest`.
+
+    issuers: for each asset, the first one of its issuer. An issuer's size is the sum of its assets' sizes.
+    """
 
     name: str
     threshold: float
     largest: float
     most: float
+    issuers: Indices
 
 
 class Lock(NamedTuple):

@@ -213,3 +213,52 @@ def test_a_penalty_settles_under_ucits(sparse, seed):
     weights = allocate_with(make_universe(50, seed=seed), ucits=True, **sparse).weights
     assert meets_ucits(weights)
     assert np.count_nonzero(weights) <= sparse.get("max_holdings", 25)
+
+
+def with_issuers(universe, pairs=4):
+    """The first tickers share an issuer two by two, and the rest have none."""
+    count = len(universe.tickers)
+    return replace(universe, groups=[f"I{at // 2}" if at < 2 * pairs else None for at in range(count)])
+
+
+def by_issuer(count, pairs=4):
+    return np.vstack([np.kron(np.eye(pairs, count // 2), [1, 1]), np.eye(count)[2 * pairs :]])
+
+
+ISSUERS = {"ucits": True, "issuers": "group"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_ucits_by_issuer_is_as_good_as_an_integer_programme(seed):
+    universe, totals = with_issuers(make_universe(26, seed=seed, days=100), 8), by_issuer(26, 8)
+    assert not meets_ucits(totals @ allocate_with(universe, objective="min_cvar", ucits=True).weights)
+    weights = allocate_with(universe, objective="min_cvar", **ISSUERS).weights
+    assert meets_ucits(totals @ weights)
+    best = least_cvar(universe.returns, lambda weights, large: ucits_rule(totals @ weights, large[:18]))
+    assert best - 1e-9 <= -np.sort(universe.returns @ weights)[:5].mean() <= 1.01 * best
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [{"objective": each} for each in EVERY]
+    + [{"mandate": "long_short"}, {"min_position": 0.03}, {"risk_target": 0.03}, {"max_holdings": 19}],
+)
+def test_ucits_counts_an_issuers_tickers_together_by_size(keys):
+    weights = allocate_with(with_issuers(make_universe(26, seed=1), 8), **ISSUERS, **keys).weights
+    assert meets_ucits(by_issuer(26, 8) @ np.abs(weights))
+
+
+def test_a_locked_share_class_above_the_cap_leaves_nothing_for_the_other():
+    current = np.r_[0.12, 0.02, np.full(22, 0.86 / 22)]
+    universe = with_issuers(make_universe(24, current=current, locked=np.arange(24) == 0))
+    weights = allocate_with(universe, objective="equal_weight", **ISSUERS).weights
+    assert weights[:2] == pytest.approx([0.12, 0], abs=1e-8)
+
+
+def test_issuers_that_cannot_serve_are_refused():
+    with pytest.raises(InfeasibleError, match="at least 16 issuers, and only 14"):
+        allocate_with(with_issuers(make_universe(18)), **ISSUERS)
+    with pytest.raises(InputError, match="issuers: 'grop' is not a grouping"):
+        allocate_with(with_issuers(make_universe(24)), ucits=True, issuers="grop")
+    with pytest.raises(InputError, match="issuers would have no effect"):
+        AllocationSettings.parse({"issuers": "group"})

@@ -5,16 +5,17 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from portfolio.allocation.limits import SLACK, Curve, LargeCap, Limits
+from portfolio.allocation.limits import SLACK, Curve, GrossSize, LargeCap, Limits
 from portfolio.units import Indices, Mask, Vector
 
 
 class Choices(NamedTuple):
-    """Those made so far: each weight's range, the positions that count as large, and those that stay."""
+    """Those made so far: each weight's range, the issuers that are large or small, and the positions kept."""
 
     lower: Vector
     upper: Vector
     large: Mask
+    small: Mask
     kept: Mask
 
     def at_most(self, assets: Indices, sizes: Vector | float) -> "Choices":
@@ -87,54 +88,69 @@ class ClosedOrSizeable:
 
 @dataclass(frozen=True)
 class SmallOrLarge:
+    """Its choices are about issuers, each known by its first asset."""
+
     cap: LargeCap
     invested: float
 
     def is_met(self, weights: Vector) -> bool:
-        sizes = np.abs(weights) * self.invested
-        return bool(sizes[sizes > self.cap.threshold + SLACK].sum() <= self.cap.most + SLACK)
+        return bool(self._sizes(weights)[self.large(weights)].sum() <= self.cap.most + SLACK)
 
     def either_or(self, made: Choices, weights: Vector) -> list[Choices]:
-        sizes = np.abs(weights) * self.invested
         undecided = self._undecided(made, weights)
         middle = (self.cap.threshold + self.cap.largest) / 2
-        asset = _in_order(undecided, np.abs(sizes[undecided] - middle))[:1]
-        return [self._small(made, asset), made._replace(large=_with(made.large, asset))] if len(asset) else []
+        one = _in_order(undecided, np.abs(self._sizes(weights)[undecided] - middle))[:1]
+        return [self._small(made, one), made._replace(large=_with(made.large, one))] if len(one) else []
 
     def likely(self, made: Choices, weights: Vector) -> Choices:
-        undecided = self._undecided(made, weights)
-        by_size = _in_order(undecided, -np.abs(weights[undecided]))
-        totals = np.abs(weights[made.large]).sum() + np.abs(weights[by_size]).cumsum()
+        sizes, undecided = self._sizes(weights), self._undecided(made, weights)
+        by_size = _in_order(undecided, -sizes[undecided])
+        totals = sizes[made.large].sum() + sizes[by_size].cumsum()
         # One more than fits is kept: the large ones can shrink to make room for it.
-        spare = by_size[int(totals.searchsorted(self.cap.most / self.invested)) + 1 :]
+        spare = by_size[int(totals.searchsorted(self.cap.most)) + 1 :]
         return self._small(made, spare if len(spare) else by_size[-1:])
 
     def like(self, made: Choices, weights: Vector) -> Choices:
-        large = np.abs(weights) * self.invested > self.cap.threshold + SLACK
+        large = self.large(weights)
         return self._small(made, np.flatnonzero(~large))._replace(large=large)
 
-    def curve(self, made: Choices) -> Curve:
-        return Curve(self.cap.name, _LeastLargeTotal(self.cap, made.large), self.cap.most)
+    def curves(self, made: Choices) -> list[Curve]:
+        cap = self.cap
+        shared = np.flatnonzero(made.small & (np.bincount(cap.issuers, minlength=len(made.small)) > 1))
+        small = (Curve(cap.name, GrossSize(cap.issuers == issuer), cap.threshold) for issuer in shared)
+        return [Curve(cap.name, _LeastLargeTotal(cap, made.large), cap.most), *small]
+
+    def large(self, weights: Vector) -> Mask:
+        return self._sizes(weights) > self.cap.threshold + SLACK
+
+    def _sizes(self, weights: Vector) -> Vector:
+        return _by_issuer(self.cap, weights) * self.invested
 
     def _undecided(self, made: Choices, weights: Vector) -> Indices:
-        return np.flatnonzero(~made.large & (np.abs(weights) * self.invested > self.cap.threshold + SLACK))
+        return np.flatnonzero(~made.large & ~made.small & self.large(weights))
 
-    def _small(self, made: Choices, assets: Indices) -> Choices:
-        return made.at_most(assets, self.cap.threshold / self.invested)
+    def _small(self, made: Choices, issuers: Indices) -> Choices:
+        small = _with(made.small, issuers)
+        assets = np.flatnonzero(small[self.cap.issuers])
+        return made.at_most(assets, self.cap.threshold / self.invested)._replace(small=small)
+
+
+def _by_issuer(cap: LargeCap, weights: Vector) -> Vector:
+    return np.bincount(cap.issuers, np.abs(weights), len(weights)).astype(float, copy=False)
 
 
 class _LeastLargeTotal(NamedTuple):
-    """The tightest convex bound: an undecided position counts from nothing at the threshold to whole."""
+    """The tightest convex bound: an undecided issuer counts from nothing at the threshold to whole."""
 
     cap: LargeCap
     large: Mask
 
     def at(self, weights: Vector) -> tuple[float, Vector]:
-        sizes, cap = np.abs(weights), self.cap
+        sizes, cap = _by_issuer(self.cap, weights), self.cap
         rates = np.where(
             self.large, 1.0, (sizes > cap.threshold) * cap.largest / (cap.largest - cap.threshold)
         )
-        return float(rates @ (sizes - cap.threshold * ~self.large)), rates * np.sign(weights)
+        return float(rates @ (sizes - cap.threshold * ~self.large)), rates[cap.issuers] * np.sign(weights)
 
 
 @dataclass(frozen=True)
@@ -180,8 +196,8 @@ class Rules:
         self.all: list[Rule] = [rule for rule in rules if rule]
         keys = (count and "max_holdings", cap and "ucits", size and "min_position")
         self.name = " and ".join(key for key in keys if key)
-        large = locked & (np.abs(limits.current) * limits.invested > cap.threshold + SLACK) if cap else nobody
-        self.none_made = Choices(limits.lower, limits.upper, large, nobody)
+        large = self._large.large(limits.current * locked) if self._large else nobody
+        self.none_made = Choices(limits.lower, limits.upper, large, nobody, nobody)
         self._convex = replace(limits, least_size=None, large_cap=None, max_holdings=None)
 
     def broken_by(self, weights: Vector) -> Rule | None:
@@ -190,7 +206,7 @@ class Rules:
     def convex_limits(self, made: Choices) -> Limits:
         """They admit every portfolio that meets the rules after these choices."""
         limits = self._convex.within(made.lower, made.upper)
-        return replace(limits, curves=(*limits.curves, self._large.curve(made))) if self._large else limits
+        return replace(limits, curves=(*limits.curves, *self._large.curves(made))) if self._large else limits
 
 
 def _with(mask: Mask, assets: Indices) -> Mask:
