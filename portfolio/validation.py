@@ -22,6 +22,7 @@ from pydantic_core import ErrorDetails, PydanticCustomError
 from portfolio.errors import InputError
 
 _MOST_LISTED = 60
+_LARGEST_PERCENTAGE = 1000
 _PLAINER = {
     "tuple_type": "must be a list in square brackets",
     "dict_type": "must be a table of keys and values",
@@ -50,6 +51,8 @@ def refuse_percentages(values: Mapping[str, float | None], most: float) -> None:
 
 
 def as_percentage(key: str, value: float) -> str:
+    if abs(value) > _LARGEST_PERCENTAGE:
+        return f"{key}: {value:g} would mean {value:,.0%}. Give a fraction, such as 0.05, and not an amount."
     return f"{key}: {value:g} would mean {value:,.0%}. {_as_fraction(value)}"
 
 

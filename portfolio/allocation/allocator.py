@@ -50,6 +50,9 @@ def allocate_by(policy: Policy, universe: Universe, warm: Vector | None = None) 
         fallbacks=allocation.fallbacks,
     )
     idle = [note for constraint in policy.constraints for note in constraint.notes(universe)]
+    if allocation.notes:
+        missed = policy.method.shortfalls(universe, allocation.weights)
+        allocation = replace(allocation, notes=(*allocation.notes, *missed))
     return allocation.checked(measures, idle)
 
 

@@ -51,7 +51,7 @@ def explain_conflict(limits: Limits, outside_gross: float) -> InfeasibleError:
         core = _if_infeasible(replace(core, boxes=tuple(b for b in core.boxes if b is not box)), core)
     core = _if_infeasible(replace(core, max_gross=math.inf), core)
 
-    names = core.names
+    names = list(dict.fromkeys(core.names))
     if core.max_gross < math.inf:
         names.append(f"max_gross {core.max_gross * limits.invested + outside_gross:g}")
     message = f"No portfolio meets these together: {'; '.join(names)}."

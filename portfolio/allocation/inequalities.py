@@ -60,6 +60,8 @@ def _unquoted(text: str) -> list[str | _Sum]:
         raise ValueError("a quotation mark is not closed")
     if number := _NUMBER.fullmatch(text):
         return [{None: float(number[1]) / (100 if number[2] else 1)}]
+    if re.fullmatch(r"\d+,\d+\s*%?", text):
+        raise ValueError(f"write {text} with a decimal point")
     return [{text: 1.0}] if text else []
 
 

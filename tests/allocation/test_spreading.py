@@ -210,6 +210,24 @@ def test_a_group_keeps_its_budget_when_bounds_hold_some_of_its_tickers(seed):
     assert risk_shares(universe, weights).reshape(-1, 3).sum(axis=0) == pytest.approx([0.45, 0.3, 0.25])
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_group_of_many_small_positions_keeps_its_budget_under_min_position(seed):
+    universe = make_universe(60, seed=seed)
+    keys = {"objective": "risk_parity", "risk_budgets": {"G0": 0.1, "G1": 0.7}}
+    weights = allocate_with(universe, min_position=0.025, **keys).weights
+    assert weights[weights > 0].min() >= 0.025 - 1e-9
+    assert risk_shares(universe, weights).reshape(-1, 3).sum(axis=0) == pytest.approx([0.1, 0.7, 0.2])
+
+
+def test_the_decision_says_by_how_much_a_limit_makes_a_group_miss_its_budget():
+    universe = make_universe(12)
+    allocation = allocate_with(
+        universe, objective="risk_parity", risk_budgets={"G0": 0.2}, group_bounds={"G0": (0.6, 1)}
+    )
+    carried = risk_shares(universe, allocation.weights)[::3].sum()
+    assert f"These shares of risk miss their budgets: G0 {carried:.1%} for 20.0%." in allocation.notes
+
+
 @pytest.mark.parametrize("tiny", [1e-12, 1e-20])
 def test_a_hedge_with_a_tiny_budget_converges(tiny):
     matrix = np.array([[4.0, 1.0, -1.1], [1.0, 2.0, -0.3], [-1.1, -0.3, 0.7]]) * 1e-4

@@ -182,7 +182,7 @@ def test_a_rival_model_may_hold_tickers_that_the_present_weights_do_not(home):
     configure(home.parent, PRICES, table)
     (home.parent / "rival.csv").write_text("ticker,weight\nS0,0.3\nS2,0.7\n")
     result = rebalancer("compare", "--json").json
-    assert len(result["table"]) == 2
+    assert len(result["ranking"]) == 2
     assert ["no prices for 'S22'" in each["cause"] for each in result["failures"]] == [True]
 
 

@@ -35,7 +35,9 @@ def choose(method: Method, task: Task) -> Vector:
             return choose(method, task._replace(limits=replace(limits.closing(~names), max_holdings=None)))
     rules, record = Rules(limits), task.record
     if (loss := method.loss(task)) is None:
-        ideal = method.weights(task._replace(limits=rules.convex_limits(rules.none_made)))
+        convex, size = task._replace(limits=rules.convex_limits(rules.none_made)), task.limits.least_size
+        least = size and size.least / task.limits.invested
+        ideal = method.sizeable_weights(convex, least) if least else method.weights(convex)
         if rules.broken_by(ideal) is None:
             return ideal
         weights = keeping_the_sum(float(ideal.sum()), task.limits, partial(_nearest, ideal, record))

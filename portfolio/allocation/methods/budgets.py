@@ -108,6 +108,30 @@ class Budgets:
             )
         return Shares(shares / shares.sum(), budgets), notes
 
+    def to_close(self, tickers: Sequence[str], weights: Vector, least: float) -> Mask:
+        """Some of the smallest `weights` under `least` of each shared budget, but never its last."""
+        sharing = (weights > 0) & np.array([ticker not in self._own for ticker in tickers])
+        pools = [group.among(tickers) for group in self._groups]
+        closing = np.zeros(len(tickers), bool)
+        for pool in (*pools, ~np.any([closing, *pools], axis=0)):
+            members = np.flatnonzero(pool & sharing)
+            # Rounding must not break a tie, or the job and a backtest could choose differently.
+            sizes = weights[members].round(9)
+            small, spare = np.count_nonzero(sizes < least), len(members) - int(sizes.sum() / least)
+            # Those that stay grow, so it goes by steps.
+            count = min(max(math.ceil(spare / 2), math.ceil(small / 8)), small, max(len(members) - 1, 0))
+            closing[members[np.argsort(sizes, kind="stable")[:count]]] = True
+        return closing
+
+    def missed(self, tickers: Sequence[str], risky: Mask, carried: Vector) -> list[str]:
+        """A note on the budgets that the `carried` shares of risk miss by over a point, the worst first."""
+        wanted = self.shares(tickers, risky)[0].by_ticker
+        has, asks = (dict(zip(tickers, each.tolist(), strict=True)) for each in (carried, wanted))
+        gaps = {part: abs(part.total(has) - part.total(asks)) for part in self._shares}
+        worst = sorted((part for part in gaps if gaps[part] > _ROUNDING), key=lambda part: -gaps[part])
+        words = [f"{part.label} {part.total(has):z.1%} for {part.total(asks):.1%}" for part in worst]
+        return [f"These shares of risk miss their budgets: {first_few(words, _MOST_NAMED)}."] * bool(words)
+
 
 def _divided(budget: float, own: Vector) -> Vector:
     """Those without a budget of their `own` share the rest equally. If there are none, the others fill it."""

@@ -57,6 +57,14 @@ class Method(Feature):
         """The limit as it applies to this method."""
         return constraint
 
+    def sizeable_weights(self, task: Task, least: float) -> Vector:
+        """`weights`, without positions under `least` where its own rule says who takes their place."""
+        return self.weights(task)
+
+    def shortfalls(self, universe: Universe, weights: Vector) -> list[str]:
+        """Notes on how far limits have taken the final `weights` from what was asked for."""
+        return []
+
     def loss(self, task: Task) -> Loss | None:
         """What `weights` minimises. Without one, either-or limits move the weights as little as they can."""
         return None

@@ -11,9 +11,11 @@ from portfolio.allocation.methods.budgets import Budgets, Shares
 from portfolio.allocation.methods.method import Method, Task
 from portfolio.allocation.methods.riskless import set_riskless_aside
 from portfolio.allocation.nearest import nearest_allowed
+from portfolio.allocation.result import Record
 from portfolio.allocation.roots import find_root
 from portfolio.allocation.solvers import solve
 from portfolio.allocation.solvers.problem import Problem
+from portfolio.allocation.universe import Universe
 from portfolio.covariance import RiskModel
 from portfolio.errors import InfeasibleError, SolverError
 from portfolio.market.directory import Directory, qualified
@@ -60,8 +62,39 @@ class RiskParity(Parity):
         return frozenset({Need.COVARIANCE})
 
     def weights(self, task: Task) -> Vector:
+        return self._spread_over(task.universe.risk_model.diagonal() > 0, task)
+
+    def sizeable_weights(self, task: Task, least: float) -> Vector:
+        """Closing every small position alike would take a group of many volatile tickers out whole."""
+        if not self.risk_budgets:
+            return self.weights(task)
+        universe, budgets = task.universe, Budgets(self.risk_budgets, task.universe.directory)
+        carriers, closed = universe.risk_model.diagonal() > 0, np.zeros(len(universe.tickers), bool)
+        while True:
+            record = Record()
+            weights = self._spread_over(carriers & ~closed, task._replace(record=record))
+            closable = carriers & ~closed & (task.limits.lower <= 0)
+            if not (more := budgets.to_close(universe.tickers, weights * closable, least)).any():
+                break
+            closed |= more
+        task.record.notes += record.notes
+        task.record.fallbacks += record.fallbacks
+        if closed.any():
+            names = task.limits.name_some(closed)
+            task.record.notes.append(
+                f"min_position closes {names}. Others of their budgets take their risk."
+            )
+        return weights
+
+    def shortfalls(self, universe: Universe, weights: Vector) -> list[str]:
+        contributions = weights * universe.risk_model.times(weights)
+        if not self.risk_budgets or contributions.sum() <= 0:
+            return []
+        budgets, risky = Budgets(self.risk_budgets, universe.directory), universe.risk_model.diagonal() > 0
+        return budgets.missed(universe.tickers, risky, contributions / contributions.sum())
+
+    def _spread_over(self, risky: Mask, task: Task) -> Vector:
         total, universe = weight_to_spread(task), task.universe
-        risky = universe.risk_model.diagonal() > 0
         shares = Shares(risky.astype(float), np.arange(len(risky)))
         if self.risk_budgets and risky.any():
             shares, notes = Budgets(self.risk_budgets, universe.directory).shares(universe.tickers, risky)
