@@ -61,6 +61,8 @@ def test_the_forecast_is_that_of_any_other_objective_with_those_weights(prices):
     ("keys", "message"),
     [
         ({"weights": {"H": 60, "A": 40}}, "Write 60% as 0.6"),
+        ({"weights": {"H": 6000, "A": 4000}}, "and not an amount"),
+        ({"linear_constraints": ["H <= 0,5"]}, "write 0,5 with a decimal point"),
         ({"weights": {"H": 0.7, "A": 0.4}}, "add up to 1.1"),
         ({"weights": {"H": 0.6, "A": 0.3, "cash": 0.2}}, "must add up to 1, not 1.1"),
         ({"weights": {"h": 0.6, "A": 0.4}}, "no prices for 'h'. Did you mean 'H'"),
@@ -260,3 +262,14 @@ def test_max_holdings_keeps_the_largest_weights(prices):
 def test_limits_that_leave_nothing_of_the_weights_are_a_conflict(prices):
     with pytest.raises(InfeasibleError, match="leave nothing of the given weights"):
         fixed(prices, {"H": 0.5, "A": -0.5}, mandate="market_neutral")
+
+
+def test_a_wide_beta_band_keeps_the_weights_of_a_neutral_mandate(prices):
+    decision = fixed(prices, {"H": 0.5, "A": -0.5}, mandate="market_neutral", beta_band=[-2, 2])
+    assert decision.weights.to_dict() == {"H": 0.5, "A": -0.5}
+
+
+def test_a_floor_on_a_group_without_a_weight_says_that_nothing_in_it_can_be_held(prices):
+    groups = {"H": "Shares", "A": "Shares", "B": "Gold"}
+    with pytest.raises(InfeasibleError, match="Gold: it asks for a position, and none of its tickers"):
+        fixed(prices, groups=groups, group_bounds={"Gold": [0.1, 0.5]})
