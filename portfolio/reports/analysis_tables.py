@@ -23,6 +23,18 @@ class TextTable(NamedTuple):
     note: str = ""
 
 
+class Section(NamedTuple):
+    headline: str
+    notes: Sequence[str]
+    tables: Sequence[TextTable]
+
+
+def section_of(result: Attribution | Risk, most: int | None = None) -> Section:
+    if isinstance(result, Risk):
+        return Section(risk_headline(result), result.notes, risk_tables(result, most))
+    return Section(attribution_headline(result), result.notes, attribution_tables(result, most))
+
+
 _Row = tuple[str, Sequence[float | None]]
 
 
@@ -172,6 +184,8 @@ def _shock_table(risk: Risk) -> TextTable:
             ]
         )
     note = "In the return, the rest follows what is named, as it usually has. In the next column it does not."
+    if any("market" in each.moves for each in risk.shocks):
+        note += f" The market is {risk.market or 'the universe, equally weighted'}."
     return TextTable("Shocks", ["Shock", "Return", "Of the named alone", "Largest losses"], rows, note)
 
 

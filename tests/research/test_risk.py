@@ -79,7 +79,7 @@ def test_a_replay_holds_todays_weights_through_the_prices_of_the_time():
     assert replay.total_return == pytest.approx((weights * growth(prices)).sum())
 
 
-@pytest.mark.parametrize("ticker", ["S28"])
+@pytest.mark.parametrize("ticker", ["S1", "S28"])
 def test_a_name_that_did_not_exist_loses_about_what_it_would_have(ticker):
     prices = _since_2019()[0].copy()
     true = growth(prices)[ticker]
@@ -101,8 +101,15 @@ def test_with_only_the_index_of_the_time_or_nothing_it_moves_by_its_beta():
     assert "A rough figure" in replay.note
 
 
-def test_bonds_without_prices_of_the_time_get_no_figure():
-    replay = march_2020(_since_2019()[0]["2021":] ** 0.3, {"S1": 1})
+def test_a_new_fund_follows_its_older_twin_among_few_tickers():
+    prices = _since_2019()[0][["S0", "S29"]].assign(TWIN=lambda old: old["S29"]["2021":] * 2)
+    replay = march_2020(prices, {"TWIN": 1})
+    assert (replay.basis, replay.total_return) == ("factors", pytest.approx(growth(prices)["S29"], abs=0.02))
+
+
+@pytest.mark.parametrize(("tickers", "power"), [(30, 0.3), (2, 1)], ids=["bonds", "two funds"])
+def test_what_is_no_market_of_shares_gets_no_figure_without_prices_of_the_time(tickers, power):
+    replay = march_2020(_since_2019()[0]["2021":].iloc[:, :tickers] ** power, {"S1": 1})
     assert (replay.basis, replay.total_return) == ("none", None)
     assert "Add prices of that time" in replay.note
 

@@ -44,7 +44,7 @@ def test_a_replay_reads_earlier_prices_than_the_job_stores(home):
     run_on("2023-12-29")
     replay = rebalancer("risk", "core", "--json").json["replays"][1]
     assert replay["total_return"] == pytest.approx(growth(prices)[["S3", "S20"]].mean())
-    assert rebalancer("risk", "core", "--stored", "--json").json["replays"][1]["basis"] == "published"
+    assert rebalancer("risk", "core", "--stored", "--json").json["replays"][1]["own_prices"] == 0
 
 
 def test_an_accounts_risk_is_in_its_own_currency_and_counts_foreign_cash(home):

@@ -23,7 +23,7 @@ from portfolio.wording import first_few
 
 _MOST_UNMEASURED = 0.25
 _RATE_HALF_LIFE = 120
-_FEWEST_DAYS = 20
+FEWEST_DAYS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ class Positions:
         if not among.any() or sizes[~among].sum() > _MOST_UNMEASURED * sizes.sum():
             names = first_few(list(compress(history.tickers, (sizes > 0) & ~among)), 8) or "any ticker"
             raise DataError(
-                f"There are under {_FEWEST_DAYS} daily returns of {names} up to "
+                f"There are under {FEWEST_DAYS} daily returns of {names} up to "
                 f"{history.days[self.day]:%Y-%m-%d}, which is too few to measure risk by. Add earlier prices."
             )
         return among
@@ -92,7 +92,7 @@ class Positions:
         """Over the window: the index's, or without one the equal-weighted universe's."""
         if (index := self.fit.view.market_returns) is not None:
             return index
-        members = self.market.universe & ~riskless_assets(self.window, _FEWEST_DAYS)
+        members = self.market.universe & ~riskless_assets(self.window, FEWEST_DAYS)
         return equal_weighted_market(self.window[:, members] if members.any() else self.window)
 
     def rate_returns(self, currency: str) -> Vector:
@@ -137,7 +137,7 @@ class Positions:
         known = np.isfinite(columns)
         whole = known.all(axis=0)
         for which in (np.flatnonzero(whole), *np.flatnonzero(~whole)[:, None]):
-            if len(which) and np.count_nonzero(rows := known[:, which[0]]) >= _FEWEST_DAYS:
+            if len(which) and np.count_nonzero(rows := known[:, which[0]]) >= FEWEST_DAYS:
                 centred = drivers[rows] - drivers[rows].mean(axis=0)
                 sizes = np.maximum(centred.std(axis=0), 1e-12)
                 inverse = np.linalg.pinv(centred / sizes, rcond=0.1)
@@ -149,7 +149,7 @@ class Positions:
         slopes = self.slopes(drivers, self.window[:, self.held])
         new = np.isnan(slopes[:, 0])
         if new.any() and new.all():
-            raise DataError(f"They share under {_FEWEST_DAYS} days of returns with the positions.")
+            raise DataError(f"They share under {FEWEST_DAYS} days of returns with the positions.")
         if new.any():
             slopes[new] = slopes[~new].mean(axis=0)
         return slopes

@@ -1,17 +1,20 @@
 """Today's weights in past crises. A position without prices of the time moves by the best evidence left."""
 
+from contextlib import suppress
 from datetime import date
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from portfolio.covariance.gaps import equal_weighted_market
 from portfolio.errors import DataError
 from portfolio.market.data import MarketData
 from portfolio.market.history import History, Status
+from portfolio.market.liquidity import variances_of
 from portfolio.research.risk.positions import Positions
-from portfolio.research.risk.result import Replay
-from portfolio.units import Mask, Matrix
+from portfolio.research.risk.result import Basis, Replay
+from portfolio.research.risk.stand_ins import StandIns
+from portfolio.units import Mask, Matrix, Vector
 from portfolio.wording import first_few
 
 
@@ -31,12 +34,19 @@ EPISODES = (
 )
 # A price may be this many rows older than either end, as on a holiday.
 _GRACE_ROWS = 3
-# With fewer tickers of the time, factors cannot be told from what befell each one.
-_FEWEST_FOR_FACTORS = 10
-# Fewer than those still do, if they explain this much of the variance of the positions that they stand for.
-_LEAST_EXPLAINED = 0.5
-# A yearly volatility outside these is not that of a market of shares.
-_LIKE_SHARES = (0.08, 0.45)
+# Fewer tickers of the time than this must explain much of the others' variance, or be most of the portfolio.
+_FEWEST_FOR_FACTORS, _LEAST_EXPLAINED, _MOST_OF_IT = 10, 0.5, 0.8
+# The yearly volatilities that a market of shares may have, and the least of a single share.
+_MARKET_VOLATILITY, _SHARE_VOLATILITY = (0.08, 0.45), 0.12
+_FEWEST_FOR_A_MARKET = 20
+
+
+class _Guess(NamedTuple):
+    """`moves` are days by the positions that have no prices."""
+
+    basis: Basis
+    moves: Matrix | None
+    words: str
 
 
 def replays(positions: Positions, past: MarketData | None) -> list[Replay]:
@@ -46,122 +56,114 @@ def replays(positions: Positions, past: MarketData | None) -> list[Replay]:
 
 def _replay(positions: Positions, past: MarketData | None, episode: Episode) -> Replay:
     tickers, held = positions.market.history.tickers, positions.held
-    weights = positions.weights[held]
-    returns = _returns_in(None if past is None else past.history, episode, tickers)
-    existed = ~np.isnan(returns[0])
-    absent = ~existed[held]
-    own_prices = float(np.abs(weights[~absent]).sum() / np.abs(weights).sum()) if len(held) else 1.0
-    result = partial(Replay, name=episode.name, start=episode.start, end=episode.end, own_prices=own_prices)
-    moves, basis, note = returns[:, held], "prices", "Every position has its own prices."
+    weights, returns = positions.weights[held], _returns_in(past and past.history, episode, tickers)
+    moves, absent = returns[:, held], np.isnan(returns[0, held])
+    own_prices = 1 - float(np.abs(weights[absent]).sum() / (np.abs(weights).sum() or 1.0))
+    guess, note = _Guess("prices", moves[:, absent], ""), "Every position has its own prices."
     if absent.any():
+        guess = _guess(positions, past, episode, returns, absent, own_prices)
         names = first_few([tickers[column] for column in held[absent].tolist()], 5)
         whose = "any position" if absent.all() else names
-        note = f"There are no prices from {episode.start} to {episode.end} for {whose}."
-        index = (
-            None
-            if past is None or past.index is None
-            else _returns_in(past.index, episode, past.index.tickers)
-        )
-        if (by_factors := _by_factors(positions, returns, existed)) is not None:
-            basis, stand_in = "factors", by_factors
-            note += f" They follow their factors, as {np.count_nonzero(existed)} other tickers showed them."
-        elif index is not None and not np.isnan(index[0, 0]):
-            basis, stand_in = "index", index * _betas(positions)
-            note += " They follow the index, by their betas."
-        elif _is_like_shares(positions):
-            basis, days = "published", len(returns)
-            stand_in = np.full((days, 1), (1 + episode.published_return) ** (1 / days) - 1) * _betas(
-                positions
-            )
-            note += (
-                f" A rough figure: they move by their betas, as if the market fell by the S&P 500's "
-                f"{-episode.published_return:.0%}. That misses what interest rates, sectors and styles did."
-            )
-        else:
-            note += (
-                " The market is not one of shares, so its fall is not known either. Add prices of that time."
-            )
-            return result(basis="none", total_return=None, worst_return=None, by_ticker={}, note=note)
-        if len(moves) < len(stand_in):
-            moves = np.full(stand_in.shape, np.nan)
-        moves[:, absent] = np.maximum(stand_in[:, absent], -1.0)
-    gains = weights * (np.cumprod(1 + moves, axis=0) - 1)
-    of_cash, unknown = _of_cash(positions, past, episode)
-    total = float(gains[-1].sum()) + sum(of_cash.values())
-    return result(
-        basis=basis,  # type: ignore[arg-type]
+        note = f"There are no prices from {episode.start} to {episode.end} for {whose}. {guess.words}"
+    total, worst, by_ticker = None, None, {}
+    if guess.moves is not None:
+        moves[:, absent] = np.maximum(guess.moves, -1.0)
+        gains, of_cash = weights * (np.cumprod(1 + moves, axis=0) - 1), _of_cash(positions, past, episode)
+        path = gains.sum(axis=1) + sum(of_cash.values())
+        total, by_ticker = float(path[-1]), positions.named(gains[-1], of_cash)
+        worst = None if guess.basis == "published" else min(float(path.min()), 0.0)
+        if unknown := sorted(positions.foreign_cash.keys() - of_cash.keys()):
+            note += f" Cash in {', '.join(unknown)} has no rates of the time, and is taken to stand still."
+    return Replay(
+        name=episode.name,
+        start=episode.start,
+        end=episode.end,
+        basis=guess.basis,
+        own_prices=own_prices,
         total_return=total,
-        worst_return=None
-        if basis == "published"
-        else min(float(gains.sum(axis=1).min()) + sum(of_cash.values()), total, 0.0),
-        by_ticker=positions.named(gains[-1], of_cash),
-        note=note + f" The rate of cash in {', '.join(unknown)} is taken to stand still." * bool(unknown),
+        worst_return=worst,
+        by_ticker=by_ticker,
+        note=note,
     )
+
+
+def _guess(
+    positions: Positions,
+    past: MarketData | None,
+    episode: Episode,
+    returns: Matrix,
+    absent: Mask,
+    own_prices: float,
+) -> _Guess:
+    witnesses = positions.measured & ~np.isnan(returns[0])
+    if count := np.count_nonzero(witnesses):
+        with suppress(DataError):  # A vendor's model may be out of date.
+            stand_ins = StandIns(positions, witnesses, positions.held[absent])
+            if (
+                count >= _FEWEST_FOR_FACTORS
+                or own_prices >= _MOST_OF_IT
+                or stand_ins.explained >= _LEAST_EXPLAINED
+            ):
+                words = f"They follow their factors, as the tickers of the time showed them ({count} in all)."
+                return _Guess("factors", returns[:, witnesses] @ stand_ins.slopes, words)
+
+    def betas(market: Vector) -> Matrix:
+        return positions.held_slopes(market[:, None])[absent].T
+
+    if past is not None and past.index is not None and _covers(past.history, episode):
+        index = _returns_in(past.index, episode, past.index.tickers)
+        if not np.isnan(index[0, 0]):
+            return _Guess(
+                "index", index * betas(positions.market_returns), "They follow the index, by their betas."
+            )
+    if (shares := _market_of_shares(positions)) is None:
+        return _Guess("none", None, "Add prices of that time, or set `market` to an index of shares.")
+    daily = np.full((len(returns), 1), (1 + episode.published_return) ** (1 / len(returns)) - 1)
+    words = (
+        "A rough figure: they move by their betas, as if the market fell by the S&P 500's "
+        f"{-episode.published_return:.0%}. That misses what interest rates, sectors and styles did."
+    )
+    return _Guess("published", daily * betas(shares), words)
+
+
+def _covers(history: History, episode: Episode) -> bool:
+    return history.days[0].date() <= episode.start and episode.end <= history.days[-1].date()
 
 
 def _returns_in(history: History | None, episode: Episode, tickers: tuple[str, ...]) -> Matrix:
     """Days by `tickers`; NaN for one that was not priced from start to end."""
-    if (
-        history is None
-        or not history.days[0].date() <= episode.start < episode.end <= history.days[-1].date()
-    ):
+    if history is None or not _covers(history, episode):
         return np.full((int(np.busday_count(episode.start, episode.end)), len(tickers)), np.nan)
-    first, last = history.row_of(episode.start), history.row_of(episode.end)
-    status = history.status
+    first, last, status = history.row_of(episode.start), history.row_of(episode.end), history.status
     priced = ~np.isin(status[first : last + 1], (Status.UNLISTED, Status.NO_RATE)).any(axis=0)
     for row in (first, last):
-        priced &= np.isin(status[max(row - _GRACE_ROWS, 0) : row + 1], (Status.GOOD, Status.PAUSED)).any(
-            axis=0
-        )
+        recent = status[max(row - _GRACE_ROWS, 0) : row + 1]
+        priced &= np.isin(recent, (Status.GOOD, Status.PAUSED)).any(axis=0)
     columns = {history.tickers[column]: column for column in np.flatnonzero(priced).tolist()}
     places = np.array([columns.get(ticker, -1) for ticker in tickers])
     return np.where(places >= 0, history.booked[first + 1 : last + 1, places], np.nan)
 
 
-def _by_factors(positions: Positions, returns: Matrix, existed: Mask) -> Matrix | None:
-    """Days by the held: what today's factor model expects of each, given the tickers that did exist."""
-    measured, witnesses = positions.measured, existed[positions.measured]
-    if not witnesses.any():
-        return None
-    try:
-        risk = positions.factors.risk
-    except DataError:
-        return None
-    loadings, specific = risk.loadings, np.maximum(positions.factors.specific, 1e-12)
-    weighted = loadings[witnesses] / specific[witnesses, None]
-    uncertainty = np.linalg.inv(np.eye(loadings.shape[1]) + loadings[witnesses].T @ weighted)
-    if np.count_nonzero(witnesses) < _FEWEST_FOR_FACTORS:
-        exposure = (positions.weights[measured] * ~witnesses) @ loadings
-        if exposure @ uncertainty @ exposure > (1 - _LEAST_EXPLAINED) * (exposure @ exposure):
+def _market_of_shares(positions: Positions) -> Vector | None:
+    """Its returns over the window. The mean of a few funds, or of bonds or coins, is no such market."""
+    market, year_days = positions.market, positions.market.year_days
+    returns = positions.market_returns
+    if market.index is None:
+        shares = market.universe & (variances_of(positions.window) * year_days >= _SHARE_VOLATILITY**2)
+        if np.count_nonzero(shares) < _FEWEST_FOR_A_MARKET:
             return None
-    # A position that is too new to have exposures has the mean ones.
-    everyone = np.tile(loadings.mean(axis=0), (len(measured), 1))
-    everyone[measured] = loadings
-    return returns[:, measured & existed] @ weighted @ uncertainty @ everyone[positions.held].T
+        returns = equal_weighted_market(positions.window[:, shares])
+    low, high = _MARKET_VOLATILITY
+    return returns if low <= np.nanstd(returns) * year_days**0.5 <= high else None
 
 
-def _betas(positions: Positions) -> Matrix:
-    return positions.held_slopes(positions.market_returns[:, None]).T
-
-
-def _is_like_shares(positions: Positions) -> bool:
-    volatility = np.nanstd(positions.market_returns) * positions.market.year_days**0.5
-    return bool(_LIKE_SHARES[0] <= volatility <= _LIKE_SHARES[1])
-
-
-def _of_cash(
-    positions: Positions, past: MarketData | None, episode: Episode
-) -> tuple[dict[str, float], list[str]]:
-    """What each foreign balance gained, and the currencies that have no rates of the time."""
-    gains, days = {}, None if past is None else past.history.days
-    if (
-        past is not None
-        and days is not None
-        and days[0].date() <= episode.start
-        and episode.end <= days[-1].date()
-    ):
-        first, last = past.history.row_of(episode.start), past.history.row_of(episode.end)
-        for code in positions.foreign_cash.keys() & past.conversion.prices.keys():
-            if np.isfinite(growth := past.conversion.price(code, last) / past.conversion.price(code, first)):
-                gains[code] = positions.foreign_cash[code] * (growth - 1)
-    return gains, sorted(positions.foreign_cash.keys() - gains.keys())
+def _of_cash(positions: Positions, past: MarketData | None, episode: Episode) -> dict[str, float]:
+    """What each foreign balance gained, if there are rates of the time."""
+    if past is None or not _covers(past.history, episode):
+        return {}
+    first, last = past.history.row_of(episode.start), past.history.row_of(episode.end)
+    gains = {
+        code: weight * (past.conversion.price(code, last) / past.conversion.price(code, first) - 1)
+        for code, weight in positions.foreign_cash.items()
+    }
+    return {code: gain for code, gain in gains.items() if np.isfinite(gain)}

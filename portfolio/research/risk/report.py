@@ -54,6 +54,7 @@ def risk_of(
             as_of=market.history.days[positions.day].date(),
             of=of,
             currency=market.conversion.base,
+            market=market.index and market.index.tickers[0],
             value=value,
             gross=float(np.abs(weights).sum()),
             net=float(weights.sum()),

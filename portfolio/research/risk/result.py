@@ -8,6 +8,8 @@ import pandas as pd
 
 from portfolio.research.breakdowns import TICKER, chosen_breakdown
 
+Basis = Literal["prices", "factors", "index", "published", "none"]
+
 
 @dataclass(frozen=True)
 class RiskPart:
@@ -40,7 +42,7 @@ class Replay:
     name: str
     start: date
     end: date
-    basis: Literal["prices", "factors", "index", "published", "none"]
+    basis: Basis
     own_prices: float
     total_return: float | None
     worst_return: float | None
@@ -84,11 +86,15 @@ class Liquidity:
 
 @dataclass(frozen=True, kw_only=True)
 class Risk:
-    """Under each key of `by`, the parts come largest first and sum to the yearly `forecast_risk`."""
+    """Under each key of `by`, the parts come largest first and sum to the yearly `forecast_risk`.
+
+    market: the index that shocks and betas go by. Without one it is the universe, equally weighted.
+    """
 
     as_of: date
     of: Literal["positions", "targets", "weights"]
     currency: str | None
+    market: str | None
     value: float | None
     gross: float
     net: float
