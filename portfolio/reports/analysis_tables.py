@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from portfolio.errors import RebalancerError
 from portfolio.research.attribution.result import Active, Attribution
 from portfolio.research.risk.result import Liquidity, Risk
 
@@ -13,7 +14,7 @@ _BASES = {
     "published": "betas alone: rough",
     "none": "nothing",
 }
-_WORST_NAMED = 3
+_WORST_NAMED, _ROWS_IN_A_REPORT = 3, 15
 
 
 class TextTable(NamedTuple):
@@ -33,6 +34,20 @@ def section_of(result: Attribution | Risk, most: int | None = None) -> Section:
     if isinstance(result, Risk):
         return Section(risk_headline(result), result.notes, risk_tables(result, most))
     return Section(attribution_headline(result), result.notes, attribution_tables(result, most))
+
+
+def sections_of(
+    attribution: Callable[[], Attribution] | None, risk: Callable[[], Risk] | None
+) -> dict[str, Section]:
+    """For a report, by heading. One that cannot be worked out says why, and spoils no other."""
+    sections = {}
+    for title, ask in (("Where the return came from", attribution), ("What the positions can lose", risk)):
+        try:
+            if ask is not None:
+                sections[title] = section_of(ask(), _ROWS_IN_A_REPORT)
+        except RebalancerError as error:
+            sections[title] = Section("", [str(error)], [])
+    return sections
 
 
 _Row = tuple[str, Sequence[float | None]]

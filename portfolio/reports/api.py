@@ -1,9 +1,11 @@
 """Writing reports."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from portfolio.errors import InputError
 from portfolio.reports.pages import (
+    account_page,
     backtest_page,
     comparison_page,
     frontier_page,
@@ -18,9 +20,12 @@ from portfolio.research.record import PortfolioRecord
 from portfolio.research.signal_report import SignalReport
 from portfolio.validation import as_path, wrong_type
 
+if TYPE_CHECKING:
+    from portfolio.service.api import Live
+
 
 def report(
-    result: Backtest | Ranking | Frontier | SignalReport | PortfolioRecord,
+    result: "Backtest | Ranking | Frontier | SignalReport | PortfolioRecord | Live",
     path: Path | str,
     *,
     name: str = "Portfolio",
@@ -43,7 +48,19 @@ def report(
     elif isinstance(result, PortfolioRecord):
         write_text(path, portfolio_page(result, name))
     else:
+        write_text(path, _live_page(result, name))
+
+
+def _live_page(result: object, name: str) -> str:
+    # Research alone has no need of the database's modules.
+    from portfolio.service.api import Live
+
+    if not isinstance(result, Live):
         raise InputError(
-            "report takes what backtest, compare, frontier or signal_report returns, "
+            "report takes what backtest, compare, frontier, signal_report or live returns, "
             f"not a {type(result).__name__}."
         )
+    name = result.name if name == "Portfolio" else name
+    if result.is_account:
+        return account_page(result, name, result.workspace.config.prices.feed.source.simulated)
+    return portfolio_page(result.record(), name)

@@ -1,7 +1,7 @@
 """Filling the templates. Jinja escapes everything but the charts."""
 
 from importlib.metadata import version
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from portfolio.files import FileSetting
 from portfolio.market.references.named_signals import NamedSignal
 from portfolio.reports import charts, labels
+from portfolio.reports.analysis_tables import sections_of
 from portfolio.reports.drawing import for_any_screen, short
 from portfolio.reports.frontier_chart import draw_frontier, draw_weights
 from portfolio.reports.graph_chart import graph_chart
@@ -22,6 +23,9 @@ from portfolio.research.signal_report import SignalReport
 from portfolio.research.summary import Summary, performance
 from portfolio.settings.strategy import Strategy
 from portfolio.units import TRADING_DAYS
+
+if TYPE_CHECKING:
+    from portfolio.service.api import Live
 
 _LARGEST_HOLDINGS = 20
 _LEADERS_DRAWN = 4
@@ -44,6 +48,18 @@ def portfolio_page(record: PortfolioRecord, name: str) -> str:
         track=_track(record) if len(record.daily) > 1 else None,
         detail=_detail(record),
         signals=None if record.signals is None else _signals(record.signals()),
+        analysis=sections_of(record.attribution, record.risk),
+    )
+
+
+def account_page(account: "Live", name: str, simulated: bool) -> str:
+    return _render(
+        "account.html",
+        name=name,
+        simulated=simulated,
+        warnings=(),
+        settings={"portfolio": account.workspace.config.account(account.name).portfolio},
+        analysis=sections_of(account.attribution_report, account.risk),
     )
 
 

@@ -7,7 +7,9 @@ import pandas as pd
 
 from portfolio.covariance.gaps import MIN_RETURNS
 from portfolio.covariance.window import Window
+from portfolio.research.attribution import Attribution
 from portfolio.research.backtest import Backtest
+from portfolio.research.risk import Risk
 from portfolio.research.signal_report import SignalReport
 from portfolio.settings.strategy import Strategy
 from portfolio.user_code import CodeVersion
@@ -40,6 +42,8 @@ class PortfolioRecord:
     code: Sequence[CodeVersion] = ()
     warnings: Sequence[str] = ()
     signals: Callable[[], SignalReport] | None = None
+    attribution: Callable[[], Attribution] | None = None
+    risk: Callable[[], Risk] | None = None
     events: Mapping[str, pd.DataFrame] = field(default_factory=dict)
 
     @property
@@ -66,6 +70,8 @@ def backtest_record(backtest: Backtest, simulated: bool) -> PortfolioRecord:
         code=last.code,
         warnings=backtest.warnings,
         signals=(lambda: backtest.signals) if backtest.has_signals else None,
+        attribution=backtest.attribution_report,
+        risk=lambda: backtest.risk(simulated=simulated),
         events={
             "Doubts for which the job would have held a decision": backtest.doubts,
             "Days on which a due rebalance failed": backtest.waits,

@@ -1,15 +1,17 @@
 """A live portfolio or an account from Python, with the answers that a backtest gives."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 from portfolio.decision.api import Day, parse_day
 from portfolio.research.attribution import Attributable, Attribution
+from portfolio.research.record import PortfolioRecord
 from portfolio.research.risk import Risk
 from portfolio.service.attribution import attribution_of
+from portfolio.service.live_record import live_record
 from portfolio.service.risk import risk_report
 from portfolio.service.workspace import Workspace
 from portfolio.validation import as_path, wrong_type
@@ -39,6 +41,15 @@ class Live(Attributable):
     ) -> Risk:
         asked: dict[str, Any] = {"targets": targets, "shocks": shocks, "capital": capital}
         return risk_report(self.workspace, self.name, _date(as_of, "as_of"), account=self.account, **asked)
+
+    @property
+    def is_account(self) -> bool:
+        return self.account or self.name not in self.workspace.config.portfolios
+
+    def record(self) -> PortfolioRecord:
+        """What a portfolio's report shows."""
+        stored = live_record(self.workspace.database, self.name)
+        return replace(stored, attribution=self.attribution_report, risk=self.risk)
 
     def __repr__(self) -> str:
         return f"Live({self.name!r})"

@@ -1,6 +1,5 @@
 """Where a return came from, and what the positions can lose."""
 
-from collections.abc import Sequence
 from datetime import date
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,7 +10,6 @@ from rebalancer.cli import options
 from rebalancer.cli.output import SIMULATED, print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
-    from portfolio.reports.analysis_tables import TextTable
     from portfolio.service.workspace import Workspace
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A portfolio or an account.")]
@@ -36,7 +34,6 @@ def attribution(
     json: options.Json = False,
 ) -> None:
     """Where the return came from, and against a benchmark, allocation and selection."""
-    from portfolio.reports.analysis_tables import attribution_headline, attribution_tables
     from portfolio.service.attribution import attribution_of
     from portfolio.service.studies import Study
     from portfolio.service.workspace import Workspace
@@ -46,11 +43,11 @@ def attribution(
         raise InputError("A backtest has no account. Give --backtest or --account, not both.")
     if backtest:
         with progress_bar("Backtesting") as on_progress:
-            tested = Study.of(workspace, name).backtest(None, end, on_progress)
+            tested = Study.of(workspace, name).backtest(None, None, on_progress)
         result = tested.attribution_report(start, end, by)
     else:
         result = attribution_of(workspace, name, start, end, by, account=account)
-    _present(workspace, name, result, attribution_headline(result), attribution_tables(result, top), json)
+    _present(workspace, name, result, top, json)
 
 
 def risk(
@@ -71,7 +68,6 @@ def risk(
     json: options.Json = False,
 ) -> None:
     """What today's positions can lose: forecast risk, value at risk, past crises, shocks and days to sell."""
-    from portfolio.reports.analysis_tables import risk_headline, risk_tables
     from portfolio.service.risk import risk_report
     from portfolio.service.workspace import Workspace
 
@@ -88,7 +84,7 @@ def risk(
         capital=capital,
         fetch=not stored,
     )
-    _present(workspace, name, result, risk_headline(result), risk_tables(result, top), json)
+    _present(workspace, name, result, top, json)
 
 
 def _move(name: str, text: str) -> float:
@@ -99,15 +95,16 @@ def _move(name: str, text: str) -> float:
         raise InputError(f"--shock {name}: {text!r:.40} is not a move. Write -20% or -0.2.") from None
 
 
-def _present(
-    workspace: "Workspace", name: str, result: Any, headline: str, tables: Sequence["TextTable"], json: bool
-) -> None:
+def _present(workspace: "Workspace", name: str, result: Any, top: int, json: bool) -> None:
+    from portfolio.reports.analysis_tables import section_of
+
     simulated = workspace.config.prices.feed.source.simulated
     if json:
         print_json({"name": name, "simulated": simulated, **vars(result)})
         return
+    headline, notes, tables = section_of(result, top)
     say(f"{name}: {headline}", "bold")
-    for note in result.notes:
+    for note in notes:
         say(note, "yellow")
     for table in tables:
         print_table(table.headings, table.rows, table.title)

@@ -183,10 +183,18 @@ def report(
     config: options.Config = None,
     json: options.Json = False,
 ) -> None:
-    """Write one self-contained HTML file on a live portfolio, a backtest or a comparison."""
+    """Write one self-contained HTML file on a live portfolio, an account, a backtest or a comparison."""
+    from portfolio.reports.api import report as write_report
+    from portfolio.service.api import Live
+    from portfolio.service.studies import Study
+    from portfolio.service.workspace import Workspace
+
     _check_destinations(output, None)
-    study = _study(config, name)
-    path = output or Path(f"{study.name}-{of}.html")
+    workspace = Workspace.open(config)
+    is_account = of == Reported.LIVE and name in workspace.config.all_accounts
+    study = Study.of(workspace, workspace.config.account(name).portfolio if name and is_account else name)
+    name = name or study.name
+    path = output or Path(f"{name}-{of}.html")
     if of == Reported.BACKTEST:
         _write_page(study, _backtest(study, start, end), path)
     elif of == Reported.COMPARISON:
@@ -194,11 +202,9 @@ def report(
     elif start or end:
         raise InputError("--start and --end go with `--of backtest` or `--of comparison`.")
     else:
-        from portfolio.service.live_record import live_record
-
-        _write_page(study, live_record(study.workspace.database, study.name), path)
+        write_report(Live(workspace, name), path, name=name)
     if json:
-        print_json({"portfolio": study.name, "of": of, "path": str(path)})
+        print_json({"portfolio": name, "of": of, "path": str(path)})
     else:
         say(f"Wrote {path}.")
 

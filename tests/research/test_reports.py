@@ -49,7 +49,8 @@ def test_users_text_stays_text_in_tables_and_charts(page):
     assert not {"script", "img"} & set(page.tags)
     assert "<b>Fund</b>" in page.texts
     for ticker in ODD_TICKERS:
-        assert page.texts.count(ticker) == 4  # the legend, the bars, the graph and the table
+        # The legend, the bars, the graph, and the tables of weights, return and risk.
+        assert page.texts.count(ticker) == 6
 
 
 def test_the_page_asks_for_nothing_outside_itself(page):

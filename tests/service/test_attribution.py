@@ -12,6 +12,7 @@ from tests.support import global_market
 from tests.support.attribution import assert_whole
 from tests.support.broker import DIVIDEND, configure_model, following, on, statement, write_market, write_rows
 from tests.support.commands import rebalancer
+from tests.support.html_page import Page
 from tests.support.portfolios import configure, run_on, track, write_prices
 
 FILLS = "date,ticker,shares,price,fee"
@@ -128,3 +129,16 @@ def test_an_account_stays_whole_through_flows_fills_and_imports_in_any_currency(
     assert_whole(found, on("2023-06-30", "holdings", "ann")["time_weighted_return"])
     assert found.active is not None
     assert found.contributions()["costs"] < 0
+
+
+def test_reports_show_the_figures_of_python_and_the_commands(home):
+    configure_model(following("ann"))
+    write_market()
+    on("2023-05-31", "run")
+    on("2023-06-01", "holdings", "ann", statement(STOCKS=100, BONDS=200, CASH=20_000))
+    on("2023-06-30", "run")
+    for name in ("model", "ann"):
+        rebalancer("report", name)
+        text, live = Page(Path(f"{name}-live.html")).text, portfolio.live(name)
+        assert f"{live.attribution()['STOCKS']:+.2%}" in text
+        assert f"{live.risk().tail[1].value_at_risk:.2%}" in text

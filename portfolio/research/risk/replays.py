@@ -10,7 +10,6 @@ from portfolio.covariance.gaps import equal_weighted_market
 from portfolio.errors import DataError
 from portfolio.market.data import MarketData
 from portfolio.market.history import History, Status
-from portfolio.market.liquidity import variances_of
 from portfolio.research.risk.positions import Positions
 from portfolio.research.risk.result import Basis, Replay
 from portfolio.research.risk.stand_ins import StandIns
@@ -149,7 +148,9 @@ def _market_of_shares(positions: Positions) -> Vector | None:
     market, year_days = positions.market, positions.market.year_days
     returns = positions.market_returns
     if market.index is None:
-        shares = market.universe & (variances_of(positions.window) * year_days >= _SHARE_VOLATILITY**2)
+        shares = market.universe & (
+            np.ma.masked_invalid(positions.window).var(axis=0).filled(0.0) * year_days >= _SHARE_VOLATILITY**2
+        )
         if np.count_nonzero(shares) < _FEWEST_FOR_A_MARKET:
             return None
         returns = equal_weighted_market(positions.window[:, shares])
