@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from portfolio.market.view import LabelledView
     from portfolio.reports.api import report
     from portfolio.research.api import backtest, capacity, compare, frontier, network, risk, signal_report
+    from portfolio.research.explained import explain
     from portfolio.service.api import live
 
 _MODULES = {
@@ -23,6 +24,7 @@ _MODULES = {
     "capacity": "portfolio.research.api",
     "compare": "portfolio.research.api",
     "estimate_covariance": "portfolio.covariance",
+    "explain": "portfolio.research.explained",
     "frontier": "portfolio.research.api",
     "live": "portfolio.service.api",
     "network": "portfolio.research.api",
@@ -55,6 +57,7 @@ __all__ = [
     "capacity",
     "compare",
     "estimate_covariance",
+    "explain",
     "frontier",
     "live",
     "needs",

@@ -9,8 +9,9 @@ from prefect import task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 
+from portfolio.reasons import ExplainedTrade
 from portfolio.service.decisions import DecisionSummary
-from portfolio.service.explanation import ExplainedTrade, Explanation, explain
+from portfolio.service.explanation import Explanation, explain
 from portfolio.service.workspace import Workspace
 
 _MOST_ROWS = 500
@@ -60,7 +61,9 @@ def decision_markdown(decision: DecisionSummary) -> str:
         "Forecast risk": "none" if decision.forecast_risk is None else f"{decision.forecast_risk:.2%}",
         "Turnover": "bought from cash" if decision.first_purchase else f"{decision.turnover:.2%}",
     }
-    trades = decision.largest_trades if isinstance(decision, Explanation) else []
+    trades, limits = (
+        (decision.largest_trades, decision.limits) if isinstance(decision, Explanation) else ([], [])
+    )
     sections = [
         f"# {as_text(decision.portfolio)} on {decision.as_of}",
         _standing(decision),
@@ -70,6 +73,7 @@ def decision_markdown(decision: DecisionSummary) -> str:
             ["Preview" if decision.id is None else f"Decision {decision.id}", ""], figures.items()
         ),
         markdown_table(["Trade", "Ticker", "From", "To", "Change", "Cause"], map(_trade_cells, trades)),
+        markdown_table(["Binding limit", "What it costs"], [(each.in_words, each.cost) for each in limits]),
         markdown_table(
             ["Ticker", "Weight"], [(ticker, f"{weight:.2%}") for ticker, weight in positions if weight]
         ),

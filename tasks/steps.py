@@ -12,7 +12,6 @@ from prefect.utilities.annotations import quote
 from portfolio.errors import StorageError
 from portfolio.service import preview as previewing
 from portfolio.service.decisions import DecisionSummary
-from portfolio.service.explanation import explanation_of
 from portfolio.service.job import Job, ReadyRun, RunRequest
 from portfolio.service.outcomes import RunReport
 from portfolio.service.recording import ManualRequest
@@ -47,4 +46,4 @@ def run_portfolio(job: Job, name: str, run: ReadyRun) -> RunReport:
 
 @step("{name}: preview")
 def preview(workspace: Workspace, name: str, as_of: date | None, manual: ManualRequest) -> DecisionSummary:
-    return previewing.preview(workspace, name, as_of, manual, explanation_of)
+    return previewing.preview(workspace, name, as_of, manual)

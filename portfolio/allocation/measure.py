@@ -68,18 +68,22 @@ class Measure(NamedTuple):
 
         A risk target scales the portfolio down to `invested` with its caps, so those count at that size too.
         """
-
-        def touches(end: Vector | float) -> Mask:
-            return np.minimum(np.abs(self.value - end), np.abs(self.value - end * invested)) <= _TOUCHING
-
         if self.low is None:
-            return [self.limit] if self.value > self.high or touches(self.high) else []
+            return [self.limit] if self.value > self.high or self._touches(self.high, invested) else []
         if isinstance(self.value, np.ndarray):
-            pressing = (touches(self.low) | touches(self.high)) & (True if self.among is None else self.among)
-            names = [tickers[index] for index in np.flatnonzero(pressing).tolist()]
+            names = [tickers[index] for index in np.flatnonzero(self.pressing(invested)).tolist()]
             return [f"{self.limit}: {first_few(names, _MOST_NAMED)}"] if names else []
         ends = {"lower": self.low, "upper": self.high} if self.low < self.high else {}
-        return [f"{self.limit}: {name} end" for name, end in ends.items() if touches(end)]
+        return [f"{self.limit}: {name} end" for name, end in ends.items() if self._touches(end, invested)]
+
+    def pressing(self, invested: float) -> Mask:
+        """Which tickers stand at an end, for a measure with a value for each."""
+        assert self.low is not None
+        at_an_end = self._touches(self.low, invested) | self._touches(self.high, invested)
+        return at_an_end if self.among is None else at_an_end & self.among
+
+    def _touches(self, end: Vector | float, invested: float) -> Mask:
+        return np.minimum(np.abs(self.value - end), np.abs(self.value - end * invested)) <= _TOUCHING
 
     def _excesses(self) -> Vector:
         excesses = np.maximum(self.value - self.high, self.low - self.value)  # type: ignore[operator]

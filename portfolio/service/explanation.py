@@ -1,26 +1,20 @@
 """Why a stored decision moved the weights. It needs the database alone."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
+from pydantic import TypeAdapter
 from sqlmodel import Session
 
+from portfolio.reasons import SMALLEST_TRADE, Cause, ExplainedTrade, LimitCost
 from portfolio.service.decisions import DecisionSummary, find_decision, summarise
 from portfolio.store import decisions
 from portfolio.store.database import Database
-from portfolio.store.tables import DecisionRecord
+from portfolio.store.tables.decisions import DecisionReasons, DecisionRecord
 
-_SMALLEST_TRADE = 1e-9
-
-
-@dataclass(frozen=True)
-class ExplainedTrade:
-    ticker: str
-    previous_target: float
-    drifted: float
-    target: float
-    cause: str
+NOT_RECORDED = "not recorded"
 
 
 @dataclass(frozen=True)
@@ -41,9 +35,12 @@ class Explanation(DecisionSummary):
     """`changed_settings` has each key's value before and after, and likewise the versions of code.
 
     expected_returns: yearly and total, for every ticker that was optimised.
+    is_whole: every cause and every limit's cost was worked out. Release 0.1.0 stored none.
     """
 
     binding: list[str]
+    limits: list[LimitCost]
+    is_whole: bool
     previous_forecast_risk: float | None
     changed_settings: dict[str, tuple[Any, Any]]
     largest_trades: list[ExplainedTrade]
@@ -65,10 +62,19 @@ def explain(
         return explanation_of(session, find_decision(session, name, decision_id, as_of), top)
 
 
-def explanation_of(session: Session, record: DecisionRecord, top: int | None = None) -> Explanation:
+def explanation_of(
+    session: Session, record: DecisionRecord, top: int | None = None, reasons: DecisionReasons | None = None
+) -> Explanation:
+    """`reasons` stand in for the stored ones."""
     summary, rows = summarise(session, record), decisions.weight_rows(session, record.id)
-    previous = decisions.published_before(session, record)
-    earlier_targets = {} if previous is None else decisions.targets(session, previous.id)
+    reasons = reasons or session.get(DecisionReasons, record.id)
+    if reasons is None:
+        previous = decisions.in_effect_before(session, record)
+        limits = [LimitCost(words, [], f"Its cost is {NOT_RECORDED}.") for words in record.binding]
+    else:
+        previous = None if reasons.since_id is None else session.get(DecisionRecord, reasons.since_id)
+        limits = TypeAdapter(list[LimitCost]).validate_python(reasons.limits)
+    earlier_targets = {} if previous is None or reasons else decisions.targets(session, previous.id)
     trades = sorted(rows, key=lambda row: -abs(row.weight - row.previous_weight))[:top]
     # Under risk parity the shares differ by rounding alone, so the larger position comes first.
     risks = sorted(rows, key=lambda row: (-round(abs(row.risk_share), 7), -abs(row.weight)))[:top]
@@ -77,13 +83,11 @@ def explanation_of(session: Session, record: DecisionRecord, top: int | None = N
     return Explanation(
         **dict(summary),
         binding=record.binding,
+        limits=limits,
+        is_whole=reasons is not None and reasons.is_whole,
         previous_forecast_risk=None if previous is None else previous.forecast_risk,
         changed_settings={} if previous is None else _changes(previous, record),
-        largest_trades=[
-            _trade(record, previous, row, earlier_targets.get(row.ticker, 0.0))
-            for row in trades
-            if abs(row.weight - row.previous_weight) > _SMALLEST_TRADE
-        ],
+        largest_trades=_trades(trades, reasons, earlier_targets),
         risk_contributions=[
             RiskContribution(row.ticker, row.weight, row.risk_share)
             for row in risks
@@ -92,7 +96,7 @@ def explanation_of(session: Session, record: DecisionRecord, top: int | None = N
         active_weights=[
             ActiveWeight(row.ticker, row.weight, row.benchmark_weight)
             for row in actives
-            if abs(row.weight - row.benchmark_weight) > _SMALLEST_TRADE
+            if abs(row.weight - row.benchmark_weight) > SMALLEST_TRADE
         ],
         expected_returns={row.ticker: row.expected_return for row in rows if row.expected_return is not None},
         views=record.views,
@@ -114,20 +118,18 @@ def _changes(previous: DecisionRecord, record: DecisionRecord) -> dict[str, tupl
     return {key: (before[key], value) for key, value in after.items() if before.get(key, value) != value}
 
 
-def _trade(
-    record: DecisionRecord, previous: DecisionRecord | None, row: Any, earlier: float
-) -> ExplainedTrade:
-    cause = (
-        "new weights or settings" if "weights" in record.inputs["references"] else "new estimates or settings"
-    )
-    if row.ticker in record.excluded:
-        cause = f"excluded: {record.excluded[row.ticker]}"
-    elif reason := record.inputs.get("unwinding", {}).get(row.ticker):
-        cause = f"being closed in steps: {reason}"
-    elif previous is None or record.first_purchase:
-        cause = "first purchase" if record.first_purchase else "first targets"
-    elif row.ticker in previous.excluded or row.ticker not in previous.inputs["universe"]:
-        cause = "newly eligible"
-    elif abs(row.weight - earlier) < abs(row.previous_weight - earlier):
-        cause = "mostly undoes drift"
-    return ExplainedTrade(row.ticker, earlier, row.previous_weight, row.weight, cause)
+def _trades(
+    rows: Sequence[Any], stored: DecisionReasons | None, earlier: Mapping[str, float]
+) -> list[ExplainedTrade]:
+    groups = {ticker: group for group in (stored.trades if stored else ()) for ticker in group["tickers"]}
+    trades = []
+    for row in (row for row in rows if abs(row.weight - row.previous_weight) > SMALLEST_TRADE):
+        last = earlier.get(row.ticker, 0.0)
+        reason: dict[str, Any] = {"cause": NOT_RECORDED}
+        if group := groups.get(row.ticker):
+            last, parts = group["tickers"][row.ticker]
+            parts = {Cause(cause): size for cause, size in parts.items()}
+            reason = {"cause": group["cause"], "stopped_by": group["stopped_by"]}
+            reason |= {"kind": Cause(group["kind"]), "parts": parts}
+        trades.append(ExplainedTrade(row.ticker, last, row.previous_weight, row.weight, **reason))
+    return trades

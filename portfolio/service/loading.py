@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 
 from sqlmodel import Session
 
+from portfolio.decision.fitting import Fitter
 from portfolio.decision.references import read_references
 from portfolio.market.data import MarketData
 from portfolio.market.eligibility import Outages
@@ -28,6 +30,11 @@ class LoadedPortfolio:
     tail: TrackRecordTail
     freezes: Sequence[Freeze]
     fees: ChargedFees
+
+    @cached_property
+    def fitter(self) -> Fitter:
+        """A decision and its explanation share their fits."""
+        return Fitter(self.market)
 
     @property
     def today(self) -> int:

@@ -12,11 +12,13 @@ from portfolio.decision import Decision, decide
 from portfolio.decision.exposures import uses_exposures
 from portfolio.decision.references import check_references
 from portfolio.decision.rules import RULES
+from portfolio.decision.threads import threads_for
 from portfolio.decision.timetable import Trigger
 from portfolio.research.measures import effective_positions
 from portfolio.service.doubting import Review, review
 from portfolio.service.loading import LoadedPortfolio
 from portfolio.service.portfolio import Portfolio
+from portfolio.service.reasoning import record_reasons
 from portfolio.service.triggers import reason_for
 from portfolio.signature import Signature
 from portfolio.store import decisions
@@ -38,9 +40,11 @@ def propose(
 ) -> tuple[Decision, Review]:
     """Today's decision and its doubts. Nothing is stored."""
     check_references(loaded.portfolio.settings, loaded.market)
-    decision = decide(
-        loaded.market, loaded.today, loaded.portfolio.settings, ledger.weights, by_bands=trigger == "bands"
-    )
+    settings, by_bands = loaded.portfolio.settings, trigger == "bands"
+    with threads_for(len(ledger.weights)):
+        decision = decide(
+            loaded.market, loaded.today, settings, ledger.weights, fitter=loaded.fitter, by_bands=by_bands
+        )
     return decision, review(session, loaded, ledger, decision)
 
 
@@ -79,6 +83,7 @@ def record_decision(
     session.add(record)
     session.flush()
     insert_columns(session, "target_weight", _weight_columns(record.id, decision))
+    record_reasons(session, record, decision, loaded.fitter)
     return record
 
 

@@ -10,14 +10,17 @@ import numpy as np
 from sqlmodel import Session
 
 from portfolio.decision import Decision, decide
+from portfolio.decision.explaining import reasons_for
 from portfolio.decision.rules import FORECAST_CHANGED, changes_since, has_todays_forecast
-from portfolio.errors import Advice, InputError, RebalancerError, Remedy, StorageError
+from portfolio.errors import Advice, BlockedError, InputError, RebalancerError, Remedy, StorageError
 from portfolio.market.eligibility import Outages
 from portfolio.market.references import References
 from portfolio.registry import user_code_in
 from portfolio.service.database import database_of
 from portfolio.service.decisions import find_decision
+from portfolio.service.explanation import Explanation, explanation_of
 from portfolio.service.markets import MarketLoader, PriceSelection
+from portfolio.service.reasoning import as_earlier, as_row
 from portfolio.settings.configuration import load_config
 from portfolio.settings.strategy import Strategy
 from portfolio.settings.toml_file import find_config
@@ -75,6 +78,24 @@ def replay_decisions(
                 refusal = [f"It would now be refused: {error}"]
                 replays.append(Replay(record.id, record.as_of, *versions, None, refusal, [], rules))
         return replays
+
+
+def explain_afresh(
+    config_path: Path | None, name: str, decision_id: int | None, as_of: date | None, top: int | None
+) -> Explanation:
+    """With the causes and the limits' costs worked out now, however long that takes. Nothing is stored."""
+    with database_of(config_path).read() as session:
+        record = find_decision(session, name, decision_id, as_of)
+        strategy = _strategy(record, find_config(config_path), ())
+        decision = _recompute(session, MarketLoader(), record, strategy, todays_prices=False)
+        if (_compare(session, record, decision).largest_weight_difference or 0) > TOLERANCE:
+            raise BlockedError(
+                f"Decision {record.id} would now get other weights, so solving it again cannot explain it. "
+                "A replay shows what differs."
+            )
+        previous = decisions.in_effect_before(session, record)
+        reasons = reasons_for(decision, as_earlier(session, previous))
+        return explanation_of(session, record, top, as_row(record, previous, reasons))
 
 
 def _strategy(record: DecisionRecord, config_path: Path, allowed_code: Collection[str]) -> Strategy:

@@ -89,8 +89,10 @@ class PortfolioConfig(Strategy, RiskSettings):
         return self
 
     def with_changes(self, changes: Mapping[str, Any], code_folders: Sequence[Path] | None = None) -> Self:
-        """To try other keys. One that they leave idle is let be, since a change cannot remove it."""
+        """To try other keys. One that they leave idle is let be, and None or "" removes one."""
+        removed = {key for key in type(self).model_fields if changes.get(key, True) in (None, "")}
         keys = {key: getattr(self, key) for key in self.model_fields_set} | dict(changes)
+        keys = {key: value for key, value in keys.items() if key not in removed}
         return self.parse(keys, code_folders=code_folders).without_idle_keys(among=changes)
 
     def _as_compared(self) -> Iterator[Strategy]:

@@ -33,8 +33,11 @@ def list_decisions(
     return list(session.exec(query))[::-1]
 
 
-def published_before(session: Session, record: DecisionRecord) -> DecisionRecord | None:
-    query = _decisions(record.portfolio, (PUBLISHED,)).where(DecisionRecord.id < record.id)
+def in_effect_before(session: Session, record: DecisionRecord) -> DecisionRecord | None:
+    """The decision whose targets had drifted to the weights that `record` starts from."""
+    query = _decisions(record.portfolio, (PUBLISHED,)).where(
+        DecisionRecord.id < record.id, col(DecisionRecord.effective_on) <= record.as_of
+    )
     return session.exec(query.order_by(col(DecisionRecord.id).desc()).limit(1)).first()
 
 

@@ -17,14 +17,22 @@ def explain(
     decision: options.DecisionId = None,
     as_of: DecidedBy = None,
     top: Annotated[int, typer.Option(min=1, help="Rows in each table.")] = 10,
+    solve: Annotated[
+        bool, options.flag("--solve", "Work out the causes now, for a decision that lacks some.")
+    ] = False,
     config: options.Config = None,
     json: options.Json = False,
 ) -> None:
-    """Why the weights moved: largest trades, binding limits, risk contributions and exclusions."""
+    """Why the weights moved: the causes of the largest trades, and what each binding limit costs."""
     from portfolio.service import explanation
     from portfolio.service.database import database_of
 
-    explained = explanation.explain(database_of(config), name, decision, as_of, top)
+    if solve:
+        from portfolio.service.replay import explain_afresh
+
+        explained = explain_afresh(config, name, decision, as_of, top)
+    else:
+        explained = explanation.explain(database_of(config), name, decision, as_of, top)
     (print_json if json else views.show_explanation)(explained)
 
 

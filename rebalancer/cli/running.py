@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from portfolio.errors import InputError
 from rebalancer.cli import options, views
 from rebalancer.cli.output import print_json
 
@@ -41,6 +42,10 @@ def rebalance(
     name: options.Name,
     as_of: options.AsOf = None,
     dry_run: Annotated[bool, options.flag("--dry-run", "Show the decision, and store nothing.")] = False,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="A key to try in a dry run. KEY= removes one."),
+    ] = None,
     reason: options.Reason = "",
     by: options.Actor = None,
     config: options.Config = None,
@@ -52,14 +57,17 @@ def rebalance(
     from portfolio.service.workspace import Workspace
     from portfolio.signature import sign
 
-    show = print_json if json else views.show_decision
+    if settings and not dry_run:
+        raise InputError("--set needs --dry-run. To trade under other keys, put them in the configuration.")
     workspace = Workspace.open(config)
     if dry_run:
-        show(preview(workspace, name, as_of))
+        changes, folders = options.portfolio_keys(settings), options.code_folders(config)
+        previewed = preview(workspace, name, as_of, changes=changes, code_folders=folders)
+        (print_json if json else views.show_preview)(previewed)
         return
     report = run_manual(workspace, name, as_of, sign(reason, by))
     if report.decision is not None:
-        show(report.decision)
+        (print_json if json else views.show_decision)(report.decision)
     views.show_messages([report])
     raise typer.Exit(report.exit_status)
 

@@ -1,5 +1,6 @@
 """How decisions, run reports and statuses look as text."""
 
+import json
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
@@ -10,13 +11,15 @@ from rebalancer.cli.advice import with_advice
 from rebalancer.cli.output import SIMULATED, counted, percent, print_table, say, warn
 
 if TYPE_CHECKING:
+    from portfolio.reasons import ExplainedTrade, LimitCost
     from portfolio.service.decisions import DecisionSummary
     from portfolio.service.explanation import Explanation
     from portfolio.service.optimizing import Weights
     from portfolio.service.outcomes import RunReport
+    from portfolio.service.preview import Preview
     from portfolio.service.status import PortfolioStatus
 
-_MOST_EXCLUSIONS = 20
+_MOST_EXCLUSIONS, _MOST_TRADES, _MOST_DIFFERENCES = 20, 10, 20
 _RECENT = timedelta(days=7)
 
 
@@ -53,11 +56,7 @@ def show_explanation(explained: "Explanation") -> None:
         say(f"The previous targets' forecast was {percent(explained.previous_forecast_risk)}.")
     for key, (before, after) in explained.changed_settings.items():
         say(f"{key} changed from {before} to {after}.")
-    trades = [
-        [trade.ticker, *map(percent, (trade.previous_target, trade.drifted, trade.target)), trade.cause]
-        for trade in explained.largest_trades
-    ]
-    print_table(["Ticker", "Last target", "Drifted to", "New target", "Cause"], trades, "Largest trades")
+    _show_trades(explained.largest_trades)
     risks = [
         [row.ticker, percent(row.weight), percent(row.risk_share)] for row in explained.risk_contributions
     ]
@@ -71,9 +70,64 @@ def show_explanation(explained: "Explanation") -> None:
         print_table(*_with_returns(columns, actives, explained.expected_returns), "Largest active weights")
     _show_views(explained.views)
     _show_exposures(explained.exposures)
-    say("\nBinding limits", "bold")
-    say("\n".join(explained.binding) or "None.")
+    _show_limits(explained.limits)
     _show_left_out(explained)
+    if not explained.is_whole:
+        command = f"rebalancer explain {explained.portfolio} --decision {explained.id} --solve"
+        say(f"Some causes or costs are missing. `{command}` works them out.", "yellow")
+
+
+def show_preview(preview: "Preview") -> None:
+    show_headline(preview)
+    for key, (configured, tried) in preview.changes.items():
+        say(f"Trying {key} = {_setting(tried)} in place of {_setting(configured)}.")
+    _show_positions(preview.weights)
+    if not preview.first_purchase:
+        _show_trades(preview.largest_trades[:_MOST_TRADES])
+    _show_limits(preview.limits)
+    _show_left_out(preview)
+    if (difference := preview.difference) is None:
+        return
+    say(f"\nAgainst the present targets, decision {difference.decision_id} of {difference.as_of}", "bold")
+    risks = [percent(each.forecast_risk) or "none" for each in (difference, preview)]
+    say(f"{percent(difference.moved)} of the portfolio moves. Forecast risk goes from {' to '.join(risks)}.")
+    rows = [
+        [
+            each.ticker,
+            percent(each.present),
+            percent(each.previewed),
+            f"{each.previewed - each.present:+z.2%}",
+        ]
+        for each in difference.targets
+    ]
+    if rows:
+        print_table(["Ticker", "Present target", "Dry run", "Difference"], rows[:_MOST_DIFFERENCES])
+    if len(rows) > _MOST_DIFFERENCES:
+        say(f"and {len(rows) - _MOST_DIFFERENCES} smaller ones; --json lists them all.")
+
+
+def _setting(value: Any) -> str:
+    return "none" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def _show_trades(trades: "Sequence[ExplainedTrade]") -> None:
+    rows = [
+        [
+            trade.ticker,
+            *map(percent, (trade.previous_target, trade.drifted, trade.target)),
+            trade.cause,
+            trade.parts_in_words if len(trade.parts) > 1 else "",
+        ]
+        for trade in trades
+    ]
+    print_table(
+        ["Ticker", "Last target", "Drifted to", "New target", "Cause", "Parts"], rows, "Largest trades"
+    )
+
+
+def _show_limits(limits: "Sequence[LimitCost]") -> None:
+    say("\nBinding limits", "bold")
+    say("\n".join(f"{each.in_words}\n- {each.cost}" for each in limits) or "None.")
 
 
 def _show_exposures(exposures: Mapping[str, float]) -> None:

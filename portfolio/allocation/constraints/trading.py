@@ -19,6 +19,7 @@ class Locks(Constraint):
     """Positions that keep their drifted weight: those frozen, without a good price or in `do_not_trade`."""
 
     ticker_keys: ClassVar[tuple[str, ...]] = ("do_not_trade",)
+    limit: ClassVar[str] = "locked positions"
 
     do_not_trade: tuple[str, ...] = ()
 
@@ -32,7 +33,7 @@ class Locks(Constraint):
 
     def measure(self, universe: Universe, weights: Vector) -> Iterator[Measure]:
         if universe.unlocked is not None:
-            yield Measure("locked positions", "the trade", weights - universe.held, 0.0, 0.0, universe.locked)
+            yield Measure(self.limit, "the trade", weights - universe.held, 0.0, 0.0, universe.locked)
 
     def check_names(self, known: Directory) -> None:
         require_known("do_not_trade", self.do_not_trade, known.tickers)

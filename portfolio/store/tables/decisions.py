@@ -80,3 +80,14 @@ class TargetWeight(SQLModel, table=True):
     risk_share: float
     expected_return: float | None = None
     benchmark_weight: float | None = None
+
+
+class DecisionReasons(SQLModel, table=True):
+    """Why a decision trades, against the decision `since_id`, and what its binding limits cost."""
+
+    __tablename__ = "decision_reasons"
+    decision_id: int = Field(primary_key=True, foreign_key="decision.id")
+    since_id: int | None = Field(foreign_key="decision.id")
+    trades: list[dict[str, Any]] = json_field()
+    limits: list[dict[str, Any]] = json_field()
+    is_whole: bool
