@@ -39,7 +39,7 @@ class Universe:
     locked: Mask | None = None
     """Positions that keep exactly their current weight."""
     groups: Sequence[str | None] | None = None
-    """In the first grouping. `directory` has them all."""
+    """Only without a `view`, whose `directory` has every grouping."""
     forced_turnover: float = 0.0
     """One-way turnover already spent on names that left the universe."""
     first_purchase: bool = False

@@ -130,7 +130,6 @@ def _universe(modelling: Modelling, policy: Policy, current: Vector, start: Vect
         betas=market_betas(view.returns, market_returns) if Need.BETAS in policy.needs else None,
         current=start[view.columns],
         locked=kept[view.columns],
-        groups=view.groups,
         forced_turnover=turnover(current, np.where(modelled, start, fixed))
         if outside or start is not current
         else 0.0,

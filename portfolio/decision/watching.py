@@ -43,7 +43,6 @@ def drift_beyond_limits(
     universe = Universe(
         tickers=view.tickers,
         view=view,
-        groups=view.groups,
         benchmark=_benchmark(market, day, strategy, among),
         betas=None if betas is None else betas[view.columns],
     )

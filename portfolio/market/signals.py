@@ -134,4 +134,6 @@ def _usual_gaps(dates_newest_first: Any) -> Vector:
     gaps = np.sort(-np.diff(dates_newest_first, axis=0), axis=0)
     counts = np.count_nonzero(~np.isnan(gaps), axis=0)
     usual = gaps[np.ceil(0.75 * np.maximum(counts - 1, 0)).astype(int), np.arange(len(counts))]
+    if counts.all():
+        return usual
     return np.where(counts, usual, np.median(usual[counts > 0]) if counts.any() else _GAP_OF_A_LONE_DATE)

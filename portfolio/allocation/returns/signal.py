@@ -68,8 +68,11 @@ class Signal(ExpectedReturns):
         for signal, values in readings:
             weight = signal.terms.weight
             if self.is_score(signal.terms):
-                z = (values - np.nanmean(values)) / np.nanstd(values)
-                scored += weight * np.nan_to_num(self.coefficient(signal.terms) * volatilities * z)
+                known = values[~np.isnan(values)]
+                returns = (
+                    self.coefficient(signal.terms) * volatilities * (values - known.mean()) / known.std()
+                )
+                scored += weight * np.where(np.isnan(returns), 0.0, returns)
             else:
                 stated += weight * np.nan_to_num(values - rate)
                 stated_weight += weight * ~np.isnan(values)

@@ -86,6 +86,9 @@ class RollingRegressions:
         if end <= first:
             return [], []
         then, now = old.returns[begin + shift : end + shift], data.returns[begin:end]
+        # Two windows of one history usually share their memory.
+        if then.__array_interface__ == now.__array_interface__:
+            then, now = then[:0], now[:0]
         changed = np.flatnonzero((then.view(np.int64) != now.view(np.int64)).any(axis=1))
         days = slice(skipped, skipped + max((begin + changed[0] if changed.size else end) - first, 0))
         return [known.factor_returns[days]], [known.explained[days]]
