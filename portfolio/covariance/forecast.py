@@ -21,8 +21,11 @@ from portfolio.units import Mask, Matrix, Vector, annual_risk
 _BURST, _RECENT, _RECENT_BETA, _USUAL = 5, 10, 30, 250
 _MONTH = 21
 _OUTLIER = 3.75  # in mean absolute values: three standard deviations
+_MOST_BOUNCE = 1.04  # the variance by changes over that by returns, which luck alone can give
 # The powers of the universe's and of the portfolio's own turbulence in its recent variance.
 _UNIVERSES_SAY, _OWN_SAY = 0.87, 0.18
+# A portfolio of fewer positions than this is unlike its universe, so its own turbulence takes over.
+_FEW_POSITIONS, _OWN_SAY_IF_FEW = 5, 0.8
 # A theme's variance for each unit of squared drift and of burst, and the most that it adds, in variances.
 _THEME_PER_DRIFT, _THEME_PER_BURST, _MOST_THEME = 6.5, 0.27, 3.0
 # Where the universe's turbulence varies by this much from month to month, half of a theme is believed.
@@ -121,9 +124,13 @@ class RiskForecaster:
         # Tickers that moved together go on doing so: for months after a drift, and for days after a burst.
         drift = _drift(np.maximum(np.minimum(scaled, limit), -limit) * turbulence) / usual
         burst = float(decaying_weights(days + 1, _BURST) @ rest**2) / (usual * self._turbulence_now) - 1
+        # Prices that bounce, as a hedged pair of funds does, change by more than they move.
+        usual = min(usual, _MOST_BOUNCE * float(self._usual @ rest**2) + _TINY)
         usual *= self._with_theme(_THEME_PER_DRIFT * drift)
         recent = usual * self._with_theme(_THEME_PER_BURST * burst / (_BURST + horizon_days))
-        return _Variances(usual, recent * self._turbulence_now**_UNIVERSES_SAY * own_turbulence**_OWN_SAY)
+        if_many = self._turbulence_now**_UNIVERSES_SAY * own_turbulence**_OWN_SAY
+        if_few, few = own_turbulence**_OWN_SAY_IF_FEW, _fewness(positions)
+        return _Variances(usual, recent * if_many ** (1 - few) * if_few**few)
 
     def _with_theme(self, share: float) -> float:
         """As a multiple of the variance. In a market that never changes, a common move was only luck."""
@@ -138,6 +145,8 @@ class RiskForecaster:
         # Days of little weight add little precision, but do put off the point where the fit is perfect.
         slack = 1 - freedom / math.sqrt(self._effective_days * len(self._history))
         by_theory = (_HIDDEN + _HIDDEN_IF_INVESTED * invested) * freedom / self._effective_days * variance
+        # A few positions are picked more for what they are than for their luck.
+        by_theory *= 1 - _fewness(positions) / 2
         apart = float(weights**2 @ self._own_variances)
         ceiling = _MOST_HIDDEN * apart**2 / (apart + variance)
         return by_theory * ceiling / (by_theory + max(slack, 0.0) * ceiling)
@@ -170,6 +179,11 @@ def _market_and_rest(returns: Matrix) -> tuple[Vector, Vector, Vector]:
         rest -= returns[rows]
         turbulence[rows] = np.abs(rest, out=rest) @ shares
     return market, own_variances, turbulence + 1e-3
+
+
+def _fewness(positions: float) -> float:
+    """Near 1 for two or three positions, and near 0 from ten."""
+    return 1 / (1 + (positions / _FEW_POSITIONS) ** 4)
 
 
 def _drift(record: Vector) -> float:

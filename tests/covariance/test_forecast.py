@@ -116,3 +116,19 @@ def test_on_real_prices_a_neutral_book_on_any_signal_gets_the_risk_that_was_fore
         prices, start="2015-01-02", mandate="market_neutral", estimator=estimator, **keys
     ).periods
     assert 0.85 < periods["realized_risk"].mean() / periods["forecast_risk"].mean() < 1.15
+
+
+def test_prices_that_bounce_are_forecast_by_how_far_they_move():
+    got, weights = [], np.array([1.0, -1.0])
+    for seed in range(20):
+        errors = np.random.default_rng(seed).normal(0, 0.001, (1001, 2))
+        returns = factor_returns(1000, 1, seed + 100) + np.diff(errors, axis=0)
+        got.append(forecast_risk(weights, returns, None, horizon_days=21, fitted=False))
+    assert np.mean(got) == pytest.approx(0.002 * 252**0.5, rel=0.1)
+
+
+@pytest.mark.parametrize("objective", ["min_variance", "max_diversification"])
+def test_on_real_funds_a_few_hedged_positions_get_the_risk_that_was_forecast(objective):
+    prices = shared_panel("etf_close").drop(columns=["BIL", "SHV"])
+    periods = portfolio.backtest(prices, objective=objective).periods
+    assert 0.85 < periods["realized_risk"].mean() / periods["forecast_risk"].mean() < 1.15
