@@ -81,9 +81,7 @@ class RiskParity(Parity):
         task.record.fallbacks += record.fallbacks
         if closed.any():
             names = task.limits.name_some(closed)
-            task.record.notes.append(
-                f"min_position closes {names}. Others of their budgets take their risk."
-            )
+            task.record.notes.append(f"min_position closes {names}. Others of their budgets take their risk.")
         return weights
 
     def shortfalls(self, universe: Universe, weights: Vector) -> list[str]:
