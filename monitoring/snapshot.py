@@ -88,7 +88,7 @@ def _last_day() -> Select[Any]:
 
 
 @cache
-def _window(days: int) -> Select[Any]:
+def _window(days: int) -> Any:
     """The value before the last `days` days, their costs, and the mean square of the forecasts in effect."""
     first = select(_TRACK.c.day).where(_TRACK.c.portfolio == _PORTFOLIO.c.name)
     first = first.order_by(_TRACK.c.day.desc()).offset(days).limit(1)

@@ -86,7 +86,7 @@ class Backtest(Exportable, Attributable):
         ledger, decisions = self.walk.ledger, self.decisions
         returns = ledger.returns[self.rows]
         year_days = self.walk.market.year_days
-        benchmark = self.walk.market.benchmark and self.daily["benchmark_return"].to_numpy()
+        benchmark = None if self.walk.market.benchmark is None else self.daily["benchmark_return"].to_numpy()
         return Summary(
             {
                 **performance(

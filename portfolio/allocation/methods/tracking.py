@@ -86,6 +86,6 @@ class MinTrackingError(Method):
         problem = replace(costs, linear=costs.linear - benchmark.covariances[benchmark.own])
         if not problem.riskless.any():
             return problem
-        pull = problem.riskless * 1.0
+        pull = problem.riskless.astype(float)
         near = Problem(FactorRisk.uncorrelated(pull), task.limits, -pull * benchmark.weights[benchmark.own])
         return problem.plus(near, _RISKLESS_PULL * problem.average_variance)
