@@ -200,7 +200,7 @@ def _shock_table(risk: Risk) -> TextTable:
         )
     note = "In the return, the rest follows what is named, as it usually has. In the next column it does not."
     if any("market" in each.moves for each in risk.shocks):
-        note += f" The market is {risk.market or 'the universe, equally weighted'}."
+        note += f" The market is {risk.market}."
     return TextTable("Shocks", ["Shock", "Return", "Of the named alone", "Largest losses"], rows, note)
 
 

@@ -12,6 +12,7 @@ from portfolio.validation import suggest, wrong_type
 
 TICKER, GROUP, SIDE, FACTOR, CURRENCY = _BUILT_IN = ("ticker", "group", "side", "factor", "currency")
 SPECIFIC, NO_GROUP = "specific", "no group"
+_FEWEST_FOR_FACTORS = 20
 
 
 def groupings_of(market: MarketData) -> dict[str, list[str]]:
@@ -25,6 +26,13 @@ def groupings_of(market: MarketData) -> dict[str, list[str]]:
             labels.get(ticker, NO_GROUP) for ticker in market.history.tickers
         ]
     return found
+
+
+def doubts_about_factors(market: MarketData) -> list[str]:
+    count = np.count_nonzero(market.universe)
+    if count >= _FEWEST_FOR_FACTORS:
+        return []
+    return [f"The factors are read from a universe of only {count}, so go by ticker or by group."]
 
 
 def membership(labels: Sequence[str]) -> tuple[list[str], Matrix]:

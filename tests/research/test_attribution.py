@@ -10,6 +10,7 @@ import portfolio
 from portfolio.errors import InputError
 from tests.service.test_corporate_actions import BEFORE, DAY, KINDS
 from tests.support.attribution import assert_whole
+from tests.support.factor_market import factor_market, vendor_model
 from tests.support.global_market import LISTINGS, global_market, in_euros
 from tests.support.portfolios import made_up_prices
 
@@ -111,6 +112,26 @@ def test_a_factor_gets_the_return_that_was_planted_in_it():
     found = result.attribution(by="factor")
     assert found["quality"] == pytest.approx(planted, rel=0.15)
     assert abs(found["market"]) + abs(found["specific"]) < 0.2 * planted
+
+
+def test_a_vendors_factors_get_what_a_regression_on_its_exposures_gives():
+    prices = factor_market(300, 12)[0]
+    model, day = vendor_model(prices), prices.index[281]
+    keys = {
+        "weights": {"T01": 1.0},
+        "estimator": "factor",
+        "factor_model": model,
+        "cost_bps": 0,
+        "tickers": list(prices),
+    }
+    found = portfolio.backtest(prices, start=prices.index[280], **keys, **HELD).attribution(
+        "factor", day, day
+    )
+    exposures, risk = (model[name].loc[prices.index[273]] for name in ("exposures", "specific_risk"))
+    weighted = exposures.T / risk**2
+    returns = np.linalg.solve(weighted @ exposures, weighted @ prices.pct_change().loc[day])
+    expected = exposures.loc["T01"] * returns
+    assert found.reindex(expected.index, fill_value=0).to_numpy() == pytest.approx(expected)
 
 
 def test_a_group_called_cash_and_a_grouping_called_side_keep_their_own_lines():

@@ -10,6 +10,7 @@ from scipy import stats
 import portfolio
 from portfolio.errors import DataError, InputError
 from portfolio.market.calendars import trading_calendar
+from tests.support.factor_market import factor_market, vendor_model
 from tests.support.global_market import LISTINGS, global_market
 from tests.support.portfolios import made_up_prices
 
@@ -128,6 +129,28 @@ def test_a_shock_moves_what_it_names_and_the_rest_by_regression():
     assert (whole.direct_return, whole.total_return) == (None, pytest.approx(-0.1 * beta))
 
 
+def test_bonds_are_no_part_of_the_market_that_falls():
+    prices = made_up_prices()[["A", "H"]].assign(A=lambda both: both["A"] ** 0.2)
+    risk = portfolio.risk(prices, {"H": 0.6})
+    assert (risk.market, risk.shocks[0].total_return) == ("H", pytest.approx(-0.06))
+
+
+def test_a_vendors_factors_are_those_of_the_breakdown_and_of_shocks():
+    prices = factor_market(300, 12)[0]
+    model, weights = vendor_model(prices), pd.Series(1 / 12, prices.columns)
+    risk = portfolio.risk(
+        prices, weights, estimator="factor", factor_model=model, shocks={"s": {"World": -0.1}}
+    )
+    day = model["specific_risk"].index[-1]
+    exposures = weights @ model["exposures"].loc[day]
+    variances = exposures * (model["factor_covariance"].loc[day] @ exposures)
+    variances["specific"] = weights**2 @ model["specific_risk"].loc[day] ** 2
+    assert {part.name: part.share for part in risk.by["factor"]} == pytest.approx(
+        dict(variances / variances.sum())
+    )
+    assert set(risk.shocks[0].by_ticker) == set(prices)
+
+
 def test_a_currency_compounds_with_the_price():
     prices, rates = global_market()
     world = {"instruments": LISTINGS.reset_index(), "fx": rates, "base_currency": "EUR"}
@@ -166,7 +189,7 @@ def test_days_to_sell_are_the_position_over_a_share_of_the_volume():
         ("H", pytest.approx(4)),
     ]
     assert risk.liquidity.sold_within == pytest.approx({1: 0.1, 5: 0.45, 21: 0.7})
-    assert "volumes beside the prices and `capital`" in portfolio.risk(prices, WEIGHTS).notes[0]
+    assert "volumes beside the prices and `capital`" in portfolio.risk(prices, WEIGHTS).notes[-1]
 
 
 def test_a_new_listing_is_taken_to_be_like_the_rest_only_while_it_is_small():

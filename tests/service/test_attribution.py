@@ -7,13 +7,16 @@ import pandas as pd
 import pytest
 
 import portfolio
+from portfolio.files.quotes import Quotes
 from tests.service import test_corporate_actions as actions
+from tests.service.test_yahoo import YAHOO
 from tests.support import global_market
 from tests.support.attribution import assert_whole
 from tests.support.broker import DIVIDEND, configure_model, following, on, statement, write_market, write_rows
 from tests.support.commands import rebalancer
 from tests.support.html_page import Page
 from tests.support.portfolios import configure, run_on, track, write_prices
+from tests.support.yahoo import YahooStandIn
 
 FILLS = "date,ticker,shares,price,fee"
 
@@ -142,3 +145,17 @@ def test_reports_show_the_figures_of_python_and_the_commands(home):
         text, live = Page(Path(f"{name}-live.html")).text, portfolio.live(name)
         assert f"{live.attribution()['STOCKS']:+.2%}" in text
         assert f"{live.risk().tail[1].value_at_risk:.2%}" in text
+
+
+def test_days_that_were_tracked_on_another_source_show_their_difference(prices):
+    for day in ("2023-01-31", "2023-02-15"):
+        run_on(day)
+    prices.loc["2023-02-08":, "A"] *= 1.02
+    configure(f"tickers = {list(prices)}", source=YAHOO)
+    with YahooStandIn() as yahoo:
+        yahoo.serve_quotes(Quotes(prices))
+        run_on("2023-02-21")
+    found = portfolio.live("core").attribution_report()
+    assert found.contributions().sum() == pytest.approx(recorded(), abs=1e-10)
+    assert found.contributions()["other"] < 0
+    assert "change of source" in found.notes[0]

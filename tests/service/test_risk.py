@@ -5,11 +5,14 @@ from pathlib import Path
 import pytest
 
 import portfolio
+from portfolio.files.quotes import Quotes
 from tests.research.test_risk import _since_2019, growth
+from tests.service.test_yahoo import YAHOO
 from tests.support import global_market
 from tests.support.broker import following, on, statement
 from tests.support.commands import rebalancer
-from tests.support.portfolios import configure, run_on, write_prices
+from tests.support.portfolios import configure, run_on, track, write_prices
+from tests.support.yahoo import YahooStandIn
 
 
 def weights_of(risk):
@@ -63,3 +66,29 @@ def test_an_accounts_risk_is_in_its_own_currency_and_counts_foreign_cash(home):
     assert risk["shocks"][0]["total_return"] == pytest.approx(-0.1)
     assert weights_of(risk) == {"EUR cash": pytest.approx(1)}
     assert risk["forecast_risk"] == pytest.approx(rates["EURUSD"].pct_change().std() * 252**0.5, rel=0.15)
+
+
+def test_yahoo_is_asked_once_for_the_crises_and_its_failure_is_said(home):
+    prices = _since_2019()[0][["S3", "S20"]]
+    configure('objective = "equal_weight"\ntickers = ["S3", "S20"]', source=YAHOO)
+    with YahooStandIn() as yahoo:
+        yahoo.serve_quotes(Quotes(prices))
+        run_on("2023-11-30")
+        run_on("2023-12-15")
+        before = track()
+        yahoo.fail("S3", 500)
+        assert "only the stored prices" in " ".join(rebalancer("risk", "core", "--json").json["notes"])
+        yahoo.recover()
+        first = rebalancer("risk", "core", "--targets", "--json").json
+        assert first["replays"][1]["total_return"] == pytest.approx(growth(prices).mean(), abs=1e-6)
+        yahoo.fail("S3", 500)
+        assert rebalancer("risk", "core", "--targets", "--json").json == first
+        yahoo.recover()
+        run_on("2023-12-18")
+    assert track()["daily_return"].iloc[:-1].to_numpy() == pytest.approx(before["daily_return"], abs=1e-12)
+
+
+def test_simulated_prices_are_never_passed_off_as_a_crisis(home):
+    configure(source='source = "simulated"')
+    run_on("2023-12-15")
+    assert {each["basis"] for each in rebalancer("risk", "core", "--json").json["replays"]} == {"published"}

@@ -23,6 +23,7 @@ from portfolio.research.breakdowns import (
     SPECIFIC,
     TICKER,
     chosen_breakdown,
+    doubts_about_factors,
     groupings_of,
     membership,
 )
@@ -67,6 +68,8 @@ def attribute(daily: Contributions, by: Sequence[str] | None = None) -> Attribut
             if asked:
                 raise
             notes.append(f"There is no attribution by {name}. {error}")
+    if FACTOR in found:
+        notes += doubts_about_factors(market)
     if market.benchmark is not None:
         try:
             active = against_benchmark(daily, groupings, before, notes)

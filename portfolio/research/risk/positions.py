@@ -12,7 +12,6 @@ from portfolio.covariance.factors.named import NamedFactors
 from portfolio.covariance.factors.regression import RollingRegressions
 from portfolio.covariance.factors.source import factors_of
 from portfolio.covariance.gaps import equal_weighted_market
-from portfolio.covariance.riskless import riskless_assets
 from portfolio.covariance.sample import decaying_weights
 from portfolio.decision.fitting import Fit, Fitter
 from portfolio.errors import DataError
@@ -23,6 +22,7 @@ from portfolio.wording import first_few
 
 _MOST_UNMEASURED = 0.25
 _RATE_HALF_LIFE = 120
+_SHARE_VOLATILITY = 0.1
 FEWEST_DAYS = 20
 
 
@@ -88,12 +88,28 @@ class Positions:
         return self.fit.view.of_all_tickers.returns
 
     @cached_property
+    def shares(self) -> Mask:
+        """The universe's tickers that move as much as shares do, and not as bonds or bills."""
+        variances = np.ma.masked_invalid(self.window).var(axis=0).filled(0.0)
+        return self.market.universe & (variances * self.market.year_days >= _SHARE_VOLATILITY**2)
+
+    @cached_property
     def market_returns(self) -> Vector:
-        """Over the window: the index's, or without one the equal-weighted universe's."""
+        """Over the window: the index's, or without one the mean of the `shares`, if there are any."""
         if (index := self.fit.view.market_returns) is not None:
             return index
-        members = self.market.universe & ~riskless_assets(self.window, FEWEST_DAYS)
-        return equal_weighted_market(self.window[:, members] if members.any() else self.window)
+        return equal_weighted_market(self.window[:, self._market_members])
+
+    @property
+    def market_name(self) -> str:
+        if self.market.index is not None:
+            return self.market.index.tickers[0]
+        names = list(compress(self.market.history.tickers, self._market_members))
+        return first_few(names, 3) + ", equally weighted" * (len(names) > 1)
+
+    @property
+    def _market_members(self) -> Mask:
+        return self.shares if self.shares.any() else self.measured
 
     def rate_returns(self, currency: str) -> Vector:
         """Over the window."""

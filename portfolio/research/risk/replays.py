@@ -6,14 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from portfolio.covariance.gaps import equal_weighted_market
 from portfolio.errors import DataError
 from portfolio.market.data import MarketData
 from portfolio.market.history import History, Status
 from portfolio.research.risk.positions import Positions
 from portfolio.research.risk.result import Basis, Replay
 from portfolio.research.risk.stand_ins import StandIns
-from portfolio.units import Mask, Matrix, Vector
+from portfolio.units import Mask, Matrix
 from portfolio.wording import first_few
 
 
@@ -35,8 +34,8 @@ EPISODES = (
 _GRACE_ROWS = 3
 # Fewer tickers of the time than this must explain much of the others' variance, or be most of the portfolio.
 _FEWEST_FOR_FACTORS, _LEAST_EXPLAINED, _MOST_OF_IT = 10, 0.5, 0.8
-# The yearly volatilities that a market of shares may have, and the least of a single share.
-_MARKET_VOLATILITY, _SHARE_VOLATILITY = (0.08, 0.45), 0.12
+# The yearly volatilities that a market of shares may have.
+_MARKET_VOLATILITY = (0.08, 0.45)
 _FEWEST_FOR_A_MARKET = 20
 
 
@@ -105,24 +104,19 @@ def _guess(
             ):
                 words = f"They follow their factors, as the tickers of the time showed them ({count} in all)."
                 return _Guess("factors", returns[:, witnesses] @ stand_ins.slopes, words)
-
-    def betas(market: Vector) -> Matrix:
-        return positions.held_slopes(market[:, None])[absent].T
-
+    betas = positions.held_slopes(positions.market_returns[:, None])[absent].T
     if past is not None and past.index is not None and _covers(past.history, episode):
         index = _returns_in(past.index, episode, past.index.tickers)
         if not np.isnan(index[0, 0]):
-            return _Guess(
-                "index", index * betas(positions.market_returns), "They follow the index, by their betas."
-            )
-    if (shares := _market_of_shares(positions)) is None:
+            return _Guess("index", index * betas, "They follow the index, by their betas.")
+    if not _has_a_market_of_shares(positions):
         return _Guess("none", None, "Add prices of that time, or set `market` to an index of shares.")
     daily = np.full((len(returns), 1), (1 + episode.published_return) ** (1 / len(returns)) - 1)
     words = (
         "A rough figure: they move by their betas, as if the market fell by the S&P 500's "
         f"{-episode.published_return:.0%}. That misses what interest rates, sectors and styles did."
     )
-    return _Guess("published", daily * betas(shares), words)
+    return _Guess("published", daily * betas, words)
 
 
 def _covers(history: History, episode: Episode) -> bool:
@@ -143,19 +137,11 @@ def _returns_in(history: History | None, episode: Episode, tickers: tuple[str, .
     return np.where(places >= 0, history.booked[first + 1 : last + 1, places], np.nan)
 
 
-def _market_of_shares(positions: Positions) -> Vector | None:
-    """Its returns over the window. The mean of a few funds, or of bonds or coins, is no such market."""
-    market, year_days = positions.market, positions.market.year_days
-    returns = positions.market_returns
-    if market.index is None:
-        shares = market.universe & (
-            np.ma.masked_invalid(positions.window).var(axis=0).filled(0.0) * year_days >= _SHARE_VOLATILITY**2
-        )
-        if np.count_nonzero(shares) < _FEWEST_FOR_A_MARKET:
-            return None
-        returns = equal_weighted_market(positions.window[:, shares])
-    low, high = _MARKET_VOLATILITY
-    return returns if low <= np.nanstd(returns) * year_days**0.5 <= high else None
+def _has_a_market_of_shares(positions: Positions) -> bool:
+    """The mean of a few funds is none, and nor is an index of bonds or coins."""
+    market, (low, high) = positions.market, _MARKET_VOLATILITY
+    is_broad = market.index is not None or np.count_nonzero(positions.shares) >= _FEWEST_FOR_A_MARKET
+    return bool(is_broad and low <= np.nanstd(positions.market_returns) * market.year_days**0.5 <= high)
 
 
 def _of_cash(positions: Positions, past: MarketData | None, episode: Episode) -> dict[str, float]:

@@ -11,7 +11,14 @@ from portfolio.decision.threads import threads_for
 from portfolio.errors import DataError
 from portfolio.market.data import MarketData
 from portfolio.market.liquidity import mean_traded_values
-from portfolio.research.breakdowns import FACTOR, SPECIFIC, TICKER, groupings_of, membership
+from portfolio.research.breakdowns import (
+    FACTOR,
+    SPECIFIC,
+    TICKER,
+    doubts_about_factors,
+    groupings_of,
+    membership,
+)
 from portfolio.research.risk.positions import Positions, cash_name
 from portfolio.research.risk.replays import replays
 from portfolio.research.risk.result import Liquidity, Risk, RiskPart, Sale
@@ -54,7 +61,7 @@ def risk_of(
             as_of=market.history.days[positions.day].date(),
             of=of,
             currency=market.conversion.base,
-            market=market.index and market.index.tickers[0],
+            market=positions.market_name,
             value=value,
             gross=float(np.abs(weights).sum()),
             net=float(weights.sum()),
@@ -96,6 +103,8 @@ def _breakdowns(positions: Positions, forecast: float, notes: list[str]) -> dict
     except DataError as error:
         notes.append(f"There is no risk by factor. {error}")
         return by
+    if positions.market.references.get("factor_model") is None:
+        notes += doubts_about_factors(positions.market)
     exposures, specific = weights[measured] @ factors.exposures, weights[measured] ** 2 @ factors.specific
     common = exposures * (factors.covariance @ exposures)
     by[FACTOR] = parts([*factors.names, SPECIFIC], [*exposures.tolist(), None], np.append(common, specific))

@@ -88,13 +88,13 @@ class Liquidity:
 class Risk:
     """Under each key of `by`, the parts come largest first and sum to the yearly `forecast_risk`.
 
-    market: the index that shocks and betas go by. Without one it is the universe, equally weighted.
+    market: in words, what shocks and replays take for it.
     """
 
     as_of: date
     of: Literal["positions", "targets", "weights"]
     currency: str | None
-    market: str | None
+    market: str
     value: float | None
     gross: float
     net: float
