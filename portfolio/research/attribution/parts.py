@@ -50,7 +50,7 @@ def rows_between(
 
 def attribute(daily: Contributions, by: Sequence[str] | None = None) -> Attribution:
     daily, notes = _with_any_remainder(daily)
-    growth: Vector = np.cumprod(np.concatenate(([1.0], 1 + daily.returns)))
+    growth = np.cumprod(np.concatenate(([1.0], 1 + daily.returns)), dtype=np.float64)
     before, market, groupings = growth[:-1], daily.market, groupings_of(daily.market)
     makers: dict[str, Callable[[Contributions, Vector], Iterable[Part]]] = {
         TICKER: _by_ticker,

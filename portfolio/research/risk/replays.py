@@ -54,7 +54,7 @@ def replays(positions: Positions, past: MarketData | None) -> list[Replay]:
 
 def _replay(positions: Positions, past: MarketData | None, episode: Episode) -> Replay:
     tickers, held = positions.market.history.tickers, positions.held
-    weights, returns = positions.weights[held], _returns_in(past and past.history, episode, tickers)
+    weights, returns = positions.weights[held], _returns_in(past.history if past else None, episode, tickers)
     moves, absent = returns[:, held], np.isnan(returns[0, held])
     own_prices = 1 - float(np.abs(weights[absent]).sum() / (np.abs(weights).sum() or 1.0))
     guess, note = _Guess("prices", moves[:, absent], ""), "Every position has its own prices."
