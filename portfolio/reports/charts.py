@@ -13,7 +13,10 @@ from portfolio.reports.drawing import (
     PALETTE,
     by_date,
     chart,
+    heighten,
+    is_narrow,
     legend,
+    legend_of_stack,
     short,
 )
 from portfolio.reports.labels import MEASURES
@@ -58,7 +61,7 @@ def risk_chart(axes: Axes, returns: pd.Series, forecasts: pd.Series, year_days: 
 
 @chart(1.8)
 def turnover_chart(axes: Axes, turnover: pd.Series) -> None:
-    width = float(np.clip(330 / len(turnover), 0.4, 9))
+    width = float(np.clip((130 if is_narrow(axes) else 330) / len(turnover), 0.4, 9))
     axes.vlines(turnover.index, 0, turnover, color=NAVY, linewidth=width)
     axes.margins(x=0.015)
     axes.set_ylim(bottom=0)
@@ -78,21 +81,30 @@ def weights_chart(axes: Axes, weights: pd.DataFrame, last_day: pd.Timestamp) -> 
         colours = [*PALETTE[: len(named)], PALE]
         areas = axes.stackplot(days, *map(_held, layers), colors=colours, step="post", linewidth=0)
     labels = [*map(short, named), *["All others"] * bool(others.to_numpy().any())]
-    axes.legend(areas[: len(labels)][::-1], labels[::-1], loc="center left", bbox_to_anchor=(1, 0.5))
+    legend_of_stack(axes, areas[: len(labels)], labels)
     by_date(axes, days)
 
 
 @chart(2.7)
 def contributions_chart(axes: Axes, holdings: pd.DataFrame) -> None:
     """`holdings` has a `weight` and a `risk_share` by ticker."""
-    places = np.arange(len(holdings))
+    places, names = np.arange(len(holdings)), map(short, holdings.index)
+    bar = axes.barh if is_narrow(axes) else axes.bar
     bars = [
-        axes.bar(places + shift, holdings[column], width=0.38, color=colour)
+        bar(places + shift, holdings[column], 0.38, color=colour)
         for column, shift, colour in (("weight", -0.2, NAVY), ("risk_share", 0.2, ORANGE))
     ]
-    axes.set_xticks(places, map(short, holdings.index), rotation=45, ha="right", rotation_mode="anchor")
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    legend(axes, bars, ["Weight", "Share of risk"])
+    if is_narrow(axes):
+        heighten(axes, 0.22 * len(holdings) - 1.8)
+        axes.set_yticks(places, names)
+        axes.set_ylim(len(holdings) - 0.4, -0.6)
+        axes.yaxis.grid(False)
+        axes.xaxis.grid(True)
+        axes.locator_params("x", nbins=5)
+    else:
+        axes.set_xticks(places, names, rotation=45, ha="right", rotation_mode="anchor")
+    (axes.xaxis if is_narrow(axes) else axes.yaxis).set_major_formatter(PercentFormatter(1))
+    legend(axes, bars, ["Target weight", "Share of risk"])
 
 
 @chart(3.4)
@@ -107,9 +119,10 @@ def trade_off_chart(axes: Axes, rows: pd.DataFrame, criterion: Criterion) -> Non
     ]
     for row, order in zip(rows.itertuples(), np.where(close, 5, 3), strict=True):
         place = (row.turnover, getattr(row, criterion.name))
-        axes.annotate(str(row.rank), place, ha="center", va="center", color="white", size=7.5, zorder=order)
-    axes.set(xlabel="Turnover a rebalance", ylabel=MEASURES[criterion.name][0])
-    axes.margins(0.04, 0.1)
+        axes.annotate(str(row.rank), place, ha="center", va="center", color="white", size=8.5, zorder=order)
+    axes.set(xlabel=MEASURES["turnover"][0], ylabel=MEASURES[criterion.name][0])
+    axes.margins(0.08 if is_narrow(axes) else 0.04, 0.1)
+    axes.locator_params("x", nbins=4 if is_narrow(axes) else 9)
     for axis in [axes.xaxis] if criterion.is_ratio else [axes.xaxis, axes.yaxis]:
         axis.set_major_formatter(PercentFormatter(1))
     legend(axes, dots, ["The leader, and those within noise of it", "Clearly worse"])

@@ -1,11 +1,12 @@
 """The look of every chart, and its conversion to inline SVG."""
 
 import io
+import math
 import re
 import warnings
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec
+from typing import Any, Concatenate, ParamSpec, cast
 
 import matplotlib.style
 import pandas as pd
@@ -29,7 +30,7 @@ PALETTE = (
     "#eba3a0",
 )
 _WIDTH_INCHES = 9.0
-_PHONE_INCHES = 4.2
+_PHONE_INCHES, _PHONE_CHARACTERS, _ROW_INCHES = 3.8, 50, 0.19
 _LONGEST_LABEL = 24
 _STYLE = {
     # Tickers are users' text: "$A$" must not be parsed as a formula.
@@ -58,53 +59,79 @@ Arguments = ParamSpec("Arguments")
 
 
 def chart(
-    height_inches: float, width_inches: float = _WIDTH_INCHES
+    height_inches: float,
 ) -> Callable[[Callable[Concatenate[Axes, Arguments], None]], Callable[Arguments, Markup]]:
-    """Turn a function that draws on axes into one that returns SVG, in which matplotlib escapes all text."""
+    """Turn a function that draws on axes into one that returns SVG, in which matplotlib escapes all text.
+
+    It is drawn wide and narrow, and the style sheet shows the one whose text stays legible.
+    """
 
     def decorate(draw: Callable[Concatenate[Axes, Arguments], None]) -> Callable[Arguments, Markup]:
         @wraps(draw)
         def render(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Markup:
+            drawings = []
             with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
                 # The browser draws the text with its own fonts, so it has glyphs that matplotlib lacks.
                 warnings.filterwarnings("ignore", "Glyph .* missing")
-                figure = Figure(figsize=(width_inches, height_inches), layout="constrained")
-                draw(figure.subplots(), *arguments, **keywords)
-                return _inline_svg(figure)
+                for width in (_WIDTH_INCHES, _PHONE_INCHES):
+                    figure = Figure(figsize=(width, height_inches), layout="constrained")
+                    draw(figure.subplots(), *arguments, **keywords)
+                    drawings.append(_inline_svg(figure))
+            return Markup('<div class="wide">{}</div><div class="narrow">{}</div>').format(*drawings)
 
         return render
 
     return decorate
 
 
-def for_any_screen(height_inches: float, draw: Callable[..., None], *arguments: Any) -> Markup:
-    """A wide chart and a narrow one, of which the style sheet shows the one whose text stays legible."""
-    wide, narrow = (chart(height_inches, width)(draw)(*arguments) for width in (_WIDTH_INCHES, _PHONE_INCHES))
-    return Markup('<div class="wide">{}</div><div class="narrow">{}</div>').format(wide, narrow)
+def is_narrow(axes: Axes) -> bool:
+    return _figure(axes).get_figwidth() < _WIDTH_INCHES
+
+
+def heighten(axes: Axes, inches: float) -> None:
+    _figure(axes).set_figheight(_figure(axes).get_figheight() + inches)
 
 
 def by_date(axes: Axes, days: pd.Index, *, percent: bool = True) -> None:
     if days[-1] - days[0] < pd.Timedelta(days=7):
         axes.set_xlim(days[-1] - pd.Timedelta(days=7), days[-1] + pd.Timedelta(days=1))
-    locator = AutoDateLocator(minticks=4, maxticks=14)
+    locator = (
+        AutoDateLocator(minticks=3, maxticks=7)
+        if is_narrow(axes)
+        else AutoDateLocator(minticks=4, maxticks=14)
+    )
     axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
     if percent:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
 def legend(axes: Axes, handles: Sequence[Any], labels: Sequence[str], columns: int = 4) -> None:
+    """Above the chart. A narrow one takes as many columns as fit, and grows by their rows."""
+    if is_narrow(axes):
+        columns = max(_PHONE_CHARACTERS // (max(map(len, labels)) + 5), 1)
+        heighten(axes, _ROW_INCHES * (math.ceil(len(labels) / columns) - 1))
+        _figure(axes).legend(
+            handles, labels, loc="outside upper left", ncols=columns, columnspacing=1, handlelength=1.2
+        )
+        return
     axes.legend(handles, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0.1)
 
 
-def legend_to_fit(axes: Axes, handles: Sequence[Any], labels: Sequence[str]) -> None:
-    """For a chart that is drawn `for_any_screen`."""
-    is_narrow = axes.figure.bbox.width < _WIDTH_INCHES * axes.figure.dpi
-    legend(axes, handles, labels, columns=2 if is_narrow else 4)
+def legend_of_stack(axes: Axes, handles: Sequence[Any], labels: Sequence[str]) -> None:
+    """Beside the chart and in the order of its layers, where there is room."""
+    if is_narrow(axes):
+        legend(axes, handles, labels)
+    else:
+        axes.legend(handles[::-1], labels[::-1], loc="center left", bbox_to_anchor=(1, 0.5))
 
 
 def short(label: object) -> str:
     text = " ".join(str(label).split())
     return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
+
+
+def _figure(axes: Axes) -> Figure:
+    return cast(Figure, axes.figure)
 
 
 def _inline_svg(figure: Figure) -> Markup:

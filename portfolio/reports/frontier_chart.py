@@ -7,7 +7,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from portfolio.reports.drawing import GREY, NAVY, ORANGE, PALE, PALETTE, legend_to_fit, short
+from portfolio.reports.drawing import GREY, NAVY, ORANGE, PALE, PALETTE, chart, legend, legend_of_stack, short
 from portfolio.research.frontier import Frontier
 
 _MOST_NAMED = 12
@@ -21,7 +21,8 @@ _MARKS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-def draw_frontier(axes: Axes, frontier: Frontier) -> None:
+@chart(4.2)
+def frontier_chart(axes: Axes, frontier: Frontier) -> None:
     table, assets = frontier.table, frontier.assets
     (line,) = axes.plot(
         table["risk"], table["expected_return"], color=NAVY, marker="o", markersize=3.5, zorder=3
@@ -42,17 +43,18 @@ def draw_frontier(axes: Axes, frontier: Frontier) -> None:
     for ticker, row in assets.iterrows() if len(assets) <= _MOST_NAMED else ():
         place = (row["risk"], row["expected_return"])
         axes.annotate(
-            short(ticker), place, (3, -2), textcoords="offset points", ha="left", va="top", size=7.5
+            short(ticker), place, (3, -2), textcoords="offset points", ha="left", va="top", size=8.5
         )
     measure = frontier.risk_measure
     axes.set(xlabel=measure[0].upper() + measure[1:], ylabel="Expected return a year")
     axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
-    legend_to_fit(axes, list(shown.values()), list(shown))
+    legend(axes, list(shown.values()), list(shown))
 
 
-def draw_weights(axes: Axes, frontier: Frontier) -> None:
+@chart(3.2)
+def frontier_weights_chart(axes: Axes, frontier: Frontier) -> None:
     """The largest holdings by name and the rest together, longs above zero and shorts below."""
     weights = frontier.weights
     sizes = weights.abs().mean()
@@ -66,7 +68,7 @@ def draw_weights(axes: Axes, frontier: Frontier) -> None:
             for layer, base, colour in zip(layers, bases, [*PALETTE[: len(named)], PALE], strict=False)
         ]
     labels = [*map(short, named), *["All others"] * bool(others.to_numpy().any())]
-    axes.legend(bars[: len(labels)][::-1], labels[::-1], loc="center left", bbox_to_anchor=(1, 0.5))
+    legend_of_stack(axes, bars[: len(labels)], labels)
     axes.set(xlabel="Point, from the least risk")
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     axes.yaxis.set_major_formatter(PercentFormatter(1))

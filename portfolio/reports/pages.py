@@ -1,19 +1,22 @@
 """Filling the templates. Jinja escapes everything but the charts."""
 
+from contextlib import suppress
+from functools import cache
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from portfolio.errors import RebalancerError
 from portfolio.files import FileSetting
 from portfolio.market.references.named_signals import NamedSignal
 from portfolio.reports import charts, labels
 from portfolio.reports.analysis_tables import sections_of
-from portfolio.reports.drawing import for_any_screen, short
-from portfolio.reports.frontier_chart import draw_frontier, draw_weights
+from portfolio.reports.drawing import short
+from portfolio.reports.frontier_chart import frontier_chart, frontier_weights_chart
 from portfolio.reports.graph_chart import graph_chart
-from portfolio.reports.signal_charts import draw_decay, draw_over_time
+from portfolio.reports.signal_charts import decay_chart, over_time_chart
 from portfolio.research.backtest import Backtest
 from portfolio.research.comparison import Ranking
 from portfolio.research.frontier import Frontier
@@ -36,8 +39,13 @@ def backtest_page(backtest: Backtest, name: str, simulated: bool) -> str:
 
 
 def portfolio_page(record: PortfolioRecord, name: str) -> str:
+    risk, present_risk = record.risk and cache(record.risk), None
+    # The section on risk says why, if there is no forecast.
+    with suppress(RebalancerError):
+        present_risk = risk().forecast_risk if risk and record.positions.any() else None
     return _render(
         "portfolio.html",
+        present_risk=present_risk,
         name=name,
         simulated=record.simulated,
         warnings=record.warnings,
@@ -47,8 +55,10 @@ def portfolio_page(record: PortfolioRecord, name: str) -> str:
         record=record,
         track=_track(record) if len(record.daily) > 1 else None,
         detail=_detail(record),
+        holdings=_holdings(record),
+        reasons=record.reasons(),
         signals=None if record.signals is None else _signals(record.signals()),
-        analysis=sections_of(record.attribution, record.risk),
+        analysis=sections_of(record.attribution, risk),
     )
 
 
@@ -90,8 +100,8 @@ def frontier_page(frontier: Frontier, name: str, simulated: bool) -> str:
         warnings=frontier.warnings,
         settings=_shown_settings(frontier.strategy),
         frontier=frontier,
-        curve=for_any_screen(4.2, draw_frontier, frontier),
-        weights=for_any_screen(3.2, draw_weights, frontier),
+        curve=frontier_chart(frontier),
+        weights=frontier_weights_chart(frontier),
         headings=headings,
         rows=rows,
     )
@@ -115,8 +125,8 @@ def _signals(report: SignalReport) -> dict[str, Any]:
     return {
         "notes": report.notes,
         "tables": labels.signal_tables(report),
-        "decay": for_any_screen(3.0, draw_decay, report) if len(report.daily) else None,
-        "over_time": for_any_screen(2.6, draw_over_time, report, TRADING_DAYS) if has_a_year else None,
+        "decay": decay_chart(report) if len(report.daily) else None,
+        "over_time": over_time_chart(report, TRADING_DAYS) if has_a_year else None,
     }
 
 
@@ -132,6 +142,7 @@ def _mandate(ranking: Ranking, rows: pd.DataFrame, simulated: bool) -> dict[str,
         "growth": charts.growth_chart(returns),
         "drawdown": charts.drawdown_chart(returns),
         "leader": names[0],
+        "yardstick": _what_the_market_is(leader),
         "detail": _detail(leader),
     }
 
@@ -160,6 +171,13 @@ def _detail(record: PortfolioRecord) -> dict[str, Any]:
     }
 
 
+def _holdings(record: PortfolioRecord) -> pd.DataFrame:
+    """Every ticker that is held or is to be, the largest first."""
+    table = pd.DataFrame({"position": record.positions, "target": record.weights.iloc[-1]}).fillna(0.0)
+    table = table[table.any(axis=1)].assign(risk_share=record.risk_shares)
+    return table.loc[table[["position", "target"]].abs().max(axis=1).sort_values(ascending=False).index]
+
+
 def _track(record: PortfolioRecord) -> dict[str, Any]:
     returns = pd.DataFrame({"Portfolio": record.daily["return"], _market_label(record): _yardstick(record)})
     own, market = _yardstick(record).to_numpy(), record.daily["market_return"].to_numpy
@@ -170,6 +188,7 @@ def _track(record: PortfolioRecord) -> dict[str, Any]:
         "drawdown": charts.drawdown_chart(returns),
         "market": Summary(performance(own, market, record.risk_free_rate, record.year_days, own)),
         "yardstick": _yardstick(record).name,
+        "meaning": _what_the_market_is(record),
         "years": pd.concat([by_year.size(), totals, by_year.agg(realized_risk, record.year_days)], axis=1),
     }
 
@@ -201,10 +220,23 @@ def _yardstick(record: PortfolioRecord) -> pd.Series:
     return benchmark.rename("Benchmark")
 
 
+def _what_the_market_is(record: PortfolioRecord) -> str:
+    market = (
+        f"the index {record.market_name}, as the prices give it"
+        if record.market_name
+        else "this portfolio's own tickers in equal weights, restored daily and free of costs"
+    )
+    if _yardstick(record).name == "Benchmark":
+        return (
+            f"The benchmark is the portfolio's own, free of costs. Beta is to the market, which is {market}."
+        )
+    return f"The market is {market}."
+
+
 def _market_label(record: PortfolioRecord) -> str:
     if _yardstick(record).name == "Benchmark":
         return "Benchmark"
-    return f"Market ({short(record.market_name or 'equal weights')})"
+    return f"Market ({short(record.market_name or 'all tickers, equally')})"
 
 
 def _render(template: str, **values: Any) -> str:

@@ -3,11 +3,12 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from portfolio.reports.drawing import GREY, PALETTE, by_date, legend_to_fit, short
+from portfolio.reports.drawing import GREY, PALETTE, by_date, chart, legend, short
 from portfolio.research.signal_report import SignalReport
 
 
-def draw_decay(axes: Axes, report: SignalReport) -> None:
+@chart(3.0)
+def decay_chart(axes: Axes, report: SignalReport) -> None:
     horizons, names = report.decay["horizon"].unique(), report.summary.index
     places, width = np.arange(len(horizons)), 0.8 / len(names)
     bars = [
@@ -25,15 +26,16 @@ def draw_decay(axes: Axes, report: SignalReport) -> None:
     axes.set_xticks(places, [str(last) if first == last else f"{first}-{last}" for first, last in spans])
     axes.axhline(0, color=GREY, linewidth=0.8)
     axes.set(xlabel="Trading days after the trade", ylabel="Yearly coefficient")
-    legend_to_fit(axes, bars, list(map(short, names)))
+    legend(axes, bars, list(map(short, names)))
 
 
-def draw_over_time(axes: Axes, report: SignalReport, days: int) -> None:
+@chart(2.6)
+def over_time_chart(axes: Axes, report: SignalReport, days: int) -> None:
     means = report.daily.rolling(days, days // 2).mean()
     lines = [
         axes.plot(means.index, means[name], color=PALETTE[order % len(PALETTE)])[0]
         for order, name in enumerate(means)
     ]
     axes.axhline(0, color=GREY, linewidth=0.8)
-    legend_to_fit(axes, lines, list(map(short, means)))
+    legend(axes, lines, list(map(short, means)))
     by_date(axes, means.index, percent=False)

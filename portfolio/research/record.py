@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 
 import pandas as pd
 
 from portfolio.covariance.gaps import MIN_RETURNS
 from portfolio.covariance.window import Window
+from portfolio.reasons import Reasons
 from portfolio.research.attribution import Attribution
 from portfolio.research.backtest import Backtest
+from portfolio.research.explained import explain
 from portfolio.research.risk import Risk
 from portfolio.research.signal_report import SignalReport
 from portfolio.settings.strategy import Strategy
@@ -22,6 +25,7 @@ class PortfolioRecord:
     daily: `return` and `market_return`; empty until a decision has taken effect.
     decisions: `forecast_risk` and `turnover`, which is NaN for a first purchase.
     weights: each decision's targets. The next two fields belong to the last of them.
+    positions: the weights held at the close of the last day. effective_on: when the last targets are traded.
     window_returns: the gapless returns behind it, by ticker.
     events: tables of what went wrong or was left out, by heading.
     """
@@ -35,6 +39,9 @@ class PortfolioRecord:
     decisions: pd.DataFrame
     weights: pd.DataFrame
     risk_shares: pd.Series
+    positions: pd.Series
+    effective_on: date | None
+    reasons: Callable[[], Reasons]
     window_returns: pd.DataFrame
     year_days: int
     risk_free_rate: float
@@ -53,6 +60,7 @@ class PortfolioRecord:
 
 def backtest_record(backtest: Backtest, simulated: bool) -> PortfolioRecord:
     last, index = backtest.decisions[-1], backtest.walk.market.index
+    days, traded = backtest.walk.market.history.days, last.trade().day
     return PortfolioRecord(
         live=False,
         simulated=simulated,
@@ -63,6 +71,9 @@ def backtest_record(backtest: Backtest, simulated: bool) -> PortfolioRecord:
         decisions=backtest.periods,
         weights=backtest.weights,
         risk_shares=last.risk_shares,
+        positions=pd.Series(backtest.walk.ledger.weights, backtest.weights.columns),
+        effective_on=days[traded].date() if traded <= backtest.walk.end else None,
+        reasons=lambda: explain(backtest).reasons,
         window_returns=gapless(pd.DataFrame(last.window_returns, columns=last.risk_shares.index)),
         year_days=backtest.walk.market.year_days,
         risk_free_rate=backtest.risk_free_rate,

@@ -77,6 +77,7 @@ def performance(
 
     return {
         "realized_risk": lambda: measures.realized_risk(returns, year_days),
+        "total_return": lambda: float(np.prod(1 + returns)) - 1 if len(returns) else np.nan,
         "annual_return": lambda: measures.annual_return(returns, year_days),
         "cumulative_log_return": lambda: measures.cumulative_log_return(returns),
         "sharpe_ratio": lambda: measures.sharpe_ratio(returns, risk_free_rate, year_days),

@@ -11,8 +11,10 @@ from sqlmodel import Session
 from portfolio.errors import Advice, InputError, Remedy
 from portfolio.market.calendars import year_days
 from portfolio.market.doubt import stored_doubts
+from portfolio.reasons import Reasons
 from portfolio.research.record import PortfolioRecord, gapless
 from portfolio.research.summary import Summary, against_benchmark, performance, trading
+from portfolio.service.explanation import explanation_of
 from portfolio.service.markets import MarketLoader, PriceSelection
 from portfolio.service.outcomes import FAILURES
 from portfolio.settings.strategy import Strategy
@@ -44,6 +46,7 @@ def _record(session: Session, name: str) -> PortfolioRecord:
     daily = _daily(session, name)
     risk_shares = pd.Series({row.ticker: row.risk_share for row in decisions.weight_rows(session, latest.id)})
     targets = [decisions.targets(session, decision.id) for decision in published]
+    explained = explanation_of(session, latest)
     year = year_days(selection.calendar)
     rate = year * float(np.nan_to_num(daily.pop("cash_return").mean())) or strategy.fixed_rate
     return PortfolioRecord(
@@ -59,6 +62,9 @@ def _record(session: Session, name: str) -> PortfolioRecord:
         decisions=table,
         weights=pd.DataFrame(targets, dates).fillna(0.0),
         risk_shares=risk_shares,
+        positions=pd.Series(stored_portfolio(session, name).weights, dtype=float),
+        effective_on=latest.effective_on,
+        reasons=lambda: Reasons(explained.largest_trades, explained.limits, explained.is_whole),
         window_returns=_window(
             session, selection, strategy, risk_shares.index.difference(list(latest.excluded))
         ),

@@ -29,6 +29,7 @@ _MOST_ROWS = 10
 _MOST_NAMED = 8
 _RANKING_KEY = (
     "Error is the relative reliability of in-sample risk: lower is better. Every figure is net of costs. "
+    "Turnover, N_eff, forecasts and active share are means over the decisions. "
     "Each p is of one pair, and makes no allowance for the number of candidates."
 )
 _RANKED_MEASURES = {
@@ -52,6 +53,8 @@ def show_backtest(result: "Backtest") -> None:
     half = (len(cells) + 1) // 2
     rows = [(*left, *right) for left, right in zip_longest(cells[:half], cells[half:], fillvalue=("", ""))]
     print_table(["Measure", "Value"] * 2, rows, f"Backtest, {_span(result.facts())}")
+    last = result.decisions[-1]
+    say(f"The last targets, of {last.as_of}, have a forecast risk of {written(last.forecast_risk, '.2%')}.")
     _show_first("Doubts for which the job would have held a decision", result.doubts[["date", "detail"]])
     _show_first("Days on which a due rebalance failed", result.waits)
     _show_first("Positions sold at their last good price", result.exits)

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 import portfolio
@@ -35,7 +37,7 @@ def page(result, tmp_path_factory):
 
 def test_a_backtests_report_has_every_chart_and_measure(result, page):
     assert set(page.charts) == CHARTS
-    assert page.tags.count("svg") == len(CHARTS)
+    assert page.tags.count("svg") == 2 * len(CHARTS), "a wide and a narrow one of each"
     assert all(MEASURES[name][0] in page.text for name in result.summary)
     assert f"{result.returns.std() * 252**0.5:.2%} Realised risk" in page.text
     assert "Simulated" not in page.text
@@ -49,8 +51,8 @@ def test_users_text_stays_text_in_tables_and_charts(page):
     assert not {"script", "img"} & set(page.tags)
     assert "<b>Fund</b>" in page.texts
     for ticker in ODD_TICKERS:
-        # The legend, the bars, the graph, and the tables of weights, return and risk.
-        assert page.texts.count(ticker) == 6
+        # Twice the legend, the bars and the graph; and the tables of trades, weights, return and risk.
+        assert page.texts.count(ticker) == 10
 
 
 def test_the_page_asks_for_nothing_outside_itself(page):
@@ -88,3 +90,43 @@ def test_one_ticker_and_one_decision_still_make_a_report(tmp_path):
 def test_anything_else_is_refused(tmp_path):
     with pytest.raises(InputError, match="not a DataFrame"):
         portfolio.report(PRICES, tmp_path / "report.html")
+
+
+def test_it_states_the_total_return_and_the_present_forecast_and_calls_means_means(result, page):
+    assert f"{(1 + result.returns).prod() - 1:.2%} Total return" in page.text
+    assert f"{result.risk().forecast_risk:.2%} Forecast risk of the positions" in page.text
+    forecasts = [decision.forecast_risk for decision in result.decisions]
+    assert f"{forecasts[-1]:.2%} Forecast risk of the latest targets" in page.text
+    assert f"Mean forecast risk {sum(forecasts) / len(forecasts):.2%}" in page.text
+    assert "The market is this portfolio's own tickers in equal weights" in page.text
+    assert "drift: back towards the last target" in page.text
+
+
+def test_every_holding_is_listed_with_its_position_beside_its_target(tmp_path):
+    prices = made_up_prices(days=130, assets=30)
+    result = portfolio.backtest(prices, window=100, schedule=60, objective="equal_weight", market="S0")
+    portfolio.report(result, tmp_path / "report.html")
+    text = Page(tmp_path / "report.html").text
+    grown = (prices.iloc[-1] / prices.iloc[101]).drop("S0")
+    for ticker, position in (grown / grown.sum()).items():
+        assert f"{ticker} {position:.2%} {1 / 29:.2%}" in text.partition("Positions and targets")[2]
+    assert "The market is the index S0" in text
+
+
+def test_on_a_phone_no_chart_has_small_print_and_the_page_does_not_scroll_sideways(result, tmp_path):
+    from playwright.sync_api import sync_playwright
+
+    if (chromium := shutil.which("chromium")) is None:
+        pytest.skip("Chromium is not installed")
+    portfolio.report(result, tmp_path / "report.html")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        tab = browser.new_page(viewport={"width": 390, "height": 800})
+        tab.goto((tmp_path / "report.html").as_uri())
+        sizes = tab.evaluate(
+            "[...document.querySelectorAll('svg text')].filter(each => each.checkVisibility())"
+            ".map(it => parseFloat(getComputedStyle(it).fontSize) * it.ownerSVGElement.getScreenCTM().a)"
+        )
+        assert len(sizes) > 50
+        assert min(sizes) >= 11
+        assert tab.evaluate("document.documentElement.scrollWidth") == 390
