@@ -32,7 +32,7 @@ USER 10001
 WORKDIR /config
 RUN python -c "import iisignature" && rebalancer --version
 
-EXPOSE 4200 9108
+EXPOSE 4200 8400 9108
 # By default this asks the scheduler, which fails once it has stopped polling for runs.
 HEALTHCHECK --interval=15s --timeout=10s --start-period=180s \
     CMD ["python", "-c", "import os, urllib.request as web; web.urlopen(os.environ['HEALTH_URL'], timeout=8)"]

@@ -13,6 +13,10 @@ services:
     volumes:
       - ./stack/demo:/config:ro
 
+  console:
+    volumes:
+      - ./stack/demo:/config:ro
+
   alertmanager:
     environment:
       # Simulated portfolios must not wake whoever watches the real ones.

@@ -60,7 +60,7 @@ services:
 
   job:
     <<: *rebalancer
-    command: [rebalancer, serve, --metrics-port, "0"]
+    command: [rebalancer, serve, --metrics-port, "0", --console-port, "0"]
     stop_grace_period: 30s
     environment:
       <<: *database
@@ -72,6 +72,20 @@ services:
     depends_on:
       migrate: {condition: service_completed_successfully}
       prefect: {condition: service_healthy}
+
+  console:
+    <<: *rebalancer
+    command: [rebalancer, console, --host, 0.0.0.0, --port, "8400"]
+    stop_grace_period: 30s
+    environment:
+      <<: *database
+      REBALANCER_CONSOLE_URL: ${CONSOLE_URL:-http://localhost:8400}
+      HEALTH_URL: http://127.0.0.1:8400/login
+    ports: ["127.0.0.1:8400:8400"]
+    volumes:
+      - ./config:/config:ro
+    depends_on:
+      migrate: {condition: service_completed_successfully}
 
   exporter:
     <<: *rebalancer

@@ -10,9 +10,13 @@ from deployments.launching import run_daily
 from deployments.own_server import headless_server
 from portfolio.home import home_folder
 from portfolio.service import daily
-from portfolio.service.outcomes import SUCCESSES, RunReport
+from portfolio.service.approval import approve
+from portfolio.service.job import Job, RunRequest
+from portfolio.service.outcomes import SUCCESSES, Outcome, RunReport
+from portfolio.service.recording import ManualRequest
 from portfolio.service.status import portfolio_statuses
 from portfolio.service.workspace import Workspace
+from portfolio.signature import Signature
 
 _MONTHS = 25
 
@@ -42,6 +46,9 @@ def run_past_months(workspace: Workspace, on_progress: Callable[[float], None]) 
         reports = daily.run_daily(workspace, as_of=day)
         if failures := [report for report in reports if report.outcome not in SUCCESSES]:
             return failures
+        for report in reports:
+            if report.outcome == Outcome.PROPOSED:
+                approve(workspace, report.portfolio, Signature("demo", "Part of the demo's past."), as_of=day)
     return []
 
 
@@ -51,4 +58,17 @@ def run_demo(workspace: Workspace, on_progress: Callable[[float], None]) -> list
         if failures := run_past_months(workspace, on_progress):
             return failures
         own.wait_until_up()
-        return run_daily(workspace, server=own.server)
+        reports = run_daily(workspace, server=own.server)
+    return [*reports, *_propose(workspace)]
+
+
+def _propose(workspace: Workspace) -> list[RunReport]:
+    """So that there is something to approve on any day of the month."""
+    settings, manual = workspace.config.portfolios, ManualRequest(Signature("demo", "Something to review."))
+    requests = [
+        RunRequest(status.portfolio, manual=manual)
+        for status in portfolio_statuses(workspace.database)
+        if status.active and settings[status.portfolio].require_approval
+        if not (status.proposal or status.freezes)
+    ]
+    return Job(workspace).run(requests)

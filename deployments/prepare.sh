@@ -46,4 +46,5 @@ secrets=$(
 umask 077
 printf "%s\nALERT_WEBHOOK_URL='%s'\n" "$secrets" "$webhook" >.env
 echo "Wrote $PWD/.env. Log in to Grafana as admin with GRAFANA_PASSWORD, and to Prefect with admin:PREFECT_PASSWORD."
+echo "Once the stack is up, 'docker compose logs console' has the link that makes the console's first user."
 [ -n "$webhook" ] || echo "Nobody is told of alerts until you set ALERT_WEBHOOK_URL in it."

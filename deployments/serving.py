@@ -1,11 +1,11 @@
-"""`serve`: the scheduler, the Prefect server and the exporter, started and stopped together."""
+"""`serve`: the scheduler, the Prefect server, the exporter and the console, started and stopped together."""
 
 import os
 import signal
 import socket
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
 
 from deployments.own_server import LOGIN_VARIABLE, OwnServer, own_server, python_child
@@ -38,6 +38,7 @@ def serve(
     port: int,
     metrics_port: int | None,
     cron: str | None,
+    console: AbstractContextManager[object],
     announce: Callable[[str], None],
 ) -> None:
     """Block until a signal arrives or a child dies."""
@@ -57,6 +58,7 @@ def serve(
             own = stack.enter_context(_own_server(host, port, stop))
             server, children["The Prefect server"] = own.server, own.process
             announce(f"Prefect UI: http://{host}:{port}")
+        stack.enter_context(console)
         scheduler = ["-m", "deployments.scheduler", str(workspace.config_path), cron or ""]
         environment = {**os.environ, **server.environment, **_absolute_settings(workspace)}
         children["The scheduler"] = stack.enter_context(python_child(scheduler, environment, _NEUTRAL_FOLDER))

@@ -26,7 +26,7 @@ from tests.support.portfolios import query
 CONFIGURATION, FILES = ROOT / "docs/configuration.md", ROOT / "docs/files.md"
 PRICES_TABLE = '[prices]\nsource = "files"\npath = "prices.csv"\n'
 # These serve until stopped or need a server, so only their spelling is checked; their own tests run them.
-ONLY_PARSED = {"demo", "serve", "exporter", "seed", "grant-reader"}
+ONLY_PARSED = {"demo", "serve", "console", "exporter", "seed", "grant-reader"}
 
 
 def examples(language):

@@ -8,13 +8,18 @@ from grafana_foundation_sdk.cog.encoder import JSONEncoder
 
 from monitoring.grafana.estimators import estimators
 from monitoring.grafana.overview import overview
+from monitoring.grafana.panels import with_console_link
 from monitoring.grafana.portfolio import portfolio
 
 FOLDER = Path(__file__).parent / "dashboards"
 
 
 def dashboard_files() -> dict[str, str]:
-    return {f"{build.__name__}.json": _as_json(build()) for build in (overview, portfolio, estimators)}
+    console_pages = {overview: "overview", portfolio: "portfolios/${portfolio}", estimators: "overview"}
+    return {
+        f"{build.__name__}.json": _as_json(with_console_link(build(), path))
+        for build, path in console_pages.items()
+    }
 
 
 def _as_json(dashboard: Dashboard) -> str:

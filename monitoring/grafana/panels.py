@@ -11,6 +11,7 @@ from grafana_foundation_sdk.models.dashboard import (
     DataTransformerConfig,
     DynamicConfigValue,
     FieldColorModeId,
+    VariableOption,
 )
 
 from monitoring.grafana.scales import COUNT, Scale
@@ -18,6 +19,7 @@ from monitoring.grafana.sources import History, Live, Query, Shape, targets
 
 _TAG = "rebalancer"
 _CHART_HEIGHT = 8
+_CONSOLE = "http://localhost:8400"
 
 
 def page(name: str, description: str, since: str, panels: list[Any]) -> dashboard.Dashboard:
@@ -30,6 +32,17 @@ def page(name: str, description: str, since: str, panels: list[Any]) -> dashboar
     for number, panel in enumerate(panels, 1):
         built.with_panel(panel.id(number))
     return built
+
+
+def with_console_link(built: dashboard.Dashboard, path: str) -> dashboard.Dashboard:
+    link = (
+        dashboard.DashboardLink("Open the console")
+        .type(DashboardLinkType.LINK)
+        .url(f"${{console:raw}}/{path}")
+    )
+    link.icon("external link").tooltip("Trades, approvals, accounts and orders").target_blank(True)
+    address = dashboard.TextBoxVariable("console").label("Console").default_value(_CONSOLE)
+    return built.with_variable(address.current(VariableOption(text=_CONSOLE, value=_CONSOLE))).link(link)
 
 
 def figure(title: str, description: str, query: Live, scale: Scale, width: int = 4) -> stat.Panel:

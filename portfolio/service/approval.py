@@ -25,6 +25,11 @@ def approve(
     portfolio = workspace.portfolio(name, as_of)
     with workspace.locked(name) as (session, state):
         proposal = _waiting_proposal(session, name, decision_id)
+        if portfolio.settings.separate_approver and _same_person(by.actor, proposal.actor):
+            raise BlockedError(
+                f"Decision {proposal.id} was proposed by {proposal.actor}, so someone else must approve it: "
+                f"{name} has separate_approver set."
+            )
         if portfolio.day > (proposal.expires_after or date.max):
             raise BlockedError(
                 f"Decision {proposal.id} is expired: it had to be approved by {proposal.expires_after}, and "
@@ -55,6 +60,10 @@ def reject(workspace: Workspace, name: str, by: Signature, decision_id: int | No
         proposal.status = decisions.REJECTED
         log_action(session, "reject", name, f"decision {proposal.id}", by)
         return summarise(session, proposal)
+
+
+def _same_person(one: str, other: str) -> bool:
+    return one.casefold().split() == other.casefold().split()
 
 
 def _waiting_proposal(session: Session, name: str, decision_id: int | None) -> DecisionRecord:

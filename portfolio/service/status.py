@@ -9,6 +9,7 @@ from sqlmodel import Session
 from portfolio.market.doubt import Doubt, stored_doubts
 from portfolio.service.active_record import AgainstBenchmark
 from portfolio.service.outcomes import FAILURES, Restatement
+from portfolio.signature import Signature
 from portfolio.store import controls, decisions
 from portfolio.store.database import Database
 from portfolio.store.portfolios import all_portfolios, latest_run, stored_portfolio, track_record
@@ -85,12 +86,20 @@ def portfolio_statuses(database: Database, name: str | None = None) -> list[Port
         return [_status(session, state) for state in states]
 
 
-def operator_actions(database: Database, name: str | None, last: int | None) -> list[OperatorAction]:
-    """Oldest first."""
+def operator_actions(
+    database: Database, name: str | None, last: int | None, before: int | None = None
+) -> list[OperatorAction]:
+    """Oldest first; with `before`, only those with a lower id."""
     with database.read() as session:
         if name is not None:
             stored_portfolio(session, name)
-        return [_part_of(row, OperatorAction) for row in controls.list_actions(session, name, last)]
+        return [_part_of(row, OperatorAction) for row in controls.list_actions(session, name, last, before)]
+
+
+def note_action(database: Database, kind: str, portfolio: str, subject: str, by: Signature) -> None:
+    """For what is recorded elsewhere, such as in a decision, but belongs in the audit trail too."""
+    with database.write() as session:
+        controls.log_action(session, kind, portfolio, subject, by)
 
 
 def _status(session: Session, state: PortfolioState) -> PortfolioStatus:

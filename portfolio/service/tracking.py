@@ -21,6 +21,7 @@ from portfolio.service.markets import MarketLoader
 from portfolio.service.portfolio import ACTIONS, Portfolio, basis_of
 from portfolio.service.posting import PostedLedger
 from portfolio.service.restatement import SAME_RETURN, note_restatement
+from portfolio.service.suspect_prices import note_findings
 from portfolio.store.tables import RISK_WINDOWS, PortfolioState, TrackDay
 
 
@@ -34,6 +35,7 @@ def track(
     """Extend the track record to the last day with enough prices, restating days whose prices changed."""
     row = _last_priced_row(state, loaded)
     _note_data_quality(state, loaded.market, row)
+    note_findings(session, state.name, loaded.market)
     if row is not None and row > 0 and _awaits_a_late_price(loaded.market, row):
         row -= 1
     if row is None or loaded.market.history.days[row].date() < (state.tracked_on or date.min):

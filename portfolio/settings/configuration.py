@@ -39,6 +39,7 @@ class PortfolioConfig(Strategy, RiskSettings):
     calendar: CalendarName = "XNYS"
     guards: Guards = Guards()
     require_approval: bool = False
+    separate_approver: bool = Field(False, description="Whoever asked for a decision cannot approve it.")
     proposal_days: int = Field(3, ge=1, le=60)
     orders: OrderSettings = OrderSettings()
     compare: CompareSettings | None = None

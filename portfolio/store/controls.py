@@ -1,6 +1,7 @@
 """Freezes, and the log of what operators did."""
 
 from collections.abc import Callable, Sequence
+from enum import StrEnum
 
 from sqlmodel import Session, col, select
 
@@ -10,14 +11,32 @@ from portfolio.store.tables import Action, Freeze
 EVERY = ""
 
 
+class Access(StrEnum):
+    """The kinds of action that concern users, and no portfolio."""
+
+    LOG_IN = "log in"
+    LOG_OUT = "log out"
+    FAILED_LOGIN = "failed login"
+    ADD_USER = "add user"
+    CHANGE_USER = "change user"
+    REMOVE_USER = "remove user"
+    ADD_TOKEN = "add token"
+    REVOKE_TOKEN = "revoke token"
+
+
 def log_action(session: Session, kind: str, portfolio: str | None, subject: str, by: Signature) -> None:
     session.add(Action(kind=kind, portfolio=portfolio, subject=subject, actor=by.actor, reason=by.reason))
 
 
-def list_actions(session: Session, portfolio: str | None, last: int | None) -> list[Action]:
+def list_actions(
+    session: Session, portfolio: str | None, last: int | None, before: int | None = None
+) -> list[Action]:
     query = select(Action).order_by(col(Action.id).desc()).limit(last)
     if portfolio is not None:
-        query = query.where((col(Action.portfolio) == portfolio) | col(Action.portfolio).is_(None))
+        on_all = col(Action.portfolio).is_(None) & col(Action.kind).not_in(list(Access))
+        query = query.where((col(Action.portfolio) == portfolio) | on_all)
+    if before is not None:
+        query = query.where(Action.id < before)
     return list(session.exec(query))[::-1]
 
 

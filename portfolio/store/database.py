@@ -51,13 +51,14 @@ class Database:
             yield session
 
     @contextmanager
-    def rehearsal(self) -> Iterator[Self]:
-        """A view of the database whose writes are all undone at the end."""
+    def rehearsal(self, *, keep: bool = False) -> Iterator[Self]:
+        """A view of the database whose writes are all undone at the end; with `keep`, only after an error."""
         with self._connection(writing=True) as connection, connection.begin() as transaction:
             rehearsal = copy(self)
             rehearsal._rehearsal = connection
             yield rehearsal
-            transaction.rollback()
+            if not keep:
+                transaction.rollback()
 
     def raised(self, error: Exception) -> bool:
         """Whether this is its own failure, after which a transaction cannot go on."""

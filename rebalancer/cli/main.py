@@ -13,6 +13,7 @@ from portfolio.memory import explaining_memory
 from rebalancer.cli import (
     analysis,
     auditing,
+    console,
     controlling,
     database,
     monitoring,
@@ -40,7 +41,14 @@ app = typer.Typer(
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
     "Start": [setting_up.demo, setting_up.init, running.optimize],
-    "Run": [running.run, running.rebalance, setting_up.serve, database.migrate, database.backup],
+    "Run": [
+        running.run,
+        running.rebalance,
+        setting_up.serve,
+        console.console,
+        database.migrate,
+        database.backup,
+    ],
     "Look": [
         reading.status,
         reading.weights,
@@ -77,6 +85,7 @@ for panel, commands in _PANELS.items():
         parsing = {"ignore_unknown_options": command is trading.flow}
         app.command(rich_help_panel=panel, context_settings=parsing)(command)
 app.add_typer(prices.app, name="prices", rich_help_panel="Control")
+app.add_typer(console.users, name="users", rich_help_panel="Control")
 
 
 def _print_version(wanted: bool) -> None:

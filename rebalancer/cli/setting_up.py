@@ -1,6 +1,9 @@
 """Commands that get Rebalancer going."""
 
+import re
 import shlex
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,8 +14,29 @@ from portfolio.settings.toml_file import CONFIG_VARIABLE, find_config
 from rebalancer.cli import options, views
 from rebalancer.cli.output import print_json, progress_bar, say, warn, writing
 
+DEFAULT_METRICS_PORT, DEFAULT_CONSOLE_PORT = 9108, 8400
+
+
+def _origin(text: str) -> str:
+    url = text.strip().rstrip("/").lower()
+    if not re.fullmatch(r"https?://([a-z0-9._-]+|\[[0-9a-f:]+\])(:\d+)?", url):
+        raise typer.BadParameter(
+            f"{text!r} is not an address with no path, such as https://desk.example.com."
+        )
+    return url
+
+
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
-DEFAULT_METRICS_PORT = 9108
+ConsoleUrl = Annotated[
+    str | None,
+    typer.Option(
+        "--url",
+        parser=_origin,
+        metavar="ADDRESS",
+        envvar="REBALANCER_CONSOLE_URL",
+        help="Where people reach the console, if not on this machine.",
+    ),
+]
 
 
 def demo(json: options.Json = False) -> None:
@@ -29,7 +53,8 @@ def demo(json: options.Json = False) -> None:
     if failures := [report for report in reports if report.exit_status]:
         views.show_messages(failures)
         raise typer.Exit(1)
-    (print_json if json else views.show_statuses)(portfolio_statuses(workspace.database))
+    statuses = portfolio_statuses(workspace.database)
+    (print_json if json else views.show_statuses)(statuses)
     steps = [
         f"export {CONFIG_VARIABLE}={shlex.quote(str(workspace.config_path))}",
         "rebalancer weights core",
@@ -42,6 +67,9 @@ def demo(json: options.Json = False) -> None:
         "",
     )
     warn(f"For your own portfolios: `unset {CONFIG_VARIABLE}`, then `rebalancer init`.", "")
+    waits = ", where a proposal awaits your approval" * any(status.proposal for status in statuses)
+    warn(f"\nTo see it in the console{waits}, run this and open the link that it prints:", "")
+    warn(f"  rebalancer console --config {shlex.quote(str(workspace.config_path))}", "")
 
 
 def init(
@@ -83,19 +111,25 @@ def serve(
     metrics_port: Annotated[
         int, typer.Option(min=0, max=65535, help="The exporter's port; 0 leaves it out.")
     ] = DEFAULT_METRICS_PORT,
+    console_port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The console's port; 0 leaves it out.")
+    ] = DEFAULT_CONSOLE_PORT,
+    url: ConsoleUrl = None,
     cron: Annotated[str | None, typer.Option(help="Run at these exchange-local times instead.")] = None,
     config: options.Config = None,
 ) -> None:
-    """Run the scheduler, the Prefect UI and the exporter until stopped."""
+    """Run the scheduler, the console, the Prefect UI and the exporter until stopped."""
     from deployments import serving
     from portfolio.service.workspace import Workspace
+    from rebalancer.web.server import serving_console
 
-    workspace = Workspace.open(config)
+    workspace, announce = Workspace.open(config), partial(warn, style="")
     serving.serve(
         workspace,
         host=host,
         port=port,
         metrics_port=metrics_port or None,
         cron=cron,
-        announce=lambda line: warn(line, ""),
+        console=serving_console(config, host, console_port, url, announce) if console_port else nullcontext(),
+        announce=announce,
     )

@@ -27,14 +27,14 @@ from tests.support.stack import compose_config, copy_stack, prepare, secrets_in
 _PATHS = (
     r"(?<![\w/.:])/(opt|source|state|config|prometheus|alertmanager|etc/prometheus|etc/alertmanager|tmp)\b"
 )
-_ADDRESS = r"\b(?:(?:[a-z]+|0\.0\.0\.0|127\.0\.0\.1):)?(5432|4200|8080|9108|9090|9093)\b"
+_ADDRESS = r"\b(?:(?:[a-z]+|0\.0\.0\.0|127\.0\.0\.1):)?(5432|4200|8080|8400|9108|9090|9093)\b"
 _PATIENCE_SECONDS = 900
 
 
 class Rehearsal:
     def __init__(self, root, stack):
         self.root, self.stack = root, stack
-        self.ports = {port: free_port() for port in ("5432", "4200", "8080", "9108", "9090", "9093")}
+        self.ports = {port: free_port() for port in ("5432", "4200", "8080", "8400", "9108", "9090", "9093")}
         self.environment = {"PATH": f"{root}/bin:/usr/bin:/bin"}
         # The system's Python, which a user other than root can reach.
         (root / "bin").mkdir()
@@ -190,7 +190,7 @@ def main():
         rehearsal = Rehearsal(root, stack)
         rehearsal.build()
         database = rehearsal.start_postgres(services["postgres"], programs)
-        for name in ("migrate", "prefect", "job", "exporter", "alertmanager", "prometheus"):
+        for name in ("migrate", "prefect", "job", "console", "exporter", "alertmanager", "prometheus"):
             rehearsal.start(name, services[name])
         check_prefect(rehearsal.ports, secrets_in(folder))
 

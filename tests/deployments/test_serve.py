@@ -22,8 +22,9 @@ def running(processes):
 def test_serve_runs_on_schedule_takes_manual_runs_exports_metrics_and_leaves_no_child(home):
     configure(source=SIMULATED)
     Path("flows.py").write_text("raise SystemExit('a module of the user')")
-    port, metrics_port = free_port(), free_port()
+    port, metrics_port, console_port = free_port(), free_port(), free_port()
     options = ["--port", str(port), "--metrics-port", str(metrics_port), "--cron", "* * * * *"]
+    options += ["--console-port", str(console_port)]
     api = httpx.Client(base_url=f"http://127.0.0.1:{port}/api", timeout=60)
 
     def completed(*, scheduled):
@@ -54,6 +55,7 @@ def test_serve_runs_on_schedule_takes_manual_runs_exports_metrics_and_leaves_no_
                 'rebalancer_forecast_risk{portfolio="core"}'
                 in httpx.get(f"http://127.0.0.1:{metrics_port}/metrics").text
             )
+            assert httpx.get(f"http://127.0.0.1:{console_port}/api/overview").status_code == 401
             family = psutil.Process(serve.pid).children(recursive=True)
             listening = [
                 each

@@ -73,6 +73,7 @@ def test_services_are_pinned_watched_and_on_loopback_and_their_mounts_exist(serv
         "migrate",
         "prefect",
         "job",
+        "console",
         "exporter",
         "prometheus",
         "alertmanager",
@@ -87,7 +88,7 @@ def test_services_are_pinned_watched_and_on_loopback_and_their_mounts_exist(serv
         for mount in (volume for volume in service.get("volumes", []) if volume["type"] == "bind"):
             assert Path(mount["source"]).exists()
             assert mount["read_only"]
-    for name in ("job", "exporter"):
+    for name in ("job", "console", "exporter"):
         assert services[name]["depends_on"]["migrate"]["condition"] == "service_completed_successfully"
 
 

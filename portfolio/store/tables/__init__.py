@@ -13,11 +13,13 @@ from portfolio.store.tables.prices import (
     Bar,
     BarPack,
     InstrumentRecord,
+    RecentFindings,
     Revision,
     Ruling,
     SourceAction,
     SourceNoteRecord,
 )
+from portfolio.store.tables.users import Credential, UserRecord
 
 __all__ = [
     "RISK_WINDOWS",
@@ -29,12 +31,14 @@ __all__ = [
     "BorrowingFee",
     "Comparison",
     "ComparisonRow",
+    "Credential",
     "DecisionRecord",
     "Freeze",
     "HoldingsImport",
     "InstrumentRecord",
     "JournalEntry",
     "PortfolioState",
+    "RecentFindings",
     "Revision",
     "Ruling",
     "Run",
@@ -43,5 +47,6 @@ __all__ = [
     "SourceNoteRecord",
     "TargetWeight",
     "TrackDay",
+    "UserRecord",
     "now",
 ]

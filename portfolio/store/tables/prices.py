@@ -1,11 +1,12 @@
 """Prices, their revisions and the rulings on them."""
 
 from datetime import date, datetime
+from typing import Any
 
 from sqlalchemy import Double, Index
 from sqlmodel import Field, SQLModel
 
-from portfolio.store.tables.fields import now
+from portfolio.store.tables.fields import json_field, now
 
 
 class Revision(SQLModel, table=True):
@@ -106,3 +107,11 @@ class SourceNoteRecord(SQLModel, table=True):
     ticker: str = Field(primary_key=True)
     day: date = Field(primary_key=True)
     detail: str
+
+
+class RecentFindings(SQLModel, table=True):
+    """What the screen of a portfolio's last run found, open or of the last week, so that it can be listed."""
+
+    __tablename__ = "recent_findings"
+    portfolio: str = Field(primary_key=True, foreign_key="portfolio.name")
+    findings: list[dict[str, Any]] = json_field(nullable=False)

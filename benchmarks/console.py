@@ -1,0 +1,153 @@
+"""How long the console's pages take with 50 portfolios of 500 tickers and ten years of history.
+
+python -m benchmarks.console [SQLite|Postgres]
+
+One portfolio is really run at each month's end, with an account. Its rows are then copied to the other 49.
+Times are over HTTP, from a newly started `rebalancer console`. The databases are temporary.
+"""
+
+import os
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import httpx
+import numpy as np
+import pandas as pd
+import pytest
+from sqlalchemy import func, insert, literal, select, text
+
+from benchmarks.exporter import DAYS, PORTFOLIOS, empty_database
+from benchmarks.study import print_table
+from portfolio.service import users
+from portfolio.service.daily import run_daily
+from portfolio.service.holdings import import_holdings
+from portfolio.service.ordering import prepare_orders
+from portfolio.service.workspace import Workspace
+from portfolio.signature import Signature
+from portfolio.store.address import URL_VARIABLE
+from portfolio.store.database import Database
+from portfolio.store.tables import Action, Run, SQLModel
+from rebalancer.web import routes  # noqa: F401  It declares the reads.
+from rebalancer.web.declarations import READS
+from tests.support.commands import COMMAND
+from tests.support.monitoring import answers
+from tests.support.servers import background, free_port, wait_for
+
+REQUESTS = 12
+NAMES = [f"portfolio{number}" for number in range(PORTFOLIOS)]
+KEYS = '{ estimator = "ledoit_wolf", objective = "equal_weight", window = 100, execution_lag = 0 }'
+BY = Signature("benchmark", "")
+# By table: the columns that have the portfolio's name, and those that have a decision's id.
+COPIED = {
+    "portfolio": (["name"], []),
+    "recent_findings": (["portfolio"], []),
+    "decision": (["portfolio"], ["id"]),
+    "target_weight": ([], ["decision_id"]),
+    "track_day": (["portfolio"], ["decision_id"]),
+    "account": (["name", "portfolio"], []),
+    "journal_entry": (["account"], []),
+}
+
+
+def build(config: Path, database: Database) -> int:
+    """Returns the id of the first portfolio's last decision."""
+    config.write_text(
+        'prices = { source = "simulated", assets = 500 }\n'
+        + "".join(f"portfolios.{name} = {KEYS}\n" for name in NAMES)
+    )
+    workspace = Workspace.open(config)
+    today = workspace.portfolio(NAMES[0]).day
+    for day in [*pd.date_range(end=today - pd.Timedelta(days=1), periods=121, freq="ME").date, today]:
+        [report] = run_daily(workspace, NAMES[0], day)
+        assert report.exit_status == 0, report.message
+    import_holdings(workspace, NAMES[0], BY, file=None, cash=1e7)
+    decisions = prepare_orders(workspace, NAMES[0], by=BY).decision_id
+    with database.write() as session:
+        connection = session.connection()
+        for number, name in enumerate(NAMES[1:], 1):
+            for table, (names, ids) in (
+                (SQLModel.metadata.tables[key], value) for key, value in COPIED.items()
+            ):
+                own = table.c[names[0]] == NAMES[0] if names else table.c[ids[0]] <= decisions
+                columns: list[Any] = [
+                    literal(name)
+                    if each.name in names
+                    else each + number * decisions
+                    if each.name in ids
+                    else each
+                    for each in table.c
+                ]
+                connection.execute(insert(table).from_select(list(table.c), select(*columns).where(own)))
+        for day in pd.bdate_range(end=today, periods=DAYS, tz="UTC"):
+            moment = {"started_at": day, "finished_at": day, "step_seconds": {}, "as_of": day.date()}
+            run = moment | {"kind": "scheduled", "outcome": "unchanged", "message": "No rebalance is due."}
+            connection.execute(insert(Run), [run | {"portfolio": name} for name in NAMES])
+            login = {"kind": "log in", "subject": "", "actor": "someone", "reason": "", "created_at": day}
+            connection.execute(insert(Action), [login] * 10)
+        if database.url.get_backend_name() == "postgresql":
+            connection.execute(select(func.setval("decision_id_seq", PORTFOLIOS * decisions)))
+            connection.execute(text("ANALYZE"))
+    return decisions
+
+
+def milliseconds(client: httpx.Client, path: str) -> tuple[float, int]:
+    start = time.perf_counter()
+    answer = client.get(path)
+    assert answer.status_code in (200, 202), (path, answer.text)
+    return 1000 * (time.perf_counter() - start), answer.status_code
+
+
+def measure(client: httpx.Client, path: str) -> dict[str, float]:
+    """`Ready` is when the page first has its content, and not its progress."""
+    start, times, status = time.perf_counter(), [], 202
+    while status == 202:
+        took, status = milliseconds(client, path)
+        times.append(took)
+        time.sleep(0.25 * (status == 202))
+    ready = 1000 * (time.perf_counter() - start)
+    later = [milliseconds(client, path)[0] for _ in range(REQUESTS)]
+    return {"First": times[0], "Median": float(np.median(later)), "Worst": max(times + later), "Ready": ready}
+
+
+def beside_a_rebalance(client: httpx.Client, path: str) -> dict[str, float]:
+    sent = client.post("/actions/rebalance", data={"portfolio": NAMES[0], "reason": "A benchmark."})
+    times = [milliseconds(client, path)[0] for _ in range(REQUESTS)]
+    while client.get(sent.headers["location"]).status_code == 202:
+        pass
+    return {"First": times[0], "Median": float(np.median(times)), "Worst": max(times)}
+
+
+def time_pages(config: Path, database: Database, decision: int) -> pd.DataFrame:
+    users.add_user(database, "benchmark", "approver", BY)
+    headers = {"Authorization": f"Bearer {users.add_token(database, 'benchmark', 'own', 1, BY)}"}
+    ticker, port = Workspace.open(config).config.universe(NAMES[0])[0], free_port()
+    paths = [each.path + f"?ticker={ticker}" * (each.path == "/price") for each in READS]
+    paths += ["/runs?failed=true", "/runs?portfolio={name}", "/audit?portfolio={name}"]
+    with (
+        background([*COMMAND, "console", "--port", port, "--config", config], os.devnull),
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=120) as client,
+    ):
+        wait_for(lambda: answers(f"http://127.0.0.1:{port}/login"), "the console")
+        rows = {path: measure(client, path.format(name=NAMES[0], decision=decision)) for path in paths}
+        rows["/portfolios/{name}, during a rebalance"] = beside_a_rebalance(client, f"/portfolios/{NAMES[1]}")
+    return pd.DataFrame.from_dict(rows, "index").rename_axis("Page")
+
+
+def main() -> None:
+    for kind in sys.argv[1:] or ("SQLite", "Postgres"):
+        with (
+            suppress(pytest.skip.Exception),
+            empty_database(kind) as database,
+            tempfile.TemporaryDirectory() as folder,
+        ):
+            os.environ[URL_VARIABLE] = database.url.render_as_string(hide_password=False)
+            config = Path(folder, "rebalancer.toml")
+            print_table(f"Milliseconds on {kind}", time_pages(config, database, build(config, database)), 0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,133 @@
+"""Previewing, making, approving and rejecting decisions."""
+
+import tomllib
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from pydantic import Field
+
+from portfolio.errors import BlockedError, InputError
+from portfolio.service import approval, preview
+from portfolio.service.explanation import Explanation, explain
+from portfolio.service.job import Job, ReadyRun, RunRequest
+from portfolio.service.outcomes import RunReport
+from portfolio.service.recording import ManualRequest
+from portfolio.service.status import note_action
+from portfolio.service.users import Role
+from portfolio.service.workspace import Workspace
+from portfolio.signature import Signature
+from portfolio.validation import suggest
+from rebalancer.web.declarations import Action, Name, Number, SignedAction
+from rebalancer.web.site import Site
+
+# Numbers and tickers only. Other keys can name a file or code on the server.
+LIMITS = frozenset(
+    {
+        *("max_weight", "min_position", "max_holdings", "max_gross", "max_turnover", "max_cvar", "ucits"),
+        *("bounds", "group_bounds", "exposure_bounds", "currency_bounds", "net_band", "beta_band"),
+        *("group_neutral", "linear_constraints", "no_short", "do_not_trade"),
+        *("max_position_volume_share", "max_trade_volume_share"),
+        *("max_tracking_error", "max_active_weight", "active_group_bounds"),
+        *("risk_target", "risk_aversion", "turnover_penalty"),
+    }
+)
+
+
+class OnPortfolio(Action):
+    portfolio: Name
+
+    def summary(self) -> str:
+        return self.portfolio
+
+    def home(self) -> str:
+        return f"/portfolios/{self.portfolio}"
+
+
+class Preview(OnPortfolio):
+    """See what a rebalance would do now, with other limits if you like. Nothing is stored."""
+
+    name, title, effect, slow, changes = "preview", "Preview", "preview", True, False
+
+    max_weight: float | None = Field(None, title="Largest weight", description="A fraction, such as 0.05.")
+    max_turnover: float | None = Field(None, title="Most turnover", description="A fraction, such as 0.1.")
+    max_holdings: Number | None = Field(None, title="Most holdings")
+    other_limits: str = Field(
+        "",
+        title="Other limits",
+        max_length=10_000,
+        description="One a line, as in the configuration: bounds = { AAPL = [0, 0.02] }",
+    )
+
+    def perform(self, subject: Workspace, by: Signature) -> preview.Preview:
+        return preview.preview(subject, self.portfolio, changes=self.limits())
+
+    def limits(self) -> dict[str, Any]:
+        try:
+            limits = tomllib.loads(self.other_limits)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"Write each of the other limits as KEY = VALUE, in TOML: {error}.") from None
+        for key in limits.keys() - LIMITS:
+            raise InputError(f"'{key}' is not a limit that a preview can change. {suggest(key, LIMITS)}")
+        return limits | self.model_dump(include=set(LIMITS), exclude_none=True)
+
+
+@dataclass(frozen=True)
+class _Fetched(Workspace):
+    run: ReadyRun
+
+
+class Rebalance(OnPortfolio, SignedAction):
+    """Decide now, whether or not a rebalance is due. Guards, freezes and approvals still apply."""
+
+    name, title, effect, slow = "rebalance", "Rebalance", "decision", True
+
+    def prepare(self, site: Site, by: Signature) -> _Fetched:
+        workspace = site.fresh_workspace()
+        workspace.config.portfolio(self.portfolio)
+        [run] = Job(workspace).fetch_prices([RunRequest(self.portfolio, None, ManualRequest(by))])
+        if isinstance(run, RunReport):
+            raise BlockedError(run.message, advice=run.advice)
+        return _Fetched(workspace.config, workspace.config_path, workspace.database, run)
+
+    def perform(self, subject: _Fetched, by: Signature) -> Explanation:
+        report = Job(subject).run_portfolio(subject.run)
+        if report.decision is None:
+            raise BlockedError(report.message, advice=report.advice)
+        note_action(subject.database, "rebalance", self.portfolio, f"decision {report.decision.id}", by)
+        return explain(subject.database, self.portfolio, report.decision.id, top=None)
+
+    def essence(self, result: Explanation) -> Any:
+        return result.as_of, result.status, result.effective_on, result.weights, result.turnover
+
+
+class OnProposal(OnPortfolio, SignedAction):
+    role, effect = Role.APPROVER, "decision"
+    settle: ClassVar[Any]
+
+    decision: Number
+
+    def perform(self, subject: Workspace, by: Signature) -> Explanation:
+        subject.config.portfolio(self.portfolio)
+        self.settle(subject, self.portfolio, by, self.decision)
+        return explain(subject.database, self.portfolio, self.decision, top=None)
+
+    def essence(self, result: Explanation) -> Any:
+        return result.id, result.effective_on
+
+    def summary(self) -> str:
+        return f"decision {self.decision} of {self.portfolio}"
+
+    def home(self) -> str:
+        return f"/portfolios/{self.portfolio}/decisions/{self.decision}"
+
+
+class Approve(OnProposal):
+    """Publish this proposal as the portfolio's targets. If another has replaced it, nothing is approved."""
+
+    name, title, settle = "approve", "Approve", staticmethod(approval.approve)
+
+
+class Reject(OnProposal):
+    """Turn down this proposal. The present targets stand until the next rebalance."""
+
+    name, title, settle = "reject", "Reject", staticmethod(approval.reject)

@@ -1,0 +1,88 @@
+"""Ruling on prices."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+from urllib.parse import urlencode
+
+from pydantic import Field
+
+from portfolio.files.corporate_action import ActionKind, CorporateAction
+from portfolio.market.findings import Verdict
+from portfolio.service import price_review
+from portfolio.service.suspect_prices import PriceCase, overtaken_proposals, price_case
+from portfolio.service.workspace import Workspace
+from portfolio.signature import Signature
+from rebalancer.web.declarations import Day, Name, SignedAction
+
+
+@dataclass(frozen=True)
+class RulingEffect:
+    """`overtaken` are the proposals that can then no longer be approved, by portfolio."""
+
+    price: PriceCase
+    replaces: str | None
+    overtaken: dict[str, int]
+
+
+class OnPrice(SignedAction):
+    effect = "ruling"
+
+    ticker: Name
+    day: Day
+
+    def perform(self, subject: Workspace, by: Signature) -> RulingEffect:
+        earlier = price_case(subject, self.ticker, self.day).ruling
+        self.rule(subject, by)
+        return RulingEffect(price_case(subject, self.ticker, self.day), earlier, overtaken_proposals(subject))
+
+    def rule(self, workspace: Workspace, by: Signature) -> None:
+        raise NotImplementedError
+
+    def essence(self, result: RulingEffect) -> Any:
+        return result.price.close, result.replaces
+
+    def summary(self) -> str:
+        return f"{self.ticker} on {self.day}"
+
+    def home(self) -> str:
+        return f"/price?{urlencode({'ticker': self.ticker, 'day': self.day})}"
+
+
+class RuleOnPrice(OnPrice):
+    """Say whether a price is right. The next run restates the track records that this touches."""
+
+    name, title = "rule-on-price", "Rule on a price"
+
+    ruling: Literal["accept", "reject", "correct"] = Field(
+        description="Accept: book it and trade on it. Reject: treat it as missing. Correct: replace it."
+    )
+    price: float | None = Field(None, gt=0, le=1e12, title="Right close", description="Only to correct it.")
+
+    def rule(self, workspace: Workspace, by: Signature) -> None:
+        price_review.rule(workspace, Verdict(self.ticker, self.day, self.ruling, self.price), by)
+
+
+class RecordCorporateAction(OnPrice):
+    """Record a split, spin-off, rename, merger or write-off that took effect on that day."""
+
+    name, title = "corporate-action", "Record a corporate action"
+
+    kind: ActionKind
+    ratio: float | None = Field(
+        None, gt=0, le=1e9, description="New shares for each one held: 2 for 2-for-1."
+    )
+    cash: float | None = Field(None, gt=0, le=1e12, description="The money, or value, for each share held.")
+    into: Name | None = Field(None, title="New ticker", description="The shares that holders get.")
+    adjusted: bool | None = Field(None, title="The closes already allow for it")
+
+    def rule(self, workspace: Workspace, by: Signature) -> None:
+        price_review.rule(workspace, CorporateAction(**self.model_dump(exclude={"reason"})), by)
+
+
+class CancelRuling(OnPrice):
+    """Take back the ruling on that ticker and day."""
+
+    name, title = "cancel-ruling", "Cancel a ruling"
+
+    def rule(self, workspace: Workspace, by: Signature) -> None:
+        price_review.cancel(workspace, self.ticker, self.day, by)

@@ -1,0 +1,138 @@
+"""Through the API: the effect comes first, what is confirmed is what was shown, and it happens once."""
+
+import csv
+import io
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from rebalancer.web import routes
+from tests.support.commands import rebalancer
+from tests.support.console import recent_prices, running_console, upload, write_world
+from tests.support.portfolios import all_rows, query
+from tests.support.servers import wait_for
+
+HALVES = 'objective = "equal_weight"\ntickers = ["A", "B"]\n'
+FOUR_EYES = "require_approval = true\nseparate_approver = true\n"
+
+
+@pytest.fixture
+def console(backend):
+    prices = recent_prices()
+    config = write_world(".", {"core": HALVES, "careful": FOUR_EYES}, prices / prices.iloc[-1] * 100)
+    rebalancer("run")
+    with running_console(config) as running:
+        for role in ("operator", "approver"):
+            running.api(role)
+        yield running
+
+
+def confirmed_at_once(console, shown):
+    with ThreadPoolExecutor(4) as threads:
+        first, *others = threads.map(console.confirm, [shown] * 4)
+    assert (first["state"], others) == ("done", [first] * 3)
+    return first["result"]
+
+
+def test_each_action_changes_nothing_until_confirmed_and_then_happens_once(console):
+    day = str(recent_prices().index[-1].date())
+    positions = upload("Symbol,Quantity\nA,60\nCASH,4000\n")
+    steps = [
+        ("approve", {"portfolio": "careful", "decision": 2}),
+        ("rebalance", {"portfolio": "core"}),
+        ("freeze", {"ticker": "C"}),
+        ("unfreeze", {"ticker": "C"}),
+        ("import-holdings", {"account": "core", "file": positions}),
+        ("enter-flow", {"account": "core", "amount": "2000"}),
+        ("download-orders", {"account": "core"}),
+        ("rule-on-price", {"ticker": "H", "day": day, "ruling": "correct", "price": 101}),
+        ("cancel-ruling", {"ticker": "H", "day": day}),
+        ("corporate-action", {"ticker": "G", "day": day, "kind": "write_off"}),
+    ]
+    results = {}
+    for action, values in steps:
+        assert "reason" in console.rehearse(action, status=400, reason="  ", **values)["detail"]
+        before = all_rows()
+        shown = console.rehearse(action, reason=f"to {action}", **values)
+        assert (shown["state"], all_rows()) == ("ready", before)
+        results[action] = shown["result"], confirmed_at_once(console, shown)
+        assert all_rows() != before
+
+    signed = query("SELECT reason FROM operator_action WHERE actor = 'approver' ORDER BY id")[
+        "reason"
+    ].tolist()
+    assert signed == [f"to {action}" for action, _ in steps]
+    assert query("SELECT actor FROM decision WHERE reason = 'to rebalance'")["actor"].tolist() == ["approver"]
+    shown, done = results["download-orders"]
+    assert shown["csv"] == ""
+    # 60 of A at 100 and 6,000 in cash: half of 12,000 is 60 shares of each.
+    orders = [(row["ticker"], row["side"], row["shares"]) for row in csv.DictReader(io.StringIO(done["csv"]))]
+    assert orders == [("B", "buy", "60")]
+    assert [order["order_id"] for order in console.get("/accounts/core/orders")["orders"]] == [
+        order["order_id"] for order in done["orders"]["orders"]
+    ]
+    assert results["cancel-ruling"][0]["replaces"] == "correct 101"
+
+
+def test_only_what_was_shown_is_carried_out(console):
+    approval = console.rehearse("approve", portfolio="careful", decision=2, reason="looks right")
+    rebalance = console.rehearse("rebalance", portfolio="core", reason="now")
+    newer = console.do("rebalance", "operator", portfolio="careful")
+    config = Path("rebalancer.toml")
+    config.write_text(config.read_text().replace('["A", "B"]', '["A", "B", "C"]'))
+    decisions = query("SELECT * FROM decision")
+
+    assert f"is decision {newer['id']}, not 2" in console.confirm(approval, 409)["detail"]
+    assert "has changed since the effect was shown" in console.confirm(rebalance, 409)["detail"]
+    assert console.confirm(rebalance | {"user": "operator"}, 404)
+    assert query("SELECT * FROM decision").equals(decisions)
+
+
+def test_the_proposer_cannot_approve_in_the_console_or_with_the_command(console):
+    decision = console.do("rebalance", portfolio="careful")["id"]
+    refused = console.rehearse("approve", status=409, portfolio="careful", decision=decision, reason="mine")
+    assert "someone else must approve" in refused["detail"]
+    command = ("approve", "careful", "--reason", "mine", "--by")
+    assert "someone else must approve" in rebalancer(*command, "Approver", status=1).err
+    assert rebalancer(*command, "another", "--json").json["status"] == "published"
+
+
+def test_a_freeze_works_while_the_configuration_is_broken(console):
+    config = Path("rebalancer.toml")
+    config.write_text(config.read_text() + "max_wieght = 1\n")
+    assert "max_weight" in console.rehearse("rebalance", status=400, portfolio="core", reason="now")["detail"]
+    assert console.do("freeze", everything=True)["portfolios"] == ["careful", "core"]
+    assert [each["concern"] for each in console.get("/overview")["matters"]] == ["proposal", "freeze"]
+
+
+def test_long_work_shows_progress_while_other_pages_answer(console, monkeypatch):
+    monkeypatch.setattr(routes, "_API_SECONDS", 0.05)
+    Path("mine.py").write_text(
+        "import pathlib, time\n"
+        "def slow(returns):\n"
+        "    pathlib.Path('started').touch()\n"
+        "    while not pathlib.Path('go').exists():\n"
+        "        time.sleep(0.02)\n"
+        "    return returns.cov()\n"
+    )
+    config = Path("rebalancer.toml")
+    config.write_text(config.read_text().replace('"ledoit_wolf"', '"mine:slow"'))
+    client = console.api("operator")
+    console.get("/runs")
+    try:
+        sent = client.post("/api/actions/rebalance", json={"portfolio": "careful", "reason": "slowly"})
+        address = f"/actions/rebalance/{sent.json()['id']}"
+        wait_for(Path("started").exists, "the estimator", 60)
+        waiting = client.get(address)
+        assert (sent.status_code, waiting.status_code, waiting.headers["refresh"]) == (202, 202, "1")
+        assert "Working out the effect" in waiting.text
+        assert client.post(f"/api{address}/confirm").status_code == 409
+        for path in ("/overview", "/portfolios/careful", "/accounts", "/prices", "/runs", "/audit"):
+            assert client.get(path).status_code == 200
+    finally:
+        Path("go").touch()
+    assert (
+        "Not done yet"
+        in wait_for(lambda: (page := client.get(address)).status_code == 200 and page, "it").text
+    )
