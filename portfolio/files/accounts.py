@@ -6,6 +6,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from portfolio.files.cells.loading import open_table
 from portfolio.files.cells.numbers import read_numbers
 from portfolio.files.cells.table import SAMPLE_ROWS, Table
@@ -15,7 +17,7 @@ from portfolio.validation import suggest
 
 _ACCOUNT = "account"
 # For people, and not read.
-_REMARKS = ("name", "owner", "client", "note", "notes", "comment", "description")
+_REMARKS = ("name", "owner", "client", "note", "notes", "comment", "comments", "remarks", "description")
 
 
 def read_accounts(
@@ -63,6 +65,11 @@ def _columns(table: Table, keys: Collection[str]) -> dict[str, int]:
 def _cells(table: Table, column: int, kind: type) -> list[Any]:
     if kind is float:
         [numbers] = read_numbers(table, [column], scales="%")
+        # A spreadsheet's error must not stand for the default.
+        is_lost = np.isnan(numbers.values) & np.array(
+            [bool(cell.strip("-")) for cell in table.text(column)], bool
+        )
+        table.refuse_cells(is_lost, column, "is no number. Correct it, or leave it empty for the default.")
         return [None if math.isnan(number) else number for number in numbers.values.tolist()]
     texts = table.text(column)
     if kind is str:

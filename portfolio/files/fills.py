@@ -179,7 +179,7 @@ class _Rows:
                 moved = [(abs(net[row][0]) * (1 if is_income else -1), net[row][1])]
             elif not is_ibkr or categories[row] not in _MARGINED:
                 moved.insert(0, (paid, currency))
-            key = _key(self._ids[row] or symbol or self._isins[row], days[row], count, price)
+            key = _key(self._identity(row), days[row], count, price)
             if is_ibkr and categories[row] in ("cash", "forex"):
                 ticker, count, moved = "", Decimal(0), [(count, symbol.partition(".")[0]), *moved]
             elif not (ticker := self._ticker(row, currency)):
@@ -213,8 +213,12 @@ class _Rows:
                 ticker = self._ticker(row, None) or None
             except InputError:  # The money counts, whichever listing paid it.
                 ticker = None
-            key = _key(self._ids[row] or self._symbols[row], days[row], kind, amount, currency)
+            key = _key(self._identity(row), days[row], kind, amount, currency)
             yield CashEntry(self._accounts[row], days[row], kind, ticker, amount, currency, key)
+
+    def _identity(self, row: int) -> str:
+        """A later export may give an old row its security's new symbol."""
+        return self._ids[row] or (self._isins[row] or self._symbols[row]).upper()
 
     def _signed_shares(self) -> list[Decimal]:
         column = self.history.required("shares")

@@ -171,7 +171,8 @@ def _book(
             save(group, markets, by)
             if new := [each for each in done[-len(names) :] if each.entries]:
                 whose = f"{len(new)} accounts" if len(new) > 1 else new[0].account
-                what = f"{sum(len(each.entries) for each in new)} entries in {whose}"
+                count = sum(len(each.entries) for each in new)
+                what = f"{count} {'entries' if count > 1 else 'entry'} in {whose}"
                 log_action(session, "enter flow" if by_hand else "import fills", portfolio.name, what, by)
             if portfolio.name in {each.account for each in new}:
                 traded = any(isinstance(row, Fill) for row in rows[portfolio.name])

@@ -175,7 +175,7 @@ def show_orders(batch: OrderBatch, *, with_table: bool) -> None:
 
 
 def show_order_batch(batch: OrderBatch, *, with_table: bool) -> None:
-    if with_table:
+    if with_table and batch.accounts:
         rows = [
             [
                 each.account,

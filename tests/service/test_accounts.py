@@ -309,6 +309,7 @@ def test_an_account_is_valued_and_earns_in_its_own_currency(home):
         ("account,portfolio\nann,modle", "Did you mean 'model'"),
         ("account,portfolio,cash_reserv\nann,model,0.1", "Did you mean 'cash_reserve'"),
         ("account,portfolio,cash_reserve\nann,model,2", "Write 2% as 0.02"),
+        ("account,portfolio,cash_reserve\nann,model,#REF!", "is no number"),
         ("account,portfolio\nann,model\nann,model", "listed twice"),
         ("account,portfolio,number\nann,model,U1\nbob,model,u1", "also names the account ann"),
     ],
