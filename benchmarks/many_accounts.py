@@ -2,6 +2,7 @@
 
 Each account is imported at the end of May, off its targets. The commands run a month later, as real
 processes. Times are processor times of the command, with Python's start. Needs Postgres.
+The last table is of accounts that were opened a year earlier, and traded every position each month.
 """
 
 import os
@@ -18,7 +19,7 @@ from benchmarks.interfaces import made_up_prices, project
 from benchmarks.study import print_table
 from tests.support.servers import Postgres
 
-POSITIONS, MANY = 100, 1000
+POSITIONS, MANY, MANY_AGED = 100, 1000, 50
 OPENED, TODAY = "2026-05-29", "2026-06-30"
 CONFIGURATION = """accounts_file = "accounts.csv"
 [prices]
@@ -57,21 +58,38 @@ def processor_seconds(command: str, environment: dict[str, str]) -> float:
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
-def measured(prices: pd.DataFrame, postgres: Postgres | None, count: int) -> pd.Series:
+def write_fills(closes: pd.DataFrame) -> None:
+    accounts = pd.read_csv("accounts.csv")[["account"]]
+    trades = closes.rename_axis(index="date", columns="ticker").stack().rename("price").reset_index()
+    fills = accounts.merge(trades.round({"price": 2}), how="cross")
+    fills.assign(shares=np.where(fills["date"].dt.month % 2, 1, -1)).to_csv("fills.csv", index=False)
+
+
+def measured(prices: pd.DataFrame, postgres: Postgres | None, count: int, is_aged: bool) -> pd.Series:
+    steps, month_ends = STEPS, prices.loc[:OPENED].groupby(pd.Grouper(freq="ME")).tail(1).iloc[-13:]
+    opened = month_ends.index[0 if is_aged else -1]
     with project(prices, postgres) as environment:
-        write_accounts(prices.loc[OPENED], count)
-        seconds = pd.Series({name: processor_seconds(step, environment) for name, step in STEPS.items()})
+        write_accounts(prices.loc[opened], count)
+        if is_aged:
+            write_fills(month_ends.iloc[1:])
+            steps = {name: step.replace(OPENED, str(opened.date())) for name, step in STEPS.items()}
+            steps = dict([*steps.items()][:2]) | {"Fills": f"fills --all fills.csv --as-of {OPENED}"} | steps
+        seconds = pd.Series({name: processor_seconds(step, environment) for name, step in steps.items()})
         assert pd.read_csv("orders.csv")["account"].nunique() == count
     seconds["Value and orders"] = seconds[["Value", "Orders"]].sum()
     return seconds.drop("First run")
 
 
 def main() -> None:
-    prices = made_up_prices(POSITIONS, 5)
+    prices = made_up_prices(POSITIONS, 6)
     with Postgres() as postgres:
-        for name, server in (("SQLite", None), ("Postgres", postgres)):
-            table = pd.DataFrame({str(count): measured(prices, server, count) for count in (1, MANY)})
-            print_table(name, table.assign(ratio=table[str(MANY)] / table["1"]))
+        for name, server, many, is_aged in (
+            ("SQLite", None, MANY, False),
+            ("Postgres", postgres, MANY, False),
+            ("SQLite, with 1,200 fills in each journal", None, MANY_AGED, True),
+        ):
+            table = pd.DataFrame({count: measured(prices, server, count, is_aged) for count in (1, many)})
+            print_table(name, table.assign(ratio=table[many] / table[1]))
 
 
 if __name__ == "__main__":

@@ -6,11 +6,13 @@ corrected split, changes what the import had to explain, and never counts twice.
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 from fractions import Fraction
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from portfolio.accounting.journal import (
@@ -77,10 +79,11 @@ class Books:
         self._row = valuation.row_of(self.opened_on)
         self.record = Record(valuation, self._row)
         self._events = [each for each in reversed(valuation.events) if each.row > self._row]
-        for entry in entries:
-            self._pass_events(entry.day)
-            self._row = valuation.row_of(entry.day)
-            self._enter(entry)
+        for day, of_the_day in groupby(entries, attrgetter("day")):
+            self._pass_events(day)
+            self._row = valuation.row_of(day)
+            for entry in of_the_day:
+                self._enter(entry)
         self._pass_events(date.max)
         self._row = len(valuation.days) - 1
         for ticker in [ticker for ticker, (unit, _) in self._units.items() if unit not in (0, 1)]:
@@ -117,7 +120,8 @@ class Books:
         elif entry.kind == Kind.ORDERS:
             self.orders.issue(entry)
         else:
-            payer = self._valuation.names.current(entry.detail.get("ticker", ""), entry.day)
+            payer = entry.detail.get("ticker", "")
+            payer = payer and self._valuation.names.current(payer, entry.day)
             self._post(
                 Cause(entry.kind, True, payer),
                 self._current(entry.shares, entry.day),
@@ -255,15 +259,18 @@ class Books:
             self.orders.notice(entry)
 
     def _post(self, cause: Cause, shares: Amounts, cash: Amounts) -> None:
-        _add(self.shares, shares.items())
-        _add(self.cash, cash.items())
-        record, row = self.record, self._row
-        for ticker in shares:
-            record.hold(row, ticker, float(self.shares.get(ticker, ZERO)) * self._unit(ticker), cause)
+        """An account may have thousands of fills, so each amount is handled once."""
+        valuation, record, row, gained = self._valuation, self.record, self._row, 0.0
+        for ticker, count in shares.items():
+            unit = self._unit(ticker)
+            record.hold(row, ticker, float(_add(self.shares, ticker, count)) * unit, cause)
+            gained += float(count) * unit * valuation.worth_on(row).get(ticker, 0.0)
         for currency, amount in cash.items():
-            record.receive(row, currency, float(amount), cause)
+            _add(self.cash, currency, amount)
+            record.receive(row, currency, money := float(amount), cause)
+            gained += money * valuation.rates(currency).item(row)
         if cause.is_trading:
-            (record.flows if cause.kind in FLOWS else record.trading)[row] += self._worth(shares, cash)
+            (record.flows if cause.kind in FLOWS else record.trading)[row] += gained
 
     def _worth(self, shares: Amounts, cash: Amounts) -> float:
         worth, rates = self._valuation.worth_on(self._row), self._valuation.rates
@@ -280,6 +287,8 @@ class Books:
         )
 
     def _named(self, cash: Amounts) -> Amounts:
+        if self._unnamed == UNNAMED or UNNAMED not in cash:
+            return cash
         return summed((self._unnamed if code == UNNAMED else code, amount) for code, amount in cash.items())
 
 
@@ -304,7 +313,7 @@ def _place(entry: Entry) -> tuple[date, int, bool, int]:
     return entry.day, shown_by or entry.id, not shown_by, entry.id
 
 
-def _add(balances: dict[str, Decimal], amounts: Iterable[tuple[str, Decimal]]) -> None:
-    for name, amount in amounts:
-        if total := balances.pop(name, ZERO) + amount:
-            balances[name] = total
+def _add(balances: dict[str, Decimal], name: str, amount: Decimal) -> Decimal:
+    if total := balances.pop(name, ZERO) + amount:
+        balances[name] = total
+    return total

@@ -91,7 +91,7 @@ class OpenOrders:
             for targets in self._in_force(since, day)
         ]
         for issued in self._open:
-            first = valuation.market.history.row_of(issued.entry.day)
+            first = valuation.last_row_by(issued.entry.day)
             ranges = valuation.price_range(first, min(last, issued.last_row), first)
             lists.append({name: OpenOrder(*each[:3], *ranges[name]) for name, each in issued.orders.items()})
         return lists, max((each.entry.detail["base_fees"] for each in self._open), default=0.0)

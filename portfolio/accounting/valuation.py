@@ -53,6 +53,7 @@ class Valuation:
         # Accounts ask for the same rows, and plain lists are quicker to read from than arrays.
         self.closes_on = cache(lambda row: self._by_ticker(self.closes[row]))
         self.worth_on = cache(lambda row: self._by_ticker(self.worth[row]))
+        self.last_row_by = cache(history.row_of)
         self.price_range = cache(self._price_range)
         self._last_priced = cache(self._last_priced_on)
 
@@ -73,7 +74,7 @@ class Valuation:
 
     def seen(self, tickers: Iterable[str], day: date) -> dict[str, Any]:
         """The closes for an entry to keep, so that it shows if a vendor rewrites them for a split."""
-        row = self.market.history.row_of(day)
+        row = self.last_row_by(day)
         closes, priced_on = self.closes_on(row), self._last_priced(row)
         seen = {ticker: closes[ticker] for ticker in tickers if ticker in priced_on}
         earlier = {ticker: priced_on[ticker].isoformat() for ticker in seen if priced_on[ticker] != day}
@@ -84,7 +85,7 @@ class Valuation:
 
         A split rewrites the earlier closes alike. Where they stayed, the price was wrong, and it is NaN.
         """
-        row_of, ratios = self.market.history.row_of, {}
+        row_of, ratios = self.last_row_by, {}
         closes = self.closes_on(row_of(day))
         for name, then in detail["closes"].items():
             ticker, earlier = self.names.current(name, day), detail["priced_on"].get(name)

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import insert
+from pydantic_core import from_json
+from sqlalchemy import Text, cast, insert
 from sqlmodel import Session, SQLModel, col, select
 
 from portfolio.accounting.journal import Entry, Kind, as_text, from_text
@@ -12,6 +13,8 @@ from portfolio.store.tables import AccountState, JournalEntry, now
 
 _JOURNAL = SQLModel.metadata.tables["journal_entry"]
 _NAMES_A_QUERY = 5000
+_ROWS_AT_ONCE = 5000
+_KINDS = {kind.value: kind for kind in Kind}
 
 
 def account_states(session: Session, names: Collection[str]) -> dict[str, AccountState]:
@@ -25,24 +28,21 @@ def accounts_of(session: Session, portfolio: str) -> Sequence[AccountState]:
 
 def read_journals(session: Session, names: Collection[str]) -> dict[str, list[Entry]]:
     journals: dict[str, list[Entry]] = {name: [] for name in names}
-    wanted = (
-        "account",
-        "day",
-        "kind",
-        "shares",
-        "cash",
-        "key",
-        "note",
-        "detail",
-        "derived",
-        "reverses",
-        "id",
-    )
-    query: Any = select(*(_JOURNAL.c[name] for name in wanted)).order_by(_JOURNAL.c.account, _JOURNAL.c.id)
+    # As text, since one call parses a column far quicker than a call for each cell.
+    nested = (cast(_JOURNAL.c[name], Text) for name in ("shares", "cash", "detail"))
+    plain = _JOURNAL.c["account", "day", "kind", "key", "note", "derived", "reverses", "id"]
+    query: Any = select(*nested, *plain).order_by(_JOURNAL.c.account, _JOURNAL.c.id)
     for some in _batches(names):
-        rows = session.connection().execute(query.where(_JOURNAL.c.account.in_(some)))
-        for account, day, kind, shares, cash, *rest in rows:
-            journals[account].append(Entry(day, Kind(kind), from_text(shares), from_text(cash), *rest))
+        found = session.connection().execute(query.where(_JOURNAL.c.account.in_(some)))
+        for rows in found.partitions(_ROWS_AT_ONCE):
+            columns = list(zip(*rows, strict=True))
+            parsed = (from_json(f"[{','.join(texts)}]") for texts in columns[:3])
+            for shares, cash, detail, account, day, kind, key, note, *rest in zip(
+                *parsed, *columns[3:], strict=True
+            ):
+                journals[account].append(
+                    Entry(day, _KINDS[kind], from_text(shares), from_text(cash), key, note, detail, *rest)
+                )
     return journals
 
 
