@@ -142,7 +142,7 @@ def _latest_comparison() -> Select[Any]:
 def _accounts() -> Select[Any]:
     """Counts and extremes, so that thousands of accounts need no more series than one."""
     account = _ACCOUNT.c
-    figures = (
+    figures: list[Label[Any]] = [
         func.count().label("opened"),
         func.sum(account.value).label("value"),
         func.max(account.drift).label("drift"),
@@ -150,7 +150,7 @@ def _accounts() -> Select[Any]:
         func.min(account.off_since).label("off_since"),
         func.min(account.confirmed_on).label("confirmed_on"),
         func.count(account.problem).label("blocked"),
-    )
+    ]
     is_open = account.confirmed_on.is_not(None) | account.problem.is_not(None)
     return select(account.portfolio, *figures).where(account.active, is_open).group_by(account.portfolio)
 
