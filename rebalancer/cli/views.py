@@ -159,7 +159,10 @@ def _show_costs(costs: Mapping[str, Any]) -> None:
     spreads, impact, borrowing = (costs[name] / BASIS_POINT for name in ("spreads", "impact", "borrowing"))
     line = f"Expected cost {spreads + impact:.1f} basis points"
     line += f", of which {impact:.1f} is impact" if impact else ""
-    line += f", weighed over {costs['holding_days']:.0f} days" if costs["holding_days"] else ""
+    if costs["holding_days"]:
+        line += f", weighed over {costs['holding_days']:.0f} days"
+    elif impact:
+        line += ", charged but not weighed in choosing the weights"
     line += f"; borrowing {borrowing:.1f} a year." if borrowing else "."
     if share := costs["largest_volume_share"]:
         line += f" No trade is over {percent(share, 1)} of a day's volume."

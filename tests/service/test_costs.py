@@ -112,6 +112,12 @@ def test_booked_days_keep_their_costs_when_the_files_change(backend, book):
     assert after["cost"].iloc[-1] == pytest.approx(shorts * 0.5 / 252)
 
 
+def test_explain_says_when_impact_was_not_weighed(book):
+    configure("capital = 2e7\nimpact = 1", source=SOURCE)
+    run_on("2023-03-31")
+    assert "charged but not weighed" in " ".join(rebalancer("explain", "core").out.split())
+
+
 def test_the_capacity_command_shows_each_size(book):
     arguments = ("capacity", "core", "--capital", "10e6,1_000_000_000", "--start", "2023-11-01")
     rows = rebalancer(*arguments, "--json").json["capacity"]
