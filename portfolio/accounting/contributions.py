@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +30,11 @@ class Contributions:
     gains: Matrix
     apart: Mapping[str, Vector]
     currency: str | None
+
+    def mean(self, by_day: np.ndarray) -> Any:
+        """Over the days after the first purchase, on whose own day nothing was held yet."""
+        held = by_day[max(self.opened + 1 - self.rows.start, 0) :]
+        return held.sum(axis=0) / max(len(held), 1)
 
     def rate_growth(self, currency: str | None) -> Vector:
         """Each day's change in the price of `currency`, as a multiple."""

@@ -48,6 +48,8 @@ def test_any_dates_count_from_the_close_before_the_first():
     gains = (values.loc["2023-06-30"] - values.loc["2023-03-31"]) / values.loc["2023-03-31"].sum()
     found = result.attribution(start="2023-04-01", end="2023-07-02")
     assert found[["A", "B"]].to_numpy() == pytest.approx(gains, abs=1e-12)
+    first_days = result.attribution_report(end="2023-01-04").by["ticker"]
+    assert [part.mean_weight for part in first_days] == [0.5, 0.5]
     for dates, words in (
         (("2024-05-01", None), "runs from 2023-01-03"),
         (("2023-05-01", "2023-04-01"), "after"),

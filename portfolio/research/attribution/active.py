@@ -28,7 +28,11 @@ def against_benchmark(
     linked, apart = before * after[1:], dict(daily.apart)
     cash_weights = 1 - daily.weights.sum(axis=1)
     cash = Effect(
-        CASH, float(cash_weights.mean()), 0.0, float(linked @ (apart.pop(CASH) - cash_weights * returns)), 0.0
+        CASH,
+        float(daily.mean(cash_weights)),
+        0.0,
+        float(linked @ (apart.pop(CASH) - cash_weights * returns)),
+        0.0,
     )
     by = {}
     for grouping, labels in (groupings or {GROUP: ["all holdings"] * weights.shape[1]}).items():
@@ -39,7 +43,7 @@ def against_benchmark(
         passive = np.divide(held * due, wanted, out=earned.copy(), where=wanted > 0)
         allocation = passive - due - (held - wanted) * returns[:, None]
         figures = np.array(
-            [held.mean(axis=0), wanted.mean(axis=0), linked @ allocation, linked @ (earned - passive)]
+            [daily.mean(held), daily.mean(wanted), linked @ allocation, linked @ (earned - passive)]
         )
         effects = [
             Effect(f"{grouping}:{name}" if name in daily.apart else name, *own)

@@ -117,19 +117,19 @@ def _parts(names: Sequence[str], contributions: Vector, weights: Vector) -> list
 
 
 def _by_ticker(daily: Contributions, before: Vector) -> list[Part]:
-    return _parts(daily.market.history.tickers, before @ daily.gains, daily.weights.mean(axis=0))
+    return _parts(daily.market.history.tickers, before @ daily.gains, daily.mean(daily.weights))
 
 
 def _by_label(labels: Sequence[str], daily: Contributions, before: Vector) -> list[Part]:
     names, members = membership(labels)
-    return _parts(names, before @ daily.gains @ members, daily.weights.mean(axis=0) @ members)
+    return _parts(names, before @ daily.gains @ members, daily.mean(daily.weights) @ members)
 
 
 def _by_side(daily: Contributions, before: Vector) -> Iterable[Part]:
     short = daily.weights < 0
     for name, side in (("long", ~short), ("short", short)):
         gains, weights = (each.sum(axis=1, where=side) for each in (daily.gains, daily.weights))
-        yield Part(name, float(before @ gains), float(weights.mean()))
+        yield Part(name, float(before @ gains), float(daily.mean(weights)))
 
 
 def _by_currency(daily: Contributions, before: Vector) -> Iterable[Part]:
@@ -138,7 +138,7 @@ def _by_currency(daily: Contributions, before: Vector) -> Iterable[Part]:
     gains, weights = daily.gains @ members, daily.weights @ members
     for code, gain, weight in zip(codes, gains.T, weights.T, strict=True):
         exchange = float(before @ _exchange_gain(daily, code, weight, gain))
-        yield Part(code or "unnamed currency", float(before @ gain) - exchange, float(weight.mean()))
+        yield Part(code or "unnamed currency", float(before @ gain) - exchange, float(daily.mean(weight)))
         yield Part(f"{code} rate", exchange)
 
 
@@ -148,7 +148,7 @@ def _by_factor(daily: Contributions, before: Vector) -> Iterable[Part]:
     gains = daily.gains.sum(axis=1)
     # The factors are in the base currency, which an account need not be kept in.
     exchange = float(before @ _exchange_gain(daily, base, daily.weights.sum(axis=1), gains))
-    yield from _parts(names, common, exposures.mean(axis=0))
+    yield from _parts(names, common, daily.mean(exposures))
     yield Part(f"{base} rate", exchange)
     yield Part(SPECIFIC, float(before @ gains - common.sum()) - exchange)
 
