@@ -140,8 +140,8 @@ def _tracking() -> list[Any]:
     """)
     against = "against the benchmark or, without one, the market."
     return [
-        lines("Tracking error", f"Annualised, {against}", error, scales.PERCENT),
-        lines("Active return", f"Since the start of the chart, {against}", ahead, scales.PERCENT),
+        lines("Tracking error", f"Annualised, {against}", error, scales.FINE_PERCENT),
+        lines("Active return", f"Since the start of the chart, {against}", ahead, scales.FINE_PERCENT),
     ]
 
 

@@ -108,7 +108,9 @@ def decide(
         strategy=strategy,
         expected=expected,
         benchmark=counted and counted.weights,
-        forecast_tracking_error=universe.benchmark and universe.benchmark.tracking_error(allocation.weights),
+        forecast_tracking_error=None
+        if counted is None
+        else universe.against.tracking_error(allocation.weights),
     )
 
 

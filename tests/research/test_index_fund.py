@@ -26,6 +26,18 @@ def test_a_sample_keeps_the_names_that_it_holds():
     np.testing.assert_array_equal(second.weights != 0, first.weights != 0)
 
 
+def test_a_comparison_ranks_by_tracking_error_against_the_benchmark(tmp_path):
+    keys = {**FUND, "start": PRICES.index[300], "estimator": "ledoit_wolf", "measure": "tracking_error"}
+    objectives = ["equal_weight", {"name": "min_tracking_error", "max_holdings": 20}]
+
+    ranking = portfolio.compare(PRICES, objectives=objectives, **keys, workers=1)
+
+    assert ranking.table["objective"].iloc[-1] == "equal_weight"
+    assert ranking.table["active_share"].is_monotonic_increasing
+    portfolio.report(ranking, tmp_path / "ranking.html")
+    assert "Information ratio" in (tmp_path / "ranking.html").read_text()
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [

@@ -93,7 +93,7 @@ def test_an_index_fund_runs_as_its_backtest_and_is_measured_everywhere(backend, 
     rebalancer("replay", "core")
     rebalancer("report", "core", "--output", "core.html")
     assert "Against the benchmark" in Path("core.html").read_text()
-    assert "Active share" in rebalancer("backtest", "core").out
+    assert "Mean active share" in rebalancer("backtest", "core").out
     ranked = rebalancer("compare", "core", "--measure", "information_ratio", "--estimator", "sample").out
     assert "Against the benchmark" in ranked
 
