@@ -172,6 +172,7 @@ def capacity(folder: Path) -> None:
     prices, tables = market(folder)
     keys = {**tables, **BOOK, "signals": signals(prices)[MIXED], "max_trade_volume_share": 0.05}
     table = portfolio.capacity(prices, capitals=[2e7, 2e8, 2e9], **keys).table
+    table = table.drop(columns="sharpe_ratio")
     print_table("Percent, with trades capped at 5% of volume", 100 * table.rename(index="{:,.0f}".format), 1)
 
 
