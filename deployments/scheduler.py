@@ -1,4 +1,4 @@
-"""The process that registers the deployments and carries out their runs."""
+"""The process that registers the deployments, carries out their runs, and keeps the outbox empty."""
 
 import asyncio
 import sys
@@ -13,6 +13,7 @@ from prefect.exceptions import TerminationSignal
 from prefect.runner import Runner
 
 from deployments.schedules import build_deployments
+from portfolio.service.notifying.delivery import delivering
 from portfolio.service.registration import note_manual_deployment
 from portfolio.service.workspace import Workspace
 
@@ -31,7 +32,7 @@ def run_scheduler(config_path: Path, cron: str | None) -> None:
                 client.create_flow_run_from_deployment(deployment_id)
             elif deployment.flow_name == "manual-rebalance":
                 note_manual_deployment(workspace.database, deployment.name, str(deployment_id))
-    with suppress(KeyboardInterrupt, TerminationSignal):
+    with suppress(KeyboardInterrupt, TerminationSignal), delivering(workspace):
         asyncio.run(runner.start())
 
 

@@ -274,6 +274,18 @@ _ACCOUNTS = (
         _column("accounts", "confirmed_on", _midnight),
     ),
 )
+_NOTIFICATIONS = (
+    Measure(
+        "notifications_undelivered",
+        "Notifications that wait in the outbox.",
+        lambda each: getattr(each.undelivered, "waiting", 0),
+    ),
+    Measure(
+        "notifications_undelivered_timestamp_seconds",
+        "When the oldest of them was written.",
+        _column("undelivered", "since", datetime.timestamp),
+    ),
+)
 MEASURES = (
     *_PERFORMANCE,
     *_POSITIONS,
@@ -284,6 +296,7 @@ MEASURES = (
     *_RUNS,
     *_COMPARISON,
     *_ACCOUNTS,
+    *_NOTIFICATIONS,
 )
 
 

@@ -11,6 +11,7 @@ from sqlmodel import Session, SQLModel
 from portfolio.service.outcomes import FAILURES, SUCCESSES, Outcome
 from portfolio.store.controls import EVERY
 from portfolio.store.decisions import PROPOSED, PUBLISHED
+from portfolio.store.outbox import IS_WAITING
 from portfolio.store.tables import Freeze
 
 WINDOWS = (21, 63, 252)
@@ -36,6 +37,7 @@ class Snapshot:
     proposal: Row[Any] | None
     comparison: Row[Any] | None
     accounts: Row[Any] | None
+    undelivered: Row[Any] | None
     last_run: Row[Any] | None
     last_success: Row[Any] | None
     run_counts: dict[str, int]
@@ -60,6 +62,7 @@ def read_snapshots(session: Session) -> list[Snapshot]:
     proposals = by_portfolio(_latest_decision(PROPOSED))
     comparisons = by_portfolio(_latest_comparison())
     accounts = by_portfolio(_accounts())
+    undelivered = by_portfolio(_undelivered())
     runs = _latest_runs(session)
     freezes = session.scalars(select(Freeze)).all()
     return [
@@ -71,6 +74,7 @@ def read_snapshots(session: Session) -> list[Snapshot]:
             proposal=proposals.get(name),
             comparison=comparisons.get(name),
             accounts=accounts.get(name),
+            undelivered=undelivered.get(name),
             # A run refused for its date says nothing of the job's health.
             last_run=_newest(runs[name], (*SUCCESSES, *FAILURES)),
             last_success=_newest(runs[name], SUCCESSES),
@@ -153,6 +157,13 @@ def _accounts() -> Select[Any]:
     ]
     is_open = account.confirmed_on.is_not(None) | account.problem.is_not(None)
     return select(account.portfolio, *figures).where(account.active, is_open).group_by(account.portfolio)
+
+
+@cache
+def _undelivered() -> Select[Any]:
+    message = SQLModel.metadata.tables["notification"].c
+    figures = func.count().label("waiting"), func.min(message.created_at).label("since")
+    return select(message.portfolio, *figures).where(IS_WAITING).group_by(message.portfolio)
 
 
 @cache

@@ -157,6 +157,16 @@ groups:
           summary: "{{ $labels.portfolio }}: {{ $value }} of its accounts can get no orders."
           runbook: docs/runbook.md#rebalanceraccountsblocked
 
+      - alert: RebalancerNotificationsUndelivered
+        expr: |
+          rebalancer_notifications_undelivered > 0
+          and time() - rebalancer_notifications_undelivered_timestamp_seconds > 1800
+        keep_firing_for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.portfolio }}: {{ $value }} of its notifications wait, at least one for over 30 minutes."
+          runbook: docs/runbook.md#rebalancernotificationsundelivered
+
       # The decision becomes a label, so that each one gets a notice of its own.
       - alert: RebalancerTargetsPublished
         expr: |

@@ -221,6 +221,21 @@ tests:
               summary: "core: 2 of its accounts can get no orders."
               runbook: docs/runbook.md#rebalanceraccountsblocked
 
+  - name: a receiver gets half an hour to come back
+    interval: 1m
+    input_series:
+      - {series: 'rebalancer_notifications_undelivered{portfolio="core"}', values: 2x40}
+      - {series: 'rebalancer_notifications_undelivered_timestamp_seconds{portfolio="core"}', values: 0x40}
+    alert_rule_test:
+      - {alertname: RebalancerNotificationsUndelivered, eval_time: 30m, exp_alerts: []}
+      - alertname: RebalancerNotificationsUndelivered
+        eval_time: 31m
+        exp_alerts:
+          - exp_labels: {portfolio: core, severity: warning}
+            exp_annotations:
+              summary: "core: 2 of its notifications wait, at least one for over 30 minutes."
+              runbook: docs/runbook.md#rebalancernotificationsundelivered
+
   - name: a restatement of over a tenth of a percent is announced for six hours
     interval: 1m
     input_series:

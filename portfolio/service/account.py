@@ -258,21 +258,32 @@ class Account:
             return str(error)
         return None
 
-    def require_fit_for_orders(self) -> None:
-        state, books, name = self.state, self.books, self.name
+    @property
+    def is_unreconciled(self) -> bool:
+        try:
+            self._require_reconciled()
+        except RebalancerError as error:
+            return error.advice is not None and error.advice.remedy == Remedy.RECONCILE
+        return False
+
+    def _require_reconciled(self) -> None:
+        state, name = self.state, self.name
         if state.refused_on is not None and state.refused_on <= self.group.until:
             raise BlockedError(
                 f"{name} does not reconcile: its import of {state.refused_on} was refused. {state.refusal}",
                 advice=Advice(Remedy.RECONCILE, name),
             )
-        unexplained, imported = books.last_reconciliation.unexplained, books.last_import
+        unexplained, imported = self.books.last_reconciliation.unexplained, self.books.last_import
         if unexplained and imported and not imported.detail["accepted"]:
             raise BlockedError(
                 f"{name} does not reconcile: the journal no longer explains its import of {imported.day}. "
                 f"{in_words(unexplained)}",
                 advice=Advice(Remedy.RECONCILE, name),
             )
-        history = self.group.market.history
+
+    def require_fit_for_orders(self) -> None:
+        self._require_reconciled()
+        name, history, imported = self.name, self.group.market.history, self.books.last_import
         sizes = np.abs(self.shares * self.group.valuation.worth[-1])
         lacking = (sizes > 0) & ~np.isin(history.status[-1], (Status.GOOD, Status.PAUSED))
         outside = {} if imported is None else imported.detail["unpriced"]

@@ -14,6 +14,7 @@ from portfolio.errors import RebalancerError
 from portfolio.service.account import Account, AccountGroup, Assets, require_share_prices
 from portfolio.service.fetching import Download, download
 from portfolio.service.markets import MarketLoader, PriceSelection
+from portfolio.service.notifying.messages import tell_of_accounts
 from portfolio.service.portfolio import Portfolio, needs_of
 from portfolio.service.registration import register
 from portfolio.service.workspace import Workspace
@@ -69,12 +70,17 @@ def save(group: AccountGroup, markets: MarketLoader, by: Signature | None) -> No
     session, day = group.session, group.portfolio.day
     accounts = [each for each in group.accounts.values() if each.journal or each.state.refused_on]
     last_day = max((each.state.valued_on or day for each in accounts), default=day)
+    unreconciled = {}
     for account in accounts:
         session.add(account.state)
         if last_day <= day:
             booked = [each for each in standing(account.journal) if each.derived and each.day <= group.until]
             account.add(corrections(booked, account.books.derived if account.stated else []))
+            told = account.state.problem
             _note_state(account)
+            if (problem := account.state.problem) and problem != told and account.is_unreconciled:
+                unreconciled[account.name] = problem
+    tell_of_accounts(session, group.portfolio.config, group.portfolio.name, unreconciled)
     append_entries(session, {each.name: each.journal[each.saved :] for each in accounts}, by)
     for account in accounts:
         account.saved = len(account.journal)

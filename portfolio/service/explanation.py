@@ -12,7 +12,7 @@ from portfolio.reasons import SMALLEST_TRADE, Cause, ExplainedTrade, LimitCost
 from portfolio.service.decisions import DecisionSummary, find_decision, summarise
 from portfolio.store import decisions
 from portfolio.store.database import Database
-from portfolio.store.tables.decisions import DecisionReasons, DecisionRecord
+from portfolio.store.tables import DecisionReasons, DecisionRecord
 
 NOT_RECORDED = "not recorded"
 

@@ -19,6 +19,8 @@ from portfolio.service.deadlines import note_deadlines
 from portfolio.service.fetching import SharedFetch
 from portfolio.service.loading import load_portfolio
 from portfolio.service.markets import MarketLoader, PriceSelection
+from portfolio.service.notifying.delivery import deliver_after
+from portfolio.service.notifying.messages import tell_of_run
 from portfolio.service.outcomes import Outcome, Restatement, RunReport
 from portfolio.service.portfolio import Portfolio, explaining_waits, needs_of
 from portfolio.service.rebalancing import carried_out, rebalance
@@ -71,9 +73,19 @@ class Job:
     def run(
         self, requests: Sequence[RunRequest], fetch: Fetch | None = None, spread: Spread | None = None
     ) -> list[RunReport]:
-        """Take the steps, here or as `fetch` and `spread` arrange them. Every request gets a report."""
+        """Take the steps, here or as `fetch` and `spread` arrange them. Every request gets a report.
+
+        Notifications go out last, when all is stored.
+        """
         for request in requests:
             self.workspace.config.portfolio(request.name)
+        reports = self._take_steps(requests, fetch, spread)
+        deliver_after(self.workspace, reports)
+        return reports
+
+    def _take_steps(
+        self, requests: Sequence[RunRequest], fetch: Fetch | None, spread: Spread | None
+    ) -> list[RunReport]:
         try:
             fetched = (fetch or Job.fetch_prices)(self, requests)
         except Exception as error:
@@ -147,6 +159,7 @@ class Job:
             )
             report = _with_notices(report, state, restatement, *notices)
             _record(session, state, request, report, portfolio, seconds)
+            tell_of_run(session, self.workspace.config, report)
         return report
 
     def run_in_turn(
@@ -168,6 +181,7 @@ class Job:
         report = self._failure(request, request.as_of if portfolio is None else portfolio.day, error)
         with suppress(RebalancerError), self.workspace.locked(request.name) as (session, state):
             _record(session, state, request, report, portfolio, {})
+            tell_of_run(session, self.workspace.config, report)
         return report
 
     def _track_and_rebalance(

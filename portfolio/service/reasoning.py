@@ -14,7 +14,7 @@ from portfolio.market.eligibility import Outages
 from portfolio.reasons import Reasons
 from portfolio.store import decisions
 from portfolio.store.controls import EVERY
-from portfolio.store.tables.decisions import DecisionReasons, DecisionRecord
+from portfolio.store.tables import DecisionReasons, DecisionRecord
 
 # The job holds the portfolio's lock meanwhile.
 MOST_SECONDS = 10.0

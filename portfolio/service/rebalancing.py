@@ -14,6 +14,7 @@ from portfolio.service.decisions import summarise
 from portfolio.service.fetching import HeldFetchError
 from portfolio.service.loading import LoadedPortfolio
 from portfolio.service.markets import MarketLoader
+from portfolio.service.notifying.messages import tell_of_decision
 from portfolio.service.outcomes import Outcome, RunReport
 from portfolio.service.portfolio import Portfolio
 from portfolio.service.posting import PostedLedger
@@ -69,6 +70,8 @@ def rebalance(
     record = record_decision(session, loaded, proposed, trigger, manual)
     if not (record.breaches or record.doubts or portfolio.settings.require_approval):
         publish(session, markets, state, portfolio, record, loaded.market.outages)
+    else:
+        tell_of_decision(session, portfolio.config, record)
     return _report(session, record)
 
 
@@ -83,6 +86,7 @@ def publish(
     """The execution lag counts from the portfolio's day."""
     lag = record.settings["execution_lag"]
     decisions.publish(session, record, portfolio.day, portfolio.calendar.offset(portfolio.day, lag))
+    tell_of_decision(session, portfolio.config, record)
     if lag == 0:
         restate(session, markets, state, portfolio, portfolio.day, outages)
 

@@ -8,6 +8,7 @@ from sqlmodel import Session
 
 from portfolio.market.doubt import Doubt, stored_doubts
 from portfolio.service.active_record import AgainstBenchmark
+from portfolio.service.notifying.undelivered import Undelivered, undelivered_in
 from portfolio.service.outcomes import FAILURES, Restatement
 from portfolio.signature import Signature
 from portfolio.store import controls, decisions
@@ -67,6 +68,7 @@ class PortfolioStatus:
     proposal: WaitingProposal | None
     freezes: list[str]
     last_run: LastRun | None
+    undelivered: list[Undelivered]
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,7 @@ def _status(session: Session, state: PortfolioState) -> PortfolioStatus:
         proposal=None if proposal is None else _part_of(proposal, WaitingProposal),
         freezes=list(map(controls.describe_freeze, controls.freezes_on(session, name))),
         last_run=None if run is None else _part_of(run, LastRun),
+        undelivered=undelivered_in(session, name),
     )
 
 

@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from portfolio.accounting.orders import OrderSettings
 from portfolio.allocation.constraints.exposures import MOST_GROSS
@@ -20,6 +20,7 @@ from portfolio.settings.comparison import CompareSettings
 from portfolio.settings.conditions import conditions_of
 from portfolio.settings.guards import Guards
 from portfolio.settings.idle import Condition, of_file, refuse_idle
+from portfolio.settings.notifications import Receiver, refuse_addresses
 from portfolio.settings.prices import PriceSettings
 from portfolio.settings.risk import RiskSettings
 from portfolio.settings.strategy import MOST_FRACTION, Strategy
@@ -148,6 +149,9 @@ class Config(Settings):
     portfolios: dict[str, _LivePortfolio] = Field(default_factory=dict, validate_default=True)
     accounts: dict[str, AccountSettings] = Field(default_factory=dict, description="Accounts, by name.")
     accounts_file: FileSetting | None = Field(None, description="A table of further accounts.")
+    notifications: Annotated[dict[str, Receiver], BeforeValidator(refuse_addresses)] = Field(
+        default_factory=dict, description="Who is told of targets, proposals and failures, by name."
+    )
 
     @field_validator("portfolios", mode="before")
     @classmethod
@@ -166,6 +170,16 @@ class Config(Settings):
     def _workers_are_used(self) -> Self:
         remedy, cause = "Remove dask_address", "the Dask cluster's workers share the portfolios"
         refuse_idle(self, [Condition("workers", not self.dask_address, remedy, cause)])
+        return self
+
+    @model_validator(mode="after")
+    def _receivers_name_portfolios(self) -> Self:
+        for name, receiver in self.notifications.items():
+            if not NAME.fullmatch(name):
+                raise ValueError(f"notifications: the name {name!r} {NAME_RULE}")
+            for unknown in sorted(set(receiver.portfolios or ()).difference(self.portfolios)):
+                hint = suggest(unknown, self.portfolios)
+                raise ValueError(f"notifications.{name}.portfolios: there is no '{unknown}'. {hint}")
         return self
 
     def portfolio(self, name: str) -> PortfolioConfig:

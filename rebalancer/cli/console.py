@@ -23,12 +23,17 @@ def console(
     config: options.Config = None,
 ) -> None:
     """Serve the web console and its JSON API until stopped."""
+    from portfolio.service.notifying.delivery import delivering
+    from portfolio.service.workspace import Workspace
     from rebalancer.web.server import serving_console
 
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
-    with serving_console(config, host, port, url, announce=lambda line: warn(line, "")):
+    with (
+        serving_console(config, host, port, url, announce=lambda line: warn(line, "")),
+        delivering(Workspace.open(config)),
+    ):
         stop.wait()
 
 

@@ -17,6 +17,7 @@ from rebalancer.cli import (
     controlling,
     database,
     monitoring,
+    notifying,
     options,
     prices,
     reading,
@@ -79,12 +80,16 @@ _PANELS: dict[str, list[Callable[..., None]]] = {
     "Monitor": [monitoring.exporter, monitoring.grant_reader, monitoring.seed],
     "Audit": [auditing.explain, auditing.replay, reading.actions],
 }
+_NOTIFYING = (controlling.approve, trading.holdings, trading.flow, trading.fills, trading.reverse)
 for panel, commands in _PANELS.items():
     for command in commands:
         # A withdrawal begins with a minus sign, as an option does.
         parsing = {"ignore_unknown_options": command is trading.flow}
-        app.command(rich_help_panel=panel, context_settings=parsing)(command)
+        app.command(rich_help_panel=panel, context_settings=parsing)(
+            notifying.then_notifying(command) if command in _NOTIFYING else command
+        )
 app.add_typer(prices.app, name="prices", rich_help_panel="Control")
+app.add_typer(notifying.app, name="notifications", rich_help_panel="Monitor")
 app.add_typer(console.users, name="users", rich_help_panel="Control")
 
 

@@ -7,20 +7,29 @@ from pathlib import Path
 
 import httpx
 import psutil
+import pytest
 
 from tests.support.commands import COMMAND
 from tests.support.portfolios import configure, query
+from tests.support.receivers import json_hook
 from tests.support.servers import free_port, wait_for
 
 SIMULATED = 'source = "simulated"\nassets = 8'
+
+
+@pytest.fixture
+def hook(monkeypatch):
+    with json_hook() as hook:
+        monkeypatch.setenv("DESK", hook.address)
+        yield hook
 
 
 def running(processes):
     return [each for each in processes if each.is_running() and each.status() != psutil.STATUS_ZOMBIE]
 
 
-def test_serve_runs_on_schedule_takes_manual_runs_exports_metrics_and_leaves_no_child(home):
-    configure(source=SIMULATED)
+def test_serve_runs_on_schedule_takes_manual_runs_exports_metrics_and_leaves_no_child(home, hook):
+    configure('[notifications.desk]\naddress_variable = "DESK"', source=SIMULATED)
     Path("flows.py").write_text("raise SystemExit('a module of the user')")
     port, metrics_port, console_port = free_port(), free_port(), free_port()
     options = ["--port", str(port), "--metrics-port", str(metrics_port), "--cron", "* * * * *"]
@@ -51,6 +60,7 @@ def test_serve_runs_on_schedule_takes_manual_runs_exports_metrics_and_leaves_no_
                 "the manual run",
             )
             wait_for(lambda: completed(scheduled=True), "a scheduled run")
+            wait_for(lambda: len(hook.posts) == 2, "the notifications of both decisions")
             assert (
                 'rebalancer_forecast_risk{portfolio="core"}'
                 in httpx.get(f"http://127.0.0.1:{metrics_port}/metrics").text

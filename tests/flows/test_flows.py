@@ -16,6 +16,7 @@ from portfolio.signature import sign
 from tasks.artifacts import as_text
 from tests.support.commands import rebalancer, rebalancer_process
 from tests.support.portfolios import configure, made_up_prices, write_prices
+from tests.support.receivers import SECRET, json_hook
 from tests.support.servers import POSTGRES_PASSWORD
 
 DAY = date(2023, 1, 31)
@@ -116,3 +117,15 @@ def test_deployments_run_after_each_exchanges_close_in_its_time_zone():
 def test_users_text_stays_text_in_an_artifact(text):
     [_, paragraph, _] = MarkdownIt("commonmark").parse(as_text(text))
     assert [(token.type, token.content) for token in paragraph.children] == [("text", text)]
+
+
+def test_a_flow_notifies_and_prefect_never_sees_an_address(prefect, monkeypatch, caplog):
+    configure('[notifications.up]\naddress_variable = "UP"\n[notifications.down]\naddress_variable = "DOWN"')
+    with json_hook() as up, json_hook() as down:
+        monkeypatch.setenv("UP", up.address)
+        monkeypatch.setenv("DOWN", down.address)
+        down.status = 500
+        assert daily_job(as_of=DAY, return_state=True).is_completed()
+    assert [post["title"][:17] for post in up.posts] == ["core: new targets"]
+    assert "did not reach down" in caplog.text
+    assert SECRET not in repr([caplog.text, *map(prefect, ("artifacts", "logs", "flow_runs", "task_runs"))])

@@ -5,9 +5,10 @@ from sqlmodel import SQLModel
 from portfolio.store.tables.accounts import AccountState, JournalEntry
 from portfolio.store.tables.comparisons import Comparison, ComparisonRow
 from portfolio.store.tables.controls import Action, Freeze
-from portfolio.store.tables.decisions import DecisionRecord, TargetWeight
+from portfolio.store.tables.decisions import DecisionReasons, DecisionRecord, TargetWeight
 from portfolio.store.tables.fees import BorrowingFee
 from portfolio.store.tables.fields import SIMULATED, now
+from portfolio.store.tables.notifications import Notification
 from portfolio.store.tables.portfolios import RISK_WINDOWS, HoldingsImport, PortfolioState, Run, TrackDay
 from portfolio.store.tables.prices import (
     Bar,
@@ -32,11 +33,13 @@ __all__ = [
     "Comparison",
     "ComparisonRow",
     "Credential",
+    "DecisionReasons",
     "DecisionRecord",
     "Freeze",
     "HoldingsImport",
     "InstrumentRecord",
     "JournalEntry",
+    "Notification",
     "PortfolioState",
     "RecentFindings",
     "Revision",
