@@ -40,7 +40,7 @@ class Choice(Settings):
     model_config = ConfigDict(extra="allow")
     registry: ClassVar[Registry[Any]]
 
-    name: str
+    name: str = Field(description="A built-in name, or your own function as `package.module:function`.")
     user_code: InstanceOf[UserCode] | None = Field(None, exclude=True, repr=False)
 
     @model_validator(mode="before")

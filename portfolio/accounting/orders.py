@@ -26,22 +26,46 @@ _WORTH_A_SWAP = 0.2
 
 
 class OrderSettings(Settings):
-    """Amounts are in the account's currency; `cash_reserve` is a fraction of its value."""
+    """Amounts are in the account's currency."""
 
-    lot_size: Lot = Field(1, description="Shares in a lot. Orders are whole lots.")
-    lots: dict[str, Lot] = Field(default_factory=dict, description="Shares in a lot, by ticker.")
-    fractional_shares: bool = Field(False, description="Trade in lots of 0.0001 shares.")
-    cash_reserve: float = Field(0.0, ge=0, lt=1, description="The fraction of the value to leave in cash.")
-    fee: float = Field(0.0, ge=0, allow_inf_nan=False, description="The charge for each order.")
+    lot_size: Lot = Field(
+        1, description="The number of shares in a lot, which may be a fraction. Orders are whole lots."
+    )
+    lots: dict[str, Lot] = Field(
+        default_factory=dict,
+        description="The number of shares in a lot, by ticker. A coin's lot is 0.000001 unless it is set "
+        "here.",
+    )
+    fractional_shares: bool = Field(
+        False,
+        description="Trades in lots of 0.0001 shares, with no order worth less than 1 in the account's "
+        "currency.",
+    )
+    cash_reserve: float = Field(
+        0.0,
+        ge=0,
+        lt=1,
+        description="The fraction of the account's value to leave in cash. The targets apply to the rest.",
+    )
+    fee: float = Field(0.0, ge=0, allow_inf_nan=False, description="The charge for each order, in money.")
     fee_bps: float = Field(0.0, ge=0, le=1000, description="The charge on an order's value, in basis points.")
     min_order: float = Field(
-        0.0, ge=0, allow_inf_nan=False, description="No order is worth less, unless it closes a position."
+        0.0,
+        ge=0,
+        allow_inf_nan=False,
+        description="No order is worth less money than this, or than `fee`, unless it closes a position.",
     )
     do_not_buy: tuple[str, ...] = Field((), description="Tickers that the account must not buy.")
     do_not_sell: tuple[str, ...] = Field((), description="Tickers that the account must not sell.")
-    cash_only: bool = Field(False, description="Never rebalance: only invest spare cash, or raise it.")
+    cash_only: bool = Field(
+        False,
+        description="Never rebalances: orders only invest spare cash, and raise missing cash. See "
+        "docs/orders.md#what-is-traded.",
+    )
     rounding: Literal["tracking_error", "money"] = Field(
-        "tracking_error", description="Which gap to the targets rounding to whole lots keeps small."
+        "tracking_error",
+        description="What rounding to whole lots keeps small: the tracking error against the targets, or "
+        "the gaps in money. See docs/orders.md#rounding.",
     )
 
     @model_validator(mode="after")

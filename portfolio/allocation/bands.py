@@ -30,10 +30,20 @@ _LEAST_TARGET = 1e-6
 
 
 class Width(Settings):
-    """`absolute` is a share of the portfolio, and `relative` a share of the target. The narrower counts."""
-
-    absolute: float | None = Field(None, gt=0, lt=1.0)
-    relative: float | None = Field(None, gt=0, le=2.0)
+    absolute: float | None = Field(
+        None,
+        gt=0,
+        lt=1.0,
+        description="The band on each side, as a fraction of the portfolio. With 0.05, a target of 60% may "
+        "drift from 55% to 65%.",
+    )
+    relative: float | None = Field(
+        None,
+        gt=0,
+        le=2.0,
+        description="The band on each side, as a fraction of the target. With 0.25, a target of 10% may "
+        "drift from 7.5% to 12.5%. Given both, the narrower counts.",
+    )
 
     @model_validator(mode="after")
     def _sets_something(self) -> Self:
@@ -49,9 +59,21 @@ class Width(Settings):
 class Bands(Width):
     """Its own width is that of every ticker that `tickers` does not name."""
 
-    tickers: dict[str, Width] = Field(default_factory=dict)
-    groups: dict[str, Width] = Field(default_factory=dict)
-    trade_to: Literal["targets", "edge"] = "targets"
+    tickers: dict[str, Width] = Field(
+        default_factory=dict,
+        description="Bands that replace `absolute` and `relative` for single tickers, as `{ GLD = { "
+        "absolute = 0.02 } }`.",
+    )
+    groups: dict[str, Width] = Field(
+        default_factory=dict,
+        description="Bands on the total of a group, as `{ Bonds = { absolute = 0.05 } }`. They need the "
+        "portfolio's `groups`.",
+    )
+    trade_to: Literal["targets", "edge"] = Field(
+        "targets",
+        description="How far a breach is traded back: all the way to the `targets`, or only to the `edge`, "
+        "where every weight is just inside its band.",
+    )
 
     @model_validator(mode="before")
     @classmethod

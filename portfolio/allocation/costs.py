@@ -71,15 +71,49 @@ class WeighedCosts(NamedTuple):
 
 
 class Cost(Settings):
-    """`cost_bps` is paid on each unit bought or sold. `borrow_bps` and `turnover_penalty` are yearly."""
-
-    turnover_penalty: NonNegative = 0.0
-    cost_bps: SpreadSetting = 5.0
-    borrow_bps: FeeSetting = 0.0
-    impact: float = Field(0.0, ge=0, le=10)
-    capital: float | None = Field(None, ge=1000, le=1e15)
-    weigh_costs: bool | None = None
-    holding_period: float | None = Field(None, ge=1, le=25_000)
+    turnover_penalty: NonNegative = Field(
+        0.0,
+        description="Added to the yearly objective for each unit of one-way turnover. At 0.01, trading 10% "
+        "must gain 0.001 of yearly variance or, for `mean_variance`, of yearly return. The "
+        "first purchase is exempt.",
+    )
+    cost_bps: SpreadSetting = Field(
+        5.0,
+        description="The basis points paid on each unit bought or sold: half the bid-ask spread, plus "
+        "commission. Give one number, or rates by ticker. See docs/costs.md#tables-of-rates.",
+    )
+    borrow_bps: FeeSetting = Field(
+        0.0,
+        description="The yearly basis points paid on short positions. Give one number, or rates by ticker. "
+        "See docs/costs.md#tables-of-rates.",
+    )
+    impact: float = Field(
+        0.0,
+        ge=0,
+        le=10,
+        description="The coefficient of market impact, which is how far your own order moves the price. "
+        "Published estimates lie between about 0.5 and 1. It needs `capital`. See "
+        "docs/costs.md#what-is-charged.",
+    )
+    capital: float | None = Field(
+        None,
+        ge=1000,
+        le=1e15,
+        description="The fund's size in the base currency, written in full, for market impact and the caps "
+        "by volume. It needs volumes. See docs/costs.md#what-is-charged.",
+    )
+    weigh_costs: bool | None = Field(
+        None,
+        description="Whether costs move the weights. Left out, the objective and the kind of rates decide. "
+        "They are charged either way. See docs/costs.md#when-costs-move-the-weights.",
+    )
+    holding_period: float | None = Field(
+        None,
+        ge=1,
+        le=25_000,
+        description="The trading days over which a trade must earn its cost. Left out, it follows from how "
+        "fast expected returns change. See docs/costs.md#when-costs-move-the-weights.",
+    )
 
     def trading_term(self, year_days: int) -> Vector | float:
         """What the daily objective pays for each unit traded, beside the real costs."""

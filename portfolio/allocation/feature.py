@@ -31,7 +31,11 @@ class Feature(Settings):
 
     tracks: ClassVar[bool] = False
 
-    mandate: MandateName = DEFAULT_MANDATE
+    mandate: MandateName = Field(
+        DEFAULT_MANDATE,
+        description="What the portfolio may hold before any limit is set: whether it can sell short, what "
+        "its weights sum to, and whether its beta is 0. See docs/allocation.md#mandates.",
+    )
 
     @property
     def terms(self) -> Mandate:

@@ -28,12 +28,20 @@ class _Choices(Feature):
     objective: MethodChoice = Field(
         default_factory=lambda keys: MethodChoice.parse(
             MANDATES[keys.get("mandate", DEFAULT_MANDATE)].objective
-        )
+        ),
+        description="How the weights are chosen. Left out, it is `min_variance`, or `mean_variance` under "
+        "the mandate `market_neutral`. See docs/allocation.md#objectives.",
     )
     expected_returns: ReturnsChoice = Field(
-        default_factory=lambda: ReturnsChoice.parse(DEFAULT_EXPECTED_RETURNS)
+        default_factory=lambda: ReturnsChoice.parse(DEFAULT_EXPECTED_RETURNS),
+        description="How returns are forecast, for the objectives that use a forecast. See "
+        "docs/allocation.md#objectives.",
     )
-    constraints: tuple[ConstraintChoice, ...] = ()
+    constraints: tuple[ConstraintChoice, ...] = Field(
+        (),
+        description="Limits from your own functions, each named as `package.module:function`. See "
+        "docs/own-code.md#constraints.",
+    )
 
 
 def _usual_risk_aversion(keys: dict[str, Any]) -> float | None:
@@ -58,7 +66,13 @@ else:
 class AllocationSettings(_FeatureKeys):
     """Weights, exposures and turnover are fractions of the portfolio's value."""
 
-    risk_aversion: Positive | None = Field(default_factory=_usual_risk_aversion)
+    risk_aversion: Positive | None = Field(
+        default_factory=_usual_risk_aversion,
+        description="How heavily risk counts against expected return or costs. Left out, it is 50, or half "
+        "of `market_risk_aversion` for `mean_variance` on equilibrium returns. The objectives "
+        "on bad days use no expected return unless it is set. See "
+        "docs/allocation.md#objectives.",
+    )
 
     @cached_property
     def policy(self) -> Policy:

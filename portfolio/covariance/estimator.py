@@ -60,11 +60,18 @@ class BlendPart(Estimator):
 
     model_config = ConfigDict(defer_build=False)
 
-    weight: float = Field(gt=0, allow_inf_nan=False)
+    weight: float = Field(
+        gt=0,
+        allow_inf_nan=False,
+        description="Its share of the blend. Only the ratios of the weights matter.",
+    )
 
 
 class _BlendOptions(Settings):
-    parts: tuple[BlendPart, ...]
+    parts: tuple[BlendPart, ...] = Field(
+        description="The estimators to average, as `{ qis = 0.7, upgma = 0.3 }` or as a list of tables with "
+        "`name`, `weight` and any options."
+    )
 
     @field_validator("parts", mode="before")
     @classmethod

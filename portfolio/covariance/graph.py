@@ -11,8 +11,9 @@ from portfolio.covariance.signatures import lead_lag_signatures
 from portfolio.covariance.window import Window, gram
 from portfolio.units import Matrix, Vector
 
-Theta = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-Level = Annotated[int, Field(ge=1, le=8)]
+_THETA = "The standard errors that a pair's similarity must reach for the graph to join the pair."
+Theta = Annotated[float, Field(ge=0, allow_inf_nan=False, description=_THETA)]
+Level = Annotated[int, Field(ge=1, le=8, description="The depth at which each path's signature is cut off.")]
 
 
 def network(window: Window, *, theta: Theta = 1.96) -> Estimate:

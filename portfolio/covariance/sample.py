@@ -10,7 +10,12 @@ from portfolio.covariance.model import Estimate
 from portfolio.covariance.window import Window, gram
 from portfolio.units import Vector
 
-HalfLife = Annotated[float, Field(ge=1, allow_inf_nan=False)]
+HalfLife = Annotated[
+    float,
+    Field(
+        ge=1, allow_inf_nan=False, description="The trading days after which a return counts half as much."
+    ),
+]
 
 
 def sample(window: Window) -> Estimate:

@@ -4,7 +4,7 @@ from pathlib import PurePath
 from typing import Any, Literal
 from zoneinfo import available_timezones
 
-from pydantic import ConfigDict, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from portfolio.validation import Settings, SettingsPath, suggest
 
@@ -14,27 +14,77 @@ class FileFormat(Settings):
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    encoding: str = "utf-8-sig"
-    separator: str | None = None
-    sheet: str | None = None
-    decimal: Literal[".", ","] | None = None
-    day_first: bool | None = None
-    date_format: str | None = None
-    timezone: str | None = None
-    layout: Literal["wide"] | None = None
-    add_dividends: bool | None = None
-    returns: Literal["percent", "fraction", "gross"] | None = None
-    table: str | None = None
-    date_column: str | None = None
-    ticker_column: str | None = None
-    price_column: str | None = None
-    volume_column: str | None = None
-    shares_column: str | None = None
-    group_column: str | None = None
-    signal_column: str | None = None
-    value_column: str | None = None
-    start_column: str | None = None
-    end_column: str | None = None
+    encoding: str = Field(
+        "utf-8-sig", description="The encoding of text that is not UTF-8, such as `cp1252` or `utf-16`."
+    )
+    separator: str | None = Field(
+        None,
+        description="The character between cells, such as `:`, or the word `tab`. Left out, the file shows "
+        "it.",
+    )
+    sheet: str | None = Field(
+        None, description="The sheet to read, in a workbook that has tables on several."
+    )
+    decimal: Literal[".", ","] | None = Field(
+        None, description="The decimal mark, for a file in which 1.234 or 1,234 could mean either."
+    )
+    day_first: bool | None = Field(
+        None,
+        description="True if 01/02/2024 is the first of February, and false if it is the second of January.",
+    )
+    date_format: str | None = Field(
+        None,
+        description="How dates are spelt, in `strptime` codes such as `%y%m%d`, if they are not understood "
+        "without.",
+    )
+    timezone: str | None = Field(
+        None,
+        description="The exchange's time zone, such as `Asia/Tokyo`, for times in UTC that fall on another "
+        "day there.",
+    )
+    layout: Literal["wide"] | None = Field(
+        None,
+        description="Says that every column is a ticker, for tickers that read like the names of fields or "
+        "totals.",
+    )
+    add_dividends: bool | None = Field(
+        None,
+        description="True if the closes leave out the dividends that stand beside them, and false if they "
+        "include them.",
+    )
+    returns: Literal["percent", "fraction", "gross"] | None = Field(
+        None,
+        description="Says that the file holds returns in place of prices. A gain of 1.5% is 1.5 as "
+        "`percent`, 0.015 as `fraction` and 1.015 as `gross`.",
+    )
+    table: str | None = Field(
+        None, description="The title of the table to read, in a file that has several under one another."
+    )
+    date_column: str | None = Field(None, description="The name of the column of dates.")
+    ticker_column: str | None = Field(None, description="The name of the column of tickers.")
+    price_column: str | None = Field(
+        None,
+        description="The name of the column of prices. In a file without a header, give the column's number.",
+    )
+    volume_column: str | None = Field(None, description="The name of the column of shares traded.")
+    shares_column: str | None = Field(
+        None, description="The name of the column of shares held, in a file of holdings."
+    )
+    group_column: str | None = Field(
+        None, description="The name of the column of groups, in a file of `groups`."
+    )
+    signal_column: str | None = Field(
+        None, description="The name of the column that holds the signal, in a file of `signals`."
+    )
+    value_column: str | None = Field(
+        None, description="The name of the column of numbers, in a file of weights, rates or other numbers."
+    )
+    start_column: str | None = Field(
+        None, description="The name of the column of dates on which tickers join, in a file of `membership`."
+    )
+    end_column: str | None = Field(
+        None, description="The name of the column of dates on which tickers leave, in a file of `membership`."
+    )
 
     @field_validator("encoding")
     @classmethod
@@ -66,7 +116,7 @@ class FileFormat(Settings):
 class FileSetting(FileFormat):
     """A file in the configuration: its path alone, or a table of `path` and format keys."""
 
-    path: SettingsPath
+    path: SettingsPath = Field(description="Where the file is, relative to the configuration.")
 
     @model_validator(mode="before")
     @classmethod

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BeforeValidator, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from portfolio.errors import InputError
 from portfolio.files.cells.dates import LATEST, NOT_A_DATE, read_stamps
@@ -62,12 +62,27 @@ class View(Settings):
     Without `expected_return`, it only ends the earlier view on the same names.
     """
 
-    assets: Annotated[Basket, BeforeValidator(_basket)]
-    versus: Annotated[Basket, BeforeValidator(_basket)] = ()
-    expected_return: float | None
-    confidence: float = 0.5
-    date: datetime.date | None = None
-    until: datetime.date | None = None
+    assets: Annotated[Basket, BeforeValidator(_basket)] = Field(
+        description="What the view is about: a ticker, a group, a list of them, or a table of their shares."
+    )
+    versus: Annotated[Basket, BeforeValidator(_basket)] = Field(
+        (), description="What `assets` will beat, written in the same way. Left out, the view is absolute."
+    )
+    expected_return: float | None = Field(
+        description="A yearly fraction. In an absolute view it is a total return, with the interest on cash "
+        "included. In a relative one it is the difference of two returns."
+    )
+    confidence: float = Field(
+        0.5,
+        description="From 0 to 1. A lone view moves its subject's expected return this share of the way "
+        "from equilibrium to the view.",
+    )
+    date: datetime.date | None = Field(
+        None, description="The first day on which the view counts. Left out, it counts on every day."
+    )
+    until: datetime.date | None = Field(
+        None, description="The last day on which the view counts. Left out, a dated view lasts a year."
+    )
 
     @field_validator("expected_return", "confidence")
     @classmethod

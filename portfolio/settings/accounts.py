@@ -24,18 +24,36 @@ class AccountSettings(OrderSettings):
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    portfolio: str = Field(description="The portfolio that it follows.")
-    number: tuple[str, ...] = Field((), description="What its broker's files call it. Several are added up.")
-    currency: CurrencyCode | None = Field(None, description="That of its value, returns and fees.")
-    bands: Bands | None = Field(None, description="Inside these it is left alone.")
+    portfolio: str = Field(description="The name of the portfolio that the account follows.")
+    number: tuple[str, ...] = Field(
+        (),
+        description="What the broker's files call the account. The accounts in a list of numbers are added "
+        "up.",
+    )
+    currency: CurrencyCode | None = Field(
+        None,
+        description="The currency of its value, returns and fees, and of cash whose currency is not named. "
+        "Left out, it is the portfolio's. Another one needs exchange rates. See "
+        "docs/global.md#currencies.",
+    )
+    bands: Bands | None = Field(
+        None,
+        description="Inside these bands the account is left alone. Left out, they are the portfolio's. See "
+        "docs/fixed-weights.md#bands.",
+    )
     max_drift: float = Field(
-        0.05, gt=0, le=1, description="Beyond this drift it is off its targets, unless it has bands."
+        0.05,
+        gt=0,
+        le=1,
+        description="Without bands, the account is off its targets when its drift passes this fraction of "
+        "its value.",
     )
     cash_tolerance: float = Field(
         0.002,
         ge=0,
         le=0.05,
-        description="The share of its value by which an import's cash may differ for no known reason.",
+        description="The fraction of the account's value by which an import's cash may differ for no known "
+        "reason.",
     )
 
     @field_validator("number", mode="before")

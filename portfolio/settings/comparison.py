@@ -118,17 +118,31 @@ def _full_name(name: Any) -> Any:
 
 
 class CompareSettings(Settings):
-    """A list that is left out is just the portfolio's own. But without `objectives`, all estimators run.
-
-    measure: what ranks them, by default realised risk. cron: when `serve` runs the comparison, in UTC.
-    """
-
-    objectives: tuple[ObjectiveCandidate, ...] = ()
-    estimators: tuple[Estimator, ...] = ()
-    windows: tuple[Annotated[int, Field(ge=10, le=25_000)], ...] = ()
-    mandates: tuple[MandateName, ...] = ()
-    measure: Annotated[MeasureName | None, BeforeValidator(_full_name)] = None
-    cron: str | None = None
+    objectives: tuple[ObjectiveCandidate, ...] = Field(
+        (),
+        description="The objectives to compare. Each is a name, or a table of `name` and the portfolio's "
+        "keys that hold for it alone. Left out, only the portfolio's own runs.",
+    )
+    estimators: tuple[Estimator, ...] = Field(
+        (),
+        description="The estimators to compare. Left out, all of them run, or only the portfolio's own if "
+        "`objectives` is given.",
+    )
+    windows: tuple[Annotated[int, Field(ge=10, le=25_000)], ...] = Field(
+        (), description="The windows to compare, in trading days. Left out, only the portfolio's own runs."
+    )
+    mandates: tuple[MandateName, ...] = Field(
+        (),
+        description="The mandates to compare. Each is ranked apart. Left out, only the portfolio's own runs.",
+    )
+    measure: Annotated[MeasureName | None, BeforeValidator(_full_name)] = Field(
+        None, description="What ranks the candidates. Left out, it is realised risk."
+    )
+    cron: str | None = Field(
+        None,
+        description="When `serve` runs the comparison, as a cron schedule in UTC: `0 6 * * 6` is Saturdays "
+        "at 06:00.",
+    )
 
     @field_validator("cron")
     @classmethod

@@ -36,14 +36,40 @@ _MOST_GUARDED_TURNOVER = 4.0
 class PortfolioConfig(Strategy, RiskSettings):
     """A strategy, and how it is run with real money."""
 
-    tickers: tuple[str, ...] | FileSetting | None = None
-    calendar: CalendarName = "XNYS"
-    guards: Guards = Guards()
-    require_approval: bool = False
-    separate_approver: bool = Field(False, description="Whoever asked for a decision cannot approve it.")
-    proposal_days: int = Field(3, ge=1, le=60)
-    orders: OrderSettings = OrderSettings()
-    compare: CompareSettings | None = None
+    tickers: tuple[str, ...] | FileSetting | None = Field(
+        None,
+        description="The tickers that the portfolio may hold, as a list or a file. Left out, they are all "
+        "those that have prices, or those of fixed `weights`. Yahoo cannot list its own.",
+    )
+    calendar: CalendarName = Field(
+        "XNYS",
+        description="The exchange whose trading days count, by its code in exchange_calendars, or `24/7`. "
+        "Prices on other days count towards the next session. See docs/global.md#calendars.",
+    )
+    guards: Guards = Field(
+        Guards(),
+        description="Limits outside the optimiser. A decision that breaches one is held until a person "
+        "approves it. See docs/operation.md#manual-rebalances-and-approval.",
+    )
+    require_approval: bool = Field(
+        False, description="Holds every decision as a proposal until a person approves it."
+    )
+    separate_approver: bool = Field(
+        False, description="If true, whoever asked for a decision cannot approve it."
+    )
+    proposal_days: int = Field(
+        3, ge=1, le=60, description="A proposal expires this many trading days after its date."
+    )
+    orders: OrderSettings = Field(
+        OrderSettings(),
+        description="How targets are turned into orders, for every account that follows the portfolio. See "
+        "docs/orders.md.",
+    )
+    compare: CompareSettings | None = Field(
+        None,
+        description="Which candidates a comparison runs, what ranks them, and when it runs. See "
+        "docs/research.md#compare.",
+    )
 
     @field_validator("tickers", mode="before")
     @classmethod
@@ -136,21 +162,51 @@ _LivePortfolio = Annotated[PortfolioConfig, AfterValidator(lambda keys: keys.wit
 
 
 class Config(Settings):
-    """`sqlite` gives this configuration a database of its own, whatever the environment names.
-
-    `workers` and `dask_address` spread the daily run over local processes or a Dask cluster.
-    """
-
-    sqlite: SettingsPath | None = None
-    run_delay_minutes: int = Field(60, ge=1, le=600)
-    workers: int = Field(1, ge=1, le=MAX_PORTFOLIOS)
-    dask_address: str | None = None
-    prices: PriceSettings = Field(default_factory=PriceSettings)
-    portfolios: dict[str, _LivePortfolio] = Field(default_factory=dict, validate_default=True)
-    accounts: dict[str, AccountSettings] = Field(default_factory=dict, description="Accounts, by name.")
-    accounts_file: FileSetting | None = Field(None, description="A table of further accounts.")
+    sqlite: SettingsPath | None = Field(
+        None,
+        description="A SQLite file for this configuration alone. It overrides `REBALANCER_DATABASE_URL`.",
+    )
+    run_delay_minutes: int = Field(
+        60,
+        ge=1,
+        le=600,
+        description="How many minutes after an exchange's regular close its daily job starts.",
+    )
+    workers: int = Field(
+        1,
+        ge=1,
+        le=MAX_PORTFOLIOS,
+        description="How many processes share the portfolios of the daily run. See "
+        "docs/operation.md#many-portfolios.",
+    )
+    dask_address: str | None = Field(
+        None,
+        description="The address of a Dask scheduler, whose workers then share the portfolios in place of "
+        "local processes.",
+    )
+    prices: PriceSettings = Field(
+        default_factory=PriceSettings,
+        description="Where prices come from, for all portfolios. See docs/prices.md.",
+    )
+    portfolios: dict[str, _LivePortfolio] = Field(
+        default_factory=dict,
+        validate_default=True,
+        description="The portfolios, each in a table under its name. There may be up to 500.",
+    )
+    accounts: dict[str, AccountSettings] = Field(
+        default_factory=dict,
+        description="The accounts that follow the portfolios with real money, each in a table under its "
+        "name. See docs/accounts.md#declaring-accounts.",
+    )
+    accounts_file: FileSetting | None = Field(
+        None,
+        description="A file of further accounts, with a row for each and a column for each key. See "
+        "docs/accounts.md#declaring-accounts.",
+    )
     notifications: Annotated[dict[str, Receiver], BeforeValidator(refuse_addresses)] = Field(
-        default_factory=dict, description="Who is told of targets, proposals and failures, by name."
+        default_factory=dict,
+        description="Who is told of targets, proposals and failures, each in a table under a name. See "
+        "docs/notifications.md.",
     )
 
     @field_validator("portfolios", mode="before")

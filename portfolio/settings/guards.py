@@ -13,13 +13,28 @@ _LEEWAY = 1.05
 
 
 class Guards(Settings):
-    """`max_turnover` is summed over the decisions published in the last `turnover_days` trading days."""
-
-    max_turnover: float | None = Field(None, gt=0)
-    turnover_days: int = Field(21, ge=1, le=2520)
-    max_position: float | None = Field(None, gt=0)
-    max_gross: float | None = Field(None, gt=0)
-    max_forecast_risk: float | None = Field(None, gt=0)
+    max_turnover: float | None = Field(
+        None,
+        gt=0,
+        description="The most one-way turnover, as a fraction of the portfolio, summed over the decisions "
+        "published in the last `turnover_days`.",
+    )
+    turnover_days: int = Field(
+        21, ge=1, le=2520, description="The trading days over which the guard `max_turnover` sums."
+    )
+    max_position: float | None = Field(
+        None,
+        gt=0,
+        description="The largest size of a position, long or short, as a fraction of the portfolio.",
+    )
+    max_gross: float | None = Field(
+        None,
+        gt=0,
+        description="The most that longs and shorts may add up to, as a multiple of the portfolio's value.",
+    )
+    max_forecast_risk: float | None = Field(
+        None, gt=0, description="The most forecast risk, as a yearly fraction."
+    )
 
     def breaches(self, targets: Vector, forecast_risk: float, period_turnover: float) -> list[str]:
         unknown = self.max_forecast_risk is not None and np.isnan(forecast_risk)

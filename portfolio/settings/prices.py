@@ -22,11 +22,30 @@ else:
 
 
 class PriceSettings(_SourceKeys):
-    source: SourceChoice = Field(default_factory=lambda: SourceChoice.parse(DEFAULT_SOURCE))
-    market: str | IndexFile | None = None
-    actions: FileSetting | None = None
-    instruments: FileSetting | None = None
-    fx: Literal["yahoo"] | FileSetting | None = None
+    source: SourceChoice = Field(
+        default_factory=lambda: SourceChoice.parse(DEFAULT_SOURCE),
+        description="Where prices come from: Yahoo, your files, a simulated market or your own function. "
+        "See docs/prices.md#sources.",
+    )
+    market: str | IndexFile | None = Field(
+        None,
+        description="The index that betas are measured against: a ticker of the source, or a table that "
+        "names a file. Left out, it is the portfolio's tickers in equal weights.",
+    )
+    actions: FileSetting | None = Field(
+        None,
+        description="A file of splits, spin-offs, renames, mergers and write-offs. See "
+        "docs/corporate-actions.md.",
+    )
+    instruments: FileSetting | None = Field(
+        None,
+        description="A file of each ticker's currency, calendar and kind. See docs/files.md#instruments.",
+    )
+    fx: Literal["yahoo"] | FileSetting | None = Field(
+        None,
+        description="A file of daily exchange rates, or `yahoo` to fetch them. See "
+        "docs/files.md#exchange-rates.",
+    )
 
     @cached_property
     def feed(self) -> Feed:

@@ -27,8 +27,14 @@ class RiskSettings(Settings):
     shocks: dict[str, Shock] = Field(
         default_factory=dict,
         max_length=100,
-        description="Scenarios by name, each with the returns of tickers, groups, factors or currencies.",
+        description="Scenarios for reports on risk, by name. Each gives the returns of tickers, groups, "
+        "factors or currencies, as fractions. Left out, the market falls 10%. See "
+        "docs/risk.md#shocks.",
     )
     sale_volume_share: float | None = Field(
-        None, gt=0, le=1, description="The share of a day's traded value that days to sell reckon with."
+        None,
+        gt=0,
+        le=1,
+        description="The fraction of a day's traded value that you could sell each day, for the days that "
+        "closing the positions would take. See docs/risk.md#days-to-sell.",
     )

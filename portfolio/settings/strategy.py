@@ -29,29 +29,85 @@ if TYPE_CHECKING:
     _TableKeys = Settings
 else:
     _TableKeys = create_model(
-        "Tables", __base__=Settings, **{key: (kind.setting | None, None) for key, kind in KINDS.items()}
+        "Tables",
+        __base__=Settings,
+        **{
+            key: (kind.setting | None, Field(None, description=kind.description))
+            for key, kind in KINDS.items()
+        },
     )
 
 
 class Strategy(AllocationSettings, Timing, _TableKeys):
-    """Windows and histories are counted in trading days."""
+    estimator: Estimator = Field(
+        default_factory=lambda: Estimator.parse(DEFAULT_ESTIMATOR),
+        description="How the covariance of returns is estimated: a name, or a table of `name` and its "
+        "options. See docs/estimators.md.",
+    )
+    window: int = Field(
+        DEFAULT_WINDOW,
+        ge=10,
+        le=25_000,
+        description="How many trading days of returns each decision estimates from.",
+    )
+    expanding: bool = Field(
+        False,
+        description="Estimates from all history. `window` then only sets the day on which a backtest starts.",
+    )
+    min_history: int | None = Field(
+        None,
+        ge=10,
+        description="The fewest daily returns in the window that make a ticker eligible. Left out, it is "
+        "80% of the days on offer, and at most 252. See "
+        "docs/configuration.md#which-tickers-can-be-held.",
+    )
+    max_unpriced: float = Field(
+        0.25,
+        ge=0,
+        le=1,
+        description="A rebalance waits while more than this fraction of the tickers, or of the positions, "
+        "lacks a good price. One ticker alone never blocks it.",
+    )
 
-    estimator: Estimator = Field(default_factory=lambda: Estimator.parse(DEFAULT_ESTIMATOR))
-    window: int = Field(DEFAULT_WINDOW, ge=10, le=25_000)
-    expanding: bool = False
-    min_history: int | None = Field(None, ge=10)
-    max_unpriced: float = Field(0.25, ge=0, le=1)
+    most_liquid: int | None = Field(
+        None,
+        ge=1,
+        description="Keeps only this many tickers: those with the most traded value over the last "
+        "`liquidity_window` days. It needs volumes.",
+    )
+    liquidity_window: int = Field(
+        252, ge=1, le=2520, description="The trading days over which `most_liquid` sums traded value."
+    )
+    signal_max_age: MaxAge | None = Field(
+        None,
+        description="The trading days for which a value of `signals` stays good. Left out, the rhythm of "
+        "the file's updates sets it. See docs/signals.md#blanks-and-old-values.",
+    )
 
-    most_liquid: int | None = Field(None, ge=1)
-    liquidity_window: int = Field(252, ge=1, le=2520)
-    signal_max_age: MaxAge | None = None
+    benchmark_max_unpriced: float = Field(
+        0.0,
+        ge=0,
+        lt=1,
+        description="The fraction of the benchmark's weight that may lack prices. See docs/benchmark.md.",
+    )
 
-    benchmark_max_unpriced: float = Field(0.0, ge=0, lt=1)
+    bands: Bands | None = Field(
+        None,
+        description="Also rebalances when a weight closes outside a range around its target. See "
+        "docs/fixed-weights.md#bands.",
+    )
 
-    bands: Bands | None = None
-
-    base_currency: CurrencyCode | None = None
-    risk_free_rate: RiskFreeRate = 0.0
+    base_currency: CurrencyCode | None = Field(
+        None,
+        description="The currency in which everything is measured, such as `EUR`. Left out, all tickers "
+        "must be priced in one currency. See docs/global.md#currencies.",
+    )
+    risk_free_rate: RiskFreeRate = Field(
+        0.0,
+        description='What cash earns: a yearly fraction, a bill fund as `{ ticker = "BIL" }`, or a file of '
+        "rates by date. It is also taken off expected returns. See "
+        "docs/global.md#cash-and-bills.",
+    )
 
     @model_validator(mode="after")
     def _history_fits_the_window(self) -> Self:

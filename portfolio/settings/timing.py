@@ -24,15 +24,42 @@ def _valid_schedule(value: Any) -> Any:
 
 
 class Timing(Settings):
-    """All counts are in trading days."""
-
-    schedule: Annotated[int | str, BeforeValidator(_valid_schedule)] = "monthly"
-    schedule_day: Annotated[int | str, BeforeValidator(valid_day)] = "last"
-    schedule_month: Annotated[int | None, Field(ge=1, le=12), BeforeValidator(valid_month)] = None
-    execution_lag: int = Field(1, ge=0, le=20)
-    drift_trigger: float | None = Field(None, gt=0, lt=10)
-    risk_trigger: float | None = Field(None, gt=0, lt=5)
-    cooldown_days: int = Field(5, ge=1)
+    schedule: Annotated[int | str, BeforeValidator(_valid_schedule)] = Field(
+        "monthly",
+        description="How often the portfolio is rebalanced: a period, or a count of trading days since the "
+        "last decision. With `never`, only triggers and people rebalance.",
+    )
+    schedule_day: Annotated[int | str, BeforeValidator(valid_day)] = Field(
+        "last",
+        description="The day of the period: its `first` or `last` trading day, its nth such as 10, or a "
+        "weekday such as `monday`, `third friday` or `last friday`. A holiday gives way to the "
+        "next trading day, or to the period's last.",
+    )
+    schedule_month: Annotated[int | None, Field(ge=1, le=12), BeforeValidator(valid_month)] = Field(
+        None,
+        description="The month that the day lies in: 1 to 12 or a name for `yearly`, and 1 to 3 for "
+        "`quarterly`.",
+    )
+    execution_lag: int = Field(
+        1, ge=0, le=20, description="A decision takes effect at the close this many trading days later."
+    )
+    drift_trigger: float | None = Field(
+        None,
+        gt=0,
+        lt=10,
+        description="Also rebalances when drift passes this fraction. Drift is half the sum of the absolute "
+        "differences between the weights and their targets.",
+    )
+    risk_trigger: float | None = Field(
+        None,
+        gt=0,
+        lt=5,
+        description="Also rebalances when the risk realised over 21 trading days passes this yearly "
+        "fraction.",
+    )
+    cooldown_days: int = Field(
+        5, ge=1, description="The triggers and bands rest for this many trading days after any decision."
+    )
 
     @model_validator(mode="after")
     def _decisions_take_effect(self) -> Self:

@@ -42,7 +42,11 @@ class MaxTrackingError(Active):
     tracks: ClassVar[bool] = True
 
     max_tracking_error: float | None = Field(
-        default=None, ge=1e-4, le=0.5, description="The most forecast tracking error, as a yearly fraction."
+        default=None,
+        ge=1e-4,
+        le=0.5,
+        description="The most forecast tracking error against the `benchmark`, as a yearly fraction. See "
+        "docs/benchmark.md#limits-against-it.",
     )
 
     def rows(self, universe: Universe) -> Iterator[Row]:
@@ -73,7 +77,12 @@ class MaxActiveWeight(Active):
     watches_unheld: ClassVar[bool] = True
 
     max_active_weight: float | None = Field(
-        default=None, gt=0, lt=1, description="How far a ticker's weight may be from the benchmark's."
+        default=None,
+        gt=0,
+        lt=1,
+        description="How far a ticker's weight may be above or below its weight in the `benchmark`, as a "
+        "fraction of the portfolio. A member that is larger than this must be held. See "
+        "docs/benchmark.md#limits-against-it.",
     )
 
     def rows(self, universe: Universe) -> Iterator[Row]:
@@ -116,7 +125,10 @@ class ActiveGroupBounds(Active):
     watched_as: ClassVar[str | None] = "active_group"
 
     active_group_bounds: Annotated[dict[str, Interval], BeforeValidator(qualified)] = Field(
-        default_factory=dict, description="By group, [low, high] for its weight less the benchmark's."
+        default_factory=dict,
+        description="The range of a group's weight less its weight in the `benchmark`, as `{ Energy = "
+        "[-0.05, 0.05] }`. Members that you cannot hold count in the benchmark's weight. See "
+        "docs/benchmark.md#limits-against-it.",
     )
 
     def rows(self, universe: Universe) -> Iterator[Row]:

@@ -18,7 +18,11 @@ from portfolio.units import Vector
 class CurrencyBounds(Constraint):
     watched_as: ClassVar[str | None] = "currency"
 
-    currency_bounds: dict[CurrencyCode, Interval] = Field(default_factory=dict)
+    currency_bounds: dict[CurrencyCode, Interval] = Field(
+        default_factory=dict,
+        description="The range of the net weight of the tickers that are priced in a currency, as `{ EUR = "
+        "[0, 0.3] }`. See docs/global.md#currencies.",
+    )
 
     def rows(self, universe: Universe) -> Iterator[Row]:
         currencies = np.array(universe.currencies, dtype=object)

@@ -25,7 +25,11 @@ MOST_GROSS = 100.0
 class NetExposure(Constraint):
     watched_as: ClassVar[str | None] = "net"
 
-    net_band: Interval | None = None
+    net_band: Interval | None = Field(
+        None,
+        description="The range of the sum of the weights, in place of the mandate's 1 or 0. The rest is "
+        "cash. Minimum variance goes to the low end, and risk parity to the point nearest 1.",
+    )
 
     @property
     def in_force(self) -> bool:
@@ -65,7 +69,13 @@ class NetExposure(Constraint):
 class GrossExposure(Constraint):
     watched_as: ClassVar[str | None] = "gross"
 
-    max_gross: Unbounded | None = Field(default=None, gt=0)
+    max_gross: Unbounded | None = Field(
+        default=None,
+        gt=0,
+        description="The most that longs and shorts may add up to, as a multiple of the portfolio's value: "
+        "1.6 is 130/30, and `inf` is no cap. Left out, the mandate sets it. See "
+        "docs/allocation.md#mandates.",
+    )
 
     @property
     def in_force(self) -> bool:
@@ -99,7 +109,11 @@ class GrossExposure(Constraint):
 class Beta(Constraint):
     watched_as: ClassVar[str | None] = "beta"
 
-    beta_band: Interval | None = None
+    beta_band: Interval | None = Field(
+        None,
+        description="The range of the portfolio's beta to the market. It replaces the 0 of a neutral "
+        "mandate.",
+    )
 
     @property
     def in_force(self) -> bool:

@@ -29,7 +29,12 @@ class ExposureBounds(Constraint):
 
     watched_as: ClassVar[str | None] = "exposure"
 
-    exposure_bounds: dict[str, Interval] = Field(default_factory=dict)
+    exposure_bounds: dict[str, Interval] = Field(
+        default_factory=dict,
+        description="The range of the exposure to a style or to a characteristic of your own, as `{ "
+        "momentum = [-0.1, 0.1] }`. A style counts in standard deviations, and your own in the "
+        "units that you gave. See docs/factors.md#limits-on-exposures.",
+    )
 
     def rows(self, universe: Universe) -> Iterator[Row]:
         for name, values in self._characteristics(universe).items():
@@ -85,7 +90,11 @@ class GroupNeutral(Constraint):
 
     watched_as: ClassVar[str | None] = "group"
 
-    group_neutral: bool | str | tuple[str, ...] = False
+    group_neutral: bool | str | tuple[str, ...] = Field(
+        False,
+        description="Takes away every bet on a group. Give true for the first grouping, or name the "
+        "groupings. See docs/factors.md#limits-on-exposures.",
+    )
 
     def rows(self, universe: Universe) -> Iterator[Row]:
         for shares, _, members in self._shares(universe):

@@ -18,7 +18,11 @@ from portfolio.validation import suggest
 class GroupBounds(Constraint):
     watched_as: ClassVar[str | None] = "group"
 
-    group_bounds: Annotated[dict[str, Interval], BeforeValidator(qualified)] = Field(default_factory=dict)
+    group_bounds: Annotated[dict[str, Interval], BeforeValidator(qualified)] = Field(
+        default_factory=dict,
+        description="The range of the net weight of a sector, a country or another group, as `{ Energy = "
+        "[0, 0.1] }`. See docs/groups.md.",
+    )
 
     def rows(self, universe: Universe) -> Iterator[Row]:
         for group, (name, ends) in self._bounds(universe).items():

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
-from pydantic import BeforeValidator, FiniteFloat, ValidationInfo, model_validator
+from pydantic import BeforeValidator, Field, FiniteFloat, ValidationInfo, model_validator
 
 from portfolio.allocation.constraints.constraint import Constraint, unit_of
 from portfolio.allocation.feature import Unbounded
@@ -23,10 +23,12 @@ from portfolio.wording import first_few
 class Coefficients(Settings):
     """low ≤ Σ coefficient · the weight of its ticker or group ≤ high."""
 
-    coefficients: Annotated[dict[str, FiniteFloat], BeforeValidator(qualified)]
-    low: Unbounded = -math.inf
-    high: Unbounded = math.inf
-    name: str = ""
+    coefficients: Annotated[dict[str, FiniteFloat], BeforeValidator(qualified)] = Field(
+        description="The number by which the weight of each ticker or group is multiplied in the sum."
+    )
+    low: Unbounded = Field(-math.inf, description="The least that the sum may be.")
+    high: Unbounded = Field(math.inf, description="The most that the sum may be.")
+    name: str = Field("", description="What decisions and messages call this limit.")
 
     @model_validator(mode="after")
     def _limits_something(self) -> Self:
@@ -56,7 +58,11 @@ class LinearConstraints(Constraint):
     linear_constraints: Annotated[
         tuple[Annotated[str | Coefficients, BeforeValidator(_text_or_table)], ...],
         BeforeValidator(_one_or_several),
-    ] = ()
+    ] = Field(
+        (),
+        description='Limits on sums of the weights of tickers and groups, such as `["Equity <= 2 * '
+        'Bonds"]`. See docs/groups.md#linear-constraints.',
+    )
 
     def rows(self, universe: Universe) -> Iterator[Row]:
         for name, inequality in self._inequalities:

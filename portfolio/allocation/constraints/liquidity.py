@@ -20,7 +20,14 @@ if TYPE_CHECKING:
 class MaxTradeShare(Constraint):
     """It outranks every other limit: see `allocation.gradual`."""
 
-    max_trade_volume_share: float | None = Field(default=None, gt=0, le=1)
+    max_trade_volume_share: float | None = Field(
+        default=None,
+        gt=0,
+        le=1,
+        description="The largest trade of one rebalance, as a fraction of the value that the ticker trades "
+        "in a day: 0.05 is 5% of a day's volume. It needs `capital`. See "
+        "docs/costs.md#caps-by-volume.",
+    )
 
     def largest_trades(self, day_volumes: Vector | None) -> Vector:
         assert self.max_trade_volume_share is not None
@@ -44,9 +51,13 @@ class MaxTradeShare(Constraint):
 
 
 class MaxPositionShare(Constraint):
-    """Above 1, a position may be several days' volume."""
-
-    max_position_volume_share: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+    max_position_volume_share: float | None = Field(
+        default=None,
+        gt=0,
+        allow_inf_nan=False,
+        description="The largest position, long or short, as a multiple of the value that the ticker trades "
+        "in a day: 2 is two days' volume. It needs `capital`. See docs/costs.md#caps-by-volume.",
+    )
 
     def rows(self, universe: Universe) -> Iterator[Row]:
         most = self._largest(universe)

@@ -38,7 +38,12 @@ class MandateSizes(Constraint):
 class MaxWeight(Constraint):
     watched_as: ClassVar[str | None] = "position"
 
-    max_weight: float | None = Field(default=None, gt=0, le=1)
+    max_weight: float | None = Field(
+        default=None,
+        gt=0,
+        le=1,
+        description="The largest size of a position, long or short, as a fraction of the portfolio.",
+    )
 
     def rows(self, universe: Universe) -> Iterator[Row]:
         assert self.max_weight is not None
@@ -54,7 +59,11 @@ class TickerBounds(Constraint):
     watched_as: ClassVar[str | None] = "position"
     ticker_keys: ClassVar[tuple[str, ...]] = ("bounds",)
 
-    bounds: dict[str, Interval] = Field(default_factory=dict)
+    bounds: dict[str, Interval] = Field(
+        default_factory=dict,
+        description="The range of a ticker's weight, as `{ AAPL = [0.01, 0.05] }`. It holds on the days "
+        "when the ticker is eligible.",
+    )
 
     def rows(self, universe: Universe) -> Iterator[Row]:
         yield Box("bounds", *np.array([self.bounds.get(ticker, ANY) for ticker in universe.tickers]).T)
@@ -82,7 +91,7 @@ class NoShort(Constraint):
     watched_as: ClassVar[str | None] = "position"
     ticker_keys: ClassVar[tuple[str, ...]] = ("no_short",)
 
-    no_short: tuple[str, ...] = ()
+    no_short: tuple[str, ...] = Field((), description="The tickers that must not be sold short.")
 
     def rows(self, universe: Universe) -> Iterator[Row]:
         listed = set(self.no_short)
@@ -101,7 +110,12 @@ class NoShort(Constraint):
 
 
 class MaxHoldings(Constraint):
-    max_holdings: int | None = Field(default=None, ge=1, lt=2**31)
+    max_holdings: int | None = Field(
+        default=None,
+        ge=1,
+        lt=2**31,
+        description="The largest number of positions. See docs/allocation.md#either-or-limits.",
+    )
 
     def rows(self, universe: Universe) -> Iterator[Row]:
         assert self.max_holdings is not None

@@ -17,7 +17,13 @@ from portfolio.units import Vector
 class RiskTarget(Constraint):
     waived_by: ClassVar[str | None] = RISK_TARGET_MISSED
 
-    risk_target: float | None = Field(default=None, gt=0, le=1)
+    risk_target: float | None = Field(
+        default=None,
+        gt=0,
+        le=1,
+        description="The most forecast risk, as a yearly fraction. Above it the portfolio holds cash. Only "
+        "the objective `max_return` also scales up to it. See docs/allocation.md#limits.",
+    )
 
     @property
     def needs(self) -> frozenset[Need]:

@@ -23,7 +23,13 @@ _ROUNDING = 1e-8
 
 
 class MinPosition(Constraint):
-    min_position: float | None = Field(default=None, gt=0, le=0.5)
+    min_position: float | None = Field(
+        default=None,
+        gt=0,
+        le=0.5,
+        description="The least size of a position, long or short, as a fraction of the portfolio. A smaller "
+        "one is closed or raised. See docs/allocation.md#either-or-limits.",
+    )
 
     def rows(self, universe: Universe) -> Iterator[Row]:
         assert self.min_position is not None
@@ -50,10 +56,15 @@ class Ucits(Constraint):
 
     watched_as: ClassVar[str | None] = "ucits"
 
-    ucits: bool = Field(default=False, description="Keep to the 5/10/40 rule.")
+    ucits: bool = Field(
+        default=False,
+        description="Keeps to the 5/10/40 rule: no issuer is over 10%, and those over 5% total at most 40%. "
+        "See docs/allocation.md#either-or-limits.",
+    )
     issuers: str | None = Field(
         default=None,
-        description="The grouping that names issuers, whose tickers `ucits` counts together.",
+        description="For `ucits`, the grouping that says which tickers share an issuer. Left out, each "
+        "ticker is its own issuer.",
     )
 
     def rows(self, universe: Universe) -> Iterator[Row]:

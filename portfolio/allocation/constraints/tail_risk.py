@@ -17,8 +17,18 @@ from portfolio.units import Vector
 class MaxCvar(Constraint):
     reads_returns: ClassVar[bool] = True
 
-    max_cvar: float | None = Field(default=None, gt=0, le=0.25)
-    confidence: Confidence = DEFAULT_CONFIDENCE
+    max_cvar: float | None = Field(
+        default=None,
+        gt=0,
+        le=0.25,
+        description="The most that the portfolio may lose, on average, on the worst days of the window, as "
+        "a daily fraction. See docs/downside.md#a-limit-on-cvar.",
+    )
+    confidence: Confidence = Field(
+        DEFAULT_CONFIDENCE,
+        description="Which days count as the worst, for `max_cvar`, `min_cvar` and `min_cdar`: at 0.95 they "
+        "are the worst 5%. See docs/downside.md.",
+    )
 
     @property
     def in_force(self) -> bool:

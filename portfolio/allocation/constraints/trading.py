@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import ClassVar
 
 import numpy as np
+from pydantic import Field
 
 from portfolio.allocation.constraints.constraint import Constraint, require_known
 from portfolio.allocation.feature import NonNegative
@@ -21,7 +22,11 @@ class Locks(Constraint):
     ticker_keys: ClassVar[tuple[str, ...]] = ("do_not_trade",)
     limit: ClassVar[str] = "locked positions"
 
-    do_not_trade: tuple[str, ...] = ()
+    do_not_trade: tuple[str, ...] = Field(
+        (),
+        description="The tickers that keep the weight they have drifted to, even outside a limit on single "
+        "positions.",
+    )
 
     @property
     def in_force(self) -> bool:
@@ -40,11 +45,14 @@ class Locks(Constraint):
 
 
 class MaxTurnover(Constraint):
-    """The first purchase from cash is exempt."""
-
     waived_by: ClassVar[str | None] = TURNOVER_CAP_EXCEEDED
 
-    max_turnover: NonNegative | None = None
+    max_turnover: NonNegative | None = Field(
+        None,
+        description="The most one-way turnover of a rebalance, as a fraction of the portfolio. It counts "
+        "from the drifted weights, and includes sales of tickers that left the universe. The "
+        "first purchase is exempt.",
+    )
 
     def rows(self, universe: Universe) -> Iterator[Row]:
         if self.max_turnover is not None and not universe.first_purchase:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import ClassVar, Literal
 
 import numpy as np
+from pydantic import Field
 from scipy.linalg.blas import daxpy, ddot, dscal
 
 from portfolio.allocation.feature import Need
@@ -25,7 +26,11 @@ _LEAST_SIZE = 1e-6
 class HierarchicalRiskParity(Parity):
     takes_singular: ClassVar[bool] = True
 
-    linkage: Linkage = "ward"
+    linkage: Linkage = Field(
+        "ward",
+        description="For `hrp`, how the distance between two clusters of tickers is measured. See "
+        "docs/spreading-risk.md#hierarchical-risk-parity.",
+    )
 
     @property
     def needs(self) -> frozenset[Need]:

@@ -55,7 +55,11 @@ class EqualWeight(Parity):
 
 
 class RiskParity(Parity):
-    risk_budgets: Annotated[dict[str, _Share], BeforeValidator(qualified)] = Field(default_factory=dict)
+    risk_budgets: Annotated[dict[str, _Share], BeforeValidator(qualified)] = Field(
+        default_factory=dict,
+        description="For `risk_parity`, the share of risk that each ticker or group should carry. Left out, "
+        "all tickers carry the same. See docs/spreading-risk.md#risk-parity.",
+    )
 
     @property
     def needs(self) -> frozenset[Need]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
+from pydantic import Field
 
 from portfolio.allocation.feature import Need, Positive
 from portfolio.allocation.limits import Limits
@@ -27,7 +28,11 @@ class MinVariance(Method):
         "turnover_penalty": "max_turnover goes with every objective",
     }
 
-    penalty: Penalty | None = None
+    penalty: Penalty | None = Field(
+        None,
+        description="For `min_variance` and `mean_variance`, a term that pulls weights towards zero, to "
+        "hold fewer tickers or to spread the weights. See docs/allocation.md#penalties.",
+    )
 
     @property
     def needs(self) -> frozenset[Need]:

@@ -9,12 +9,23 @@ from portfolio.validation import Settings
 
 
 class Penalty(Settings):
-    """A term that pulls weights towards zero. `strength` is a multiple of the average asset's variance."""
+    """A term that pulls weights towards zero."""
 
-    name: Literal["l1", "l2", "lq", "log"]
-    strength: float | Literal["auto"] = "auto"
-    q: float = Field(default=0.5, gt=0, lt=1)
-    phi: float = Field(default=0.01, gt=0, lt=1)
+    name: Literal["l1", "l2", "lq", "log"] = Field(
+        description="The penalty's shape. `l1` gives fewer shorts, `l2` spreads the weights, and `lq` and "
+        "`log` give few positions."
+    )
+    strength: float | Literal["auto"] = Field(
+        "auto",
+        description="How strong it is, as a multiple of the average ticker's variance. With `auto`, it is "
+        "chosen on held-out days.",
+    )
+    q: float = Field(
+        default=0.5, gt=0, lt=1, description="The power of `lq`. A lower one favours fewer positions."
+    )
+    phi: float = Field(
+        default=0.01, gt=0, lt=1, description="The weight, as a fraction, below which `log` is nearly linear."
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -28,7 +28,13 @@ class Equilibrium(ExpectedReturns):
 
     needs: ClassVar[frozenset[Need]] = frozenset({Need.BENCHMARK})
 
-    market_risk_aversion: float = Field(2.5, gt=0, le=100)
+    market_risk_aversion: float = Field(
+        2.5,
+        gt=0,
+        le=100,
+        description="The market's yearly excess return over its variance, which sets the level of "
+        "equilibrium returns. See docs/views.md#equilibrium.",
+    )
 
     @property
     def matching_risk_aversion(self) -> float:
@@ -50,7 +56,13 @@ class BlackLitterman(Equilibrium):
     by 1 + `tau` here, so that a portfolio without views is the benchmark and not a share of it.
     """
 
-    tau: float = Field(0.05, ge=0, le=1)
+    tau: float = Field(
+        0.05,
+        ge=0,
+        le=1,
+        description="How uncertain equilibrium returns are, as a share of the covariance, when `views` are "
+        "blended in. See docs/views.md.",
+    )
 
     def forecast(self, universe: "Universe") -> ReturnsForecast:
         benchmark, cash, year = universe.against, universe.daily_risk_free, universe.year_days

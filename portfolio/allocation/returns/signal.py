@@ -5,6 +5,7 @@ from itertools import compress
 from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
+from pydantic import Field
 
 from portfolio.allocation.returns.forecast import ExpectedReturns, ReturnsForecast
 from portfolio.errors import DataError, InputError
@@ -31,8 +32,16 @@ class Signal(ExpectedReturns):
 
     needs_signals: ClassVar[bool] = True
 
-    signal_kind: SignalKind = "return"
-    information_coefficient: Coefficient = 0.05
+    signal_kind: SignalKind = Field(
+        "return",
+        description="What the values of `signals` are: a `return` is a yearly total return as a fraction, "
+        "and a `score` only ranks the tickers. See docs/signals.md.",
+    )
+    information_coefficient: Coefficient = Field(
+        0.05,
+        description="The correlation that you expect between scores and later returns. It turns a score "
+        "into an expected return. See docs/signals.md.",
+    )
 
     def is_score(self, terms: SignalTerms) -> bool:
         return (terms.signal_kind or self.signal_kind) == "score"

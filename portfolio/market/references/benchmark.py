@@ -14,6 +14,11 @@ from portfolio.market.references.weights import DatedWeights
 class BenchmarkWeights(DatedWeights):
     """Only proportions count, so fractions, percentages and market values all do."""
 
+    description = (
+        "The weights to be measured against, by ticker, or a file of them, which may be dated. "
+        "See docs/benchmark.md."
+    )
+
     def __post_init__(self) -> None:
         values = np.nan_to_num(self.frame.to_numpy())
         for row, column in np.argwhere(values < 0)[:1]:

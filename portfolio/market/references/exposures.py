@@ -98,6 +98,7 @@ class Characteristic(TickerNumbers):
 
 @dataclass(frozen=True, eq=False)
 class MarketCaps(Characteristic):
+    description = "Each ticker's market value, which gives the style `size`. See docs/factors.md#the-factors."
     header = "(market|mkt|m)(cap(itali[sz]ation)?|val(ue)?)s?|caps?|size"
 
     @property
@@ -122,6 +123,10 @@ def _file_or_files(value: Any, info: ValidationInfo) -> Any:
 class Exposures(Reference):
     by_name: Mapping[str, Characteristic]
 
+    description = (
+        "Your own characteristics of the tickers, such as value or duration: one file, or a "
+        "file for each by name. See docs/factors.md#your-own-exposures."
+    )
     setting = Annotated[FileSetting | dict[str, FileSetting], BeforeValidator(_file_or_files)]
     table_types = pd.DataFrame | Mapping
     layout = "a DataFrame with a row for each date and ticker, or a table for each name"

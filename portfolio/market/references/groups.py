@@ -46,6 +46,10 @@ class Groups(Reference):
     first_leads: bool = False
     knows_every_group: bool = True
 
+    description = (
+        "A file of each ticker's sector, country or other groups, or a list of such files. See "
+        "docs/groups.md."
+    )
     setting = Annotated[FileSetting | tuple[FileSetting, ...], BeforeValidator(_one_or_several)]
     table_types = _TABLES | list | tuple
     layout = "a mapping of ticker to group"

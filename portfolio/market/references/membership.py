@@ -24,6 +24,11 @@ class Membership(Reference):
 
     spells: pd.DataFrame
 
+    description = (
+        "A file of ticker, start and end, for a universe that changes. A ticker belongs from "
+        "its start until the day before its end. See "
+        "docs/configuration.md#which-tickers-can-be-held."
+    )
     layout = "a DataFrame with the columns ticker, start and end"
     format_keys = (*DATE_KEYS, "start_column", "end_column")
 

@@ -24,11 +24,22 @@ _LAYOUT = "a path, a DataFrame of dates by tickers, or several of those by name"
 class SignalTerms(Settings):
     """How one signal counts. What is None is taken from the portfolio's key of the same name."""
 
-    weight: float = Field(1.0, allow_inf_nan=False)
-    required: bool = False
-    signal_kind: SignalKind | None = None
-    information_coefficient: Coefficient | None = None
-    signal_max_age: MaxAge | None = None
+    weight: float = Field(
+        1.0,
+        allow_inf_nan=False,
+        description="Its share of the blend. A negative weight turns a score round. At 0 the signal is "
+        "reported on, but not traded.",
+    )
+    required: bool = Field(False, description="If true, a ticker that lacks this signal is not eligible.")
+    signal_kind: SignalKind | None = Field(
+        None, description="Replaces the portfolio's `signal_kind` for this signal."
+    )
+    information_coefficient: Coefficient | None = Field(
+        None, description="Replaces the portfolio's `information_coefficient` for this signal."
+    )
+    signal_max_age: MaxAge | None = Field(
+        None, description="Replaces the portfolio's `signal_max_age` for this signal, in trading days."
+    )
 
     def max_age(self, portfolios: int | None) -> int | None:
         return portfolios if self.signal_max_age is None else self.signal_max_age
@@ -49,7 +60,9 @@ class _Given:
 class NamedSignal(FileFormat, SignalTerms):
     """In Python, a table stands in `frame` or in `path`."""
 
-    path: SettingsPath | None = None
+    path: SettingsPath | None = Field(
+        None, description="The signal's file. Signals that share a file are the columns of their names."
+    )
     _given: _Given | None = None
 
     @model_validator(mode="wrap")

@@ -20,7 +20,7 @@ DATED_TABLE_KEYS = ("layout", "date_column", *DATE_KEYS)
 class Reference:
     """The table that a portfolio gives under `key`.
 
-    setting: the type of the key in the configuration.
+    setting, description: the type of the key in the configuration, and what the reference says of it.
     table_types, layout: what Python may pass in place of that, and the same in words. Without `layout`,
     any other value is left to `setting`.
     format_keys: those that its file has a use for, beside the ones that every file takes.
@@ -29,6 +29,7 @@ class Reference:
     key: str
 
     setting: ClassVar[Any] = FileSetting
+    description: ClassVar[str] = ""
     table_types: ClassVar[Any] = pd.DataFrame
     layout: ClassVar[str] = "a DataFrame"
     format_keys: ClassVar[tuple[str, ...]] = ()

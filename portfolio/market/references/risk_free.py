@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import Annotated, Any, Self
 
 import pandas as pd
-from pydantic import BeforeValidator, StringConstraints, ValidationInfo
+from pydantic import BeforeValidator, Field, StringConstraints, ValidationInfo
 
 from portfolio.errors import InputError
 from portfolio.files import FileSetting
@@ -18,7 +18,9 @@ _LOWEST, _HIGHEST = -0.1, 1
 
 
 class BillFund(Settings):
-    ticker: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+    ticker: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)] = Field(
+        description="The fund of Treasury bills whose daily return cash earns, such as `BIL`."
+    )
 
 
 def _one_of_three(value: Any, info: ValidationInfo) -> Any:

@@ -41,6 +41,10 @@ class DatedSignal(NamedTuple):
 class Signals(Reference):
     each: tuple[DatedSignal, ...]
 
+    description = (
+        "A file of your own forecasts by date and ticker, or several by name, for "
+        '`expected_returns = "signal"`. See docs/signals.md.'
+    )
     setting = SignalsSetting
     layout = ""
     format_keys = (*DATED_TABLE_KEYS, "signal_column")

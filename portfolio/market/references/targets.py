@@ -24,6 +24,10 @@ def is_cash(name: str) -> bool:
 class TargetWeights(DatedWeights):
     """An entry CASH states the cash, unless the prices have a ticker of that name."""
 
+    description = (
+        "For the objective `fixed`, the target weights as fractions by ticker, or a file of "
+        "them, which may be dated. See docs/fixed-weights.md."
+    )
     is_strict = True
 
     def to_buy(self, priced: Callable[[], Collection[str]]) -> list[str]:

@@ -142,6 +142,10 @@ class BorrowingFees(BasisPoints):
 class Shortable(TradingTerms):
     """1 where a ticker can be borrowed, and 0 where it cannot."""
 
+    description = (
+        "By ticker, 1 where it can be borrowed and 0 where it cannot. Left out, all can. See "
+        "docs/costs.md#tables-of-rates."
+    )
     setting = Annotated[FileOrNumbers, BeforeValidator(_as_ones)]
     header = r"shortable|borrowable|available"
 

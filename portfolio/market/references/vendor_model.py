@@ -39,15 +39,21 @@ def daily_variance_per_unit(units: str, year_days: int) -> float:
 
 
 class StatedUnits(Settings):
-    units: Units = Field(description="The period and scale of the vendor's numbers.")
-    specific_risk_units: Units | None = Field(None, description="Those of specific_risk, if they differ.")
+    units: Units = Field(
+        description="The period of the vendor's numbers, with `_percent` if 20% is written as 20 and its "
+        "variance as 400."
+    )
+    specific_risk_units: Units | None = Field(
+        None, description="The units of `specific_risk`, if they differ from `units`."
+    )
 
 
 class VendorFiles(StatedUnits):
-    exposures: FileSetting = Field(description="Each ticker's exposures to the factors, by date.")
-    factor_covariance: FileSetting = Field(description="The factors' covariances, by date.")
+    exposures: FileSetting = Field(description="A file of each ticker's exposures to the factors, by date.")
+    factor_covariance: FileSetting = Field(description="A file of the factors' covariances, by date.")
     specific_risk: FileSetting = Field(
-        description="Each ticker's volatility apart from the factors, by date."
+        description="A file of each ticker's volatility apart from the factors, by date. It is not a "
+        "variance."
     )
 
 
@@ -89,6 +95,10 @@ class VendorModel(Reference):
     specific_risk: TickerNumbers
     stated: StatedUnits
 
+    description = (
+        "A vendor's factor model, which the estimator `factor` uses in place of fitting its "
+        "own. See docs/factors.md#a-vendors-model."
+    )
     setting = VendorFiles
     table_types = Mapping
     layout = "a mapping of exposures, factor_covariance, specific_risk and units"

@@ -32,6 +32,10 @@ def _file_or_views(value: Any, info: ValidationInfo) -> Any:
 class Views(Reference):
     views: tuple[View, ...]
 
+    description = (
+        "Your views on returns, as a list or a file, for `expected_returns = "
+        '"black_litterman"`. See docs/views.md.'
+    )
     setting = Annotated[FileSetting | tuple[View, ...], BeforeValidator(_file_or_views)]
     layout = ""
     format_keys = DATE_KEYS

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar
 
-from pydantic import StringConstraints
+from pydantic import Field, StringConstraints
 
 from portfolio.errors import InputError
 from portfolio.files import FileFormat, FileSetting, read_quotes, read_volume
@@ -22,8 +22,16 @@ Content = TypeVar("Content")
 class Files(Source, FileFormat):
     lists_tickers: ClassVar[bool] = True
 
-    path: SettingsPath | None = None
-    volume: FileSetting | None = None
+    path: SettingsPath | None = Field(
+        None,
+        description="For the source `files`: a file of prices, or a folder with one file for each ticker. "
+        "See docs/files.md.",
+    )
+    volume: FileSetting | None = Field(
+        None,
+        description="For the source `files`: the shares traded each day, with a column for each ticker, on "
+        "the same split basis as the prices.",
+    )
 
     @property
     def has_share_prices(self) -> bool:
@@ -66,7 +74,10 @@ class Files(Source, FileFormat):
 class IndexFile(FileSetting):
     """An index in a file of its own."""
 
-    ticker: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+    ticker: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)] = Field(
+        description="The index's name in the file. A file with a single series is used whatever it calls "
+        "that series."
+    )
 
     def fetch(self, since: date | None, until: date) -> Fetched:
         quotes = read_once(read_quotes, self.path, self)

@@ -15,9 +15,21 @@ class Simulation(Source):
     lists_tickers: ClassVar[bool] = True
     lists_splits: ClassVar[bool] = True
 
-    assets: int = Field(default=40, ge=1, le=MAX_ASSETS)
-    seed: int = Field(default=0, ge=0)
-    calendar: CalendarName = "XNYS"
+    assets: int = Field(
+        default=40,
+        ge=1,
+        le=MAX_ASSETS,
+        description="For the source `simulated`: how many stocks the market has.",
+    )
+    seed: int = Field(
+        default=0,
+        ge=0,
+        description="For the source `simulated`: the seed of its random numbers. The same seed gives the "
+        "same prices.",
+    )
+    calendar: CalendarName = Field(
+        "XNYS", description="For the source `simulated`: the exchange on whose days it trades."
+    )
 
     def tickers(self) -> list[str]:
         return simulated_tickers(self.assets)
