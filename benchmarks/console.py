@@ -4,6 +4,7 @@ python -m benchmarks.console [SQLite|Postgres]
 
 One portfolio is really run at each month's end, with an account. Its rows are then copied to the other 49.
 Times are over HTTP, from a newly started `rebalancer console`. The databases are temporary.
+`Processor` is the console's own time for a request, which other programs on the machine do not lengthen.
 """
 
 import os
@@ -17,6 +18,7 @@ from typing import Any
 import httpx
 import numpy as np
 import pandas as pd
+import psutil
 import pytest
 from sqlalchemy import func, insert, literal, select, text
 
@@ -94,30 +96,40 @@ def build(config: Path, database: Database) -> int:
     return decisions
 
 
-def milliseconds(client: httpx.Client, path: str) -> tuple[float, int]:
-    start = time.perf_counter()
-    answer = client.get(path)
-    assert answer.status_code in (200, 202), (path, answer.text)
-    return 1000 * (time.perf_counter() - start), answer.status_code
+class Timer:
+    def __init__(self, client: httpx.Client, server: psutil.Process) -> None:
+        self._client, self._server = client, server
+
+    def of_page(self, path: str) -> dict[str, float]:
+        """`Ready` is the work before the page first has its content, and not its progress."""
+        start, times, status = self._processor(), [], 202
+        while status == 202:
+            took, status = self._get(path)
+            times.append(took)
+            time.sleep(0.5 * (status == 202))
+        ready = self._processor()
+        later = [self._get(path)[0] for _ in range(REQUESTS)]
+        each = (self._processor() - ready) / REQUESTS
+        return _by_the_clock(times + later) | {"Processor": each, "Ready": ready - start}
+
+    def beside_a_rebalance(self, path: str) -> dict[str, float]:
+        sent = self._client.post("/actions/rebalance", data={"portfolio": NAMES[0], "reason": "A benchmark."})
+        times = [self._get(path)[0] for _ in range(REQUESTS)]
+        while self._client.get(sent.headers["location"]).status_code == 202:
+            pass
+        return _by_the_clock(times)
+
+    def _get(self, path: str) -> tuple[float, int]:
+        start = time.perf_counter()
+        answer = self._client.get(path)
+        assert answer.status_code in (200, 202), (path, answer.text)
+        return 1000 * (time.perf_counter() - start), answer.status_code
+
+    def _processor(self) -> float:
+        return 1000 * sum(self._server.cpu_times()[:2])
 
 
-def measure(client: httpx.Client, path: str) -> dict[str, float]:
-    """`Ready` is when the page first has its content, and not its progress."""
-    start, times, status = time.perf_counter(), [], 202
-    while status == 202:
-        took, status = milliseconds(client, path)
-        times.append(took)
-        time.sleep(0.25 * (status == 202))
-    ready = 1000 * (time.perf_counter() - start)
-    later = [milliseconds(client, path)[0] for _ in range(REQUESTS)]
-    return {"First": times[0], "Median": float(np.median(later)), "Worst": max(times + later), "Ready": ready}
-
-
-def beside_a_rebalance(client: httpx.Client, path: str) -> dict[str, float]:
-    sent = client.post("/actions/rebalance", data={"portfolio": NAMES[0], "reason": "A benchmark."})
-    times = [milliseconds(client, path)[0] for _ in range(REQUESTS)]
-    while client.get(sent.headers["location"]).status_code == 202:
-        pass
+def _by_the_clock(times: list[float]) -> dict[str, float]:
     return {"First": times[0], "Median": float(np.median(times)), "Worst": max(times)}
 
 
@@ -128,12 +140,13 @@ def time_pages(config: Path, database: Database, decision: int) -> pd.DataFrame:
     paths = [each.path + f"?ticker={ticker}" * (each.path == "/price") for each in READS]
     paths += ["/runs?failed=true", "/runs?portfolio={name}", "/audit?portfolio={name}"]
     with (
-        background([*COMMAND, "console", "--port", port, "--config", config], os.devnull),
+        background([*COMMAND, "console", "--port", port, "--config", config], os.devnull) as tether,
         httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=120) as client,
     ):
         wait_for(lambda: answers(f"http://127.0.0.1:{port}/login"), "the console")
-        rows = {path: measure(client, path.format(name=NAMES[0], decision=decision)) for path in paths}
-        rows["/portfolios/{name}, during a rebalance"] = beside_a_rebalance(client, f"/portfolios/{NAMES[1]}")
+        timer = Timer(client, psutil.Process(tether.pid).children()[0])
+        rows = {path: timer.of_page(path.format(name=NAMES[0], decision=decision)) for path in paths}
+        rows["/portfolios/{name}, during a rebalance"] = timer.beside_a_rebalance(f"/portfolios/{NAMES[1]}")
     return pd.DataFrame.from_dict(rows, "index").rename_axis("Page")
 
 

@@ -20,6 +20,7 @@ _RECENT = timedelta(days=7)
 class Concern(StrEnum):
     PROPOSAL = "proposal"
     FAILED_RUN = "failed run"
+    HELD_FETCH = "held fetch"
     MISSED_RUN = "missed run"
     ACCOUNT = "no orders"
     DOUBT = "doubt"
@@ -72,7 +73,9 @@ def _of_portfolio(status: PortfolioStatus) -> Iterator[Matter]:
         )
         yield Matter(Concern.PROPOSAL, " ".join([waiting, *proposal.breaches]), name, proposal.id)
     if status.last_run and status.last_run.failed:
-        yield Matter(Concern.FAILED_RUN, status.last_run.message, name)
+        yield Matter(
+            Concern.HELD_FETCH if status.held_fetch else Concern.FAILED_RUN, status.last_run.message, name
+        )
     for doubt in status.doubts:
         yield Matter(Concern.DOUBT, doubt.detail, name, ticker=doubt.ticker, day=doubt.day)
     if count := status.suspect_tickers:

@@ -70,9 +70,22 @@ def test_each_action_changes_nothing_until_confirmed_and_then_happens_once(conso
     orders = [(row["ticker"], row["side"], row["shares"]) for row in csv.DictReader(io.StringIO(done["csv"]))]
     assert orders == [("B", "buy", "60")]
     assert [order["order_id"] for order in console.get("/accounts/core/orders")["orders"]] == [
-        order["order_id"] for order in done["orders"]["orders"]
+        order["order_id"] for order in done["accounts"][0]["orders"]
     ]
     assert results["cancel-ruling"][0]["replaces"] == "correct 101"
+
+
+def test_holdings_that_do_not_reconcile_stop_the_orders(console):
+    console.do("import-holdings", account="core", file=upload("Symbol,Quantity\nA,60\nCASH,4000\n"))
+    effect = console.do(
+        "import-holdings", account="core", file=upload("Symbol,Quantity\nA,-60\nCASH,16000\n")
+    )
+
+    assert (effect["report"], "A: expected 60, found -60" in effect["refusal"]) == (None, True)
+    assert "does not reconcile" in console.do("download-all-orders")["refused"]["core"]
+    assert ("no orders", "core") in [
+        (each["concern"], each["account"]) for each in console.get("/overview")["matters"]
+    ]
 
 
 def test_only_what_was_shown_is_carried_out(console):

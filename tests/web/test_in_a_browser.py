@@ -240,6 +240,12 @@ def test_importing_holdings_and_downloading_orders(visitors, console, name, tmp_
     visitor.open(home)
     visitor.looks_at("account-traded")
 
+    positions.write_text(f"Account,Symbol,Quantity\n{name},A,990\n{name},CASH,1001\n")
+    visitor.open("/accounts")
+    visitor.does("Import all holdings", "of 1 account will be imported", {"File": positions})
+    visitor.press("Back")
+    visitor.does("Download all orders", "They replace the orders of entry", {"Portfolio": name})
+
 
 @visits("operator", "approver")
 def test_ruling_on_a_price(visitors, console, name):

@@ -2,18 +2,18 @@
 
 import io
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 from urllib.parse import quote
 
 from pydantic import Field
 
-from portfolio.errors import InputError
+from portfolio.errors import BlockedError, InputError, Remedy
 from portfolio.files import write_orders
 from portfolio.service import entries, holdings, ordering
 from portfolio.service.account_reports import HoldingsReport
 from portfolio.service.browsing import JournalRow, journal_page
-from portfolio.service.order_lists import OrderList, order_table
+from portfolio.service.order_lists import OrderBatch, OrderList, order_table
 from portfolio.service.status import note_action
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
@@ -22,6 +22,8 @@ from rebalancer.web.declarations import Day, Name, Number, SignedAction
 from rebalancer.web.uploads import Upload
 
 _AS_OF = Field(None, title="As of", description="By default the file's day, or else the last close.")
+_AS_EXPORTED = "A CSV file, a workbook or Flex XML, as the broker exports it."
+_ACCEPT_DIFFERENCES = Field(False, title="Accept differences that nothing explains")
 _FILE_OPTIONS = Field(
     "",
     title="How to read the file",
@@ -42,51 +44,93 @@ class OnAccount(SignedAction):
         return f"/accounts/{self.account}"
 
 
+@dataclass(frozen=True)
+class ImportEffect:
+    """Holdings that do not reconcile have a `refusal`. Once that is confirmed, the account gets no orders."""
+
+    report: HoldingsReport | None
+    refusal: str | None = None
+
+
 class ImportHoldings(OnAccount):
     """Import a broker's positions and cash, and check them against the account's journal."""
 
     name, title, effect = "import-holdings", "Import holdings", "holdings"
 
-    file: Upload | None = Field(None, description="A CSV file or a workbook, as the broker exports it.")
+    file: Upload | None = Field(None, description=_AS_EXPORTED)
     cash: float | None = Field(
         None, ge=-1e15, le=1e15, description="If the file has none. Without a file, it opens a new account."
     )
     as_of: Day | None = _AS_OF
-    accept: bool = Field(False, title="Accept differences that nothing explains")
+    accept: bool = _ACCEPT_DIFFERENCES
     file_options: str = _FILE_OPTIONS
 
-    def perform(self, subject: Workspace, by: Signature) -> HoldingsReport:
+    def perform(self, subject: Workspace, by: Signature) -> ImportEffect:
         if self.file is None and self.cash is None:
             raise InputError("Choose a file of positions, or give the cash of a new account.")
-        with self.file.as_file() if self.file else nullcontext() as file:
-            return holdings.import_holdings(
+        terms = self.model_dump(include={"cash", "as_of", "accept"})
+        try:
+            with self.file.as_file() if self.file else nullcontext() as file:
+                options = _options(self.file_options)
+                report = holdings.import_holdings(
+                    subject, self.account, by, file=file, file_options=options, **terms
+                )
+        except BlockedError as error:
+            if error.advice is None or error.advice.remedy != Remedy.RECONCILE:
+                raise
+            return ImportEffect(None, str(error))
+        return ImportEffect(report)
+
+    def essence(self, result: ImportEffect) -> Any:
+        report = result.report
+        return result.refusal if report is None else (report.as_of, list(map(str, report.differences)))
+
+
+class OnAllAccounts(SignedAction):
+    slow = True
+
+    def summary(self) -> str:
+        return "accounts"
+
+    def home(self) -> str:
+        return "/accounts"
+
+
+class ImportAllHoldings(OnAllAccounts):
+    """Import each account in a broker's file. One that does not reconcile is refused alone."""
+
+    name, title, effect = "import-all-holdings", "Import all holdings", "all_holdings"
+
+    file: Upload = Field(description=_AS_EXPORTED)
+    as_of: Day | None = _AS_OF
+    accept: bool = _ACCEPT_DIFFERENCES
+    file_options: str = _FILE_OPTIONS
+
+    def perform(self, subject: Workspace, by: Signature) -> list[holdings.Imported]:
+        with self.file.as_file() as file:
+            return holdings.import_all_holdings(
                 subject,
-                self.account,
                 by,
-                file=file,
-                cash=self.cash,
+                file,
                 file_options=_options(self.file_options),
                 as_of=self.as_of,
                 accept=self.accept,
             )
 
-    def essence(self, result: HoldingsReport) -> Any:
-        return result.as_of, list(map(str, result.differences))
+    def essence(self, result: list[holdings.Imported]) -> Any:
+        return [(each.account, each.day, each.outcome, list(map(str, each.differences))) for each in result]
 
 
 @dataclass(frozen=True)
 class OrderFile:
-    """`csv` is the file for the broker. It is given only once the orders are stored."""
+    """`csv` is the broker's file, once the orders are stored. `refused` says why an account has none."""
 
-    orders: OrderList
+    accounts: list[OrderList]
+    refused: dict[str, str]
     csv: str
 
 
-class DownloadOrders(OnAccount):
-    """Size the orders that take the account to its targets, and store them in its journal. None is placed."""
-
-    name, title, effect = "download-orders", "Download orders", "orders"
-
+class OnOrders(SignedAction):
     layout: Literal["rebalancer", "ibkr"] = Field(
         "rebalancer", description="The plain file, or a basket for Interactive Brokers."
     )
@@ -94,24 +138,50 @@ class DownloadOrders(OnAccount):
     accept: bool = Field(False, title="Make them although they breach a guard")
 
     def perform(self, subject: Workspace, by: Signature) -> OrderFile:
-        made = ordering.prepare_orders(
-            subject, self.account, None, by, cash_only=self.cash_only, accept=self.accept
-        )
-        what = f"{len(made.orders)} orders of {self.account}"
-        note_action(subject.database, "download orders", made.portfolio, what, by)
-        write_orders(order_table([made]), text := io.StringIO(), self.layout)
-        return OrderFile(made, text.getvalue())
+        batch = self.make(subject, by)
+        for made in batch.accounts:
+            what = f"{len(made.orders)} orders of {made.account}"
+            note_action(subject.database, "download orders", made.portfolio, what, by)
+        write_orders(order_table(batch.accounts), text := io.StringIO(), self.layout)
+        return OrderFile(batch.accounts, batch.refused, text.getvalue())
 
-    def file_of(self, result: OrderFile) -> tuple[str, str]:
-        return f"orders-{quote(self.account, safe='')}-{result.orders.as_of}.csv", result.csv
+    def make(self, workspace: Workspace, by: Signature) -> OrderBatch:
+        raise NotImplementedError
 
     def before_confirming(self, result: OrderFile) -> OrderFile:
-        return OrderFile(result.orders, "")
+        return replace(result, csv="")
+
+    def file_of(self, result: OrderFile) -> tuple[str, str]:
+        whose = [f"{made.account}-{made.as_of}" for made in result.accounts]
+        return f"orders-{quote(whose[0], safe='') if len(whose) == 1 else 'all'}.csv", result.csv
 
     def essence(self, result: OrderFile) -> Any:
-        return [
-            (each.ticker, each.action, each.shares) for each in result.orders.orders
-        ], result.orders.replaces
+        return {
+            made.account: (made.replaces, [(each.ticker, each.action, each.shares) for each in made.orders])
+            for made in result.accounts
+        }
+
+
+class DownloadOrders(OnOrders, OnAccount):
+    """Size the orders that take the account to its targets, and store them in its journal. None is placed."""
+
+    name, title, effect = "download-orders", "Download orders", "orders"
+
+    def make(self, workspace: Workspace, by: Signature) -> OrderBatch:
+        terms = self.model_dump(include={"cash_only", "accept"})
+        return OrderBatch([ordering.prepare_orders(workspace, self.account, None, by, **terms)])
+
+
+class DownloadAllOrders(OnOrders, OnAllAccounts):
+    """Size and store the orders of every open account, in one file. None is placed."""
+
+    name, title, effect = "download-all-orders", "Download all orders", "orders"
+
+    portfolio: Name | None = Field(None, description="Only the accounts that follow this one.")
+
+    def make(self, workspace: Workspace, by: Signature) -> OrderBatch:
+        terms = self.model_dump(include={"cash_only", "accept"})
+        return ordering.prepare_all_orders(workspace, self.portfolio, None, by, **terms)
 
 
 @dataclass(frozen=True)
@@ -158,7 +228,7 @@ class ImportFills(OnJournal):
 
     name, title = "import-fills", "Import fills"
 
-    file: Upload
+    file: Upload = Field(description=_AS_EXPORTED)
     file_options: str = _FILE_OPTIONS
 
     def book(self, workspace: Workspace, by: Signature) -> entries.Booked:
