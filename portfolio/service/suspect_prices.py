@@ -117,10 +117,11 @@ def _suspects(session: Session, price_set: str, rulings: dict[tuple[str, date], 
     stored = session.exec(
         select(RecentFindings.findings).join(PortfolioState).where(*_priced_from(price_set))
     )
+    # Portfolios that share a ticker share its findings.
+    distinct = {(each["ticker"], each["day"]): each for own in stored for each in own}
     found = {
         (each.ticker, each.day): (str(each.kind), each.detail, str(each.outcome))
-        for own in stored
-        for each in _FINDINGS.validate_python(own)
+        for each in _FINDINGS.validate_python(list(distinct.values()))
     }
     for doubt in _doubts(session, price_set):
         if doubt.ticker is not None:

@@ -100,10 +100,11 @@ def record_run(session: Session, run: Run) -> None:
 
 
 def latest_run(session: Session, portfolio: str, started_at: datetime | None = None) -> Run | None:
-    query = select(Run).where(Run.portfolio == portfolio)
+    # The index alone gives the id. Ordering by it would read and sort every run of the portfolio.
+    latest = select(func.max(Run.id)).where(Run.portfolio == portfolio)
     if started_at is not None:
-        query = query.where(Run.started_at == started_at)
-    return session.exec(query.order_by(col(Run.id).desc()).limit(1)).first()
+        latest = latest.where(Run.started_at == started_at)
+    return session.exec(select(Run).where(Run.id == latest.scalar_subquery())).first()
 
 
 def holdings_imports(

@@ -96,7 +96,10 @@ class Action(BaseModel):
 
     def summary(self) -> str:
         """What it is about, in a few words."""
-        raise NotImplementedError
+        return ""
+
+    def heading(self) -> str:
+        return ": ".join(filter(None, [self.title, self.summary()]))
 
     def home(self) -> str:
         """The page to go back to."""

@@ -33,7 +33,7 @@ def console(tmp_path_factory):
     portfolios = dict.fromkeys(
         VISITS, 'tickers = ["A", "B", "C", "<i>"]\nmax_weight = 0.5\nrequire_approval = true'
     )
-    portfolios["watch"] = "max_weight = 0.2\nmax_unpriced = 0.9"
+    portfolios["watch"] = "max_weight = 0.2\nmax_unpriced = 0.9\nbenchmark = { A = 0.5, B = 0.5 }"
     config = write_world(tmp_path_factory.mktemp("browser"), portfolios, prices, 'sqlite = "own.db"')
     rebalancer("run", "watch", "--as-of", prices.index[-150].date(), "--config", config)
     rebalancer("holdings", "watch", "--cash", 1e5, "--as-of", prices.index[-150].date(), "--config", config)

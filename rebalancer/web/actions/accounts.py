@@ -89,9 +89,6 @@ class ImportHoldings(OnAccount):
 class OnAllAccounts(SignedAction):
     slow = True
 
-    def summary(self) -> str:
-        return "accounts"
-
     def home(self) -> str:
         return "/accounts"
 
