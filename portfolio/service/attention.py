@@ -23,6 +23,7 @@ class Concern(StrEnum):
     HELD_FETCH = "held fetch"
     MISSED_RUN = "missed run"
     ACCOUNT = "no orders"
+    UNDELIVERED = "undelivered"
     DOUBT = "doubt"
     SUSPECT_PRICES = "suspect prices"
     OFF_TARGETS = "off targets"
@@ -76,6 +77,11 @@ def _of_portfolio(status: PortfolioStatus) -> Iterator[Matter]:
         yield Matter(
             Concern.HELD_FETCH if status.held_fetch else Concern.FAILED_RUN, status.last_run.message, name
         )
+    for receiver in sorted({each.receiver for each in status.undelivered if each.last_error}):
+        own = [each for each in status.undelivered if each.receiver == receiver]
+        cause = next(each.last_error for each in own if each.last_error)
+        text = f"{len(own)} of its notifications did not reach {receiver} yet. {cause}"
+        yield Matter(Concern.UNDELIVERED, text, name)
     for doubt in status.doubts:
         yield Matter(Concern.DOUBT, doubt.detail, name, ticker=doubt.ticker, day=doubt.day)
     if count := status.suspect_tickers:

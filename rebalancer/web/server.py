@@ -1,5 +1,6 @@
 """Serving the console from a thread, alone or beside the scheduler."""
 
+import gc
 import socket
 import threading
 from collections.abc import Callable, Iterator
@@ -42,6 +43,8 @@ def serving_console(
         )
         link, server = first_link(site.database), uvicorn.Server(settings)
         thread = threading.Thread(target=server.run, args=([listener],), name="console")
+        # What was imported lasts, and searching it for garbage would hold up a page now and then.
+        gc.freeze()
         thread.start()
         try:
             announce(f"Console:    {url or own_url}")
@@ -52,6 +55,7 @@ def serving_console(
         finally:
             server.should_exit = True
             thread.join()
+            gc.unfreeze()
 
 
 def _listening(host: str, port: int) -> socket.socket:
