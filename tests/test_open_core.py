@@ -16,7 +16,8 @@ from tests.support.portfolios import configure, made_up_prices, write_prices
 
 OBJECTIVE = """
 import numpy as np
-from portfolio.allocation.methods.method import Method, nearest_allowed
+from portfolio.allocation.methods.method import Method
+from portfolio.allocation.nearest import nearest_allowed
 
 class Ladder(Method):
     steepness: float = 1.0

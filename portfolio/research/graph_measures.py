@@ -78,4 +78,4 @@ def _correlation(first: Vector, second: Vector) -> float:
 
 
 def _varies(values: Vector) -> bool:
-    return len(values) > 0 and np.ptp(values) > _ROUNDING
+    return len(values) > 0 and float(np.ptp(values)) > _ROUNDING

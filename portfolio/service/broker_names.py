@@ -21,7 +21,7 @@ def by_account(
     unknown = first_few([f"{label!r:.40}" for label, owner in found.items() if label and not owner], 8)
     if name is None:
         if None in found:
-            raise InputError(f"{source} does not say whose each row is. Name the account, in place of --all.")
+            raise InputError(f"{source} does not say whose each row is. Name the one account that it is for.")
         if unknown:
             raise InputError(f"{source} holds {unknown}, which no account has as its name or `number`.")
         return {label: owner for label, owner in found.items() if owner}
@@ -36,7 +36,7 @@ def by_account(
         return dict.fromkeys(found, name)
     theirs = first_few([f"{label!r:.40}" for label in found if label], 8)
     raise InputError(
-        f"{source} holds {theirs}, and not {name}. Import each into its own account with --all, "
+        f"{source} holds {theirs}, and not {name}. Import the file for all accounts at once, "
         f"or give {name} the broker's `number`."
     )
 

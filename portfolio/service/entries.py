@@ -65,11 +65,11 @@ def enter_flow(
 ) -> Booked:
     """A withdrawal is negative. A fee is a charge, whatever its sign. A `reference` is booked only once."""
     if kind not in CASH_KINDS:
-        raise InputError(f"--kind: {kind!r} is not valid. {suggest(kind, CASH_KINDS)}")
+        raise InputError(f"kind: {kind!r} is not valid. {suggest(kind, CASH_KINDS)}")
     if (kind == "dividend") != bool(ticker):
-        raise InputError("--kind dividend needs --ticker, and no other kind takes one.")
+        raise InputError("A dividend needs a ticker, and no other kind takes one.")
     if currency is not None and (currency := currency.upper()) not in ISO_CODES:
-        raise InputError(f"--currency: {currency!r:.20} is not a currency. Write an ISO code such as USD.")
+        raise InputError(f"currency: {currency!r:.20} is not a currency. Write an ISO code such as USD.")
     try:
         money = exact(Decimal(amount.replace("−", "-")))
     except InvalidOperation:

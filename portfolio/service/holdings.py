@@ -112,7 +112,7 @@ def _import(
     with_reports: bool = False,
 ) -> list[Imported]:
     if accept and not by.reason:
-        raise InputError("--accept needs a --reason, for the record.")
+        raise InputError("Accepting needs a reason, for the record.")
     by_day, markets = defaultdict(list), MarketLoader()
     for name, statement in statements.items():
         if not statement.cash:

@@ -61,7 +61,7 @@ def _prepare(
     workspace: Workspace, names: Sequence[str], as_of: date | None, request: OrderRequest
 ) -> tuple[list[OrderList], dict[str, RebalancerError]]:
     if request.accept and not request.by.reason:
-        raise InputError("--accept needs a --reason, for the record.")
+        raise InputError("Accepting needs a reason, for the record.")
     members, markets = by_portfolio(workspace, names), MarketLoader()
     portfolios = [workspace.portfolio(name, as_of) for name in members]
     lists: list[OrderList] = []

@@ -60,9 +60,10 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], title: st
     console = Console()
     if not console.is_terminal:
         console.width = _WIDTH_WHEN_PIPED
-    table = Table(box=box.SIMPLE_HEAD, padding=(0, _COLUMN_GAP - 1, 0, 0), pad_edge=False, show_edge=False)
     by_column = list(zip(columns, *cells, strict=True))
     crowded = sum(max(map(len, texts)) + _COLUMN_GAP for texts in by_column) - _COLUMN_GAP > console.width
+    padding = (0, 0 if crowded else _COLUMN_GAP - 1, 0, 0)
+    table = Table(box=box.SIMPLE_HEAD, padding=padding, pad_edge=False, show_edge=False)
     for position, (heading, *texts) in enumerate(by_column):
         is_figure = position > 0 and all(map(_FIGURE.fullmatch, texts))
         # Short of room, headings and sentences wrap, so that dates, figures and names need not.

@@ -6,7 +6,6 @@ from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
 
 from portfolio.errors import Advice, Remedy
-from portfolio.units import BASIS_POINT
 from rebalancer.cli.advice import with_advice
 from rebalancer.cli.output import SIMULATED, counted, percent, print_table, say, warn
 
@@ -156,6 +155,8 @@ def _show_figures(decision: "DecisionSummary | Weights", breaches: Sequence[str]
 
 
 def _show_costs(costs: Mapping[str, Any]) -> None:
+    from portfolio.units import BASIS_POINT
+
     spreads, impact, borrowing = (costs[name] / BASIS_POINT for name in ("spreads", "impact", "borrowing"))
     line = f"Expected cost {spreads + impact:.1f} basis points"
     line += f", of which {impact:.1f} is impact" if impact else ""

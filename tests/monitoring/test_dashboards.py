@@ -199,4 +199,4 @@ def test_panels_are_described_provisioned_and_do_not_overlap(dashboard):
 def test_red_is_where_the_alerts_fire():
     rules = alert_rules()
     for alert, scale in {"Drawdown": scales.DRAWDOWN, "RiskAboveForecast": scales.FORECAST_ERROR}.items():
-        assert scale.colours[float(rules[f"Rebalancer{alert}"]["expr"].split()[-1])] == "red"
+        assert scale.colours[float(rules[f"Rebalancer{alert}"]["expr"].splitlines()[0].split()[-1])] == "red"
