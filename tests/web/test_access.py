@@ -10,6 +10,7 @@ from rebalancer.web.declarations import ACTIONS, READS
 from rebalancer.web.uploads import MAX_UPLOAD_BYTES
 from tests.support.console import PASSWORD, recent_prices, running_console, upload, write_world
 from tests.support.portfolios import all_rows
+from tests.support.servers import Postgres
 
 NEW = {"password": PASSWORD, "again": PASSWORD}
 
@@ -223,3 +224,17 @@ def test_uploads_are_limited_and_their_names_say_nothing_of_the_server(console, 
 def test_a_preview_names_no_file_or_code(console, line):
     refused = console.rehearse("preview", "operator", 400, portfolio="core", other_limits=line)
     assert "is not a limit" in refused["detail"]
+
+
+def test_without_its_database_it_says_so_and_names_no_address(home, monkeypatch):
+    with Postgres() as postgres:
+        monkeypatch.setenv("REBALANCER_DATABASE_URL", postgres.new_database())
+        with running_console(write_world(".", {"core": ""}, recent_prices())) as console:
+            client = console.api("viewer")
+            postgres.stop()
+            for path in ("/login", "/runs", "/api/runs"):
+                answer = client.get(path)
+                assert (answer.status_code, "cannot use its database" in answer.text) == (503, True)
+                assert str(postgres.port) not in answer.text
+            postgres.start()
+            assert client.get("/runs").status_code == 200

@@ -7,10 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from portfolio.service.notifying.delivery import deliver
 from rebalancer.web import routes
 from tests.support.commands import rebalancer
 from tests.support.console import recent_prices, running_console, upload, write_world
 from tests.support.portfolios import all_rows, query
+from tests.support.receivers import SECRET, json_hook
 from tests.support.servers import wait_for
 
 HALVES = 'objective = "equal_weight"\ntickers = ["A", "B"]\n'
@@ -109,6 +111,25 @@ def test_the_proposer_cannot_approve_in_the_console_or_with_the_command(console)
     command = ("approve", "careful", "--reason", "mine", "--by")
     assert "someone else must approve" in rebalancer(*command, "Approver", status=1).err
     assert rebalancer(*command, "another", "--json").json["status"] == "published"
+
+
+def test_a_rehearsal_notifies_nobody_and_a_dead_receiver_needs_attention(console, monkeypatch):
+    config = Path("rebalancer.toml")
+    config.write_text(config.read_text() + '[notifications.desk]\naddress_variable = "DESK_ADDRESS"\n')
+    with json_hook() as hook:
+        monkeypatch.setenv("DESK_ADDRESS", hook.address)
+        shown = console.rehearse("approve", portfolio="careful", decision=2, reason="looks right")
+        deliver(console.site.workspace)
+        assert not hook.called.is_set()
+
+        console.confirm(shown)
+        hook.status = 500
+        deliver(console.site.workspace)
+        [matter] = console.get("/overview")["matters"]
+        assert (matter["concern"], SECRET in matter["text"]) == ("undelivered", False)
+        hook.status = 200
+        deliver(console.site.workspace, at_once=True)
+    assert (len(hook.posts), console.get("/overview")["matters"]) == (1, [])
 
 
 def test_a_freeze_works_while_the_configuration_is_broken(console):
