@@ -1,5 +1,6 @@
 """A decision's reasons as tables, for Python."""
 
+import math
 from dataclasses import dataclass
 from datetime import date
 
@@ -53,12 +54,16 @@ class Explained:
 
 
 def explain(
-    result: Decision | Backtest, *, since: Decision | None = None, as_of: Day | None = None
+    result: Decision | Backtest,
+    *,
+    since: Decision | None = None,
+    as_of: Day | None = None,
+    seconds: float = math.inf,
 ) -> Explained:
     """Why a decision trades, and what each binding limit costs. It is solved again several times.
 
     since: the decision whose targets drifted to this one's `current`. as_of: for a backtest, the day whose
-    latest decision is meant; by default the last.
+    latest decision is meant; by default the last. seconds: after which no further solve starts.
     """
     if isinstance(result, Backtest):
         if since is not None:
@@ -72,7 +77,10 @@ def explain(
         raise wrong_type("since", "what optimize returns", since)
     if since is not None and since.as_of > result.as_of:
         raise InputError(f"since: it is of {since.as_of}, which is after the decision of {result.as_of}.")
-    return Explained(result.as_of, reasons_for(result, None if since is None else Earlier.of(since)))
+    if not isinstance(seconds, int | float):
+        raise wrong_type("seconds", "a number", seconds)
+    earlier = None if since is None else Earlier.of(since)
+    return Explained(result.as_of, reasons_for(result, earlier, seconds=seconds))
 
 
 def _decisions_up_to(backtest: Backtest, as_of: Day | None) -> tuple[Decision, Decision | None]:

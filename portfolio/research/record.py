@@ -8,6 +8,7 @@ import pandas as pd
 
 from portfolio.covariance.gaps import MIN_RETURNS
 from portfolio.covariance.window import Window
+from portfolio.decision.explaining import MOST_SECONDS
 from portfolio.reasons import Reasons
 from portfolio.research.attribution import Attribution
 from portfolio.research.backtest import Backtest
@@ -73,7 +74,7 @@ def backtest_record(backtest: Backtest, simulated: bool) -> PortfolioRecord:
         risk_shares=last.risk_shares,
         positions=pd.Series(backtest.walk.ledger.weights, backtest.weights.columns),
         effective_on=days[traded].date() if traded <= backtest.walk.end else None,
-        reasons=lambda: explain(backtest).reasons,
+        reasons=lambda: explain(backtest, seconds=MOST_SECONDS).reasons,
         window_returns=gapless(pd.DataFrame(last.window_returns, columns=last.risk_shares.index)),
         year_days=backtest.walk.market.year_days,
         risk_free_rate=backtest.risk_free_rate,

@@ -8,16 +8,13 @@ from typing import Any
 from sqlmodel import Session
 
 from portfolio.decision import Decision
-from portfolio.decision.explaining import Earlier, reasons_for
+from portfolio.decision.explaining import MOST_SECONDS, Earlier, reasons_for
 from portfolio.decision.fitting import Fitter
 from portfolio.market.eligibility import Outages
 from portfolio.reasons import Reasons
 from portfolio.store import decisions
 from portfolio.store.controls import EVERY
 from portfolio.store.tables import DecisionReasons, DecisionRecord
-
-# The job holds the portfolio's lock meanwhile.
-MOST_SECONDS = 10.0
 
 
 def record_reasons(session: Session, record: DecisionRecord, decision: Decision, fitter: Fitter) -> None:
@@ -53,6 +50,7 @@ def as_earlier(session: Session, record: DecisionRecord | None) -> Earlier | Non
         held={row.ticker: row.previous_weight for row in rows},
         weights={row.ticker: row.weight for row in rows if row.ticker not in record.excluded},
         by_bands="centre_of_bands" in inputs,
+        holding_days=(record.expected_costs or {}).get("holding_days"),
         missed={row.ticker for row in rows} if EVERY in (missed or ()) else set(missed or ()),
     )
 

@@ -49,13 +49,12 @@ class Receiver(Settings):
         else:
             place = f"The file {self.address_file}"
             try:
-                with self.address_file.open("rb") as file:
-                    content = file.read(_LONGEST_ADDRESS)
+                with self.address_file.open(encoding="utf-8-sig") as file:
+                    text = file.read(_LONGEST_ADDRESS)
             except OSError as error:
                 raise InputError(f"{place} cannot be read: {error.strerror}.") from None
-            # PowerShell writes UTF-16.
-            encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-            text = content.decode(encoding, errors="replace")
+            except UnicodeDecodeError:
+                raise InputError(f"{place} is not UTF-8 text. Save it as that.") from None
         lines = text.strip().splitlines()
         if len(lines) != 1:
             raise InputError(

@@ -182,6 +182,7 @@ def test_a_cap_costs_the_risk_that_the_free_optimum_saves():
 
 
 GROUPS = pd.Series(list("xxyyz"), TICKERS)
+INDEX = {"benchmark": dict.fromkeys(TICKERS, 0.2)}
 SHORTS = {"mandate": "long_short", "risk_aversion": 20, **signals([0.0] * 5, [0.3, 0.3, 0.0, -0.4, -0.5])}
 
 
@@ -205,6 +206,9 @@ SHORTS = {"mandate": "long_short", "risk_aversion": 20, **signals([0.0] * 5, [0.
             {**SHORTS, "mandate": "long_only"},
             {"mandate": "long_short", "max_gross": 50},
         ),
+        ("max_tracking_error 0.01", {**INDEX, "max_tracking_error": 0.01}, {"max_tracking_error": None}),
+        ("max_active_weight 0.02", {**INDEX, "max_active_weight": 0.02}, {"max_active_weight": None}),
+        ("max_cvar 0.0105", {**SHORTS, "max_cvar": 0.0105}, {"max_cvar": None}),
         ("net_band", {"net_band": [0.8, 1.0]}, {"net_band": [0.79, 1.01]}),
         ("max_weight 0.21", {"objective": "min_cvar", "max_weight": 0.21}, {"max_weight": None}),
     ],
@@ -265,3 +269,10 @@ def test_mistaken_arguments_are_named():
         explain(first, since=second)
     with pytest.raises(InputError, match="what optimize or backtest returns"):
         explain(prices())
+
+
+def test_a_solve_that_would_take_minutes_is_left_out_where_time_is_limited():
+    many = made_up_prices([f"T{number}" for number in range(201)]).iloc[:130]
+    reasons = explain(portfolio.optimize(many, objective="min_cvar", window=120), seconds=600).reasons
+    assert [each.cost for each in reasons.limits] == ["There was no time to solve without it."]
+    assert not reasons.is_whole

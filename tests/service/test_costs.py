@@ -12,7 +12,7 @@ from portfolio.service.daily import run_daily
 from portfolio.service.workspace import Workspace
 from tests.support.commands import rebalancer
 from tests.support.liquidity import made_up_volumes
-from tests.support.portfolios import TICKERS, configure, made_up_prices, run_on, track, write_prices
+from tests.support.portfolios import TICKERS, configure, made_up_prices, query, run_on, track, write_prices
 
 SOURCE = 'source = "files"\npath = "prices.parquet"\nvolume = "volume.parquet"'
 BOOK = {
@@ -68,6 +68,9 @@ def test_three_months_run_live_equal_the_backtest_and_replay(book):
         file.unlink()
     assert not any(each["differences"] for each in rebalancer("replay", "core", "--all", "--json").json)
     assert "Expected cost" in rebalancer("explain", "core").out
+    assert (
+        not query("SELECT CAST(trades AS TEXT) AS t FROM decision_reasons")["t"].str.contains("revised").any()
+    )
 
 
 def test_a_sector_neutral_factor_book_on_two_signals_runs_live_as_in_the_backtest(home):

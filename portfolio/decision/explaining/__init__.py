@@ -5,13 +5,16 @@ import time
 
 from portfolio.decision.explaining.causes import explained_trades
 from portfolio.decision.explaining.earlier import Earlier
-from portfolio.decision.explaining.limit_costs import limit_costs, limits_by_ticker
+from portfolio.decision.explaining.limit_costs import NO_TIME, limit_costs, limits_by_ticker
 from portfolio.decision.fitting import Fitter
 from portfolio.decision.result import Decision
 from portfolio.decision.threads import threads_for
 from portfolio.reasons import Reasons
 
-__all__ = ["Earlier", "reasons_for"]
+__all__ = ["MOST_SECONDS", "Earlier", "reasons_for"]
+
+# Where nobody asked for them: the job holds a lock meanwhile.
+MOST_SECONDS = 10.0
 
 
 def reasons_for(
@@ -22,4 +25,5 @@ def reasons_for(
     with threads_for(len(decision.targets)):
         trades = explained_trades(decision, earlier, limits_by_ticker(decision), fitter, deadline)
         limits = limit_costs(decision, fitter, deadline)
-    return Reasons(trades, limits, is_whole=time.monotonic() <= deadline)
+    is_whole = time.monotonic() <= deadline and all(each.cost != NO_TIME for each in limits)
+    return Reasons(trades, limits, is_whole)

@@ -144,7 +144,14 @@ class _Path:
                 else self._market.history.row_of(self._changes.earlier.as_of)
             )
             market, fitter = self._market_of(inputs, day)
-            strategy = self._changes.strategy(inputs.old_keys)
+            strategy, days = self._changes.strategy(inputs.old_keys), self._changes.earlier.holding_days
+            if (
+                days
+                and not strategy.policy.cost.holding_period
+                and (not inputs.today or "signals" in inputs.old_tables)
+            ):
+                # It came from still earlier signals, which a snapshot lacks.
+                strategy = strategy.varied(holding_period=days)
             return decide(
                 market,
                 day,

@@ -30,6 +30,7 @@ class Earlier:
     held: Mapping[str, float]
     weights: Mapping[str, float]
     by_bands: bool
+    holding_days: float | None
     missed: Collection[str] = ()
 
     @classmethod
@@ -47,4 +48,5 @@ class Earlier:
             held=history.as_positions(decision.current),
             weights=decision.weights.to_dict(),
             by_bands=decision.aim is not None,
+            holding_days=decision.trading.holding_days,
         )

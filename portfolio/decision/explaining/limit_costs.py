@@ -37,6 +37,8 @@ _WORDS = {
 _LEAST_SHOWN, _TOLERANCE = 5e-5, 1e-8
 # Without any limit on their sum, weights have no scale.
 _MORE_NET = 0.01
+NO_TIME = "There was no time to solve without it."
+_MOST_FOR_SCENARIOS = 200
 _NEUTRAL, _UCITS = "group_neutral", "ucits"
 
 
@@ -71,8 +73,8 @@ def limit_costs(decision: Decision, fitter: Fitter, deadline: float) -> list[Lim
     choices = [*map(_name, filter(None, [limits.least_size, limits.large_cap]))]
     for limit in dict.fromkeys([*binding, *choices, *["max_holdings"] * bool(limits.max_holdings)]):
         tickers = binding.get(limit, [])
-        if time.monotonic() > deadline:
-            costs.append(LimitCost(limit, tickers, "There was no time to solve without it."))
+        if time.monotonic() > deadline or (deadline < math.inf and _would_take_minutes(decision, limit)):
+            costs.append(LimitCost(limit, tickers, NO_TIME))
             continue
         try:
             lifted = _Lifted(decision, fitter, limit)
@@ -91,6 +93,13 @@ def limit_costs(decision: Decision, fitter: Fitter, deadline: float) -> list[Lim
         if limit in binding or moved >= _LEAST_SHOWN:
             costs.append(LimitCost(limit, tickers, _in_words(lifted.how, figures, moved), figures, moved))
     return sorted(costs, key=lambda cost: -(cost.moved or 0.0))
+
+
+def _would_take_minutes(decision: Decision, limit: str) -> bool:
+    """A solve cannot be stopped, and one on the window's days is quick only while few tickers are held."""
+    on_days = isinstance(decision.strategy.policy.method, Downside) or bool(decision.allocation.limits.curves)
+    lets_all_in = decision.strategy.terms.long_only and limit.startswith(f"{decision.strategy.mandate} (")
+    return on_days and lets_all_in and len(decision.columns) > _MOST_FOR_SCENARIOS
 
 
 def _binding(decision: Decision) -> dict[str, list[str]]:
