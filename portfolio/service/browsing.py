@@ -21,6 +21,7 @@ from portfolio.store.tables import (
     Action,
     DecisionRecord,
     JournalEntry,
+    PortfolioState,
     Revision,
     Run,
     TrackDay,
@@ -179,7 +180,11 @@ def list_decisions(database: Database, name: str, before: int | None) -> Listing
 def list_runs(database: Database, name: str | None, failed: bool, before: int | None) -> Listing[RunRow]:
     with database.read() as session:
         wanted: list[Any] = [] if name is None else [Run.portfolio == stored_portfolio(session, name).name]
-        return _listing(session, Run, RunRow, before, *wanted, *[col(Run.outcome).in_(FAILURES)] * failed)
+        if failed:
+            # Naming the portfolios lets the index find the few failures among years of runs.
+            names = [name] if name else list(session.scalars(select(col(PortfolioState.name))))
+            wanted = [col(Run.portfolio).in_(names), col(Run.outcome).in_(FAILURES)]
+        return _listing(session, Run, RunRow, before, *wanted)
 
 
 def audit_trail(database: Database, name: str | None, before: int | None) -> Listing[OperatorAction]:

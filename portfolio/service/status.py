@@ -1,10 +1,11 @@
 """Each portfolio at a glance, and the log of what operators did. It needs the database alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import date, datetime
 from typing import Any
 
-from sqlmodel import Session
+from sqlmodel import select
 
 from portfolio.market.doubt import Doubt, stored_doubts
 from portfolio.service.active_record import AgainstBenchmark
@@ -13,8 +14,8 @@ from portfolio.service.outcomes import FAILURES, Restatement
 from portfolio.signature import Signature
 from portfolio.store import controls, decisions
 from portfolio.store.database import Database
-from portfolio.store.portfolios import all_portfolios, latest_run, stored_portfolio, track_record
-from portfolio.store.tables import RISK_WINDOWS, PortfolioState
+from portfolio.store.portfolios import all_portfolios, latest_of_each, stored_portfolio
+from portfolio.store.tables import RISK_WINDOWS, DecisionRecord, Freeze, PortfolioState, Run, TrackDay
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,17 @@ class OperatorAction:
 def portfolio_statuses(database: Database, name: str | None = None) -> list[PortfolioStatus]:
     with database.read() as session:
         states = all_portfolios(session) if name is None else [stored_portfolio(session, name)]
-        return [_status(session, state) for state in states]
+        # One query for each kind of row, however many portfolios there are.
+        latest = (
+            latest_of_each(session, DecisionRecord, "id", name, status=decisions.PUBLISHED),
+            latest_of_each(session, DecisionRecord, "id", name, status=decisions.PROPOSED),
+            latest_of_each(session, Run, "id", name),
+            latest_of_each(session, TrackDay, "day", name),
+        )
+        freezes, waiting = session.exec(select(Freeze)).all(), undelivered_in(session, name)
+        return [
+            _status(state, freezes, waiting, *(rows.get(state.name) for rows in latest)) for state in states
+        ]
 
 
 def operator_actions(
@@ -104,12 +115,16 @@ def note_action(database: Database, kind: str, portfolio: str, subject: str, by:
         controls.log_action(session, kind, portfolio, subject, by)
 
 
-def _status(session: Session, state: PortfolioState) -> PortfolioStatus:
+def _status(
+    state: PortfolioState,
+    freezes: Sequence[Freeze],
+    waiting: Sequence[Undelivered],
+    targets: DecisionRecord | None,
+    proposal: DecisionRecord | None,
+    run: Run | None,
+    day: TrackDay | None,
+) -> PortfolioStatus:
     name = state.name
-    targets = decisions.latest_decision(session, name)
-    proposal = decisions.latest_decision(session, name, (decisions.PROPOSED,))
-    run = latest_run(session, name)
-    day = next(iter(track_record(session, name, last=1)), None)
     return PortfolioStatus(
         portfolio=name,
         active=state.active,
@@ -132,9 +147,11 @@ def _status(session: Session, state: PortfolioState) -> PortfolioStatus:
         held_fetch=state.held_fetch,
         restatement=Restatement.latest(state),
         proposal=None if proposal is None else _part_of(proposal, WaitingProposal),
-        freezes=list(map(controls.describe_freeze, controls.freezes_on(session, name))),
+        freezes=[
+            controls.describe_freeze(each) for each in freezes if each.portfolio in (name, controls.EVERY)
+        ],
         last_run=None if run is None else _part_of(run, LastRun),
-        undelivered=undelivered_in(session, name),
+        undelivered=[each for each in waiting if each.portfolio == name],
     )
 
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime
+from typing import Any
 
+from sqlalchemy.orm import aliased, defer
 from sqlmodel import Session, col, func, select
 
 from portfolio.errors import Advice, InputError, Remedy
@@ -17,6 +19,9 @@ from portfolio.store.tables import (
     TrackDay,
 )
 from portfolio.validation import suggest
+
+# They grow with the number of tickers, and are read only if they are used.
+_LARGE_COLUMNS = ("inputs", "settings", "reasons", "excluded", "weights")
 
 
 def portfolio_lock(name: str) -> str:
@@ -105,6 +110,23 @@ def latest_run(session: Session, portfolio: str, started_at: datetime | None = N
     if started_at is not None:
         latest = latest.where(Run.started_at == started_at)
     return session.exec(select(Run).where(Run.id == latest.scalar_subquery())).first()
+
+
+def latest_of_each(session: Session, table: Any, key: str, name: str | None, **equal: str) -> dict[str, Any]:
+    """For each portfolio, or the named one, its row with the highest `key` among those that are `equal`."""
+    other = aliased(table)
+    alike = (getattr(other, column) == value for column, value in equal.items())
+    highest = select(func.max(getattr(other, key))).where(other.portfolio == PortfolioState.name, *alike)
+    # The offset keeps planners from searching for the highest again for each row of the table.
+    wanted = select(PortfolioState.name, highest.label("highest")).where(
+        name is None or PortfolioState.name == name
+    )
+    keys = wanted.offset(0).subquery()
+    query = select(table).join(
+        keys, (table.portfolio == keys.c.name) & (getattr(table, key) == keys.c.highest)
+    )
+    unread = (defer(getattr(table, each)) for each in _LARGE_COLUMNS if each in table.model_fields)
+    return {row.portfolio: row for row in session.exec(query.options(*unread))}
 
 
 def holdings_imports(
