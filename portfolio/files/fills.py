@@ -45,7 +45,8 @@ class Fill:
     fees: a charge is positive.
     cash: the whole change, with the fees.
     order_id: ours, where the broker gives it back.
-    key: the same for the same fill in any export of this account.
+    key: the same for the same fill in any export of this kind.
+    export: that kind, which is the layout and what it knows a row by.
     """
 
     account: str | None
@@ -59,6 +60,7 @@ class Fill:
     broker_id: str | None
     order_id: str | None
     key: str
+    export: str = ""
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,7 @@ class CashEntry:
     amount: Decimal
     currency: str | None
     key: str
+    export: str = ""
 
 
 Entry = TypeVar("Entry", Fill, CashEntry)
@@ -120,13 +123,19 @@ def _key(*parts: object) -> str:
 
 
 def _numbered(entries: list[Entry]) -> list[Entry]:
-    """Two rows that are alike are two trades, so their keys must differ."""
+    """Two rows that are alike are two trades, so their keys must differ; unless they have one id."""
     seen: Counter[tuple[str | None, str]] = Counter()
-    for at, entry in enumerate(entries):
+    kept = []
+    for entry in entries:
         seen[entry.account, entry.key] += 1
-        text = f"{entry.key} {seen[entry.account, entry.key]}"
-        entries[at] = replace(entry, key=hashlib.sha256(text.encode()).hexdigest()[:32])
-    return entries
+        if (count := seen[entry.account, entry.key]) == 1 or not is_known_by_id(entry):
+            kept.append(replace(entry, key=hashlib.sha256(f"{entry.key} {count}".encode()).hexdigest()[:32]))
+    return kept
+
+
+def is_known_by_id(row: Fill | CashEntry) -> bool:
+    """A mere reference may be that of an order, which several fills share."""
+    return row.export.endswith("id")
 
 
 def _added(*amounts: tuple[Decimal, str | None]) -> Money:
@@ -196,6 +205,7 @@ class _Rows:
                 _added(*moved),
                 *ids,
                 key,
+                self._export(row),
             )
 
     def cash_entries(self) -> Iterator[CashEntry]:
@@ -214,11 +224,17 @@ class _Rows:
             except InputError:  # The money counts, whichever listing paid it.
                 ticker = None
             key = _key(self._identity(row), days[row], kind, amount, currency)
-            yield CashEntry(self._accounts[row], days[row], kind, ticker, amount, currency, key)
+            yield CashEntry(
+                self._accounts[row], days[row], kind, ticker, amount, currency, key, self._export(row)
+            )
 
     def _identity(self, row: int) -> str:
         """A later export may give an old row its security's new symbol."""
         return self._ids[row] or (self._isins[row] or self._symbols[row]).upper()
+
+    def _export(self, row: int) -> str:
+        known_by = "isin" if self._isins[row] else "symbol"
+        return f"{self.layout.known_by} {self._id_column if self._ids[row] else known_by}".strip()
 
     def _signed_shares(self) -> list[Decimal]:
         column = self.history.required("shares")
@@ -304,6 +320,11 @@ class _Rows:
         """Each row's best id, since a cancellation has only a lesser one."""
         columns = [self._texts(column_of(self.table.header, each)) for each in self.layout.broker_id]
         return [next(filter(None, ids), "") for ids in zip(*columns, strict=True)]
+
+    @cached_property
+    def _id_column(self) -> str:
+        column = column_of(self.table.header, *self.layout.broker_id)
+        return "" if column is None else plain(self.table.header[column])
 
     @cached_property
     def _accounts(self) -> list[str | None]:

@@ -1,5 +1,6 @@
 """Orders as files that a person or a broker's program takes."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,6 +52,15 @@ def _ibkr_type(kind: str) -> str:
     return "STK"
 
 
+def _ibkr_account(number: str) -> str:
+    if not re.fullmatch(r"[A-Za-z]{1,3}\d+[A-Za-z]?", number):
+        raise InputError(
+            "The basket needs each account's number at Interactive Brokers, such as U1234567, and "
+            f"{number!r:.40} is none. Give the account that `number`."
+        )
+    return number.upper()
+
+
 ORDER_LAYOUTS: Mapping[str, Mapping[str, _Column]] = {
     "rebalancer": {
         "ticker": _Column(("ticker",)),
@@ -68,7 +78,7 @@ ORDER_LAYOUTS: Mapping[str, Mapping[str, _Column]] = {
         "Currency": _Column(("currency",), lambda unit: whole_unit(unit)[0], None),
         "TimeInForce": _Column(otherwise="DAY"),
         "OrderType": _Column(otherwise="MKT"),
-        "Account": _Column(("broker_account", "account")),
+        "Account": _Column(("broker_account", "account"), _ibkr_account),
         "OrderRef": _Column(("order_id",)),
     },
 }

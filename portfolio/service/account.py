@@ -286,7 +286,10 @@ class Account:
         name, history, imported = self.name, self.group.market.history, self.books.last_import
         sizes = np.abs(self.shares * self.group.valuation.worth[-1])
         lacking = (sizes > 0) & ~np.isin(history.status[-1], (Status.GOOD, Status.PAUSED))
-        outside = {} if imported is None else imported.detail["unpriced"]
+        stated = {} if imported is None else imported.detail["unpriced"]
+        unknown = self._of_unknown_value(stated) if imported else []
+        usual = sizes.sum() / np.count_nonzero(sizes) if sizes.any() else max(self.value, 0.0)
+        outside = stated | dict.fromkeys(unknown, usual)
         whole = max(sizes.sum(), self.value) + sum(outside.values())
         unpriced, most = (
             sizes[lacking].sum() + sum(outside.values()),
@@ -294,10 +297,21 @@ class Account:
         )
         if unpriced > most * whole:
             tickers = first_few([*compress(history.tickers, lacking), *outside], 5)
+            guess = (
+                " A position with no price at all counts as one of average size. Give its price in the file."
+            )
             raise BlockedError(
                 f"{unpriced / whole:.0%} of {name} has no good price on {self.group.portfolio.day} "
-                f"({tickers}), above max_unpriced = {most:g}."
+                f"({tickers}), above max_unpriced = {most:g}.{guess * bool(unknown)}"
             )
+
+    def _of_unknown_value(self, stated: Collection[str]) -> list[str]:
+        """The positions that neither source nor broker prices. Not those that are known to have ended."""
+        history, books = self.group.market.history, self.books
+        unknown = (books.unpriced & books.shares.keys()).difference(stated)
+        return sorted(
+            unknown and unknown.difference(compress(history.tickers, history.status[-1] == Status.ENDED))
+        )
 
     def notes(self, ticker: str) -> list[str]:
         outside = [] if ticker in self.group.universe else ["outside the universe"]

@@ -23,7 +23,11 @@ def by_account(
         if None in found:
             raise InputError(f"{source} does not say whose each row is. Name the one account that it is for.")
         if unknown:
-            raise InputError(f"{source} holds {unknown}, which no account has as its name or `number`.")
+            shortened = {label.lstrip("0") for label in owners}.intersection(
+                each for each in found if not found[each]
+            )
+            hint = " A spreadsheet may have dropped its leading zeros." * bool(shortened)
+            raise InputError(f"{source} holds {unknown}, which no account has as its name or `number`.{hint}")
         return {label: owner for label, owner in found.items() if owner}
     settings = workspace.config.account(name)
     if own := {label: name for label, owner in found.items() if owner == name}:
@@ -70,9 +74,11 @@ def other_spellings(names: Collection[str], known: Iterable[str]) -> list[tuple[
     return [(name, spellings[letters(name)]) for name in names if letters(name) in spellings]
 
 
-def refuse_other_spellings(unmanaged: Collection[str], universe: tuple[str, ...]) -> None:
+def refuse_other_spellings(
+    unmanaged: Collection[str], universe: tuple[str, ...], where: str = "The file holds"
+) -> None:
     """Were BRK.B not recognised as BRK-B, it would be bought a second time."""
     for ticker, ours in other_spellings(unmanaged, universe):
         if ours == ticker:
             raise InputError(f"{ticker} is held but has no price, so the account cannot be valued.")
-        raise InputError(f"The file holds '{ticker}', which the portfolio calls '{ours}'. Spell it alike.")
+        raise InputError(f"{where} '{ticker}', which the portfolio calls '{ours}'. Spell it alike.")

@@ -8,10 +8,12 @@ from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
-from portfolio.accounting.journal import IN_TRANSIT, Entry, Kind, as_text, exact, standing
+from portfolio.accounting.journal import Entry, Kind, as_text, digest, exact, standing
+from portfolio.accounting.repeats import refuse_what_a_broker_listed, without_repeats
 from portfolio.errors import BlockedError, InputError
 from portfolio.files import CashEntry, FileFormat, Fill, read_cash_entries, read_fills
 from portfolio.files.currencies import ISO_CODES
+from portfolio.files.fills import is_known_by_id
 from portfolio.market.facts import is_split_sized
 from portfolio.service.account import Account, AccountGroup, Assets
 from portfolio.service.booking import (
@@ -40,6 +42,7 @@ class Booked:
     """`entries` are the ids of the new ones. `cash` is by currency, in exact text.
 
     repeated: rows that the journal already had. too_early: rows from before the account was opened.
+    confirmed: rows that it had by hand or from another kind of export, and so are booked as confirmations.
     problem: why the account now gets no orders.
     """
 
@@ -49,6 +52,7 @@ class Booked:
     problem: str | None
     repeated: int = 0
     too_early: int = 0
+    confirmed: int = 0
 
 
 def enter_flow(
@@ -182,74 +186,70 @@ def _book(
 
 def _enter(account: Account, rows: Sequence[Fill | CashEntry], *, by_hand: bool) -> Booked:
     earlier = [each for each in standing(account.journal) if not each.derived]
-    known, unconfirmed = _known(earlier)
     opened_on = min((each.day for each in earlier), default=None)
-    entries, repeated, too_early = [], 0, 0
-    for row in rows:
-        entry = _as_entry(account, row)
-        if by_hand:
-            entry = replace(entry, detail={**entry.detail, "by_hand": True})
+    fresh = without_repeats([_with_origin(account, row, by_hand=by_hand) for row in rows], earlier)
+    imports = {each.day: each for each in earlier if each.kind == Kind.IMPORT}
+    entries = []
+    for entry in fresh:
         if opened_on is None and entry.kind == Kind.DEPOSIT:
             opened_on = entry.day
         if opened_on is None:
             raise BlockedError(f"{account.name} is not open. Import its holdings first, or enter a deposit.")
-        if (same := known.get(entry.key)) is not None:
-            _require_alike(same, entry)
-            repeated += 1
-        elif not by_hand and (confirmation := _confirmation(entry, unconfirmed)) is not None:
-            entries.append(confirmation)
-        elif entry.day < opened_on and by_hand:
-            raise BlockedError(f"{account.name} was opened on {opened_on}, and nothing comes before that.")
-        elif entry.day < opened_on:
-            too_early += 1
-        else:
-            known |= {entry.key: entry} if entry.key else {}
+        if by_hand:
+            if entry.day < opened_on:
+                raise BlockedError(
+                    f"{account.name} was opened on {opened_on}, and nothing comes before that."
+                )
+            refuse_what_a_broker_listed(entry, earlier)
+        if (
+            by_hand
+            or entry.kind == Kind.CONFIRMATION
+            or (entry.day >= opened_on and entry.day not in imports)
+        ):
             entries.append(entry)
-    placed = [_placed(account, entry, earlier, by_hand=by_hand) for entry in entries]
-    entries = [entry for entry in placed if entry is not None]
+        elif entry.day in imports and (placed := _placed(account, entry, imports[entry.day], earlier)):
+            entries.append(placed)
     account.add(entries)
     if by_hand and entries and entries[0].kind == Kind.WITHDRAWAL and account.value < -0.005:
         worth = (account.value - sum(map(float, entries[0].cash.values())) * account.rate) / account.rate
         raise BlockedError(f"That is more than {account.name} is worth, about {worth:,.2f}.")
-    ids = [each.id for each in account.journal[account.saved :]]
-    return replace(_booked(account, ids), repeated=repeated, too_early=too_early + len(placed) - len(entries))
+    return replace(
+        _booked(account, [each.id for each in account.journal[account.saved :]]),
+        repeated=len(rows) - len(fresh),
+        too_early=len(fresh) - len(entries),
+        confirmed=sum(each.kind == Kind.CONFIRMATION for each in entries),
+    )
 
 
-def _known(earlier: Sequence[Entry]) -> tuple[dict[str, Entry], list[Entry]]:
-    """The entries by their keys, and those made by hand that no row of a broker has confirmed."""
-    by_id = {each.id: each for each in earlier}
-    meant = [(each.key, by_id.get(each.detail.get("confirms", each.id))) for each in earlier if each.key]
-    confirmed = {each.detail.get("confirms") for each in earlier}
-    unconfirmed = [each for each in earlier if "by_hand" in each.detail and each.id not in confirmed]
-    return {key: entry for key, entry in meant if entry is not None}, unconfirmed
+def _with_origin(account: Account, row: Fill | CashEntry, *, by_hand: bool) -> Entry:
+    entry = _as_entry(account, row)
+    if by_hand:
+        if row.ticker:
+            _require_known_payer(account, row.ticker, row.day)
+        return replace(entry, detail={**entry.detail, "by_hand": True})
+    key, origin = entry.key, {"export": row.export}
+    if isinstance(row, Fill) and row.broker_id and is_known_by_id(row):
+        origin["id"] = row.broker_id
+    # Rows that are alike in two of the broker's accounts, which are added up here, are two rows.
+    numbers = [each.casefold() for each in account.settings.number]
+    if len(numbers) > 1 and (part := (row.account or "").casefold()) in numbers:
+        key, origin["part"] = digest(key, part), part
+    return replace(entry, key=key, detail={**entry.detail, **origin})
 
 
-def _confirmation(row: Entry, unconfirmed: list[Entry]) -> Entry | None:
-    """A broker's row for cash that was entered by hand moves none. That entry is taken off `unconfirmed`."""
-    alike = [each for each in unconfirmed if (each.kind, each.cash) == (row.kind, row.cash)]
-    nearest = min(alike, key=lambda each: abs(each.day - row.day), default=None)
-    if nearest is None or abs(nearest.day - row.day) > IN_TRANSIT:
-        return None
-    unconfirmed.remove(nearest)
-    day, note = max(row.day, nearest.day), f"the broker booked entry {nearest.id} on {row.day}"
-    return Entry(day, Kind.CONFIRMATION, key=row.key, note=note, detail={"confirms": nearest.id})
+def _require_known_payer(account: Account, ticker: str, day: date) -> None:
+    """Under a mistyped ticker, a dividend would come on top of the one that the prices show."""
+    valuation = account.group.valuation
+    if valuation.names.current(ticker, day) not in valuation.columns:
+        raise InputError(
+            f"--ticker: {account.name} has never held {ticker!r:.40}. {suggest(ticker, valuation.columns)}"
+        )
 
 
 def _booked(account: Account, ids: list[int]) -> Booked:
     if not account.stated:
         return Booked(account.name, ids, {}, None)
     return Booked(account.name, ids, as_text(account.books.cash), account.problem)
-
-
-def _require_alike(booked: Entry, again: Entry) -> None:
-    def amounts(entry: Entry) -> list[Decimal]:
-        return sorted([*entry.shares.values(), *entry.cash.values()])
-
-    if amounts(booked) != amounts(again):
-        raise BlockedError(
-            f"The {again.kind} of {again.day} has the reference of entry {booked.id}, but other amounts. "
-            "If it corrects that entry, reverse that first."
-        )
 
 
 def _cash_of(row: Fill | CashEntry) -> Mapping[str | None, Decimal]:
@@ -266,6 +266,8 @@ def _as_entry(account: Account, row: Fill | CashEntry) -> Entry:
         cash = cash_in_the_books(account, _cash_of(row), {})
         if row.kind == "flow":
             return Entry(day, Kind.DEPOSIT if row.amount > 0 else Kind.WITHDRAWAL, cash=cash, key=row.key)
+        if ticker and ticker not in valuation.columns:
+            refuse_other_spellings([ticker], group.selection.universe, "The dividend is of")
         payer = {"ticker": row.ticker} if row.ticker else {}
         return Entry(day, Kind(row.kind), cash=cash, key=row.key, note=row.ticker or "", detail=payer)
     if not ticker:
@@ -305,15 +307,11 @@ def _is_out_of_range(account: Account, ticker: str, fill: Fill) -> bool:
     return not min(before, close) / 1.2 <= float(fill.price) <= max(before, close) * 1.2
 
 
-def _placed(account: Account, entry: Entry, earlier: Sequence[Entry], *, by_hand: bool) -> Entry | None:
+def _placed(account: Account, entry: Entry, imported: Entry, earlier: Sequence[Entry]) -> Entry | None:
     """A broker's row of an import's day is part of that import, unless it answers orders made after it.
 
     None if the import opened the account.
     """
-    imports = [each for each in earlier if (each.kind, each.day) == (Kind.IMPORT, entry.day)]
-    if by_hand or not imports or entry.kind == Kind.CONFIRMATION:
-        return entry
-    imported = imports[-1]
     found = account.books.reconciliations.get(imported.id) if account.stated else None
     moved = {} if found is None else {**found.transferred, **found.traded}
     for ticker, count in entry.shares.items():

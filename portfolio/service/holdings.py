@@ -33,9 +33,12 @@ from portfolio.signature import Signature
 from portfolio.store import decisions
 from portfolio.store.controls import log_action
 from portfolio.store.portfolios import stored_portfolio
+from portfolio.units import Mask, Vector
 
 # A model with less than this sold short may well be followed by an account that has no shorts.
 _MATERIAL_SHORTS = 0.05
+# An account is at its targets if most of its positions are this near to theirs.
+_MOST, _NEAR_TARGET = 0.75, 0.25
 
 
 @dataclass(frozen=True)
@@ -218,7 +221,8 @@ def _enter(account: Account, statement: AccountPositions, accept: bool) -> Impor
 def _substance(entry: Entry) -> object:
     """The same file says something new once one of its tickers has got a price."""
     detail = entry.detail
-    return detail["shares"], detail["cash"], detail["shares"].keys() & detail["closes"].keys()
+    priced = detail["shares"].keys() & detail["closes"].keys()
+    return detail["shares"], detail["cash"], priced, detail["unpriced"]
 
 
 def _require_worth(account: Account) -> None:
@@ -230,14 +234,12 @@ def _require_worth(account: Account) -> None:
 
 
 def _lacking_shorts(account: Account) -> list[Difference]:
-    """A first import has only the targets to go by: it holds the model's longs, but none of its shorts."""
+    """A first import has only the targets to go by: it holds the model's longs, but not its shorts."""
     targets, shares, group = account.targets, account.shares, account.group
     shorts = (targets < 0) & (group.valuation.worth[-1] > 0)
-    if (
-        -targets[shorts].sum() < _MATERIAL_SHORTS
-        or (shares < 0).any()
-        or (shares[targets > 0] > 0).mean() < 0.5
-    ):
+    if (shares < 0).any():
+        shorts &= _mirrored(account.weights, targets)
+    if -targets[shorts].sum() < _MATERIAL_SHORTS or (shares[targets > 0] > 0).mean() < 0.5:
         return []
     return [
         Difference(
@@ -248,3 +250,13 @@ def _lacking_shorts(account: Account) -> list[Difference]:
         )
         for at in np.flatnonzero(shorts).tolist()
     ]
+
+
+def _mirrored(weights: Vector, targets: Vector) -> Mask:
+    """In an account that is otherwise at its targets, the positions of the right size and the wrong sign."""
+    ratios = np.divide(weights, targets, out=np.zeros(len(targets)), where=targets != 0)
+    # A wrong sign misstates the value, and so scales all the weights.
+    scale = np.median(ratios[ratios > 0]) if (ratios > 0).any() else 1.0
+    is_sized = np.abs(np.abs(ratios) / scale - 1) < _NEAR_TARGET
+    mirrored: Mask = is_sized & (ratios < 0) & (is_sized.sum() >= _MOST * np.count_nonzero(targets))
+    return mirrored

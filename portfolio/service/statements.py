@@ -46,7 +46,8 @@ def import_entry(account: Account, statement: AccountPositions, accept: bool) ->
         "tolerance": account.settings.cash_tolerance,
         "accepted": accept,
     }
-    return Entry(day, Kind.IMPORT, note=f"{len(held)} positions{', accepted' * accept}", detail=detail)
+    note = f"{len(held)} position{'s' * (len(held) != 1)}{', accepted' * accept}"
+    return Entry(day, Kind.IMPORT, note=note, detail=detail)
 
 
 def cash_in_the_books(
@@ -55,7 +56,9 @@ def cash_in_the_books(
     """Under its code if the books have one. `currencies` are those that a file gives its tickers."""
     market = account.group.market
     ours, base = market.currency_of, market.conversion.base
-    theirs = {ticker: code for ticker, code in currencies.items() if ticker in ours}
+    # One without prices is only taken to be in the base currency.
+    worth = account.group.valuation.worth_on(len(market.history.days) - 1)
+    theirs = {ticker: code for ticker, code in currencies.items() if worth.get(ticker)}
     for ticker, code in theirs.items():
         if ours[ticker] not in (None, code):
             raise InputError(f"The file has {ticker} in {code}, but its prices are in {ours[ticker]}.")

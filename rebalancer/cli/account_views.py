@@ -83,6 +83,7 @@ def show_booked(done: Sequence[Booked]) -> None:
         ids = each.entries
         new = f"entries {ids[0]} to {ids[-1]}" if len(ids) > 1 else f"entry {ids[0]}" if ids else "nothing"
         said = [f"{each.account}: booked {new}."]
+        said += [f"{counted(each.confirmed, 'row')} only confirmed what it had."] * bool(each.confirmed)
         said += [f"It already had {counted(each.repeated, 'row')}."] * bool(each.repeated)
         said += [f"Passed over {counted(each.too_early, 'row')} from before it was opened."] * bool(
             each.too_early
@@ -187,7 +188,7 @@ def show_order_batch(batch: OrderBatch, *, with_table: bool) -> None:
             ]
             for each in batch.accounts
         ]
-        print_table(["Account", "Orders", "Value", "Cash after", "Tracking error", "Note"], rows)
+        print_table(["Account", "Orders", "Account's value", "Cash after", "Tracking error", "Note"], rows)
     count = sum(len(each.orders) for each in batch.accounts)
     warn(f"{counted(count, 'order')} for {counted(len(batch.accounts), 'account')}.", "")
     _warn_about_orders(batch)

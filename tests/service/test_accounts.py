@@ -318,3 +318,102 @@ def test_a_mistake_in_the_list_of_accounts_is_named(home, listed, words):
     Path("accounts.csv").write_text(listed)
     configure_model(top='accounts_file = "accounts.csv"\n')
     assert words in on(DAY, "accounts", status=2)
+
+
+HISTORY = "date,type,ticker,shares,price,amount"
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (1, 0, 2), (2, 1, 0)])
+def test_what_several_kinds_of_export_tell_counts_once(closes, order):
+    on(DAY, "flow", "ann", 100_000)
+    price = Decimal(str(closes.loc[NEXT, "STOCKS"]))
+    whole = [(NEXT, "buy", "STOCKS", 50, price, ""), ("2023-02-03", "deposit", "", "", "", 700)]
+    parts = [(NEXT, "buy", "STOCKS", 20, price + 3, "", 1), (NEXT, "buy", "STOCKS", 30, price - 2, "", 2)]
+    files = [
+        write_rows("orders.csv", HISTORY, whole),
+        write_rows(
+            "parts.csv", f"{HISTORY},trade id", [*parts, ("2023-02-06", "deposit", "", "", "", 700, 3)]
+        ),
+        write_rows("own.csv", f"{HISTORY},id", [(*row, f"x{at}") for at, row in enumerate(whole)]),
+    ]
+    for at in order * 2:
+        on("2023-02-06", "fills", "ann", files[at])
+        assert journal_sums(query) == {"ann": {"STOCKS": 50, "CASH": 100_700 - 50 * price}}
+    # The same once more, under a new id of an export that has told of the first, is another trade.
+    on("2023-02-06", "fills", "ann", write_rows("own.csv", f"{HISTORY},id", [(*whole[0], "x9")]))
+    assert journal_sums(query)["ann"]["STOCKS"] == 100
+
+
+def test_trades_that_two_exports_or_one_id_give_differently_are_refused(closes):
+    on(DAY, "flow", "ann", 100_000)
+    price = closes.loc[NEXT, "STOCKS"]
+
+    def fills(ids, *rows, status=0):
+        file = write_rows(
+            "fills.csv", f"date,ticker,shares,price,{ids}", [(NEXT, "STOCKS", *row) for row in rows]
+        )
+        return on(NEXT, "fills", "ann", file, status=status)
+
+    fills("id", (10, price, "a"), (10, price, "a"))
+    assert journal_sums(query)["ann"]["STOCKS"] == 10
+    assert "reference of entry 2" in fills("id", (10, price + 1, "a"), status=1)
+    assert "trades +12 STOCKS" in fills("trade id", (12, price, 7), status=1)
+    assert fills("trade id", (10, price, 7))[0]["confirmed"] == 1
+    rebalancer("reverse", "ann", 2, *WHY)
+    fills("trade id", (10, price, 7))
+    assert journal_sums(query)["ann"]["STOCKS"] == 10
+
+
+def test_rows_that_are_alike_in_two_parts_of_an_account_both_count(closes):
+    configure_model(following("ann", keys='number = ["U1", "U2"]'))
+    rows = [(number, DAY, "deposit", 500) for number in ("U1", "U2")]
+    for some in (rows[:1], rows, rows):
+        on(DAY, "fills", "ann", write_rows("cash.csv", "account,date,type,amount", some))
+    assert journal_sums(query) == {"ann": {"CASH": 1000}}
+
+
+def test_a_flow_that_the_brokers_file_already_had_needs_a_reference(closes):
+    on(DAY, "fills", "ann", write_rows("cash.csv", "date,type,amount", [(DAY, "deposit", 500)]))
+    assert "Entry 1, from the broker's file" in on(DAY, "flow", "ann", 500, status=1)
+    on(DAY, "flow", "ann", 500, "--reference", "another")
+    on(NEXT, "flow", "ann", 500)
+    assert journal_sums(query) == {"ann": {"CASH": 1500}}
+
+
+@pytest.mark.parametrize("ticker", ["bonds", "BODNS"])
+def test_a_dividend_under_a_mistyped_ticker_is_refused(closes, ticker):
+    on("2023-08-31", "holdings", "ann", statement(BONDS=10_000, CASH=0))
+    assert "'BONDS'" in on(
+        "2023-09-20", "flow", "ann", 4375, "--kind", "dividend", "--ticker", ticker, status=2
+    )
+
+
+def test_a_position_that_nobody_prices_counts_as_one_of_average_size(closes):
+    on(DAY, "run")
+    on(DAY, "holdings", "ann", statement(BONDS=10, STOCKS=10, PRIVATE=100, CASH=0))
+    assert "33% of ann has no good price" in on(DAY, "orders", "ann", status=1)
+    rows = [("BONDS", 10, ""), ("STOCKS", 10, ""), ("PRIVATE", 100, 0.01), ("CASH", 0, "")]
+    on(DAY, "holdings", "ann", write_rows("positions.csv", "ticker,shares,price", rows))
+    assert "PRIVATE" in on(DAY, "orders", "ann")["not_traded"]
+
+
+def test_a_first_import_with_one_short_unsigned_is_refused(at_100):
+    configure('objective = "fixed"\nweights = { A = 1, C = -0.3, B = -0.3 }\nmandate = "long_short"\n')
+    on(DAY, "run")
+    said = on(DAY, "holdings", "core", statement(A=1000, B=-300, C=300, CASH=60_000), status=1)
+    assert ("C: expected" in said, "B: expected" in said) == (True, False)
+    on(DAY, "holdings", "core", statement(A=1000, B=-300, C=20, CASH=28_000))
+
+
+def test_a_basket_needs_the_brokers_number_and_an_unpriced_position_may_be_foreign(closes):
+    write_rows("instruments.csv", "ticker,currency", [(ticker, "USD") for ticker in closes])
+    keys = {"model": 'base_currency = "USD"', "prices": 'instruments = "instruments.csv"'}
+    configure_model(following("ann"), **keys)
+    on(DAY, "run")
+    rows = [("ASML", 2, 600, "EUR"), ("CASH", 50_000, "", "USD")]
+    on(DAY, "holdings", "ann", write_rows("positions.csv", "ticker,shares,price,currency", rows))
+    basket = ("orders", "ann", "--output", "basket.csv", "--layout", "ibkr")
+    assert "'ann' is none" in on(DAY, *basket, status=2)
+    configure_model(following("ann", keys='number = "U12"'), **keys)
+    on(DAY, *basket)
+    assert set(pd.read_csv("basket.csv")["Account"]) == {"U12"}
