@@ -213,7 +213,7 @@ def test_reversing_what_an_import_confirmed_stops_the_orders_until_it_is_accepte
     on(DAY, "holdings", "ann", statement(CASH=10_000))
     rebalancer("reverse", "ann", 2, *WHY)
     assert "no longer explains" in on(DAY, "orders", "ann", status=1)
-    assert "needs a --reason" in on(DAY, "holdings", "ann", "positions.csv", "--accept", status=2)
+    assert "needs a reason" in on(DAY, "holdings", "ann", "positions.csv", "--accept", status=2)
     assert on(DAY, "holdings", "ann", "positions.csv", "--accept", *WHY)["net_flows"] == 10_000
     assert on(DAY, "orders", "ann")["value"] == 10_000
 
@@ -233,7 +233,7 @@ def test_a_file_of_several_accounts_is_not_merged_and_one_refusal_stops_no_other
     configure_model(following("ann", keys='number = "U1"') + following("bob"))
     header = "account,ticker,shares"
     write_rows("both.csv", header, [("U1", "BONDS", 5), ("U1", "CASH", 1), ("bob", "CASH", 700)])
-    assert "--all" in on(DAY, "holdings", "model", "both.csv", status=2)
+    assert "all accounts at once" in on(DAY, "holdings", "model", "both.csv", status=2)
     assert shares_of(on(DAY, "holdings", "ann", "both.csv")) == {"BONDS": 5}
     assert [each["outcome"] for each in on(DAY, "holdings", "--all", "both.csv")] == ["unchanged", "imported"]
     write_rows("both.csv", header, [("U1", "CASH", 1), ("bob", "CASH", "700.10")])

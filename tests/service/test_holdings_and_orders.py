@@ -35,6 +35,7 @@ def test_turnover_drift_and_orders_start_from_the_imported_holdings(backend, at_
 
 
 def test_a_held_ticker_outside_the_universe_is_reported(at_100):
+    configure(HALVES + "max_unpriced = 0.4")
     positions = hold({"A": 10, "C": 10, "PRIVATE": 7, "CASH": 0}).json["positions"]
     assert {row["ticker"] for row in positions if "outside the universe" in row["note"]} == {"C", "PRIVATE"}
     rebalancer("run", "--as-of", DAY)
