@@ -160,7 +160,7 @@ def _accounts() -> Select[Any]:
 
 
 @cache
-def _undelivered() -> Select[Any]:
+def _undelivered() -> Any:
     message = SQLModel.metadata.tables["notification"].c
     figures = func.count().label("waiting"), func.min(message.created_at).label("since")
     return select(message.portfolio, *figures).where(IS_WAITING).group_by(message.portfolio)

@@ -282,9 +282,9 @@ def _needing_attention(status: "PortfolioStatus") -> list[str]:
         lines.append(str(restated))
     if status.suspect_tickers:
         lines.append(f"{counted(status.suspect_tickers, 'suspect price')}; see `rebalancer prices list`.")
-    if waiting := status.undelivered:
-        receivers = ", ".join(dict.fromkeys(each.receiver for each in waiting))
-        count = counted(len(waiting), "notification")
+    if unsent := status.undelivered:
+        receivers = ", ".join(dict.fromkeys(each.receiver for each in unsent))
+        count = counted(len(unsent), "notification")
         lines.append(f"{count} not yet delivered to {receivers}; see `rebalancer notifications list`.")
     if status.last_run and status.last_run.failed:
         advice = Advice(Remedy.ACCEPT_FETCH, status.portfolio) if status.held_fetch else None

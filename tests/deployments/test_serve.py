@@ -2,6 +2,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -67,11 +68,10 @@ def test_serve_runs_on_schedule_takes_manual_runs_exports_metrics_and_leaves_no_
             )
             assert httpx.get(f"http://127.0.0.1:{console_port}/api/overview").status_code == 401
             family = psutil.Process(serve.pid).children(recursive=True)
-            listening = [
-                each
-                for process in (psutil.Process(serve.pid), *family[:4])
-                for each in process.net_connections()
-            ]
+            listening = []
+            for process in (psutil.Process(serve.pid), *family):
+                with suppress(psutil.NoSuchProcess):  # A run or a sender may just have ended.
+                    listening += process.net_connections()
             assert {each.laddr.ip for each in listening if each.status == "LISTEN"} == {"127.0.0.1"}
         finally:
             serve.send_signal(signal.SIGTERM)

@@ -1,5 +1,6 @@
 """Apprise, in a process of its own: that can be ended if a receiver hangs, and its logs reach nobody."""
 
+import faulthandler
 import json
 import re
 import subprocess
@@ -80,4 +81,7 @@ def _send(address: str, title: str, body: str, kind: str) -> str | None:
 if __name__ == "__main__":
     answers, sys.stdout = sys.stdout, sys.stderr
     for line in sys.stdin:
+        # Should its parent be killed, nobody else would end a sending that hangs.
+        faulthandler.dump_traceback_later(2 * SEND_SECONDS, exit=True)
         print(json.dumps(_send(*json.loads(line))), file=answers, flush=True)
+        faulthandler.cancel_dump_traceback_later()

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from sqlmodel import Session
 
@@ -115,7 +115,7 @@ def _queue(
     title: str,
     lines: Iterable[str],
 ) -> None:
-    text = {"title": as_plain_text([title]), "body": as_plain_text(lines)}
+    text: dict[str, Any] = {"title": as_plain_text([title]), "body": as_plain_text(lines)}
     for receiver in _receivers(config, event, portfolio):
         outbox.add(
             session, Notification(portfolio=portfolio, receiver=receiver, event=event, key=key, **text)
