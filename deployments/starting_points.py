@@ -70,7 +70,7 @@ def for_prices(
         notes.append(f"The prices end on {last_day}. Until they are up to date, add --as-of {last_day}.")
     lines = [
         "# Rebalancer's configuration. Paths are relative to this file, and fractions are written as 0.10.",
-        "# docs/configuration.md lists every key.\n\n[prices]",
+        "# docs/settings.md lists every key.\n\n[prices]",
         *_as_toml(source),
         f"\n[portfolios.core]\n# Without `tickers`, it takes all {len(instruments):,} in the file.",
         *_as_toml(keys | {"objective": "min_variance", "schedule": "monthly"}),

@@ -1,24 +1,9 @@
 """Rebalancer's library. Names load on first use, so that a command imports only what it needs."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from portfolio.allocation.constraints.user_constraint import Bounds, Exposure
-    from portfolio.allocation.methods.user_method import Inputs, needs
-    from portfolio.covariance import estimate_covariance
-    from portfolio.covariance.factors.named import FactorModel
-    from portfolio.covariance.model import Estimate
-    from portfolio.decision.api import optimize
-    from portfolio.files import read_prices
-    from portfolio.files.corporate_action import CorporateAction
-    from portfolio.files.quotes import Quotes
-    from portfolio.market.view import LabelledView
-    from portfolio.reports.api import report
-    from portfolio.research.api import backtest, capacity, compare, frontier, network, risk, signal_report
-    from portfolio.research.explained import explain
-    from portfolio.service.api import live
-
+# Editors read __init__.pyi, which `python -m reference` makes from this.
 _MODULES = {
     "backtest": "portfolio.research.api",
     "capacity": "portfolio.research.api",
@@ -44,30 +29,7 @@ _MODULES = {
     "Quotes": "portfolio.files.quotes",
     "needs": "portfolio.allocation.methods.user_method",
 }
-__all__ = [
-    "Bounds",
-    "CorporateAction",
-    "Estimate",
-    "Exposure",
-    "FactorModel",
-    "Inputs",
-    "LabelledView",
-    "Quotes",
-    "backtest",
-    "capacity",
-    "compare",
-    "estimate_covariance",
-    "explain",
-    "frontier",
-    "live",
-    "needs",
-    "network",
-    "optimize",
-    "read_prices",
-    "report",
-    "risk",
-    "signal_report",
-]
+__all__ = list(_MODULES)
 
 
 def __getattr__(name: str) -> Any:

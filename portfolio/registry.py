@@ -20,7 +20,7 @@ from portfolio.user_code import UserCode
 from portfolio.validation import Settings, suggest
 
 BuiltIn = TypeVar("BuiltIn")
-_CODE_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
+CODE_NAME = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
 
 class Registry(dict[str, BuiltIn]):
@@ -59,11 +59,16 @@ class Choice(Settings):
 
     @classmethod
     def names_code(cls, name: str) -> bool:
-        return bool(_CODE_NAME.fullmatch(name)) or name in cls.registry.installed()
+        return bool(CODE_NAME.fullmatch(name)) or name in cls.registry.installed()
 
     @classmethod
     def built_in_names(cls) -> list[str]:
         return list(cls.registry)
+
+    @classmethod
+    def options_by_name(cls) -> Mapping[str, type[Settings]]:
+        """Of the built-in ones that have any."""
+        return {}
 
     @classmethod
     def built_in_options(cls, name: str, options: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
@@ -79,7 +84,7 @@ class Choice(Settings):
             named = named if hasattr(named, "__qualname__") else type(named)
             return UserCode(kind, f"{named.__module__}:{named.__qualname__}", name, options, ())
         _require_storable(options)
-        if _CODE_NAME.fullmatch(name):
+        if CODE_NAME.fullmatch(name):
             return UserCode(kind, name, name, options, folders)
         installed = cls.registry.installed()
         if name not in installed:

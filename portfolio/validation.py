@@ -11,6 +11,7 @@ from typing import Annotated, Any, Self, cast
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     ValidationError,
     ValidationInfo,
@@ -19,6 +20,7 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails, PydanticCustomError
 
+from portfolio.describing import Shape, any_of, written_as
 from portfolio.errors import InputError
 
 _MOST_LISTED = 60
@@ -96,7 +98,13 @@ def _beside_configuration(path: Path, info: ValidationInfo) -> Path:
     return folder / _usable_path(path)
 
 
+@written_as(lambda several: any_of(several, several["items"]))
+def _as_list(given: Any) -> Any:
+    return given if isinstance(given, list | tuple) else [given]
+
+
 SettingsPath = Annotated[Path, AfterValidator(_beside_configuration)]
+ONE_OR_SEVERAL = BeforeValidator(_as_list)
 
 
 class Settings(BaseModel):
@@ -124,6 +132,11 @@ class Settings(BaseModel):
     def taken_from(cls, settings: "Settings") -> Self:
         """This feature's own keys, out of validated settings that hold those of many."""
         return cast(Self, cls.model_construct(**{key: getattr(settings, key) for key in cls.model_fields}))
+
+    @classmethod
+    def with_shorthands(cls, table: Shape) -> Shape:
+        """For editors: the `table` of its keys, and whatever else its validators take in its place."""
+        return table
 
     def __copy__(self) -> Self:
         """A copy is made to be changed, so it must not keep what was compiled from the original."""

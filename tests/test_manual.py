@@ -20,11 +20,21 @@ from portfolio.settings.configuration import Config, PortfolioConfig
 from rebalancer.cli.main import app
 from tests.support.commands import rebalancer
 from tests.support.factor_market import vendor_model
-from tests.support.manual import OWN_CODE, PAGES, ROOT, anchors, blocks, code_spans, links, table_rows
+from tests.support.manual import (
+    OWN_CODE,
+    PAGES,
+    ROOT,
+    anchors,
+    blocks,
+    code_spans,
+    configurations_in,
+    links,
+    table_rows,
+)
 from tests.support.portfolios import query
 
 CONFIGURATION, FILES = ROOT / "docs/configuration.md", ROOT / "docs/files.md"
-PRICES_TABLE = '[prices]\nsource = "files"\npath = "prices.csv"\n'
+SETTINGS, COMMANDS = ROOT / "docs/settings.md", ROOT / "docs/commands.md"
 # These serve until stopped or need a server, so only their spelling is checked; their own tests run them.
 ONLY_PARSED = {"demo", "serve", "console", "exporter", "seed", "grant-reader"}
 
@@ -139,11 +149,8 @@ def test_a_command_quoted_in_the_text_succeeds(command, operator, user_files, mo
 
 @pytest.mark.parametrize("example", examples("toml"))
 def test_a_toml_example_gives_a_portfolio(example, new_user):
-    """An example without a table lists alternatives, one a line."""
-    for text in [example] if example.startswith("[") else example.splitlines():
-        if "[portfolios." not in text:
-            text = f"{text}\n[portfolios.core]" if text.startswith("[") else f"[portfolios.core]\n{text}"
-        Path("rebalancer.toml").write_text(text if "[prices]" in text else PRICES_TABLE + text)
+    for text in configurations_in(example):
+        Path("rebalancer.toml").write_text(text)
         for name in set(re.findall(r"\[portfolios\.(\w+)", text)):
             assert any(rebalancer("rebalance", name, "--dry-run", "--json").json["weights"].values())
 
@@ -189,9 +196,9 @@ def keys_within(annotation, outer=()):
     return set(fields).union(*(keys_within(each, (*outer, annotation)) for each in inner))
 
 
-def words_in_code():
+def words_in_code(pages=PAGES):
     code = [
-        text for page in PAGES for text in (*code_spans(page), *blocks(page, "toml"), *blocks(page, "sh"))
+        text for page in pages for text in (*code_spans(page), *blocks(page, "toml"), *blocks(page, "sh"))
     ]
     return set(re.findall(r"[\w-]+", " ".join(code)))
 
@@ -204,17 +211,19 @@ def test_every_configuration_key_and_estimator_is_documented():
 
 
 def test_every_command_is_documented():
-    assert typer.main.get_command(app).commands.keys() - words_in_code() == set()
+    written = [page for page in PAGES if page != COMMANDS]
+    assert typer.main.get_command(app).commands.keys() - words_in_code(written) == set()
 
 
 def test_documented_defaults_are_the_real_ones():
     settings = Config.parse({"portfolios": {"core": {}}}).model_dump(mode="json")
     defaults = settings | pd.json_normalize(PortfolioConfig().model_dump(mode="json")).iloc[0].to_dict()
-    defaults["estimator"] = defaults["estimator.name"]
-    rows = [row for row in table_rows(CONFIGURATION) if " " not in row.get("Default", " ")]
-    assert len(rows) > 25
-    for row in rows:
-        for key in re.findall("`(.+?)`", row["Key"]):
-            real = "" if defaults[key] is None else defaults[key]
-            written = f"{real:g}" if isinstance(real, float) else str(real)
-            assert row["Default"].strip("`").lower() == written.lower(), key
+    defaults["estimator"] = defaults.pop("estimator.name")
+    # The mandate and the objective set these, as their meanings say.
+    del defaults["objective"], defaults["risk_aversion"]
+    rows = {(row.get("Key"), row["Default"].strip("`").lower()) for row in table_rows(SETTINGS)}
+    plain = {key: real for key, real in defaults.items() if not isinstance(real, dict | list)}
+    assert len(plain) > 60
+    for key, real in plain.items():
+        written = "" if real is None else f"{real:g}" if isinstance(real, float) else str(real)
+        assert (f"`{key.rpartition('.')[2]}`", written.lower()) in rows, key

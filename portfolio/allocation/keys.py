@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from portfolio.allocation.constraints import CONSTRAINTS, ConstraintChoice, UserConstraint
 from portfolio.allocation.costs import Cost
@@ -20,7 +20,7 @@ from portfolio.allocation.returns import (
     ReturnsChoice,
     UserReturns,
 )
-from portfolio.validation import with_keys_of
+from portfolio.validation import ONE_OR_SEVERAL, with_keys_of
 from portfolio.wording import either
 
 
@@ -37,7 +37,7 @@ class _Choices(Feature):
         description="How returns are forecast, for the objectives that use a forecast. See "
         "docs/allocation.md#objectives.",
     )
-    constraints: tuple[ConstraintChoice, ...] = Field(
+    constraints: Annotated[tuple[ConstraintChoice, ...], ONE_OR_SEVERAL] = Field(
         (),
         description="Limits from your own functions, each named as `package.module:function`. See "
         "docs/own-code.md#constraints.",
@@ -95,11 +95,6 @@ class AllocationSettings(_FeatureKeys):
         )
         constraints = (*(method.adapted(constraint) for constraint in built_in if constraint.in_force), *own)
         return Policy(objective.name, method, expected_returns, constraints, Cost.taken_from(self))
-
-    @field_validator("constraints", mode="before")
-    @classmethod
-    def _one_or_several(cls, constraints: Any) -> Any:
-        return constraints if isinstance(constraints, list | tuple) else [constraints]
 
     @model_validator(mode="after")
     def _refuse_bad_combinations(self) -> Self:

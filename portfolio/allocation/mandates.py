@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from portfolio.describing import written_as
 from portfolio.validation import suggest
 
 
@@ -34,6 +35,7 @@ MANDATES = {
 }
 
 
+@written_as({"enum": list(MANDATES)})
 def _known(name: str) -> str:
     if name not in MANDATES:
         raise ValueError(f"{name!r} is not valid. {suggest(name, MANDATES)}")

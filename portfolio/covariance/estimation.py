@@ -92,11 +92,15 @@ def estimate_covariance(
     market: pd.Series | None = None,
     **options: Any,
 ) -> pd.DataFrame:
-    """The daily covariance of simple returns (dates by assets), with nothing screened or dropped.
+    """Estimate the daily covariance of some returns, with nothing screened or dropped.
 
-    `market` holds the index's returns and is aligned by date; `options` are the estimator's.
     For `network` and `signature` the result is the matrix that they optimise: it has the sample
     variances on its diagonal, but its other entries are no covariances.
+
+    returns: Daily simple returns, dates by assets. A missing one is NaN.
+    estimator: A name, a table of `name` and options, or your own function. By default, "adaptive_peers".
+    market: The index's daily returns, which are aligned by date.
+    options: The estimator's, such as `half_life=30` for "ewma".
     """
     chosen = estimator.model_dump() if isinstance(estimator, Estimator) else estimator
     chosen = DEFAULT_ESTIMATOR if chosen is None else chosen

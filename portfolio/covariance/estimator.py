@@ -6,10 +6,12 @@ from typing import Any
 from pydantic import ConfigDict, Field, ValidationInfo, field_validator
 
 from portfolio.covariance.registry import ESTIMATORS, Entry
+from portfolio.describing import any_of, table_of, written_as
 from portfolio.registry import Choice
 from portfolio.validation import Settings
 
 BLEND = "blend"
+_PART = {"type": "object", "required": ["name", "weight"]}
 
 
 class Estimator(Choice):
@@ -23,6 +25,11 @@ class Estimator(Choice):
     @classmethod
     def built_in_names(cls) -> list[str]:
         return [*ESTIMATORS, BLEND]
+
+    @classmethod
+    def options_by_name(cls) -> Mapping[str, type[Settings]]:
+        own = {name: entry.options for name, entry in ESTIMATORS.items() if entry.options.model_fields}
+        return {**own, BLEND: _BlendOptions}
 
     @classmethod
     def built_in_options(cls, name: str, options: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
@@ -75,6 +82,7 @@ class _BlendOptions(Settings):
 
     @field_validator("parts", mode="before")
     @classmethod
+    @written_as(any_of(table_of({"type": "number"}), {"type": "array", "items": _PART}))
     def _from_weights_by_name(cls, parts: Any) -> Any:
         if isinstance(parts, Mapping):
             return [{"name": name, "weight": weight} for name, weight in parts.items()]

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel
+from pydantic.fields import FieldInfo
 
 from portfolio.decision.decide import decide
 from portfolio.decision.doubts import Reviewer
@@ -22,6 +23,7 @@ from portfolio.errors import InputError
 from portfolio.files import quotes_from_frame
 from portfolio.files.corporate_action import ActionKind, combined
 from portfolio.files.quotes import Quotes
+from portfolio.keywords import Keywords
 from portfolio.market.assembly import Terms, screen_market
 from portfolio.market.calendars import trading_calendar
 from portfolio.market.data import MarketData
@@ -40,7 +42,22 @@ Day: TypeAlias = str | date | pd.Timestamp
 Prices: TypeAlias = pd.DataFrame | Quotes | Callable[..., Any] | str | Mapping[str, Any]
 _MOST_LEVERAGE = 10
 
+# What `prepare` takes in place of the configuration's [prices].
+MARKET_KEYWORDS = {
+    "market": "The index that betas are measured against: a Series of its prices, or its column's name.",
+    "volume": "A DataFrame of the shares traded, dates by tickers.",
+    "actions": "Corporate actions, as a DataFrame or a file's path. See docs/corporate-actions.md.",
+    "instruments": "Each ticker's currency, calendar and kind, as a DataFrame or a file's path.",
+    "currencies": "Each ticker's currency, as a mapping such as `{'SAP': 'EUR'}`.",
+    "fx": "Exchange rates, dates by pairs such as `EURUSD`, as a DataFrame or a file's path.",
+}
+portfolio_keywords = Keywords(
+    {name: FieldInfo(default=None, description=text) for name, text in MARKET_KEYWORDS.items()}
+    | dict(sorted(PortfolioConfig.model_fields.items()))
+)
 
+
+@portfolio_keywords
 @explaining_memory()
 def optimize(
     prices: Prices,
@@ -49,10 +66,14 @@ def optimize(
     current: Mapping[str, float] | pd.Series | None = None,
     **settings: Any,
 ) -> Decision:
-    """Target weights from adjusted closes up to `as_of`, by default the last row.
+    """Choose target weights for one day, as the job would.
 
-    `current` is the weights held, by ticker; without it the portfolio is bought from cash. See `prepare`
-    for the other keywords.
+    The prices are screened, risk is estimated, and the weights are solved for and then checked. Nothing is
+    stored. Where the job would hold the decision for a person, it has `doubts` and a warning is logged.
+
+    prices: Adjusted closes, dates by tickers, or a source of your own.
+    as_of: The day to work on, by default the last. No later price is seen.
+    current: The weights held, as fractions by ticker. Without it, the portfolio is bought from cash.
     """
     decision = reviewed_decision(prices, as_of, current, **settings)
     for doubt in decision.doubts:

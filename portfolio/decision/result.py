@@ -15,6 +15,7 @@ from portfolio.allocation.returns.forecast import ReturnsForecast, WeighedView
 from portfolio.covariance import market_betas
 from portfolio.covariance.factors.named import FactorModel
 from portfolio.covariance.misfit import misfit_notes
+from portfolio.decision.display import Displayable
 from portfolio.decision.exposures import exposure_notes, exposures_of
 from portfolio.decision.fitting import Fit, Fitter
 from portfolio.decision.modelling import InSample, measured_part
@@ -30,39 +31,39 @@ from portfolio.wording import first_few
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Decision:
-    """`current`, `targets` and `kept_mask` span the history's columns; the risk model has `columns`.
+class Decision(Displayable):
+    """Target weights for one day, and what they rest on.
 
-    in_sample: a function where the weights needed no covariance, so that none is fitted unless it is read.
-    benchmark: its weights on the day, over the history's columns.
-    forecast: likewise, a function where nothing that was decided depends on it.
-    aim: the targets that it would have had, if it stopped at the edge of the bands.
-    doubts: the unconfirmed evidence that it rests on, once a `Reviewer` has looked.
+    turnover: One-way, from the weights held, as a fraction of the portfolio.
+    forecast_tracking_error: Yearly, against the benchmark. It is None without one.
+    doubts: The unconfirmed evidence that it rests on, for which the job would hold it.
     """
 
     market: MarketData
     day: int
     window: int
     eligibility: Eligibility
-    columns: Indices
+    columns: Indices  # Those of the history that the risk model has. Each vector spans them all.
     current: Vector
     targets: Vector
     kept_mask: Mask
     trading: Trading
     allocation: Allocation
+    # Each of these two is a function if the weights did not need it, so nothing is fitted until it is read.
     in_sample: InSample | Callable[[], InSample]
     forecast: float | Callable[[], float]
     turnover: float
     first_purchase: bool
     strategy: Strategy
     expected: ReturnsForecast | None = None
-    benchmark: Vector | None = None
+    benchmark: Vector | None = None  # Its weights on the day.
     forecast_tracking_error: float | None = None
     doubts: list[Doubt] = field(default_factory=list)
-    aim: Vector | None = None
+    aim: Vector | None = None  # The targets that it would have had, if it stopped at the edge of the bands.
 
     @property
     def as_of(self) -> date:
+        """The day whose close it was made on."""
         return self.market.history.days[self.day].date()
 
     @property
@@ -72,7 +73,7 @@ class Decision:
 
     @cached_property
     def forecast_risk(self) -> float:
-        """Yearly. Like the other risk figures, it is NaN for given weights with too little history."""
+        """The yearly volatility to expect. It is NaN for given weights with too little history."""
         return self.forecast() if callable(self.forecast) else self.forecast
 
     @cached_property
@@ -85,7 +86,7 @@ class Decision:
 
     @cached_property
     def weights(self) -> pd.Series:
-        """Targets of the eligible tickers, zeros too, and of the kept positions."""
+        """The targets by ticker, as fractions: the eligible tickers, zeros too, and the kept positions."""
         listed = self._listed
         return pd.Series(self.targets[listed], index=self._tickers[listed], name="weight")
 
@@ -117,17 +118,19 @@ class Decision:
 
     @property
     def views(self) -> list[WeighedView]:
+        """The views that were in force, and how each was weighed."""
         return [] if self.expected is None else list(self.expected.views)
 
     @property
     def benchmark_weights(self) -> pd.Series | None:
-        """Of its members, as drifted to the day."""
+        """The benchmark's weights by member, as they had drifted to the day."""
         if self.benchmark is None:
             return None
         return pd.Series(self.benchmark, index=self._tickers, name="benchmark_weight")[self.benchmark > 0]
 
     @property
     def active_share(self) -> float | None:
+        """Half the sum of the absolute differences from the benchmark's weights."""
         return None if self.benchmark is None else active_share(self.targets, self.benchmark)
 
     @cached_property
@@ -152,7 +155,7 @@ class Decision:
 
     @property
     def expected_cost(self) -> float:
-        """Of its trades, as a fraction of the portfolio's value."""
+        """The cost of its trades, as a fraction of the portfolio's value."""
         return self.expected_costs.spreads + self.expected_costs.impact
 
     @property
@@ -167,6 +170,7 @@ class Decision:
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
+        """What a reader should know of how it was made, in sentences."""
         _, notes, variances = self._in_sample
         if variances is not None:
             tickers = self._tickers[self.measured].tolist()
@@ -207,6 +211,7 @@ class Decision:
 
     @cached_property
     def betas(self) -> pd.Series:
+        """Each ticker's beta to the market."""
         slopes = np.empty(0)
         if len(self.measured):
             slopes = market_betas(self.window_returns, self.market.index_window(self.day, self.window))
@@ -214,6 +219,7 @@ class Decision:
 
     @property
     def beta(self) -> float:
+        """The targets' beta to the market."""
         return float(self.betas.to_numpy() @ self.targets[self.measured]) if len(self.measured) else np.nan
 
     def risk_figures(self, *names: str) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from zoneinfo import available_timezones
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
+from portfolio.describing import TEXT, Shape, any_of
 from portfolio.validation import Settings, SettingsPath, suggest
 
 
@@ -122,3 +123,7 @@ class FileSetting(FileFormat):
     @classmethod
     def _from_path(cls, values: Any) -> Any:
         return {"path": values} if isinstance(values, str | PurePath) else values
+
+    @classmethod
+    def with_shorthands(cls, table: Shape) -> Shape:
+        return any_of(TEXT, table)

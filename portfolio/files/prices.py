@@ -31,6 +31,7 @@ from portfolio.files.layouts.shapes import Layout, find_layout
 from portfolio.files.layouts.stacked import chosen_table
 from portfolio.files.pairs import pair_named
 from portfolio.files.quotes import Quotes
+from portfolio.keywords import Keywords
 from portfolio.limits import check_shape
 from portfolio.validation import as_path
 
@@ -41,12 +42,15 @@ def read_quotes(path: Path, file_format: FileFormat | None = None) -> Quotes:
     return _quotes(_read_panel(path, file_format, subject), is_file=True)
 
 
+@Keywords(FileFormat.model_fields)
 def read_prices(path: Path | str, **file_format_keys: Any) -> pd.DataFrame:
-    """Adjusted closes, dates by tickers, from a CSV, Excel or Parquet file or a folder of them.
+    """Read adjusted closes, dates by tickers, from a CSV, Excel or Parquet file or a folder of them.
 
-    The keys are those of `FileFormat`, such as `day_first=True` or `price_column="Schlusskurs"`.
-    The currencies that the file names are in the frame's `attrs["currencies"]`, and count wherever it is
-    passed. If you convert the prices yourself, remove them.
+    The layout is recognised by itself. A file that could be read in two ways is refused, with the name of
+    the keyword that settles it, such as `day_first=True`. The currencies that the file names are in the
+    frame's `attrs["currencies"]`, and count wherever it is passed. If you convert the prices, remove them.
+
+    path: The file or the folder.
     """
     return frame_with_attrs(read_quotes(as_path("path", path), FileFormat.parse(file_format_keys)))
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from portfolio.describing import TEXT, any_of, written_as
 from portfolio.errors import InputError
 from portfolio.files.cells.dates import LATEST, NOT_A_DATE, read_stamps
 from portfolio.files.cells.loading import open_table, table_of_frame
@@ -38,6 +39,7 @@ _PLUS = re.compile(r"\s*\+\s*(?=[^\s+])")
 _SHARE = re.compile(r"(\d*\.\d+(?=\s)|\d*\.?\d+(?=\s*\*))\s*\*?\s*(.+)")
 
 
+@written_as(lambda several: any_of(TEXT, several))
 def _basket(given: Any) -> Basket:
     if isinstance(given, str):
         terms = _PLUS.split(given.strip())

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
+from portfolio.describing import any_of, table_of, written_as
 from portfolio.errors import InputError
 from portfolio.files.group_names import group_key
 from portfolio.market.places import Places
@@ -199,6 +200,7 @@ class Directory:
         return InputError(f"'{name}' is not in the universe. {suggest(name, known)}{no_groups}")
 
 
+@written_as(lambda flat: table_of(any_of(flat["additionalProperties"], flat)))
 def qualified(given: Any) -> Any:
     """A table by name, in which `country.Japan` of TOML, a table within it, becomes `country:Japan`."""
     if not isinstance(given, Mapping | pd.Series):

@@ -31,7 +31,13 @@ def report(
     name: str = "Portfolio",
     simulated: bool = False,
 ) -> None:
-    """Write the result of research, or a live record, as one self-contained HTML file."""
+    """Write a result as one HTML file, with its charts, that needs no other file and no network.
+
+    result: What `backtest`, `compare`, `frontier`, `signal_report` or `live` returns.
+    path: The file to write. One that exists is replaced.
+    name: The report's title.
+    simulated: Marks the report as made from simulated prices.
+    """
     path = as_path("path", path)
     if not isinstance(name, str):
         raise wrong_type("name", "text", name)

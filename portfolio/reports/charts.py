@@ -128,6 +128,29 @@ def trade_off_chart(axes: Axes, rows: pd.DataFrame, criterion: Criterion) -> Non
     legend(axes, dots, ["The leader, and those within noise of it", "Clearly worse"])
 
 
+@chart(2.7)
+def bars_chart(axes: Axes, values: pd.Series, *, percent: bool = True) -> None:
+    places = np.arange(len(values))
+    axes.bar(places, values, 0.6, color=np.where(values < 0, ORANGE, NAVY))
+    axes.set_xticks(places, map(short, values.index), rotation=45, ha="right", rotation_mode="anchor")
+    if percent:
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+@chart(2.9)
+def capacity_chart(axes: Axes, table: pd.DataFrame) -> None:
+    lines = [
+        axes.plot(table.index, table[column], color=colour, marker="o")[0]
+        for column, colour in (("net_return", NAVY), ("annual_cost", ORANGE))
+    ]
+    axes.set(xscale="log", xlabel="Capital")
+    axes.set_xticks(table.index, map("{:,.0f}".format, table.index))
+    axes.minorticks_off()
+    axes.margins(x=0.05)
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    legend(axes, lines, ["Net return", "Costs"])
+
+
 def _lines(axes: Axes, values: pd.DataFrame, *, percent: bool = True) -> None:
     """The last column is the market's."""
     colours = [*PALETTE[: values.shape[1] - 1], GREY]

@@ -4,9 +4,10 @@ import io
 import math
 import re
 import warnings
-from collections.abc import Callable, Sequence
-from functools import wraps
-from typing import Any, Concatenate, ParamSpec, cast
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, cast
 
 import matplotlib.style
 import pandas as pd
@@ -58,30 +59,48 @@ _STYLE = {
 Arguments = ParamSpec("Arguments")
 
 
-def chart(
-    height_inches: float,
-) -> Callable[[Callable[Concatenate[Axes, Arguments], None]], Callable[Arguments, Markup]]:
-    """Turn a function that draws on axes into one that returns SVG, in which matplotlib escapes all text.
+@contextmanager
+def house_style() -> Iterator[None]:
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        # The browser draws the text with its own fonts, so it has glyphs that matplotlib lacks.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
 
-    It is drawn wide and narrow, and the style sheet shows the one whose text stays legible.
-    """
 
-    def decorate(draw: Callable[Concatenate[Axes, Arguments], None]) -> Callable[Arguments, Markup]:
-        @wraps(draw)
-        def render(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Markup:
-            drawings = []
-            with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
-                # The browser draws the text with its own fonts, so it has glyphs that matplotlib lacks.
-                warnings.filterwarnings("ignore", "Glyph .* missing")
-                for width in (_WIDTH_INCHES, _PHONE_INCHES):
-                    figure = Figure(figsize=(width, height_inches), layout="constrained")
-                    draw(figure.subplots(), *arguments, **keywords)
-                    drawings.append(_inline_svg(figure))
-            return Markup('<div class="wide">{}</div><div class="narrow">{}</div>').format(*drawings)
+class Drawing(NamedTuple):
+    """A chart with its data."""
 
-        return render
+    draw: Callable[[Axes], None]
+    height_inches: float
 
-    return decorate
+    def on(self, new_figure: Callable[..., Figure], width_inches: float = _WIDTH_INCHES) -> Axes:
+        axes = new_figure(figsize=(width_inches, self.height_inches), layout="constrained").subplots()
+        self.draw(axes)
+        return axes
+
+
+@dataclass(frozen=True)
+class Chart(Generic[Arguments]):
+    draw: Callable[Concatenate[Axes, Arguments], None]
+    height_inches: float
+
+    def of(self, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Drawing:
+        return Drawing(lambda axes: self.draw(axes, *arguments, **keywords), self.height_inches)
+
+    def __call__(self, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Markup:
+        """SVG, in which matplotlib escapes all text.
+
+        It is drawn wide and narrow, and the style sheet shows the one whose text stays legible.
+        """
+        drawing, widths = self.of(*arguments, **keywords), (_WIDTH_INCHES, _PHONE_INCHES)
+        with house_style():
+            pictures = [_inline_svg(_figure(drawing.on(Figure, width))) for width in widths]
+        return Markup('<div class="wide">{}</div><div class="narrow">{}</div>').format(*pictures)
+
+
+def chart(height_inches: float) -> Callable[[Callable[Concatenate[Axes, Arguments], None]], Chart[Arguments]]:
+    """For a function that draws on axes."""
+    return lambda draw: Chart(draw, height_inches)
 
 
 def is_narrow(axes: Axes) -> bool:

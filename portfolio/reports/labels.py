@@ -5,8 +5,10 @@ from datetime import date
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from portfolio.research.capacity import Capacity
     from portfolio.research.criteria import Criterion
     from portfolio.research.frontier import Frontier
+    from portfolio.research.network import MarketNetwork
     from portfolio.research.signal_report import SignalReport
 
 MEASURES = {
@@ -50,6 +52,7 @@ MEASURES = {
     "fallbacks": ("Decisions with a fallback", "d"),
 }
 UNDEFINED = "-"
+CAPACITY_KEY = "Return, costs and risk are yearly. The largest trade is a share of a day's volume."
 SIGNAL_KEY = (
     "The coefficient is the mean rank correlation of a signal with the returns that followed. Yearly is the "
     "information_coefficient that would have fitted, and Added the same for the days since the horizon "
@@ -99,6 +102,33 @@ def frontier_cells(frontier: "Frontier") -> tuple[list[str], list[list[Any]]]:
         for name, row in table.iterrows()
     ]
     return ["Point", *(heading for heading, _ in columns.values()), "Largest weights"], rows
+
+
+def capacity_cells(capacity: "Capacity") -> tuple[list[str], list[list[str]]]:
+    shown = {
+        "net_return": ("Net return", ".2%"),
+        "annual_cost": ("Costs", ".2%"),
+        "realized_risk": ("Risk", ".2%"),
+        "sharpe_ratio": ("Sharpe", ".2f"),
+        "gross_exposure": ("Gross", ".0%"),
+        "largest_volume_share": ("Largest trade", ".1%"),
+    }
+    rows = [
+        [f"{capital:,.0f}", *(written(row[key], form) for key, (_, form) in shown.items())]
+        for capital, row in capacity.table.iterrows()
+    ]
+    return ["Capital", *(label for label, _ in shown.values())], rows
+
+
+def network_cells(network: "MarketNetwork") -> tuple[list[str], list[list[str]]]:
+    rows = [
+        [
+            name.replace("_", " ").capitalize(),
+            *(written(value, ".3f" if values.dtype.kind == "f" else "d") for value in values),
+        ]
+        for name, values in network.summary.items()
+    ]
+    return ["Measure", *network.summary.index.str.capitalize()], rows
 
 
 def signal_tables(report: "SignalReport") -> list[tuple[str, list[str], list[list[str]]]]:

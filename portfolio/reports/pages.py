@@ -43,7 +43,7 @@ def portfolio_page(record: PortfolioRecord, name: str) -> str:
     # The section on risk says why, if there is no forecast.
     with suppress(RebalancerError):
         present_risk = risk().forecast_risk if risk and record.positions.any() else None
-    return _render(
+    return render(
         "portfolio.html",
         present_risk=present_risk,
         name=name,
@@ -63,7 +63,7 @@ def portfolio_page(record: PortfolioRecord, name: str) -> str:
 
 
 def account_page(account: "Live", name: str, simulated: bool) -> str:
-    return _render(
+    return render(
         "account.html",
         name=name,
         simulated=simulated,
@@ -76,7 +76,7 @@ def account_page(account: "Live", name: str, simulated: bool) -> str:
 def comparison_page(ranking: Ranking, name: str, simulated: bool) -> str:
     settings = _shown_settings(ranking.plan.strategy)
     varied = ["estimator", "window", "mandate", *["objective"] * ranking.plan.varies_objectives]
-    return _render(
+    return render(
         "comparison.html",
         name=name,
         simulated=simulated,
@@ -93,7 +93,7 @@ def comparison_page(ranking: Ranking, name: str, simulated: bool) -> str:
 
 def frontier_page(frontier: Frontier, name: str, simulated: bool) -> str:
     headings, rows = labels.frontier_cells(frontier)
-    return _render(
+    return render(
         "frontier.html",
         name=name,
         simulated=simulated,
@@ -108,7 +108,7 @@ def frontier_page(frontier: Frontier, name: str, simulated: bool) -> str:
 
 
 def signals_page(report: SignalReport, name: str, simulated: bool) -> str:
-    return _render(
+    return render(
         "signals.html",
         name=name,
         simulated=simulated,
@@ -178,8 +178,13 @@ def _holdings(record: PortfolioRecord) -> pd.DataFrame:
     return table.loc[table[["position", "target"]].abs().max(axis=1).sort_values(ascending=False).index]
 
 
+def beside_yardstick(record: PortfolioRecord) -> pd.DataFrame:
+    """Its daily returns, and the benchmark's or the market's."""
+    return pd.DataFrame({"Portfolio": record.daily["return"], _market_label(record): _yardstick(record)})
+
+
 def _track(record: PortfolioRecord) -> dict[str, Any]:
-    returns = pd.DataFrame({"Portfolio": record.daily["return"], _market_label(record): _yardstick(record)})
+    returns = beside_yardstick(record)
     own, market = _yardstick(record).to_numpy(), record.daily["market_return"].to_numpy
     by_year = returns.groupby(returns.index.year)
     totals = by_year.agg(lambda days: growth(days.to_numpy())[-1] - 1)
@@ -239,7 +244,7 @@ def _market_label(record: PortfolioRecord) -> str:
     return f"Market ({short(record.market_name or 'all tickers, equally')})"
 
 
-def _render(template: str, **values: Any) -> str:
+def render(template: str, **values: Any) -> str:
     environment = Environment(
         loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )

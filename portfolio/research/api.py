@@ -1,4 +1,4 @@
-"""Research from Python. Other keywords are a portfolio's keys, and those of `decision.api.prepare`."""
+"""Research from Python. Other keywords are a portfolio's keys."""
 
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from portfolio.decision import Decision
-from portfolio.decision.api import Day, Prices, held_vector, parse_span, prepare, row_as_of
+from portfolio.decision.api import (
+    Day,
+    Prices,
+    held_vector,
+    parse_span,
+    portfolio_keywords,
+    prepare,
+    row_as_of,
+)
 from portfolio.errors import InputError
 from portfolio.memory import explaining_memory
 from portfolio.research.backtest import Backtest, run_backtest
@@ -26,6 +34,7 @@ if TYPE_CHECKING:
     from portfolio.research.network import MarketNetwork
 
 
+@portfolio_keywords
 @explaining_memory()
 def backtest(
     prices: Prices,
@@ -35,7 +44,15 @@ def backtest(
     on_progress: Callable[[float], None] | None = None,
     **settings: Any,
 ) -> Backtest:
-    """Walk forward from a first decision on `start`, as the job would."""
+    """Walk through the prices day by day, and do what the job would have done.
+
+    Each decision sees only what was known on its day. Returns are net of trading and borrowing costs.
+
+    prices: Adjusted closes, dates by tickers, or a source of your own.
+    start: The day of the first decision. By default, the first day with a full window.
+    end: The last day, by default that of the prices.
+    on_progress: A function that is called with the share of the work done, from 0 to 1.
+    """
     require_callback("on_progress", on_progress)
     market, strategy = prepare(prices, end, **settings)
     result = run_backtest(market, strategy, *parse_span(start, end), on_progress)
@@ -44,6 +61,7 @@ def backtest(
     return result
 
 
+@portfolio_keywords
 @explaining_memory()
 def compare(
     prices: Prices,
@@ -59,9 +77,20 @@ def compare(
     on_progress: Callable[[float], None] | None = None,
     **settings: Any,
 ) -> Ranking:
-    """Backtest every combination of the lists on the same days, and rank by `measure`.
+    """Backtest every combination of the lists on the same days, and rank the candidates.
 
-    By default that is every estimator, and realised risk.
+    The ranking says whether the leader's lead is more than noise. With no list, it ranks every estimator.
+
+    prices: Adjusted closes, dates by tickers, or a source of your own.
+    objectives: Names, or tables of `name` and the keys that hold for that objective alone.
+    estimators: Names, or tables of `name` and options.
+    windows: Lengths of the window, in trading days.
+    mandates: Names. The candidates of each are ranked apart.
+    measure: What ranks them, such as "sharpe_ratio" or "max_drawdown". By default, realised risk.
+    start: The day of the first decision.
+    end: The last day, by default that of the prices.
+    workers: How many processes share the backtests.
+    on_progress: A function that is called with the share of the work done, from 0 to 1.
     """
     require_callback("on_progress", on_progress)
     folders = [Path.cwd()]
@@ -76,6 +105,7 @@ def compare(
     return run_comparison(plan, workers, on_progress)
 
 
+@portfolio_keywords
 @explaining_memory()
 def frontier(
     prices: Prices,
@@ -85,7 +115,13 @@ def frontier(
     current: Mapping[str, float] | pd.Series | None = None,
     **settings: Any,
 ) -> Frontier:
-    """The least risk within the limits at `points` expected returns. The rest is as for `optimize`."""
+    """Find the least risk for each expected return, within the portfolio's limits.
+
+    prices: Adjusted closes, dates by tickers, or a source of your own.
+    points: How many portfolios to find, from the least risk to the highest return.
+    as_of: The day to work on, by default the last. No later price is seen.
+    current: The weights held, as fractions by ticker. Without it, the portfolio is bought from cash.
+    """
     market, strategy = prepare(prices, as_of, **{"compare": {"objectives": FRONTIER_OBJECTIVES}, **settings})
     day, held = row_as_of(market.history.days, as_of), held_vector(market, strategy, current)
     result = efficient_frontier(market, day, strategy, held, points)
@@ -94,6 +130,7 @@ def frontier(
     return result
 
 
+@portfolio_keywords
 @explaining_memory()
 def capacity(
     prices: Prices,
@@ -104,7 +141,16 @@ def capacity(
     on_progress: Callable[[float], None] | None = None,
     **settings: Any,
 ) -> Capacity:
-    """Backtest at each size of the fund. By default, from a tenth of `capital` to ten times it."""
+    """Backtest at several sizes of the fund, to see where costs and caps by volume eat the return.
+
+    It needs `volume`, and `impact` or a cap by volume.
+
+    prices: Adjusted closes, dates by tickers, or a source of your own.
+    capitals: The sizes, in the base currency. By default, from a tenth of `capital` to ten times it.
+    start: The day of the first decision. By default, the first day with a full window.
+    end: The last day, by default that of the prices.
+    on_progress: A function that is called with the share of the work done, from 0 to 1.
+    """
     require_callback("on_progress", on_progress)
     sizes = checked_capitals(capitals)
     if sizes:
@@ -113,6 +159,7 @@ def capacity(
     return run_capacity(market, strategy, sizes, parse_span(start, end), on_progress)
 
 
+@portfolio_keywords
 @explaining_memory()
 def risk(
     prices: Prices | Decision,
@@ -123,7 +170,14 @@ def risk(
     capital: float | None = None,
     **settings: Any,
 ) -> Risk:
-    """What any `weights` can lose, as known on `as_of`. Or pass a decision alone, for its targets."""
+    """Find what some weights can lose: their forecast risk, value at risk, past crises and shocks.
+
+    prices: Adjusted closes, dates by tickers. Or pass a decision alone, for the risk of its targets.
+    weights: Fractions of the portfolio, by ticker.
+    as_of: The day to work on, by default the last. No later price is seen.
+    shocks: Scenarios by name, such as `{"Crash": {"market": -0.2}}`.
+    capital: The portfolio's value, for losses in money and, with `volume`, the days to sell.
+    """
     if isinstance(prices, Decision):
         if weights is not None or as_of is not None or settings:
             raise InputError("A decision has its own weights, day and settings. Give only shocks or capital.")
@@ -146,6 +200,7 @@ def risk(
     )
 
 
+@portfolio_keywords
 @explaining_memory()
 def signal_report(
     prices: Prices,
@@ -155,7 +210,13 @@ def signal_report(
     end: Day | None = None,
     **settings: Any,
 ) -> SignalReport:
-    """How well each of the `signals` foretold the returns of the next `horizons` days."""
+    """Measure how well each of the `signals` foretold the returns that followed.
+
+    prices: Adjusted closes, dates by tickers, or a source of your own.
+    horizons: The spans of those returns, in trading days.
+    start: The first day whose signals count.
+    end: The last day, by default that of the prices.
+    """
     reads_signals = {"objective": "mean_variance", "expected_returns": "signal"}
     market, strategy = prepare(
         prices, end, **settings if "objective" in settings else reads_signals | settings
@@ -163,6 +224,7 @@ def signal_report(
     return report_on_signals(market, strategy, *signal_rows(market, *parse_span(start, end)), horizons)
 
 
+@portfolio_keywords
 @explaining_memory()
 def network(
     prices: Prices,
@@ -172,7 +234,15 @@ def network(
     level: int | None = None,
     **settings: Any,
 ) -> "MarketNetwork":
-    """The market's structure under correlation and signature similarity, over the window up to `as_of`."""
+    """Describe the market as a graph, by correlation and by the similarity of path signatures.
+
+    It covers the tickers that a decision could buy, over that decision's window.
+
+    prices: Adjusted closes, dates by tickers, or a source of your own.
+    as_of: The day to work on, by default the last. No later price is seen.
+    theta: The standard errors that a pair's similarity must reach for the graph to join the pair.
+    level: The depth at which each path's signature is cut off.
+    """
     from portfolio.research.network import market_network
 
     market, strategy = prepare(prices, as_of, **settings)

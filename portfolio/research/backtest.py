@@ -11,6 +11,7 @@ import pandas as pd
 from portfolio.accounting.contributions import of_ledger
 from portfolio.decision import Decision
 from portfolio.decision.api import Day, parse_span
+from portfolio.decision.display import Displayable
 from portfolio.decision.doubts import Doubt, Reviewer
 from portfolio.decision.given_weights import first_day_to_buy
 from portfolio.decision.threads import threads_for
@@ -31,8 +32,11 @@ from portfolio.settings.strategy import Strategy
 _MOST_DOUBTS = 5
 
 
-class Backtest(Exportable, Attributable):
-    """What the job would have done. Tables and measures are computed when first asked for."""
+class Backtest(Exportable, Attributable, Displayable):
+    """What the job would have done. Tables and measures are computed when first asked for.
+
+    decisions: Every `Decision`, in order.
+    """
 
     def __init__(self, walk: Walk) -> None:
         if walk.failure is not None:
@@ -57,7 +61,7 @@ class Backtest(Exportable, Attributable):
 
     @cached_property
     def returns(self) -> pd.Series:
-        """Daily, net of costs."""
+        """The daily returns, net of costs."""
         days = self._history.days[self.rows].rename("date")
         return pd.Series(self.walk.ledger.returns[self.rows], days, name="return")
 
@@ -83,6 +87,7 @@ class Backtest(Exportable, Attributable):
 
     @cached_property
     def summary(self) -> Mapping[str, float]:
+        """Every measure by name, such as `realized_risk`, `sharpe_ratio` and `turnover`."""
         ledger, decisions = self.walk.ledger, self.decisions
         returns = ledger.returns[self.rows]
         year_days = self.walk.market.year_days
@@ -128,7 +133,7 @@ class Backtest(Exportable, Attributable):
         capital: float | None = None,
         simulated: bool = False,
     ) -> Risk:
-        """Of the positions on the last day. `simulated` prices hold no crisis to replay."""
+        """What the positions of the last day can lose. `simulated` prices hold no crisis to replay."""
         walk, (settings, capital) = self.walk, asked_of(self.strategy, shocks, capital)
         positions = Positions(walk.market, walk.end, self.strategy, walk.ledger.weights, value=capital)
         return risk_of(positions, settings, None if simulated else walk.market, "positions")
@@ -144,10 +149,12 @@ class Backtest(Exportable, Attributable):
 
     @cached_property
     def exclusions(self) -> pd.DataFrame:
+        """The tickers that decisions left out, and why."""
         return events.exclusions(self.decisions)
 
     @cached_property
     def exits(self) -> pd.DataFrame:
+        """The positions that left at their last good price."""
         return events.exits(self.decisions)
 
     @cached_property
@@ -157,10 +164,12 @@ class Backtest(Exportable, Attributable):
 
     @cached_property
     def notes(self) -> pd.DataFrame:
+        """The decisions' notes."""
         return events.notes(self.decisions)
 
     @cached_property
     def findings(self) -> pd.DataFrame:
+        """What the screen found in the prices."""
         return events.findings(self.walk)
 
     @cached_property
@@ -174,6 +183,7 @@ class Backtest(Exportable, Attributable):
 
     @cached_property
     def doubts(self) -> pd.DataFrame:
+        """The doubts for which the job would have held a decision for a person."""
         return events.doubts(self.doubts_by_decision)
 
     @property

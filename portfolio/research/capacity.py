@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from portfolio.decision.display import Displayable
 from portfolio.errors import InputError
 from portfolio.market.data import MarketData
 from portfolio.research.backtest import Backtest, backtest_rows
@@ -20,8 +21,12 @@ _MULTIPLES = (0.1, 0.3, 1, 3, 10)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Capacity(Exportable):
-    """`table` has a row for each `capital`, and `backtests` the whole result behind it."""
+class Capacity(Exportable, Displayable):
+    """A backtest at each size of the fund.
+
+    table: One row for each size, with its net return, costs and risk.
+    backtests: The whole result behind each row, by size.
+    """
 
     table: pd.DataFrame
     backtests: dict[float, Backtest]

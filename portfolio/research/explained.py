@@ -8,6 +8,7 @@ import pandas as pd
 
 from portfolio.decision import Decision
 from portfolio.decision.api import Day, parse_day
+from portfolio.decision.display import Displayable
 from portfolio.decision.explaining import Earlier, reasons_for
 from portfolio.errors import InputError
 from portfolio.reasons import Cause, Reasons
@@ -18,14 +19,15 @@ _SHOWN_TRADES = 10
 
 
 @dataclass(frozen=True, repr=False)
-class Explained:
-    """`trades` is by ticker, the largest first, with a column for each cause's part. `limits` is by limit."""
+class Explained(Displayable):
+    """Why a decision trades."""
 
     as_of: date
     reasons: Reasons
 
     @property
     def trades(self) -> pd.DataFrame:
+        """By ticker, the largest first, with a column for each cause's part."""
         trades = self.reasons.trades
         columns = ["ticker", "previous_target", "drifted", "target", "kind", "cause", "stopped_by"]
         table = pd.DataFrame([vars(trade) | {"kind": trade.kind.value} for trade in trades], columns=columns)
@@ -34,7 +36,7 @@ class Explained:
 
     @property
     def limits(self) -> pd.DataFrame:
-        """Each figure is that with the limit less that without."""
+        """One row for each binding limit. Each figure is that with the limit less that without."""
         limits = self.reasons.limits
         table = pd.DataFrame(map(vars, limits), columns=["limit", "tickers", "cost", "moved"])
         gaps = [
@@ -60,10 +62,12 @@ def explain(
     as_of: Day | None = None,
     seconds: float = math.inf,
 ) -> Explained:
-    """Why a decision trades, and what each binding limit costs. It is solved again several times.
+    """Say why a decision trades, and what each binding limit costs. It is solved again several times.
 
-    since: the decision whose targets drifted to this one's `current`. as_of: for a backtest, the day whose
-    latest decision is meant; by default the last. seconds: after which no further solve starts.
+    result: What `optimize` or `backtest` returns.
+    since: For a decision, the earlier one whose targets drifted to its `current`.
+    as_of: For a backtest, the day whose latest decision is meant. By default, the last.
+    seconds: The time after which no further solve starts.
     """
     if isinstance(result, Backtest):
         if since is not None:

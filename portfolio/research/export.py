@@ -32,10 +32,11 @@ class Exportable:
         )
 
     def to_json(self, path: Path | str) -> None:
+        """Write what `to_dict` gives as a JSON file."""
         write_text(as_path("path", path), json.dumps(self.to_dict(), indent=2, allow_nan=False) + "\n")
 
     def to_csv(self, folder: Path | str) -> None:
-        """Write one file a table."""
+        """Write one CSV file for each table."""
         folder = as_path("folder", folder)
         try:
             folder.mkdir(parents=True, exist_ok=True)

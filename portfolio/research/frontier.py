@@ -14,6 +14,7 @@ from portfolio.allocation import Allocation, AllocationSettings, Universe
 from portfolio.allocation.frontier import Curve, trace_frontier
 from portfolio.allocation.methods.downside import Downside, MinCdar, MinCvar
 from portfolio.decision import Decision, Fitter, decide
+from portfolio.decision.display import Displayable
 from portfolio.decision.doubts import Reviewer
 from portfolio.decision.threads import threads_for
 from portfolio.errors import InfeasibleError, InputError, RebalancerError
@@ -31,7 +32,7 @@ FRONTIER_OBJECTIVES = ["mean_variance"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Frontier(Exportable):
+class Frontier(Exportable, Displayable):
     """The least risk for each expected return, within a portfolio's limits.
 
     table: one row a point, from the least risk to the highest return. `risk` is in `risk_measure`.

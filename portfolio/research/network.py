@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from portfolio.covariance import Estimator, asset_graph
+from portfolio.decision.display import Displayable
 from portfolio.decision.selection import select
 from portfolio.errors import InputError
 from portfolio.market.data import MarketData
@@ -21,8 +22,12 @@ MAX_NODES = 5000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MarketNetwork(Exportable):
-    """`summary` has a row for each similarity; `nodes` has one for each similarity and ticker."""
+class MarketNetwork(Exportable, Displayable):
+    """The market's graphs on one day.
+
+    summary: One row for each similarity.
+    nodes: One row for each similarity and ticker.
+    """
 
     as_of: date
     window: int

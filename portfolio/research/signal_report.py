@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from portfolio.allocation.returns.signal import Signal
+from portfolio.decision.display import Displayable
 from portfolio.errors import InputError
 from portfolio.market.data import MarketData
 from portfolio.market.history import Status
@@ -27,7 +28,7 @@ _FEWEST_RETURNS = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SignalReport(Exportable):
+class SignalReport(Exportable, Displayable):
     """How the signals of the days from `start` to `end` foretold the returns up to `end`.
 
     summary: by signal, at the `horizon` from one rebalance to the next. Several also have their blend.

@@ -19,7 +19,7 @@ from portfolio.validation import as_path, wrong_type
 
 @dataclass(frozen=True, repr=False)
 class Live(Attributable):
-    """Each answer is read from the database when it is asked for."""
+    """A portfolio or an account of the job. Each answer is read from the database when it is asked for."""
 
     workspace: Workspace
     name: str
@@ -39,6 +39,7 @@ class Live(Attributable):
         shocks: Mapping[str, Any] | None = None,
         capital: float | None = None,
     ) -> Risk:
+        """What its positions can lose or, with `targets`, its latest targets."""
         asked: dict[str, Any] = {"targets": targets, "shocks": shocks, "capital": capital}
         return risk_report(self.workspace, self.name, _date(as_of, "as_of"), account=self.account, **asked)
 
@@ -56,7 +57,12 @@ class Live(Attributable):
 
 
 def live(name: str, config: Path | str | None = None, *, account: bool = False) -> Live:
-    """A configured portfolio or account. With `account`, a portfolio's name means its own account."""
+    """Open a portfolio or an account that the job runs, to ask for its attribution and its risk.
+
+    name: Its name in the configuration.
+    config: The configuration's path, by default rebalancer.toml.
+    account: If true, a portfolio's name means its own account, and not its model.
+    """
     if not isinstance(name, str):
         raise wrong_type("name", "the name of a portfolio or an account", name)
     workspace = Workspace.open(None if config is None else as_path("config", config))

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, get_origin
+from typing import Annotated, get_origin
 
-from pydantic import ConfigDict, Field, field_validator
+from pydantic import ConfigDict, Field
 
 from portfolio.accounting.orders import OrderSettings
 from portfolio.allocation.bands import Bands
@@ -12,7 +12,7 @@ from portfolio.errors import InputError
 from portfolio.files import FileSetting
 from portfolio.files.accounts import read_accounts
 from portfolio.files.currencies import CurrencyCode
-from portfolio.validation import suggest
+from portfolio.validation import ONE_OR_SEVERAL, suggest
 
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 NAME_RULE = "must be up to 64 letters, digits, '_', '.' and '-'"
@@ -25,7 +25,7 @@ class AccountSettings(OrderSettings):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     portfolio: str = Field(description="The name of the portfolio that the account follows.")
-    number: tuple[str, ...] = Field(
+    number: Annotated[tuple[str, ...], ONE_OR_SEVERAL] = Field(
         (),
         description="What the broker's files call the account. The accounts in a list of numbers are added "
         "up.",
@@ -55,11 +55,6 @@ class AccountSettings(OrderSettings):
         description="The fraction of the account's value by which an import's cash may differ for no known "
         "reason.",
     )
-
-    @field_validator("number", mode="before")
-    @classmethod
-    def _one_or_several(cls, number: Any) -> Any:
-        return number if isinstance(number, list | tuple) else (number,)
 
     def orders(self, shared: OrderSettings, rate: float) -> OrderSettings:
         """`rate` is the price of the account's currency in the portfolio's, which `shared` counts in."""

@@ -18,6 +18,7 @@ from pydantic import (
 from portfolio.allocation.mandates import MandateName
 from portfolio.allocation.methods import METHODS, MethodChoice
 from portfolio.covariance import ESTIMATORS, Estimator
+from portfolio.describing import Shape, any_of, written_as
 from portfolio.settings.strategy import Strategy
 from portfolio.validation import Settings, suggest
 
@@ -94,6 +95,10 @@ class ObjectiveCandidate(Settings):
         candidate._keys, candidate._places = keys, (context.get("folder"), context.get("code_folders"))
         return candidate
 
+    @classmethod
+    def with_shorthands(cls, table: Shape) -> Shape:
+        return any_of(*table["properties"]["objective"]["allOf"], {"type": "object", "required": ["name"]})
+
     @property
     def own_keys(self) -> dict[str, Any]:
         return self._keys
@@ -113,6 +118,7 @@ class ObjectiveCandidate(Settings):
         return {"name": name, **self._keys} if self._keys else name
 
 
+@written_as(lambda full: any_of(full, {"enum": list(_SHORT_NAMES)}))
 def _full_name(name: Any) -> Any:
     return _SHORT_NAMES.get(name.lower(), name) if isinstance(name, str) else name
 

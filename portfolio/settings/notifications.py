@@ -15,12 +15,19 @@ _LONGEST_ADDRESS = 8192
 
 class Receiver(Settings):
     address_variable: str | None = Field(
-        None, description="The environment variable that holds its Apprise address."
+        None, description="The name of the environment variable that holds the receiver's Apprise address."
     )
-    address_file: SettingsPath | None = Field(None, description="Or else, a file that holds the address.")
-    events: tuple[Event, ...] = Field(get_args(Event), min_length=1, description="What it is told of.")
+    address_file: SettingsPath | None = Field(
+        None, description="A file with the address as its one line, in place of `address_variable`."
+    )
+    events: tuple[Event, ...] = Field(
+        get_args(Event), min_length=1, description="What the receiver is told of. See docs/notifications.md."
+    )
     portfolios: tuple[str, ...] | None = Field(
-        None, min_length=1, description="The portfolios that it hears about; by default, all."
+        None,
+        min_length=1,
+        description="The portfolios that the receiver hears about, with their accounts. Left out, it hears "
+        "about all.",
     )
 
     @field_validator("address_variable")

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from portfolio.describing import TEXT, any_of, written_as
 from portfolio.units import Indices
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
@@ -59,6 +60,7 @@ def valid_day(value: Any) -> int | str:
     return text
 
 
+@written_as(lambda number: any_of(number, TEXT))
 def valid_month(value: Any) -> Any:
     name = value.lower() if isinstance(value, str) else ""
     return _MONTHS.index(name[:3]) + 1 if name[:3] in _MONTHS else value

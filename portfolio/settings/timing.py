@@ -5,10 +5,12 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
+from portfolio.describing import any_of, written_as
 from portfolio.settings.schedules import PERIODS, valid_day, valid_month
 from portfolio.validation import Settings, suggest
 
 
+@written_as(any_of({"enum": list(PERIODS)}, {"type": "integer", "minimum": 1}))
 def _valid_schedule(value: Any) -> Any:
     if isinstance(value, str) and value.isdecimal():
         value = int(value)

@@ -11,7 +11,7 @@ from rebalancer.cli.output import print_json, print_table, say, warn
 from rebalancer.cli.setting_up import DEFAULT_CONSOLE_PORT, ConsoleUrl, Host
 
 users = typer.Typer(help="Say who may use the console, and give out API tokens.", no_args_is_help=True)
-UserName = Annotated[str, typer.Argument(metavar="USER")]
+UserName = Annotated[str, typer.Argument(metavar="USER", help="The user's name.")]
 Label = Annotated[str, typer.Argument(metavar="LABEL", help="What the token is for, such as nightly.")]
 _ROLES = "viewer, operator or approver."
 

@@ -9,7 +9,10 @@ from rebalancer.cli import options
 from rebalancer.cli.output import say
 
 
-def backup(file: Annotated[Path, typer.Argument(metavar="FILE")], config: options.Config = None) -> None:
+def backup(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Where to write the copy.")],
+    config: options.Config = None,
+) -> None:
     """Write a consistent copy of the SQLite database, even while the job runs."""
     from portfolio.service.database import back_up, database_of
 

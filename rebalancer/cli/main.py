@@ -41,7 +41,7 @@ app = typer.Typer(
 )
 
 _PANELS: dict[str, list[Callable[..., None]]] = {
-    "Start": [setting_up.demo, setting_up.init, running.optimize],
+    "Start": [setting_up.demo, setting_up.init, setting_up.schema, running.optimize],
     "Run": [
         running.run,
         running.rebalance,

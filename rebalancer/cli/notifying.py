@@ -79,7 +79,7 @@ def send(config: options.Config = None, json: options.Json = False) -> None:
 
 @app.command()
 def discard(
-    receiver: Annotated[str, typer.Argument(metavar="RECEIVER")],
+    receiver: Annotated[str, typer.Argument(metavar="RECEIVER", help="Its name in the configuration.")],
     reason: options.RequiredReason,
     only: Annotated[int | None, typer.Option("--id", metavar="ID", help="Only this one.")] = None,
     by: options.Actor = None,

@@ -42,7 +42,7 @@ def date_option(*names: str, help: str) -> Any:
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The portfolio.")]
 OptionalName = Annotated[str | None, typer.Argument(metavar="[NAME]", help="The portfolio; by default, all.")]
-Day = Annotated[date, typer.Argument(parser=_iso_date, metavar="DATE")]
+Day = Annotated[date, typer.Argument(parser=_iso_date, metavar="DATE", help="The day, as YYYY-MM-DD.")]
 Config = Annotated[
     Path | None,
     typer.Option(

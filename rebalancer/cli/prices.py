@@ -14,7 +14,7 @@ from rebalancer.cli.output import print_json, print_table, say
 app = typer.Typer(
     help="List suspect prices, rule on them, record corporate actions, or fetch again.", no_args_is_help=True
 )
-Ticker = Annotated[str, typer.Argument(metavar="TICKER")]
+Ticker = Annotated[str, typer.Argument(metavar="TICKER", help="As the prices spell it.")]
 _WHAT_FOLLOWS = (
     "The next run restates the track records that this touches, and decides again where it matters."
 )
@@ -134,7 +134,7 @@ def spin_off(
 def rename(
     ticker: Ticker,
     day: options.Day,
-    new_ticker: Annotated[str, typer.Argument(metavar="NEW_TICKER")],
+    new_ticker: Annotated[str, typer.Argument(metavar="NEW_TICKER", help="What it is called from that day.")],
     reason: options.RequiredReason,
     by: options.Actor = None,
     config: options.Config = None,

@@ -4,11 +4,14 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from portfolio.reports.labels import (
+    CAPACITY_KEY,
     MEASURES,
     SIGNAL_KEY,
+    capacity_cells,
     frontier_cells,
     gap_text,
     measure_text,
+    network_cells,
     p_value_text,
     signal_tables,
     written,
@@ -124,21 +127,9 @@ def show_frontier(frontier: "Frontier") -> None:
 
 
 def show_capacity(capacity: "Capacity") -> None:
-    shown = {
-        "net_return": ("Net return", ".2%"),
-        "annual_cost": ("Costs", ".2%"),
-        "realized_risk": ("Risk", ".2%"),
-        "sharpe_ratio": ("Sharpe", ".2f"),
-        "gross_exposure": ("Gross", ".0%"),
-        "largest_volume_share": ("Largest trade", ".1%"),
-    }
-    rows = [
-        [f"{capital:,.0f}", *(written(row[key], form) for key, (_, form) in shown.items())]
-        for capital, row in capacity.table.iterrows()
-    ]
     title = "Capacity from {start:%Y-%m-%d} to {end:%Y-%m-%d}".format(**capacity.facts())
-    print_table(["Capital", *(label for label, _ in shown.values())], rows, title)
-    say("\nReturn, costs and risk are yearly. The largest trade is a share of a day's volume.", "dim")
+    print_table(*capacity_cells(capacity), title)
+    say(f"\n{CAPACITY_KEY}", "dim")
 
 
 def show_signals(report: "SignalReport") -> None:
@@ -151,15 +142,8 @@ def show_signals(report: "SignalReport") -> None:
 
 
 def show_network(network: "MarketNetwork") -> None:
-    rows = [
-        [
-            name.replace("_", " ").capitalize(),
-            *(written(value, ".3f" if values.dtype.kind == "f" else "d") for value in values),
-        ]
-        for name, values in network.summary.items()
-    ]
     title = f"The {network.window} days to {network.as_of}"
-    print_table(["Measure", *network.summary.index.str.capitalize()], rows, title)
+    print_table(*network_cells(network), title)
     central_first = network.nodes.sort_values("eigenvector_centrality", ascending=False, kind="stable")
     for similarity, nodes in central_first.groupby("similarity"):
         members = nodes.groupby("community")["ticker"]

@@ -26,6 +26,8 @@ def _origin(text: str) -> str:
     return url
 
 
+_SCHEMA_FILE = "rebalancer.schema.json"
+
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 ConsoleUrl = Annotated[
     str | None,
@@ -83,9 +85,10 @@ def init(
     file_options: options.FileOptions = None,
     config: options.Config = None,
 ) -> None:
-    """Write a commented configuration to start from. An existing one is never overwritten."""
+    """Write a commented configuration to start from, unless there is one, and a schema for editors."""
     from deployments import starting_points
     from portfolio.files.writing import write_csv
+    from portfolio.settings.schema import configuration_schema
 
     path, draft, notes = find_config(config), None, list[str]()
     if path.exists():
@@ -97,12 +100,29 @@ def init(
     else:
         text, draft, notes = starting_points.for_prices(prices, path.parent, options.key_values(file_options))
     with writing(path):
-        path.write_text(text, encoding="utf-8")
+        path.write_text(f"#:schema ./{_SCHEMA_FILE}\n{text}", encoding="utf-8")
+        path.with_name(_SCHEMA_FILE).write_text(configuration_schema(), encoding="utf-8")
         if draft is not None and not (instruments := path.with_name(starting_points.INSTRUMENTS)).exists():
             write_csv(draft, instruments)
     say(f"Wrote {path}. Edit it, then preview with `rebalancer rebalance core --dry-run`.")
     for note in notes:
         warn(note)
+
+
+def schema(
+    file: Annotated[Path | None, typer.Argument(metavar="[FILE]", help="Write it here instead.")] = None,
+) -> None:
+    """Print the JSON schema with which an editor completes and checks the configuration."""
+    from portfolio.settings.schema import configuration_schema
+
+    if file is None:
+        typer.echo(configuration_schema(), nl=False)
+    elif file.suffix != ".json":
+        raise InputError(f"The schema is JSON, so give a name such as {_SCHEMA_FILE}, not {file}.")
+    else:
+        with writing(file):
+            file.write_text(configuration_schema(), encoding="utf-8")
+        say(f"Wrote {file}. An editor finds it by a first line such as `#:schema ./{file.name}`.")
 
 
 def serve(

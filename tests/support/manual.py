@@ -7,6 +7,7 @@ from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PRICES_TABLE = '[prices]\nsource = "files"\npath = "prices.csv"\n'
 
 
 def _tokens(page):
@@ -19,6 +20,14 @@ def _inline(page):
 
 def blocks(page, language):
     return [token.content for token in _tokens(page) if token.type == "fence" and token.info == language]
+
+
+def configurations_in(example):
+    """Whole files from a TOML example. One without a table lists alternatives, one a line."""
+    for text in [example] if example.startswith("[") else example.splitlines():
+        if "[portfolios." not in text:
+            text = f"{text}\n[portfolios.core]" if text.startswith("[") else f"[portfolios.core]\n{text}"
+        yield text if "[prices]" in text else PRICES_TABLE + text
 
 
 def code_spans(page):

@@ -16,7 +16,7 @@ from portfolio.allocation.measure import Measure
 from portfolio.allocation.universe import Universe
 from portfolio.market.directory import Directory, Named, names_of, qualified
 from portfolio.units import Vector
-from portfolio.validation import Settings
+from portfolio.validation import ONE_OR_SEVERAL, Settings
 from portfolio.wording import first_few
 
 
@@ -48,16 +48,12 @@ def _text_or_table(given: Any, info: ValidationInfo) -> Any:
     return Coefficients.model_validate(given, context=info.context)
 
 
-def _one_or_several(given: Any) -> Any:
-    return given if isinstance(given, list | tuple) else [given]
-
-
 class LinearConstraints(Constraint):
     watched_as: ClassVar[str | None] = "linear"
 
     linear_constraints: Annotated[
         tuple[Annotated[str | Coefficients, BeforeValidator(_text_or_table)], ...],
-        BeforeValidator(_one_or_several),
+        ONE_OR_SEVERAL,
     ] = Field(
         (),
         description='Limits on sums of the weights of tickers and groups, such as `["Equity <= 2 * '

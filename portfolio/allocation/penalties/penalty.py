@@ -5,6 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from portfolio.describing import Shape, any_of
 from portfolio.validation import Settings
 
 
@@ -31,6 +32,10 @@ class Penalty(Settings):
     @classmethod
     def _from_name(cls, penalty: Any) -> Any:
         return {"name": penalty} if isinstance(penalty, str) else penalty
+
+    @classmethod
+    def with_shorthands(cls, table: Shape) -> Shape:
+        return any_of({"enum": table["properties"]["name"]["enum"]}, table)
 
     @field_validator("strength", mode="before")
     @classmethod

@@ -15,7 +15,10 @@ from portfolio.units import Mask, Matrix, Vector
 class FactorModel:
     """A daily covariance in factor form: exposures · factor_covariance · exposures' + specific_variance.
 
-    exposures: tickers by factors. factor_covariance: factors by factors. specific_variance: by ticker.
+    exposures: tickers by factors.
+    factor_covariance: factors by factors.
+    specific_variance: by ticker.
+
     A fitted model also has `factor_returns`, dates by factors, and `scores`, tickers by factors: the
     characteristics that those returns are regressed on. Its `exposures` allow for each ticker's own past too.
     """

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Self
 import pandas as pd
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationInfo, model_validator
 
+from portfolio.describing import TEXT, Shape, any_of
 from portfolio.files import FileFormat, FileSetting
 from portfolio.files.signals import SignalTable, read_signal_table, signals_from_frame
 from portfolio.validation import Settings, SettingsPath
@@ -64,6 +65,10 @@ class NamedSignal(FileFormat, SignalTerms):
         None, description="The signal's file. Signals that share a file are the columns of their names."
     )
     _given: _Given | None = None
+
+    @classmethod
+    def with_shorthands(cls, table: Shape) -> Shape:
+        return any_of(TEXT, table)
 
     @model_validator(mode="wrap")
     @classmethod

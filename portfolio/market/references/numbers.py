@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, ValidationInfo
 
+from portfolio.describing import Shape, any_of, table_of, written_as
 from portfolio.files import FileSetting
 from portfolio.files.ticker_numbers import UNDATED, Quantity, read_ticker_numbers, ticker_numbers_from
 from portfolio.market.places import Places
@@ -21,6 +22,12 @@ from portfolio.market.renames import Names
 from portfolio.units import Indices, Matrix
 
 
+def with_dotted_tickers(shape: Shape) -> Shape:
+    number = {"type": "number"}
+    return any_of(shape, table_of(any_of(number, table_of(number))))
+
+
+@written_as(with_dotted_tickers)
 def _file_or_numbers(value: Any, info: ValidationInfo) -> Any:
     if isinstance(value, str | PurePath | FileSetting) or (isinstance(value, Mapping) and "path" in value):
         return FileSetting.model_validate(value, context=info.context)

@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationInfo
 
+from portfolio.describing import any_of, table_of, written_as
 from portfolio.errors import DataError, InputError
 from portfolio.files import FileSetting
-from portfolio.market.references.numbers import FileOrNumbers, TickerNumbers
+from portfolio.market.references.numbers import FileOrNumbers, TickerNumbers, with_dotted_tickers
 from portfolio.market.references.reference import refuse_second_spellings, require_same_spelling
 from portfolio.units import Matrix
 
@@ -23,6 +24,7 @@ def _number_or_table(most: float) -> Any:
     number: TypeAdapter[float] = TypeAdapter(Annotated[float, Field(ge=0, le=most)])
     table: TypeAdapter[Any] = TypeAdapter(FileOrNumbers)
 
+    @written_as(with_dotted_tickers)
     def chosen(value: Any, info: ValidationInfo) -> Any:
         # Choosing the member here keeps the others' complaints out of the error.
         if isinstance(value, bool):
@@ -36,6 +38,7 @@ def _number_or_table(most: float) -> Any:
     return BeforeValidator(chosen)
 
 
+@written_as(lambda ones: any_of(ones, table_of({"type": ["boolean", "number", "object"]})))
 def _as_ones(given: Any) -> Any:
     """With true as 1 and false as 0, in a table of any shape."""
     if isinstance(given, pd.DataFrame):

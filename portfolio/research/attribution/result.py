@@ -7,6 +7,7 @@ from datetime import date
 import pandas as pd
 
 from portfolio.decision.api import Day
+from portfolio.decision.display import Displayable
 from portfolio.errors import InputError
 from portfolio.research.breakdowns import GROUP, TICKER, chosen_breakdown
 
@@ -42,10 +43,13 @@ class Active:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Attribution:
-    """From the close before `start` to that of `end`. Parts come largest first.
+class Attribution(Displayable):
+    """Where the return came from, between the close before `start` and that of `end`.
 
-    Under each key of `by`, the parts and those `apart` sum to `total_return`.
+    total_return: The compound return.
+    by: The parts under each breakdown, largest first. With those `apart`, they sum to `total_return`.
+    apart: The parts that belong to no ticker, such as costs.
+    active: The same against the benchmark, if there is one.
     """
 
     start: date
@@ -59,12 +63,14 @@ class Attribution:
     notes: list[str]
 
     def contributions(self, by: str = TICKER) -> pd.Series:
+        """One breakdown as a Series that sums to the return."""
         by = chosen_breakdown(by, self.by)
         parts = [*self.by[by], *self.apart]
         names = pd.Index([part.name for part in parts], name=by)
         return pd.Series([part.contribution for part in parts], names, name="contribution")
 
     def effects(self, by: str = GROUP) -> pd.DataFrame:
+        """Allocation and selection against the benchmark, by group."""
         if self.active is None:
             raise InputError(" ".join(self.notes) or "There is nothing to compare with. Set `benchmark`.")
         by = chosen_breakdown(by, self.active.by)
@@ -74,6 +80,9 @@ class Attribution:
         table["total"] = (table["allocation"] + table["selection"]).add(apart, fill_value=0.0)
         return table.rename_axis(by)
 
+    def __repr__(self) -> str:
+        return f"Attribution(start={self.start}, end={self.end}, total_return={self.total_return:.4f})"
+
 
 class Attributable:
     """Anything with a track record. `start` and `end` are the first and last days whose returns count."""
@@ -81,7 +90,7 @@ class Attributable:
     def attribution_report(
         self, start: Day | None = None, end: Day | None = None, by: Sequence[str] | None = None
     ) -> Attribution:
-        """With the breakdowns `by`; by default, all."""
+        """Where the return came from, in the breakdowns `by`. By default, in all of them."""
         raise NotImplementedError
 
     def attribution(self, by: str = TICKER, start: Day | None = None, end: Day | None = None) -> pd.Series:

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from portfolio.decision.display import Displayable
 from portfolio.errors import InputError
 from portfolio.research.backtest import Backtest, run_backtest
 from portfolio.research.comparison.candidates import Candidate
@@ -23,7 +24,7 @@ _KEYS = ["mandate", "estimator", "window"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Ranking(Exportable):
+class Ranking(Exportable, Displayable):
     """A comparison's result.
 
     table: one row a candidate that ran, best first within each mandate, with all of a backtest's measures.

@@ -6,6 +6,7 @@ from typing import Literal
 
 import pandas as pd
 
+from portfolio.decision.display import Displayable
 from portfolio.research.breakdowns import TICKER, chosen_breakdown
 
 Basis = Literal["prices", "factors", "index", "published", "none"]
@@ -85,10 +86,16 @@ class Liquidity:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Risk:
-    """Under each key of `by`, the parts come largest first and sum to the yearly `forecast_risk`.
+class Risk(Displayable):
+    """What some positions can lose.
 
-    market: in words, what shocks and replays take for it.
+    forecast_risk: The yearly volatility to expect.
+    by: The parts under each breakdown, largest first. They sum to `forecast_risk`.
+    tail: Value at risk and expected shortfall, for each span and confidence.
+    replays: What the positions would have done in past crises.
+    shocks: What they would do in each scenario.
+    liquidity: The days that closing them would take, if volumes and a value are known.
+    market: In words, what shocks and replays take for the market.
     """
 
     as_of: date
@@ -107,7 +114,7 @@ class Risk:
     notes: list[str]
 
     def contributions(self, by: str = TICKER) -> pd.Series:
-        """To the forecast, by ticker, group, a grouping or factor."""
+        """Contributions to the forecast, by ticker, group, a grouping or factor."""
         by = chosen_breakdown(by, self.by)
         parts = {part.name: part.contribution for part in self.by[by]}
         return pd.Series(parts, dtype=float, name="contribution").rename_axis(by)
