@@ -15,6 +15,11 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _LINE = re.compile(r"\S.{0,99}(?!\S)")
 
 
+class _SetByOtherKeys:
+    def __repr__(self) -> str:
+        return "..."
+
+
 class Keywords:
     """A decorator. It changes the function's signature and docstring, and adds nothing to a call."""
 
@@ -32,7 +37,8 @@ class Keywords:
         added = [name for name in self.fields if name not in own]
         named: Any = function
         named.gathered_keywords = {name: self.fields[name] for name in added}
-        named.__signature__ = signature.replace(parameters=[*own.values(), *map(self._parameters.get, added)])  # type: ignore[list-item]
+        parameters = [*own.values(), *(self._parameters[name] for name in added)]
+        named.__signature__ = signature.replace(parameters=parameters)
         if function.__doc__:
             entries = "\n".join(self._entries[name] for name in added)
             named.__doc__ = f"{inspect.cleandoc(function.__doc__)}\n\nOther keywords:\n{entries}"
@@ -40,9 +46,12 @@ class Keywords:
 
     @cached_property
     def _parameters(self) -> dict[str, inspect.Parameter]:
+        defaults = {name: stated_default(field) for name, field in self.fields.items()}
         return {
-            name: inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=stated_default(field))
-            for name, field in self.fields.items()
+            name: inspect.Parameter(
+                name, inspect.Parameter.KEYWORD_ONLY, default=_SetByOtherKeys() if default is ... else default
+            )
+            for name, default in defaults.items()
         }
 
     @cached_property

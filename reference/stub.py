@@ -65,8 +65,7 @@ def _spelt_out(function: Any, shapes: dict[str, Shape]) -> str:
         if each.kind is each.KEYWORD_ONLY and "*" not in parameters:
             parameters.append("*")
         kind = annotations.get(name) or _annotation(shapes.get(name, {}), each.default)
-        default = "..." if each.default is ... else repr(each.default)
-        parameters.append(f"{name}: {kind}" + f" = {default}" * (each.default is not each.empty))
+        parameters.append(f"{name}: {kind}" + f" = {each.default!r}" * (each.default is not each.empty))
     result = ast.unparse(written.returns).strip("'")
     docstring = textwrap.indent(f'"""{own_docstring(function)}\n"""', "    ")
     return f"def {written.name}({', '.join(parameters)}) -> {result}:\n{docstring}"

@@ -39,7 +39,7 @@ class PortfolioConfig(Strategy, RiskSettings):
     tickers: tuple[str, ...] | FileSetting | None = Field(
         None,
         description="The tickers that the portfolio may hold, as a list or a file. Left out, they are all "
-        "those that have prices, or those of fixed `weights`. Yahoo cannot list its own.",
+        "those that have prices, or those of fixed `weights`. The source `yahoo` needs them.",
     )
     calendar: CalendarName = Field(
         "XNYS",

@@ -36,5 +36,6 @@ class RiskSettings(Settings):
         gt=0,
         le=1,
         description="The fraction of a day's traded value that you could sell each day, for the days that "
-        "closing the positions would take. See docs/risk.md#days-to-sell.",
+        "closing the positions would take. Left out, it is `max_trade_volume_share`, or else "
+        "0.1. See docs/risk.md#days-to-sell.",
     )

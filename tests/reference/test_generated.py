@@ -82,7 +82,7 @@ def test_help_shows_every_keyword_with_its_meaning(name):
 def test_the_defaults_that_help_shows_change_nothing():
     prices = made_up_prices(list("ABCD")).iloc[-90:]
     keywords = list(inspect.signature(portfolio.optimize).parameters.values())[1:]
-    defaults = {each.name: each.default for each in keywords if each.default is not ...}
+    defaults = {each.name: each.default for each in keywords if repr(each.default) != "..."}
     del defaults["calendar"]  # Left out, the prices keep their own dates.
     assert portfolio.optimize(prices, **defaults).weights.equals(portfolio.optimize(prices).weights)
 

@@ -9,6 +9,8 @@ import pytest
 
 from portfolio.service.notifying.delivery import deliver
 from rebalancer.web import routes
+from rebalancer.web.actions.deciding import Preview
+from rebalancer.web.forms import inputs_of
 from tests.support.commands import rebalancer
 from tests.support.console import recent_prices, running_console, upload, write_world
 from tests.support.portfolios import all_rows, query
@@ -170,3 +172,15 @@ def test_long_work_shows_progress_while_other_pages_answer(console, monkeypatch)
         "Not done yet"
         in wait_for(lambda: (page := client.get(address)).status_code == 200 and page, "it").text
     )
+
+
+def test_the_previews_form_says_and_checks_what_the_settings_do(console):
+    hints = {each.name: each.hint for each in inputs_of(Preview)}
+    assert hints["risk_target"].startswith("risk_target: The most forecast risk, as a yearly fraction.")
+    assert not any("docs/" in hint or "`" in hint for hint in hints.values())
+    shown = console.rehearse("preview", "operator", portfolio="careful", min_position=0.3, max_holdings=2)
+    held = [weight for weight in shown["result"]["weights"].values() if weight]
+    assert len(held) <= 2
+    assert min(held) >= 0.3 - 1e-8
+    refused = console.rehearse("preview", "operator", 400, portfolio="careful", risk_target=8)
+    assert "Write 8% as 0.08" in refused["detail"]

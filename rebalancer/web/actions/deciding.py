@@ -2,10 +2,11 @@
 
 import tomllib
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, get_args
 
-from pydantic import Field
+from pydantic import Field, create_model
 
+from portfolio.describing import in_plain_text
 from portfolio.errors import BlockedError, InputError
 from portfolio.service import approval, preview
 from portfolio.service.explanation import Explanation, explain
@@ -15,22 +16,33 @@ from portfolio.service.recording import ManualRequest
 from portfolio.service.status import note_action
 from portfolio.service.users import Role
 from portfolio.service.workspace import Workspace
+from portfolio.settings.configuration import PortfolioConfig
 from portfolio.signature import Signature
 from portfolio.validation import suggest
 from rebalancer.web.declarations import Action, Name, Number, SignedAction
 from rebalancer.web.site import Site
 
 # Numbers and tickers only. Other keys can name a file or code on the server.
-LIMITS = frozenset(
-    {
-        *("max_weight", "min_position", "max_holdings", "max_gross", "max_turnover", "max_cvar", "ucits"),
-        *("bounds", "group_bounds", "exposure_bounds", "currency_bounds", "net_band", "beta_band"),
-        *("group_neutral", "linear_constraints", "no_short", "do_not_trade"),
-        *("max_position_volume_share", "max_trade_volume_share"),
-        *("max_tracking_error", "max_active_weight", "active_group_bounds"),
-        *("risk_target", "risk_aversion", "turnover_penalty"),
-    }
+_LABELS = {
+    "max_weight": "Largest weight",
+    "min_position": "Smallest position",
+    "max_holdings": "Most holdings",
+    "max_turnover": "Most turnover",
+    "max_gross": "Most gross exposure",
+    "risk_target": "Risk target",
+    "max_cvar": "Most loss on bad days",
+    "max_tracking_error": "Most tracking error",
+    "max_active_weight": "Largest active weight",
+    "max_trade_volume_share": "Largest trade by volume",
+    "max_position_volume_share": "Largest position by volume",
+    "risk_aversion": "Risk aversion",
+    "turnover_penalty": "Penalty on turnover",
+}
+_OTHER_LIMITS = (
+    *("bounds", "group_bounds", "active_group_bounds", "exposure_bounds", "currency_bounds", "net_band"),
+    *("beta_band", "group_neutral", "linear_constraints", "no_short", "do_not_trade", "ucits"),
 )
+LIMITS = frozenset({*_LABELS, *_OTHER_LIMITS})
 
 
 class OnPortfolio(Action):
@@ -43,19 +55,32 @@ class OnPortfolio(Action):
         return f"/portfolios/{self.portfolio}"
 
 
-class Preview(OnPortfolio):
-    """See what a rebalance would do now, with other limits if you like. Nothing is stored."""
+def _input_for(key: str) -> Any:
+    """The setting itself says what it means, and checks its range once the preview parses it."""
+    setting = PortfolioConfig.model_fields[key]
+    kind: Any = Number if int in get_args(setting.annotation) else float
+    return kind | None, Field(None, title=_LABELS[key], description=f"{key}: {in_plain_text(setting)}")
+
+
+if TYPE_CHECKING:
+    _WithLimits = OnPortfolio
+else:
+    _WithLimits = create_model(
+        "WithLimits", __base__=OnPortfolio, **{key: _input_for(key) for key in _LABELS}
+    )
+
+
+class Preview(_WithLimits):
+    """See what a rebalance would do now. A limit left empty stays as it is configured. Nothing is stored."""
 
     name, title, effect, slow, changes = "preview", "Preview", "preview", True, False
 
-    max_weight: float | None = Field(None, title="Largest weight", description="A fraction, such as 0.05.")
-    max_turnover: float | None = Field(None, title="Most turnover", description="A fraction, such as 0.1.")
-    max_holdings: Number | None = Field(None, title="Most holdings")
     other_limits: str = Field(
         "",
         title="Other limits",
         max_length=10_000,
-        description="One a line, as in the configuration: bounds = { AAPL = [0, 0.02] }",
+        description="One a line, as in the configuration: bounds = { AAPL = [0, 0.02] }. "
+        f"The keys are {', '.join(_OTHER_LIMITS)}.",
     )
 
     def perform(self, subject: Workspace, by: Signature) -> preview.Preview:
