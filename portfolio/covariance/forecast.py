@@ -144,7 +144,9 @@ class RiskForecaster:
         freedom = 1 + leaning * positions * math.log1p(len(weights) / positions)
         # Days of little weight add little precision, but do put off the point where the fit is perfect.
         slack = 1 - freedom / math.sqrt(self._effective_days * len(self._history))
-        by_theory = (_HIDDEN + _HIDDEN_IF_INVESTED * invested) * freedom / self._effective_days * variance
+        # An estimator that forgets faster than the record leaves older days unfitted, and those hide nothing.
+        days = max(self._effective_days, (self._effective_days + 1 / float(self._usual @ self._usual)) / 2)
+        by_theory = (_HIDDEN + _HIDDEN_IF_INVESTED * invested) * freedom / days * variance
         # A few positions are picked more for what they are than for their luck.
         by_theory *= 1 - _fewness(positions) / 2
         apart = float(weights**2 @ self._own_variances)

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import date, datetime
-from typing import Any
+from typing import Any, Self
 
 from sqlmodel import select
 
 from portfolio.market.doubt import Doubt, stored_doubts
-from portfolio.service.active_record import AgainstBenchmark
 from portfolio.service.notifying.undelivered import Undelivered, undelivered_in
 from portfolio.service.outcomes import FAILURES, Restatement
 from portfolio.signature import Signature
@@ -16,6 +15,29 @@ from portfolio.store import controls, decisions
 from portfolio.store.database import Database
 from portfolio.store.portfolios import all_portfolios, latest_of_each, stored_portfolio
 from portfolio.store.tables import RISK_WINDOWS, DecisionRecord, Freeze, PortfolioState, Run, TrackDay
+
+
+@dataclass(frozen=True)
+class AgainstBenchmark:
+    """The forecast is for the targets, `tracking_error` by window, and the ratio of the last 252 days."""
+
+    forecast_tracking_error: float | None
+    tracking_error: dict[int, float | None]
+    information_ratio: float | None
+    active_share: float | None
+
+    @classmethod
+    def of(cls, state: PortfolioState, targets: DecisionRecord | None, day: TrackDay | None) -> Self | None:
+        if state.settings.get("benchmark") is None:
+            return None
+        if day is not None and day.benchmark_return is None:
+            day = None
+        return cls(
+            getattr(targets, "forecast_tracking_error", None),
+            {days: getattr(day, f"tracking_error_{days}", None) for days in RISK_WINDOWS},
+            getattr(day, "information_ratio_252", None),
+            state.active_share,
+        )
 
 
 @dataclass(frozen=True)

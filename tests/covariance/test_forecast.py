@@ -132,3 +132,10 @@ def test_on_real_funds_a_few_hedged_positions_get_the_risk_that_was_forecast(obj
     prices = shared_panel("etf_close").drop(columns=["BIL", "SHV"])
     periods = portfolio.backtest(prices, objective=objective).periods
     assert 0.85 < periods["realized_risk"].mean() / periods["forecast_risk"].mean() < 1.15
+
+
+@pytest.mark.parametrize("mandate", ["long_short", "market_neutral"])
+def test_an_estimator_with_a_short_memory_gets_the_risk_that_was_forecast(mandate):
+    prices = shared_panel("sp500_close").loc["2008":].dropna(axis=1).iloc[:, ::4]
+    periods = portfolio.backtest(prices, estimator="ewma", mandate=mandate, max_gross=6).periods
+    assert 0.85 < periods["realized_risk"].mean() / periods["forecast_risk"].mean() < 1.15
