@@ -2,7 +2,7 @@
 
 Each account is imported at the end of May, off its targets. The commands run a month later, as real
 processes. Times are processor times of the command, with Python's start. Needs Postgres.
-The last table is of accounts that were opened a year earlier, and traded every position each month.
+The last two tables are of accounts that were opened a year earlier, and traded every position each month.
 """
 
 import os
@@ -10,6 +10,7 @@ import resource
 import shlex
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ from benchmarks.interfaces import made_up_prices, project
 from benchmarks.study import print_table
 from tests.support.servers import Postgres
 
-POSITIONS, MANY, MANY_AGED = 100, 1000, 50
+POSITIONS, MANY = 100, 1000
 OPENED, TODAY = "2026-05-29", "2026-06-30"
 CONFIGURATION = """accounts_file = "accounts.csv"
 [prices]
@@ -83,13 +84,9 @@ def measured(prices: pd.DataFrame, postgres: Postgres | None, count: int, is_age
 def main() -> None:
     prices = made_up_prices(POSITIONS, 6)
     with Postgres() as postgres:
-        for name, server, many, is_aged in (
-            ("SQLite", None, MANY, False),
-            ("Postgres", postgres, MANY, False),
-            ("SQLite, with 1,200 fills in each journal", None, MANY_AGED, True),
-        ):
-            table = pd.DataFrame({count: measured(prices, server, count, is_aged) for count in (1, many)})
-            print_table(name, table.assign(ratio=table[many] / table[1]))
+        for is_aged, (name, server) in product((False, True), {"SQLite": None, "Postgres": postgres}.items()):
+            table = pd.DataFrame({count: measured(prices, server, count, is_aged) for count in (1, MANY)})
+            print_table(name + ", a year old" * is_aged, table.assign(ratio=table[MANY] / table[1]))
 
 
 if __name__ == "__main__":

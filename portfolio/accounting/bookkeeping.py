@@ -15,6 +15,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
+from portfolio.accounting.checkpoint import Checkpoint, KeptBooks
 from portfolio.accounting.journal import (
     FLOWS,
     IN_TRANSIT,
@@ -51,10 +52,16 @@ class Books:
     derived: the entries that follow. reconciliations: by the id of each import but the opening one.
     since_import: notes on each ticker. recounts: the factors by which closes fell for no known reason.
     unpriced: what had no price at the last import, and so is not valued.
+    From a `checkpoint`, `derived` has only what came since, and `reconciliations` starts with its last.
     """
 
     def __init__(
-        self, valuation: Valuation, stated: Sequence[Entry], unnamed: str, targets: Sequence[Targets] = ()
+        self,
+        valuation: Valuation,
+        stated: Sequence[Entry],
+        unnamed: str,
+        targets: Sequence[Targets] = (),
+        checkpoint: Checkpoint | None = None,
     ) -> None:
         self._valuation, self._unnamed = valuation, unnamed
         self.shares: dict[str, Decimal] = {}
@@ -69,15 +76,20 @@ class Books:
         self._uncounted = 0.0
         self._mispriced: set[str] = set()
         self._dividends: list[_Dividend] = []
-        # By ticker: how many of the shares that today's closes price one counted share is, and the entry
+        # By ticker: how many of the shares that today's closes price one counted share is, and the day
         # that showed it. It is 1 until a vendor rewrites its closes for a split.
-        self._units: dict[str, tuple[float, Entry]] = {}
+        self._units: dict[str, tuple[float, date]] = {}
+        self._saw_rewriting = False
         entries = sorted(stated, key=_place)
-        self.opened_on = entries[0].day
+        self.opened_on = self._read_from = checkpoint.books.opened_on if checkpoint else entries[0].day
+        self._posted: set[str] = set()
         self._declared = _declared_dividends(valuation, entries)
         self._withdrawals: list[Entry] = []
         self._row = valuation.row_of(self.opened_on)
         self.record = Record(valuation, self._row)
+        if checkpoint is not None:
+            self._resume(checkpoint.books, {each.id: each for each in checkpoint.entries})
+            entries = [each for each in entries if each.id > checkpoint.last_entry]
         self._events = [each for each in reversed(valuation.events) if each.row > self._row]
         for day, of_the_day in groupby(entries, attrgetter("day")):
             self._pass_events(day)
@@ -88,6 +100,44 @@ class Books:
         self._row = len(valuation.days) - 1
         for ticker in [ticker for ticker, (unit, _) in self._units.items() if unit not in (0, 1)]:
             self._change_unit(ticker, 1.0, self._units[ticker][1])
+
+    def kept(self) -> KeptBooks | None:
+        """None if they rest on closes that a vendor has rewritten, since later closes can change why."""
+        if self._saw_rewriting:
+            return None
+        return KeptBooks(
+            day=self._valuation.days[-1],
+            opened_on=self.opened_on,
+            read=sorted(self._posted.union(self._units)),
+            read_from=self._read_from,
+            shares=self.shares,
+            cash=self.cash,
+            since_import=dict(self.since_import),
+            recounts=self.recounts,
+            unpriced=sorted(self.unpriced),
+            uncounted=self._uncounted,
+            dividends=[(day, ticker, amount) for day, ticker, amount in self._dividends],
+            units=self._units,
+            last_import=self.last_import.id if self.last_import else None,
+            last_reconciliation=self.last_reconciliation,
+            withdrawals=[each.id for each in self._withdrawals],
+            orders=self.orders.kept(),
+            record=self.record.kept(),
+        )
+
+    def _resume(self, kept: KeptBooks, entries: Mapping[int, Entry]) -> None:
+        self._row = self._valuation.row_of(kept.day)
+        self._posted, self._read_from, self._units = set(kept.read), kept.read_from, dict(kept.units)
+        self.shares, self.cash, self.recounts = dict(kept.shares), dict(kept.cash), dict(kept.recounts)
+        self.since_import.update({ticker: [*notes] for ticker, notes in kept.since_import.items()})
+        self.unpriced, self._uncounted = set(kept.unpriced), kept.uncounted
+        self._dividends = [*map(_Dividend._make, kept.dividends)]
+        self._withdrawals = [entries[each] for each in kept.withdrawals]
+        if kept.last_import is not None:
+            self.last_import = entries[kept.last_import]
+            self.reconciliations[kept.last_import] = kept.last_reconciliation
+        self.orders.resume(kept.orders, entries)
+        self.record.resume(kept.record)
 
     @property
     def last_reconciliation(self) -> Reconciliation:
@@ -112,7 +162,10 @@ class Books:
     def _enter(self, entry: Entry) -> None:
         if "closes" in entry.detail:
             for ticker, unit in self._valuation.rewritten(entry.detail, entry.day).items():
-                self._change_unit(ticker, unit, entry)
+                self._saw_rewriting |= unit != 1
+                self._change_unit(ticker, unit, entry.day)
+            for priced_on in entry.detail["priced_on"].values():
+                self._read_from = min(self._read_from, date.fromisoformat(priced_on))
         if entry.kind == Kind.WITHDRAWAL and "by_hand" in entry.detail:
             self._withdrawals.append(entry)
         if entry.kind == Kind.IMPORT:
@@ -135,7 +188,7 @@ class Books:
         closes = {names.current(ticker, day): close for ticker, close in detail["closes"].items()}
         self.unpriced = shares.keys() - closes.keys()
         for ticker in self.unpriced:
-            self._change_unit(ticker, 0.0, entry)
+            self._change_unit(ticker, 0.0, day)
         if self.record.is_empty:
             self._derive(entry, Kind.OPENING, shares, cash)
         else:
@@ -174,7 +227,7 @@ class Books:
             withdrawals=[self._named(each.cash) for each in self._withdrawals],
         )
 
-    def _change_unit(self, ticker: str, unit: float, entry: Entry) -> None:
+    def _change_unit(self, ticker: str, unit: float, day: date) -> None:
         """Between two entries that saw closes of different units, the shares were split."""
         was, earlier = self._units.get(ticker, (1.0, None))
         if math.isnan(unit):
@@ -182,12 +235,12 @@ class Books:
             self._mispriced.add(ticker)
         else:
             self._mispriced.discard(ticker)
-        self._units[ticker] = unit, entry
+        self._units[ticker] = unit, day
         if unit == was:
             return
         if earlier is not None and was and unit and is_split_sized(was / unit):
             infer = self._valuation.infers_splits
-            self._apply(split_by(self._row, ticker, Fraction(1), was / unit, infer=infer), earlier.day)
+            self._apply(split_by(self._row, ticker, Fraction(1), was / unit, infer=infer), earlier)
         count = float(self.shares.get(ticker, ZERO))
         self.record.hold(
             self._row, ticker, count * unit, Cause(Kind.SPLIT if was and unit else Kind.TRANSFER, False)
@@ -263,6 +316,7 @@ class Books:
         valuation, record, row, gained = self._valuation, self.record, self._row, 0.0
         for ticker, count in shares.items():
             unit = self._unit(ticker)
+            self._posted.add(ticker)
             record.hold(row, ticker, float(_add(self.shares, ticker, count)) * unit, cause)
             gained += float(count) * unit * valuation.worth_on(row).get(ticker, 0.0)
         for currency, amount in cash.items():

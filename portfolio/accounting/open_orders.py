@@ -1,9 +1,8 @@
 """The orders that an account may still be traded on, as its books are kept from day to day."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
 from typing import NamedTuple
 
 from portfolio.accounting.journal import ZERO, Amounts, Entry, Kind
@@ -25,20 +24,35 @@ class Targets(NamedTuple):
     weights: Callable[[], Mapping[str, float]]
 
 
+@dataclass(frozen=True)
+class KeptOrders:
+    """Entries are given by their ids. Each `open` one has the splits since, as tickers and ratios."""
+
+    open: dict[int, list[tuple[str, float]]]
+    last: int | None
+    answered: bool
+    flows: list[str]
+
+
 @dataclass
 class _Issued:
     entry: Entry
     valuation: Valuation
+    splits: list[tuple[str, float]] = field(default_factory=list)
 
-    @cached_property
+    @property
     def orders(self) -> dict[str, OpenOrder]:
         """The two orders of a trade through zero count as one, whose aim is that of the second."""
         columns, day, current = self.entry.detail["orders"], self.entry.day, self.valuation.names.current
         rows = zip(*(columns[name] for name in ("ticker", "aim", "side", "price")), strict=True)
-        return {
+        orders = {
             current(ticker, day): OpenOrder(aim, 1 if side == "buy" else -1, price)
             for ticker, aim, side, price in rows
         }
+        for ticker, ratio in self.splits:
+            if order := orders.get(ticker):
+                orders[ticker] = order._replace(aim=order.aim * ratio, price=order.price / ratio)
+        return orders
 
     @property
     def last_row(self) -> int:
@@ -55,6 +69,14 @@ class OpenOrders:
         self.answered = True
         self._flows: set[str] = set()
 
+    def kept(self) -> KeptOrders:
+        still_open = {each.entry.id: each.splits for each in self._open}
+        return KeptOrders(still_open, self.last.id if self.last else None, self.answered, sorted(self._flows))
+
+    def resume(self, kept: KeptOrders, entries: Mapping[int, Entry]) -> None:
+        self._open = [_Issued(entries[at], self._valuation, [*splits]) for at, splits in kept.open.items()]
+        self.last, self.answered, self._flows = entries.get(kept.last or 0), kept.answered, set(kept.flows)
+
     def issue(self, entry: Entry) -> None:
         self._open.append(_Issued(entry, self._valuation))
         self.last, self.answered, self._flows = entry, not entry.detail["orders"]["ticker"], set()
@@ -70,8 +92,7 @@ class OpenOrders:
 
     def split(self, ticker: str, ratio: float) -> None:
         for issued in self._open:
-            if order := issued.orders.get(ticker):
-                issued.orders[ticker] = order._replace(aim=order.aim * ratio, price=order.price / ratio)
+            issued.splits.append((ticker, ratio))
 
     def flows_to_trade(self, shares: Amounts) -> set[str]:
         """The kinds of flow that came after the last orders, and those that they have yet to carry out."""

@@ -37,6 +37,17 @@ class Returns:
     money_weighted_yearly: float | None
 
 
+@dataclass(frozen=True)
+class KeptRecord:
+    """`values` are those before its last day, and `held` and `cash` are at that close. Rows count from 0."""
+
+    values: list[float]
+    flows: dict[int, float]
+    trading: dict[int, float]
+    held: dict[str, float]
+    cash: dict[str, float]
+
+
 class Record:
     """The changes in what is held, from the row `first` on.
 
@@ -52,6 +63,26 @@ class Record:
         self._cash: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
         self._causes: list[Cause] = []
         self._cash_causes: defaultdict[str, list[Cause]] = defaultdict(list)
+        self._earlier_values: list[float] = []
+
+    def kept(self) -> KeptRecord:
+        tickers = self._valuation.market.history.tickers
+        return KeptRecord(
+            self._values()[:-1].tolist(),
+            {row - self.first: float(amount) for row, amount in self.flows.items()},
+            {row - self.first: float(amount) for row, amount in self.trading.items()},
+            {tickers[column]: count for column, count in self._held.items()},
+            {code: float(self._balance(code)[-1]) for code in self._cash},
+        )
+
+    def resume(self, kept: KeptRecord) -> None:
+        """It then has its returns, but no longer their causes."""
+        self._earlier_values, row = kept.values, len(kept.values)
+        self.flows.update({self.first + at: amount for at, amount in kept.flows.items()})
+        self.trading.update({self.first + at: amount for at, amount in kept.trading.items()})
+        self._held = {self._valuation.columns[ticker]: count for ticker, count in kept.held.items()}
+        self._moves = [(row, column, count) for column, count in self._held.items()]
+        self._cash.update({code: [(row, amount)] for code, amount in kept.cash.items()})
 
     @property
     def is_empty(self) -> bool:
@@ -137,6 +168,7 @@ class Record:
         values: Vector = np.einsum("ij,ij->i", held, self._valuation.worth[self.first :, used])
         for currency in self._cash:
             values += self._balance(currency) * self._valuation.rates(currency)[self.first :]
+        values[: len(self._earlier_values)] = self._earlier_values
         return values
 
     def _holdings(self) -> tuple[Indices, Matrix]:

@@ -11,6 +11,7 @@ import numpy as np
 from sqlmodel import Session
 
 from portfolio.accounting.bookkeeping import Books
+from portfolio.accounting.checkpoint import Checkpoint, Fingerprints
 from portfolio.accounting.journal import UNNAMED, Entry, Kind, standing
 from portfolio.accounting.ledger import turnover
 from portfolio.accounting.open_orders import Targets
@@ -25,7 +26,7 @@ from portfolio.service.markets import MarketLoader, PriceSelection
 from portfolio.service.portfolio import Portfolio, needs_of
 from portfolio.settings.accounts import AccountSettings
 from portfolio.store import decisions
-from portfolio.store.journals import account_states, read_journals
+from portfolio.store.journals import account_states, read_checkpoints, read_journals
 from portfolio.store.tables import AccountState, DecisionRecord, PortfolioState
 from portfolio.units import Vector
 from portfolio.wording import first_few
@@ -44,10 +45,10 @@ class Assets:
     since: date = date.max
 
     @classmethod
-    def of(cls, entries: Iterable[Entry]) -> Self:
-        tickers: set[str] = set()
-        currencies: set[str] = set()
-        since = date.max
+    def of(cls, entries: Iterable[Entry], checkpoints: Collection[Checkpoint] = ()) -> Self:
+        tickers = set[str]().union(*(each.tickers for each in checkpoints))
+        currencies = set[str]().union(*(each.currencies for each in checkpoints))
+        since = min((each.books.opened_on for each in checkpoints), default=date.max)
         for entry in entries:
             tickers.update(entry.shares, entry.detail.get("shares", ()), entry.detail.get("closes", ()))
             currencies.update(entry.cash, entry.detail.get("cash", ()))
@@ -60,7 +61,10 @@ class Assets:
 
 
 class AccountGroup:
-    """Entries that are dated after `until` do not count. `more` is what entries yet to be added will need."""
+    """Entries that are dated after `until` do not count. `more` is what entries yet to be added will need.
+
+    An account's journal is read from its checkpoint on, unless the caller needs the `whole` of it.
+    """
 
     def __init__(
         self,
@@ -70,16 +74,19 @@ class AccountGroup:
         names: Collection[str],
         until: date,
         more: Assets | None = None,
+        *,
+        whole: bool = False,
     ) -> None:
         require_share_prices(portfolio)
         self.session, self.portfolio, self.until = session, portfolio, until
         settings = {name: portfolio.config.account(name) for name in names}
-        states, journals = account_states(session, names), read_journals(session, names)
+        states = account_states(session, names)
+        journals, checkpoints = _read(session, names, None if whole else min(until, portfolio.day))
         _refuse_accounts_of_others(session, portfolio, states.values())
         self.decision = decisions.latest_decision(session, portfolio.name, up_to=portfolio.day)
         self._positions = {} if self.decision is None else decisions.targets(session, self.decision.id)
         stated = (each for own in journals.values() for each in own if not each.derived and each.day <= until)
-        needed, more = Assets.of(stated), more or Assets()
+        needed, more = Assets.of(stated, checkpoints.values()), more or Assets()
         selection = needs_of(session, portfolio).prices.including(self._positions)
         selection = selection.with_cash_in(filter(None, (each.currency for each in settings.values())))
         self.selection = selection = more.added_to(needed.added_to(selection))
@@ -93,8 +100,16 @@ class AccountGroup:
         self.valuation = Valuation(market, since, usual_rewriting, infers_splits=infers)
         self.universe = frozenset(compress(market.history.tickers, market.universe))
         self.accounts = {
-            name: Account(self, name, settings[name], journals[name], states.get(name)) for name in names
+            name: Account(self, name, settings[name], journals[name], states.get(name), checkpoints.get(name))
+            for name in names
         }
+        outdated = [name for name in checkpoints if not self.accounts[name].has_the_prices_of_its_checkpoint]
+        for name, journal in read_journals(session, outdated).items():
+            self.accounts[name] = Account(self, name, settings[name], journal, states.get(name), None)
+
+    @cached_property
+    def fingerprints(self) -> Fingerprints:
+        return Fingerprints(self.valuation)
 
     @property
     def opened(self) -> list["Account"]:
@@ -134,7 +149,10 @@ class AccountGroup:
 
 
 class Account:
-    """Its entries from `saved` on are not stored yet. Money is in the base currency."""
+    """Its entries from `saved` on are not stored yet. Money is in the base currency.
+
+    With a `checkpoint`, `journal` and `stated` have only the entries that it keeps, and those since.
+    """
 
     def __init__(
         self,
@@ -143,7 +161,9 @@ class Account:
         settings: AccountSettings,
         journal: list[Entry],
         state: AccountState | None,
+        checkpoint: Checkpoint | None,
     ) -> None:
+        self.checkpoint = checkpoint
         self.group, self.name, self.settings, self.journal = group, name, settings, journal
         self.state = state or AccountState(name=name, portfolio=settings.portfolio)
         self.saved = len(journal)
@@ -156,9 +176,40 @@ class Account:
                 f"{settings.portfolio}, and give `instruments` and `fx` under [prices]."
             )
 
+    @property
+    def last_id(self) -> int:
+        return max(
+            self.journal[-1].id if self.journal else 0, self.checkpoint.last_entry if self.checkpoint else 0
+        )
+
+    @property
+    def has_the_prices_of_its_checkpoint(self) -> bool:
+        kept, fingerprints = self.checkpoint, self.group.fingerprints
+        return kept is not None and kept.prices == fingerprints.of(
+            kept.books, kept.currencies, self._unnamed_currency()
+        )
+
+    def new_checkpoint(self) -> Checkpoint | None:
+        """For when the journal has all that follows. An own account has none: it rests on decisions too."""
+        entries, day = standing(self.journal), self.group.valuation.days[-1]
+        # Orders that were just added are not in the books.
+        is_whole = self.stated and sum(not each.derived for each in entries) == len(self.stated)
+        if self.is_own or not is_whole or any(each.day > day for each in entries):
+            return None
+        if (books := self.books.kept()) is None:
+            return None
+        needed = books.entries | {self.stated[0].id}
+        kept = [
+            each for each in self.stated if each.id in needed or (each.kind, each.day) == (Kind.IMPORT, day)
+        ]
+        assets = Assets.of(self.stated, [self.checkpoint] if self.checkpoint else [])
+        prices = self.group.fingerprints.of(books, assets.currencies, self._unnamed_currency())
+        return Checkpoint(
+            self.last_id, kept, sorted(assets.tickers), sorted(assets.currencies), prices, books
+        )
+
     def add(self, entries: Sequence[Entry]) -> None:
-        first = len(self.journal) + 1
-        self.journal += [replace(entry, id=number) for number, entry in enumerate(entries, first)]
+        self.journal += [replace(entry, id=number) for number, entry in enumerate(entries, self.last_id + 1)]
         if any(not entry.derived and entry.kind != Kind.ORDERS for entry in entries):
             self._forget()
 
@@ -182,7 +233,7 @@ class Account:
             raise BlockedError(f"No holdings of {self.name} have been imported.", advice=advice)
         # Whoever reads a portfolio's targets may trade its own account to them, with no orders from here.
         targets = self.group.published if self.is_own else ()
-        return Books(self.group.valuation, self.stated, self._unnamed_currency(), targets)
+        return Books(self.group.valuation, self.stated, self._unnamed_currency(), targets, self.checkpoint)
 
     @property
     def confirmed_on(self) -> date:
@@ -346,6 +397,18 @@ class Account:
         held = [valuation.names.current(ticker, first.day) for ticker in first.detail.get("closes", ())]
         own = set(map(valuation.currency_of, held or self.group.universe))
         return own.pop() if len(own) == 1 else base
+
+
+def _read(
+    session: Session, names: Collection[str], up_to: date | None
+) -> tuple[dict[str, list[Entry]], dict[str, Checkpoint]]:
+    """The journals, and the checkpoints that they go on from: those of the day `up_to` or earlier."""
+    found = read_checkpoints(session, names if up_to else ())
+    found = {name: each for name, each in found.items() if up_to and each.books.day <= up_to}
+    journals = read_journals(session, names, found)
+    checkpoints = {name: each for name, each in found.items() if each.is_followed_by(journals[name])}
+    journals |= {name: each.entries + journals[name] for name, each in checkpoints.items()}
+    return journals | read_journals(session, found.keys() - checkpoints.keys()), checkpoints
 
 
 def in_words(differences: Sequence[object]) -> str:

@@ -54,7 +54,9 @@ def _of_account(
     more = Assets(
         frozenset(members), since=portfolio.benchmark.set_on(first) if portfolio.benchmark else first
     )
-    held = AccountGroup(session, MarketLoader(), portfolio, [name], portfolio.day, more).accounts[name]
+    held = AccountGroup(session, MarketLoader(), portfolio, [name], portfolio.day, more, whole=True).accounts[
+        name
+    ]
     held.value  # noqa: B018  An account without a value has no return either, and this says why.
     record, days = held.books.record, held.group.market.history.days
     rows = rows_between(days, slice(record.first, len(days)), *parse_span(start, end))

@@ -117,7 +117,7 @@ def reverse_entry(workspace: Workspace, name: str, entry_id: int, by: Signature)
         raise BlockedError(f"{name} has no entries.")
     portfolio = workspace.portfolio(own, state.valued_on)
     with locked_accounts(workspace, [own]) as session:
-        group = AccountGroup(session, markets, portfolio, [name], date.max)
+        group = AccountGroup(session, markets, portfolio, [name], date.max, whole=True)
         account = group.accounts[name]
         entry = _to_reverse(account, entry_id)
         account.add([entry.reversal()])
@@ -168,7 +168,7 @@ def _book(
     with locked_accounts(workspace, (portfolio.name for portfolio, *_ in batches)) as session:
         for portfolio, names, assets in batches:
             until = portfolio.day if as_of else date.max
-            group = AccountGroup(session, markets, portfolio, names, until, assets)
+            group = AccountGroup(session, markets, portfolio, names, until, assets, whole=True)
             for name, account in group.accounts.items():
                 with naming(name if len(rows) > 1 else None):
                     done.append(_enter(account, rows[name], by_hand=by_hand))

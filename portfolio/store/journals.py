@@ -1,17 +1,20 @@
 """Reading accounts' journals and appending to them, for any number of accounts at once."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from pydantic_core import from_json
-from sqlalchemy import Text, cast, insert
+from sqlalchemy import Text, bindparam, cast, insert
 from sqlmodel import Session, SQLModel, col, select
 
+from portfolio.accounting.checkpoint import Checkpoint
 from portfolio.accounting.journal import Entry, Kind, as_text, from_text
 from portfolio.signature import Signature
 from portfolio.store.tables import AccountState, JournalEntry, now
 
 _JOURNAL = SQLModel.metadata.tables["journal_entry"]
+_CHECKPOINTS = SQLModel.metadata.tables["account_checkpoint"]
 _NAMES_A_QUERY = 5000
 _ROWS_AT_ONCE = 5000
 _KINDS = {kind.value: kind for kind in Kind}
@@ -26,14 +29,21 @@ def accounts_of(session: Session, portfolio: str) -> Sequence[AccountState]:
     return session.exec(select(AccountState).where(AccountState.portfolio == portfolio)).all()
 
 
-def read_journals(session: Session, names: Collection[str]) -> dict[str, list[Entry]]:
+def read_journals(
+    session: Session, names: Collection[str], checkpoints: Mapping[str, Checkpoint] | None = None
+) -> dict[str, list[Entry]]:
+    """Of an account with a checkpoint, only the entries after it."""
     journals: dict[str, list[Entry]] = {name: [] for name in names}
+    by_start = defaultdict(list)
+    for name in names:
+        by_start[checkpoints[name].last_entry if checkpoints and name in checkpoints else 0].append(name)
     # As text, since one call parses a column far quicker than a call for each cell.
     nested = (cast(_JOURNAL.c[name], Text) for name in ("shares", "cash", "detail"))
     plain = _JOURNAL.c["account", "day", "kind", "key", "note", "derived", "reverses", "id"]
     query: Any = select(*nested, *plain).order_by(_JOURNAL.c.account, _JOURNAL.c.id)
-    for some in _batches(names):
-        found = session.connection().execute(query.where(_JOURNAL.c.account.in_(some)))
+    query = query.where(_JOURNAL.c.account.in_(bindparam("names")), _JOURNAL.c.id > bindparam("after"))
+    for after, some in ((after, some) for after, own in by_start.items() for some in _batches(own)):
+        found = session.connection().execute(query, {"names": some, "after": after})
         for rows in found.partitions(_ROWS_AT_ONCE):
             columns = list(zip(*rows, strict=True))
             parsed = (from_json(f"[{','.join(texts)}]") for texts in columns[:3])
@@ -44,6 +54,21 @@ def read_journals(session: Session, names: Collection[str]) -> dict[str, list[En
                     Entry(day, _KINDS[kind], from_text(shares), from_text(cash), key, note, detail, *rest)
                 )
     return journals
+
+
+def read_checkpoints(session: Session, names: Collection[str]) -> dict[str, Checkpoint]:
+    queries = (_CHECKPOINTS.select().where(_CHECKPOINTS.c.account.in_(some)) for some in _batches(names))
+    rows = (row for query in queries for row in session.connection().execute(query))
+    return {name: checkpoint for name, text in rows if (checkpoint := Checkpoint.from_text(text))}
+
+
+def replace_checkpoints(session: Session, checkpoints: Mapping[str, Checkpoint | None]) -> None:
+    """None leaves an account without one."""
+    for some in _batches(checkpoints):
+        session.flush()
+        session.connection().execute(_CHECKPOINTS.delete().where(_CHECKPOINTS.c.account.in_(some)))
+    if rows := [{"account": name, "content": each.as_text()} for name, each in checkpoints.items() if each]:
+        session.connection().execute(insert(_CHECKPOINTS), rows)
 
 
 def stored_entries(session: Session, name: str) -> Sequence[JournalEntry]:

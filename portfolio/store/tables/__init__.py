@@ -2,7 +2,7 @@
 
 from sqlmodel import SQLModel
 
-from portfolio.store.tables.accounts import AccountState, JournalEntry
+from portfolio.store.tables.accounts import AccountCheckpoint, AccountState, JournalEntry
 from portfolio.store.tables.comparisons import Comparison, ComparisonRow
 from portfolio.store.tables.controls import Action, Freeze
 from portfolio.store.tables.decisions import DecisionReasons, DecisionRecord, TargetWeight
@@ -25,6 +25,7 @@ from portfolio.store.tables.users import Credential, UserRecord
 __all__ = [
     "RISK_WINDOWS",
     "SIMULATED",
+    "AccountCheckpoint",
     "AccountState",
     "Action",
     "Bar",

@@ -51,3 +51,11 @@ class JournalEntry(SQLModel, table=True):
     actor: str
     reason: str
     created_at: datetime = Field(default_factory=now)
+
+
+class AccountCheckpoint(SQLModel, table=True):
+    """Its books at a recent close, as JSON. Deleting one only makes the next command slower."""
+
+    __tablename__ = "account_checkpoint"
+    account: str = Field(primary_key=True, foreign_key="account.name")
+    content: str

@@ -1,0 +1,138 @@
+"""An account's books as they stood at one close, so that a long journal need not be gone through again.
+
+A checkpoint is only a short cut. It is passed over unless the entries since come after it in the books, and
+the prices up to its day are still those that it was worked out from.
+"""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cache
+from importlib.metadata import version
+
+import numpy as np
+from numpy.typing import NDArray
+from pandas.util import hash_array
+from pydantic import TypeAdapter, ValidationError
+
+from portfolio.accounting.journal import Entry, Kind, digest
+from portfolio.accounting.open_orders import KeptOrders
+from portfolio.accounting.performance import KeptRecord
+from portfolio.accounting.reconciliation import Reconciliation
+from portfolio.accounting.valuation import Valuation
+
+_Marks = NDArray[np.uint64]
+
+
+@dataclass(frozen=True)
+class KeptBooks:
+    """The state of `Books` after all of `day`. Entries are given by their ids.
+
+    read: the tickers whose prices they rest on, from the day `read_from`.
+    """
+
+    day: date
+    opened_on: date
+    read: list[str]
+    read_from: date
+    shares: dict[str, Decimal]
+    cash: dict[str, Decimal]
+    since_import: dict[str, list[str]]
+    recounts: dict[str, float]
+    unpriced: list[str]
+    uncounted: float
+    dividends: list[tuple[date, str, float]]
+    units: dict[str, tuple[float, date]]
+    last_import: int | None
+    last_reconciliation: Reconciliation
+    withdrawals: list[int]
+    orders: KeptOrders
+    record: KeptRecord
+
+    @property
+    def entries(self) -> set[int | None]:
+        return {self.last_import, self.orders.last, *self.orders.open, *self.withdrawals}
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """It stands for the journal up to `last_entry`, of which only `entries` are still needed.
+
+    tickers, currencies: all that those entries name. prices: their fingerprint.
+    """
+
+    last_entry: int
+    entries: list[Entry]
+    tickers: list[str]
+    currencies: list[str]
+    prices: str
+    books: KeptBooks
+
+    def as_text(self) -> str:
+        return _adapter().dump_json(self).decode()
+
+    @staticmethod
+    def from_text(text: str) -> "Checkpoint | None":
+        try:
+            return _adapter().validate_json(text)
+        except ValidationError:  # It is of another release.
+            return None
+
+    def is_followed_by(self, later: Iterable[Entry]) -> bool:
+        """Fills and cash may belong before an import, or replace a dividend, so they get a new checkpoint."""
+        return all(
+            each.day >= self.books.day
+            and (each.reverses is None or each.reverses > self.last_entry)
+            and (each.derived or each.kind in (Kind.IMPORT, Kind.ORDERS))
+            for each in later
+        )
+
+
+@cache
+def _adapter() -> TypeAdapter[Checkpoint]:
+    return TypeAdapter(Checkpoint)
+
+
+class Fingerprints:
+    """Of all that books read from a valuation. Running sums of days' hashes make a span one subtraction."""
+
+    def __init__(self, valuation: Valuation) -> None:
+        self._valuation, market = valuation, valuation.market
+        self._days = hash_array(np.array([day.toordinal() for day in valuation.days]))[:, None]
+        self._prices = self._running(valuation.closes, valuation.worth, market.history.local)
+        self._rates = cache(lambda code: self._running(valuation.rates(code)[:, None])[:, 0])
+        events = np.zeros(valuation.closes.shape, np.uint64)
+        for each in (each for each in valuation.events if each.ticker in valuation.columns):
+            cell = each.row, valuation.columns[each.ticker]
+            facts = vars(each) | {"row": valuation.days[each.row]}
+            events[cell] = int(digest(events.item(cell), facts)[:16], 16)
+        self._events = events.cumsum(axis=0)
+        self._rules = digest(
+            version("portfolio-rebalancer"), valuation.names, valuation.infers_splits, market.conversion.base
+        )
+
+    def of(self, books: KeptBooks, currencies: Collection[str], unnamed: str) -> str:
+        valuation = self._valuation
+        first, last = valuation.last_row_by(books.read_from), valuation.last_row_by(books.day)
+        tickers = [ticker for ticker in books.read if ticker in valuation.columns]
+        columns, listed_in = (
+            [valuation.columns[each] for each in tickers],
+            [*map(valuation.currency_of, tickers)],
+        )
+        codes = sorted({*currencies, *listed_in, unnamed})
+        spans = (
+            self._prices[last + 1, columns] - self._prices[first, columns],
+            self._events[last, columns] - self._events[valuation.row_of(books.opened_on), columns],
+            np.concatenate([np.diff(self._rates(code)[[first, last + 1]]) for code in codes]),
+        )
+        marks = np.concatenate(spans).tobytes().hex()
+        return digest(self._rules, valuation.days[last], tickers, listed_in, codes, unnamed, marks)
+
+    def _running(self, *tables: NDArray[np.float64]) -> _Marks:
+        """Row n has the sum over the days before it."""
+        marks = self._days
+        for table in tables:
+            mixed = marks + np.ascontiguousarray(table, np.float64).view(np.uint64)
+            marks = hash_array(mixed.ravel()).reshape(mixed.shape)
+        return np.vstack([np.zeros_like(marks[:1]), marks.cumsum(axis=0)])
