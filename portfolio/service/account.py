@@ -26,7 +26,7 @@ from portfolio.service.markets import MarketLoader, PriceSelection
 from portfolio.service.portfolio import Portfolio, needs_of
 from portfolio.settings.accounts import AccountSettings
 from portfolio.store import decisions
-from portfolio.store.journals import account_states, read_checkpoints, read_journals
+from portfolio.store.journals import account_states, read_journals, read_recent
 from portfolio.store.tables import AccountState, DecisionRecord, PortfolioState
 from portfolio.units import Vector
 from portfolio.wording import first_few
@@ -81,7 +81,7 @@ class AccountGroup:
         self.session, self.portfolio, self.until = session, portfolio, until
         settings = {name: portfolio.config.account(name) for name in names}
         states = account_states(session, names)
-        journals, checkpoints = _read(session, names, None if whole else min(until, portfolio.day))
+        journals, checkpoints = read_recent(session, names, None if whole else min(until, portfolio.day))
         _refuse_accounts_of_others(session, portfolio, states.values())
         self.decision = decisions.latest_decision(session, portfolio.name, up_to=portfolio.day)
         self._positions = {} if self.decision is None else decisions.targets(session, self.decision.id)
@@ -186,26 +186,7 @@ class Account:
     def has_the_prices_of_its_checkpoint(self) -> bool:
         kept, fingerprints = self.checkpoint, self.group.fingerprints
         return kept is not None and kept.prices == fingerprints.of(
-            kept.books, kept.currencies, self._unnamed_currency()
-        )
-
-    def new_checkpoint(self) -> Checkpoint | None:
-        """For when the journal has all that follows. An own account has none: it rests on decisions too."""
-        entries, day = standing(self.journal), self.group.valuation.days[-1]
-        # Orders that were just added are not in the books.
-        is_whole = self.stated and sum(not each.derived for each in entries) == len(self.stated)
-        if self.is_own or not is_whole or any(each.day > day for each in entries):
-            return None
-        if (books := self.books.kept()) is None:
-            return None
-        needed = books.entries | {self.stated[0].id}
-        kept = [
-            each for each in self.stated if each.id in needed or (each.kind, each.day) == (Kind.IMPORT, day)
-        ]
-        assets = Assets.of(self.stated, [self.checkpoint] if self.checkpoint else [])
-        prices = self.group.fingerprints.of(books, assets.currencies, self._unnamed_currency())
-        return Checkpoint(
-            self.last_id, kept, sorted(assets.tickers), sorted(assets.currencies), prices, books
+            kept.books, kept.currencies, self.unnamed_currency()
         )
 
     def add(self, entries: Sequence[Entry]) -> None:
@@ -233,7 +214,7 @@ class Account:
             raise BlockedError(f"No holdings of {self.name} have been imported.", advice=advice)
         # Whoever reads a portfolio's targets may trade its own account to them, with no orders from here.
         targets = self.group.published if self.is_own else ()
-        return Books(self.group.valuation, self.stated, self._unnamed_currency(), targets, self.checkpoint)
+        return Books(self.group.valuation, self.stated, self.unnamed_currency(), targets, self.checkpoint)
 
     @property
     def confirmed_on(self) -> date:
@@ -388,7 +369,7 @@ class Account:
             )
         market.require_rates_today({self.currency, *books.cash, *map(valuation.currency_of, valued)})
 
-    def _unnamed_currency(self) -> str:
+    def unnamed_currency(self) -> str:
         """Books that had no currency were kept in the one of their tickers."""
         valuation, base = self.group.valuation, self.group.market.conversion.base
         if base is None:
@@ -397,18 +378,6 @@ class Account:
         held = [valuation.names.current(ticker, first.day) for ticker in first.detail.get("closes", ())]
         own = set(map(valuation.currency_of, held or self.group.universe))
         return own.pop() if len(own) == 1 else base
-
-
-def _read(
-    session: Session, names: Collection[str], up_to: date | None
-) -> tuple[dict[str, list[Entry]], dict[str, Checkpoint]]:
-    """The journals, and the checkpoints that they go on from: those of the day `up_to` or earlier."""
-    found = read_checkpoints(session, names if up_to else ())
-    found = {name: each for name, each in found.items() if up_to and each.books.day <= up_to}
-    journals = read_journals(session, names, found)
-    checkpoints = {name: each for name, each in found.items() if each.is_followed_by(journals[name])}
-    journals |= {name: each.entries + journals[name] for name, each in checkpoints.items()}
-    return journals | read_journals(session, found.keys() - checkpoints.keys()), checkpoints
 
 
 def in_words(differences: Sequence[object]) -> str:

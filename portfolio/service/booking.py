@@ -12,6 +12,7 @@ from sqlmodel import Session
 from portfolio.accounting.journal import UNNAMED, corrections, standing
 from portfolio.errors import RebalancerError
 from portfolio.service.account import Account, AccountGroup, Assets, require_share_prices
+from portfolio.service.checkpoints import renew_checkpoints
 from portfolio.service.fetching import Download, download
 from portfolio.service.markets import MarketLoader, PriceSelection
 from portfolio.service.notifying.messages import tell_of_accounts
@@ -20,14 +21,12 @@ from portfolio.service.registration import register
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
 from portfolio.store.database import Database
-from portfolio.store.journals import accounts_of, append_entries, replace_checkpoints
+from portfolio.store.journals import accounts_of, append_entries
 from portfolio.store.portfolios import portfolio_lock
 
 logger = logging.getLogger(__name__)
 
 _PRICED = ("tickers", "currencies")
-# Fewer entries are gone through more quickly than a checkpoint is written.
-ENTRIES_A_CHECKPOINT = 20
 
 
 def by_portfolio(workspace: Workspace, names: Iterable[str]) -> dict[str, list[str]]:
@@ -87,22 +86,11 @@ def save(group: AccountGroup, markets: MarketLoader, by: Signature | None) -> No
     for account in accounts:
         account.saved = len(account.journal)
     if last_day <= day:
-        _renew_checkpoints(session, accounts)
+        renew_checkpoints(session, accounts)
     else:
         # An entry of an earlier day changes what follows on all the later ones.
         later = replace(group.portfolio, day=last_day)
         save(AccountGroup(session, markets, later, [each.name for each in accounts], last_day), markets, by)
-
-
-def _renew_checkpoints(session: Session, accounts: Iterable[Account]) -> None:
-    renewed = {}
-    for account in accounts:
-        used = account.checkpoint
-        if account.last_id - (used.last_entry if used else 0) >= ENTRIES_A_CHECKPOINT:
-            new = account.new_checkpoint()
-            if new or not used:
-                renewed[account.name] = new
-    replace_checkpoints(session, renewed)
 
 
 def follow_accounts(

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import date
 from typing import Any
 
 from pydantic_core import from_json
@@ -56,7 +57,19 @@ def read_journals(
     return journals
 
 
-def read_checkpoints(session: Session, names: Collection[str]) -> dict[str, Checkpoint]:
+def read_recent(
+    session: Session, names: Collection[str], up_to: date | None
+) -> tuple[dict[str, list[Entry]], dict[str, Checkpoint]]:
+    """The journals, and the checkpoints that they go on from: those of the day `up_to` or earlier."""
+    found = _read_checkpoints(session, names if up_to else ())
+    found = {name: each for name, each in found.items() if up_to and each.books.day <= up_to}
+    journals = read_journals(session, names, found)
+    checkpoints = {name: each for name, each in found.items() if each.is_followed_by(journals[name])}
+    journals |= {name: each.entries + journals[name] for name, each in checkpoints.items()}
+    return journals | read_journals(session, found.keys() - checkpoints.keys()), checkpoints
+
+
+def _read_checkpoints(session: Session, names: Collection[str]) -> dict[str, Checkpoint]:
     queries = (_CHECKPOINTS.select().where(_CHECKPOINTS.c.account.in_(some)) for some in _batches(names))
     rows = (row for query in queries for row in session.connection().execute(query))
     return {name: checkpoint for name, text in rows if (checkpoint := Checkpoint.from_text(text))}

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from portfolio.accounting.bookkeeping import Books
-from portfolio.service import booking
+from portfolio.service import checkpoints
 from tests.support.broker import configure_model, following, on, statement, write_market, write_rows
 from tests.support.commands import rebalancer
 from tests.support.portfolios import query
@@ -56,7 +56,7 @@ def test_a_long_journal_is_not_gone_through_again(backend, entered):
 
 
 def test_a_corrected_close_changes_the_returns_behind_a_checkpoint(home, monkeypatch):
-    monkeypatch.setattr(booking, "ENTRIES_A_CHECKPOINT", 1)
+    monkeypatch.setattr(checkpoints, "ENTRIES_A_CHECKPOINT", 1)
     bonds = write_market()["BONDS"]
     configure_model(following("ann"))
     on(OPENED, "holdings", "ann", statement(BONDS=100, CASH=0))
@@ -70,10 +70,10 @@ def test_a_corrected_close_changes_the_returns_behind_a_checkpoint(home, monkeyp
 
 @pytest.mark.parametrize("seed", range(2))
 def test_twins_with_and_without_checkpoints_get_the_same_answers(home, monkeypatch, seed):
-    monkeypatch.setattr(booking, "ENTRIES_A_CHECKPOINT", 1)
-    replace = booking.replace_checkpoints
+    monkeypatch.setattr(checkpoints, "ENTRIES_A_CHECKPOINT", 1)
+    replace = checkpoints.replace_checkpoints
     monkeypatch.setattr(
-        booking,
+        checkpoints,
         "replace_checkpoints",
         lambda session, new: replace(session, {name: each for name, each in new.items() if name == "kept"}),
     )
