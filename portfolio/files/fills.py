@@ -1,6 +1,7 @@
 """Executed trades, and other movements of cash, from a broker's history or a plain table."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -35,6 +36,8 @@ Money = dict[str | None, Decimal]
 _MARGINED = ("fut", "futures", "cfd", "cfds")
 # A trade is settled in whole cents.
 _CENT = Decimal("0.01")
+# A spreadsheet saves a long id as 1.23457E+11, which many rows then share.
+_ROUNDED_ID = re.compile(r"\d([.,]\d+)?[Ee]\+\d+")
 
 
 @dataclass(frozen=True)
@@ -319,7 +322,8 @@ class _Rows:
     def _ids(self) -> list[str]:
         """Each row's best id, since a cancellation has only a lesser one."""
         columns = [self._texts(column_of(self.table.header, each)) for each in self.layout.broker_id]
-        return [next(filter(None, ids), "") for ids in zip(*columns, strict=True)]
+        best = (next(filter(None, ids), "") for ids in zip(*columns, strict=True))
+        return ["" if _ROUNDED_ID.fullmatch(each) else each for each in best]
 
     @cached_property
     def _id_column(self) -> str:

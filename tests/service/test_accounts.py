@@ -417,3 +417,11 @@ def test_a_basket_needs_the_brokers_number_and_an_unpriced_position_may_be_forei
     configure_model(following("ann", keys='number = "U12"'), **keys)
     on(DAY, *basket)
     assert set(pd.read_csv("basket.csv")["Account"]) == {"U12"}
+
+
+def test_ids_that_a_spreadsheet_has_rounded_neither_merge_trades_nor_repeat_them(closes):
+    on(DAY, "flow", "ann", 100_000)
+    trade = (NEXT, "STOCKS", 10, closes.loc[NEXT, "STOCKS"], 1)
+    for ids in (["1.23457E+11"] * 2, [123456789012, 123456789013]):
+        on(NEXT, "fills", "ann", write_rows("fills.csv", f"{FILLS},id", [(*trade, each) for each in ids]))
+        assert journal_sums(query)["ann"]["STOCKS"] == 20
