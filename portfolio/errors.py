@@ -51,6 +51,10 @@ class InfeasibleError(InputError):
     """No portfolio meets the constraints; the message names those that conflict."""
 
 
+class NothingToHoldError(InfeasibleError):
+    """Cash is the best portfolio today. Another day's forecasts may be worth a trade."""
+
+
 class DataError(RebalancerError):
     """Prices are too few, too poor or out of reach to decide on."""
 

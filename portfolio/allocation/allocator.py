@@ -1,6 +1,7 @@
 """One date's weights: describe the limits, optimise, hold cash if asked, and check."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -14,15 +15,23 @@ from portfolio.allocation.costs import Cost
 from portfolio.allocation.gradual import step_towards
 from portfolio.allocation.keys import AllocationSettings
 from portfolio.allocation.limits import SLACK, Limits
+from portfolio.allocation.measure import Measure
 from portfolio.allocation.methods import Method, Task
-from portfolio.allocation.methods.variance import MinVariance
+from portfolio.allocation.methods.variance import MeanVariance, MinVariance
 from portfolio.allocation.policy import Policy
-from portfolio.allocation.result import TURNOVER_CAP_EXCEEDED, Allocation, Record
+from portfolio.allocation.result import ALL_CASH, TURNOVER_CAP_EXCEEDED, Allocation, Record
 from portfolio.allocation.solvers.linear import nearest_feasible
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError
 from portfolio.allocation.universe import Universe
-from portfolio.errors import InfeasibleError
+from portfolio.errors import InfeasibleError, NothingToHoldError
 from portfolio.units import Vector
+
+# What rounding leaves of a portfolio that should be empty.
+_DUST = 1e-7
+_NOTHING = (
+    "The best portfolio within the limits holds nothing: no position is expected to earn its risk, costs and "
+    "penalties."
+)
 
 
 def allocate(settings: AllocationSettings, universe: Universe, warm: Vector | None = None) -> Allocation:
@@ -50,10 +59,23 @@ def allocate_by(policy: Policy, universe: Universe, warm: Vector | None = None) 
         fallbacks=allocation.fallbacks,
     )
     idle = [note for constraint in policy.constraints for note in constraint.notes(universe)]
+    idle += _far_below_target(policy, measures)
     if allocation.notes:
         missed = policy.method.shortfalls(universe, allocation.weights)
         allocation = replace(allocation, notes=(*allocation.notes, *missed))
     return allocation.checked(measures, idle)
+
+
+def _far_below_target(policy: Policy, measures: list[Measure]) -> Iterator[str]:
+    """Only `risk_aversion` sizes a neutral book, so it may run at a sliver of the risk that was asked for."""
+    target = policy.risk_target
+    if target and isinstance(policy.method, MeanVariance) and policy.method.terms.net == 0:
+        (risk,) = (each.value for each in measures if each.limit == "risk_target")
+        if risk < target / 2:
+            yield (
+                f"The forecast risk is under half the risk target of {target:.1%}, which mean_variance only "
+                'takes as a cap. Set objective = "max_return" to scale up to it.'
+            )
 
 
 def limits_of(policy: Policy, universe: Universe) -> Limits:
@@ -73,7 +95,22 @@ def _best(policy: Policy, universe: Universe, warm: Vector | None) -> Allocation
         allocation = _allocate_within(policy.method, Task(universe, limits, policy.cost, warm, Record()))
     except NoFeasibleWeightsError:
         raise explain_conflict(limits, universe.outside_gross) from None
+    if not (np.count_nonzero(allocation.weights) or policy.method.is_given):
+        return _all_cash(policy, universe, allocation)
     return allocation if target is None else _within_risk_target(target, policy, universe, allocation, limits)
+
+
+def _all_cash(policy: Policy, universe: Universe, empty: Allocation) -> Allocation:
+    """Failing would keep the positions that are held, and with them any short that must be closed."""
+    if np.count_nonzero(universe.held) or universe.forced_turnover:
+        record = Record()
+        if empty.exceeds_turnover_cap:
+            record.fall_back(TURNOVER_CAP_EXCEEDED, "Closing the positions overrode max_turnover.")
+        record.fall_back(ALL_CASH, f"{_NOTHING} So the positions are closed.")
+        return replace(empty, notes=tuple(record.notes), fallbacks=tuple(record.fallbacks))
+    causes = [note for constraint in policy.constraints for note in constraint.notes(universe)]
+    remedy = "Add tickers, lower risk_aversion, the costs or the penalties, or change expected_returns."
+    raise NothingToHoldError(" ".join([_NOTHING, *(causes or [remedy])]))
 
 
 def _within_risk_target(
@@ -81,7 +118,10 @@ def _within_risk_target(
 ) -> Allocation:
     def again(method: Method, cost: Cost, within: Limits) -> Allocation:
         record = Record(penalty_strength=full.penalty_strength)
-        return _allocate_within(method, Task(universe, within, cost, full.weights, record))
+        allocation = _allocate_within(method, Task(universe, within, cost, full.weights, record))
+        if not (np.count_nonzero(allocation.weights) or method.is_given):
+            raise InfeasibleError(_NOTHING)
+        return allocation
 
     method = policy.method
     # The penalty stays only where it is what meets a count of positions.
@@ -110,12 +150,8 @@ def _allocate_within(method: Method, task: Task) -> Allocation:
         )
         task = task._replace(limits=_raise_turnover_cap(task, traded, record), record=record)
         weights = find(task)
-    if not (np.count_nonzero(weights) or method.is_given):
-        raise InfeasibleError(
-            "The best portfolio within the limits holds nothing: no position is expected to earn its risk, "
-            "costs and penalties. Add tickers, lower risk_aversion or the penalties, or change "
-            "expected_returns."
-        )
+    if np.abs(weights).max() < _DUST:
+        weights = np.zeros(len(weights))
     limits, record = task.limits, task.record
     if limits.invested < 1:
         weights = np.where(weights == limits.current, task.universe.held, weights * limits.invested)

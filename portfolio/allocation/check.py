@@ -7,7 +7,7 @@ import numpy as np
 
 from portfolio.allocation.measure import Measure
 from portfolio.allocation.policy import Policy
-from portfolio.allocation.result import LIMITS_DEFERRED
+from portfolio.allocation.result import ALL_CASH, LIMITS_DEFERRED
 from portfolio.allocation.universe import Universe
 from portfolio.errors import DataError, InputError, PluginError, SolverError
 from portfolio.units import Vector
@@ -27,7 +27,8 @@ def check_weights(
 
     A risk target leaves `invested` below 1.
     """
-    if weights.shape != (len(universe.tickers),) or not (np.count_nonzero(weights) or policy.method.is_given):
+    may_be_empty = policy.method.is_given or ALL_CASH in fallbacks
+    if weights.shape != (len(universe.tickers),) or not (np.count_nonzero(weights) or may_be_empty):
         raise SolverError("The solver did not return one weight for each ticker, with some above zero.")
     measures, breaches = [], []
     for constraint in policy.constraints:

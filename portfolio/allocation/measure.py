@@ -50,7 +50,7 @@ class Measure(NamedTuple):
         """Which tickers are, for a measure with a value for each."""
         return self._excesses() > tolerance
 
-    def in_words(self, tickers: Sequence[str]) -> str:
+    def in_words(self, tickers: Sequence[str], digits: int = 10) -> str:
         """The worst breach."""
         quantity, figures = (
             self.quantity,
@@ -61,7 +61,7 @@ class Measure(NamedTuple):
             quantity = f"{quantity} of {tickers[worst]}"
             figures = tuple(np.broadcast_to(figure, len(tickers))[worst] for figure in figures)
         value, low, high = figures
-        return f"{quantity} is {value:.10g}, outside [{low:g}, {high:g}] ({self.limit})"
+        return f"{quantity} is {value:.{digits}g}, outside [{low:g}, {high:g}] ({self.limit})"
 
     def binding(self, tickers: Sequence[str], invested: float) -> list[str]:
         """The limit in words, if the value presses against it. An equality always does, and is left out.

@@ -9,6 +9,7 @@ from portfolio.units import Vector
 
 TURNOVER_CAP_EXCEEDED = "turnover_cap_exceeded"
 RISK_TARGET_MISSED = "risk_target_missed"
+ALL_CASH = "all_cash"
 TRADES_SPREAD, LIMITS_DEFERRED = "trades_spread", "limits_deferred"
 # In a note, it is replaced once the final weights have been measured.
 BINDING = "<the binding limits>"

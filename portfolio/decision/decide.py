@@ -75,7 +75,7 @@ def decide(
     try:
         allocation = allocator(strategy, universe, None if warm is None else warm[columns])
     except InfeasibleError as conflict:
-        raise InfeasibleError(" ".join([str(conflict), *notes])) from None
+        raise type(conflict)(" ".join([str(conflict), *notes])) from None
 
     targets, aim = np.where(kept, trading.start, 0.0), None
     if by_bands and strategy.bands is not None and strategy.bands.trade_to == "edge":

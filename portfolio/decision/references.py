@@ -13,6 +13,7 @@ from portfolio.errors import InputError
 from portfolio.files import FileSetting
 from portfolio.market.data import MarketData
 from portfolio.market.references import KINDS, References
+from portfolio.market.references.trading_terms import TradingTerms
 from portfolio.settings.idle import Condition, refuse_idle
 from portfolio.settings.strategy import Strategy
 from portfolio.validation import wrong_type
@@ -64,6 +65,9 @@ def check_references(strategy: Strategy, market: MarketData) -> None:
         refuse_idle(strategy, [Condition("expected_returns", Need.EXPECTED_RETURNS in policy.needs, remedy)])
     for table in references.tables.values():
         table.check_names(tickers)
+        # A file may cover the whole market, but a table that was typed in is meant for these tickers.
+        if isinstance(table, TradingTerms) and isinstance(getattr(strategy, table.key), Mapping):
+            table.require_priced(tickers)
     if policy.method.is_given or references.get("weights"):
         universe = list(compress(tickers, market.universe))
         most_net = policy.net_range[1] if dict(strategy)["net_band"] else 1.0

@@ -15,6 +15,8 @@ from portfolio.errors import DataError, InputError, RebalancerError
 from portfolio.market.data import MarketData
 from portfolio.market.eligibility import Eligibility, Standing
 from portfolio.market.liquidity import VOLUME_DAYS, mean_traded_values
+from portfolio.market.references.exposures import stopped_notes
+from portfolio.market.references.trading_terms import BorrowingFees, Spreads
 from portfolio.market.view import MarketView
 from portfolio.settings.strategy import Strategy
 from portfolio.units import Vector
@@ -24,6 +26,7 @@ from portfolio.wording import first_few
 _LEAST_HOLDING_DAYS, _MOST_HOLDING_DAYS = 21, 63
 # Forecasts more alike than this have not been updated in between.
 _UNCHANGED = 0.995
+_FEW_DATES = 12
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,7 @@ class Trading:
             )
         if LIMITS_DEFERRED in allocation.fallbacks:
             wholes = (each for each in allocation.measures if not isinstance(each.value, np.ndarray))
-            unmet = (each.in_words(()) for each in wholes if each.excess() > TOLERANCE)
+            unmet = (each.in_words((), 4) for each in wholes if each.excess() > TOLERANCE)
             record.notes += [f"Meanwhile, {words}." for words in unmet]
         record.notes += self._assumed_rates(targets)
         if len(record.notes) == len(allocation.notes):
@@ -115,11 +118,18 @@ class Trading:
 
     def _assumed_rates(self, targets: Vector) -> Iterator[str]:
         tickers = self._market.history.tickers
-        for key in ("cost_bps", "borrow_bps"):
+        for key, kind in (("cost_bps", Spreads), ("borrow_bps", BorrowingFees)):
             if table := self._market.references.get(key):
                 paying = targets < 0 if key == "borrow_bps" else targets != self._current
                 if names := table.unlisted([tickers[column] for column in paying.nonzero()[0]]):
                     yield f"{key} has no rate for {first_few(names, 8)}, so its highest applies."
+            elif isinstance(rate := getattr(self._strategy, key), float) and 0 < rate < kind.least:
+                yield f"{key} of {rate:g} is in basis points, and so next to nothing. Write 0.25% as 25."
+        for key in ("cost_bps", "borrow_bps", "shortable"):
+            table = self._market.references.get(key)
+            # A few dates are a log of changes, which may rightly fall silent.
+            if table and len(table.dates) > _FEW_DATES:
+                yield from stopped_notes(table, self._market.history.days[self._day])
 
     def _require_volumes(self) -> Vector:
         history, eligibility = self._market.history, self._eligibility

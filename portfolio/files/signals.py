@@ -42,12 +42,15 @@ def signals_from_frame(frame: pd.DataFrame, file_format: FileFormat | None = Non
     """Dates by tickers, or a row for each date and ticker."""
     if frame.empty:
         raise InputError("signals is empty. Give a DataFrame of dates by tickers.")
-    is_long = any(rank(str(label), "ticker") == 0 for label in (*frame.index.names, *frame.columns))
     given = file_format or FileFormat()
-    if not (is_long or given.signal_column or given.ticker_column):
+    if not (has_ticker_column(frame) or given.signal_column or given.ticker_column):
         given = given.model_copy(update={"layout": "wide"})
     table = table_of_frame(frame, "signals", given)
     return _signal_table(_read_table(locate_dated(table)[0], "signals"))
+
+
+def has_ticker_column(frame: pd.DataFrame) -> bool:
+    return any(rank(str(label), "ticker") == 0 for label in (*frame.index.names, *frame.columns))
 
 
 def _read_table(dated: Dated, name: str) -> Panel:

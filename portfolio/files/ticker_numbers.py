@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from portfolio.errors import InputError
 from portfolio.files.cells.dates import is_date
 from portfolio.files.cells.loading import files_in, open_table, table_of_frame
 from portfolio.files.cells.numbers import holds_words, is_number, read_numbers
-from portfolio.files.cells.table import Table, any_match, is_text
+from portfolio.files.cells.table import Table, any_match, distinct_texts, is_text
 from portfolio.files.file_format import FileFormat
 from portfolio.files.layouts.dated_rows import Dated, dated_rows, locate_dated
 from portfolio.files.layouts.panel import Panel, merge, panel_of, without_totals
@@ -25,23 +26,27 @@ from portfolio.files.lists import locate_list
 UNDATED = pd.Timestamp("1700-01-01")
 _SAYS_PERCENT = re.compile(r"(?i)%|percent|pct")
 _ROLE = NUMBERS.roles[0]
+_FLAGS = dict.fromkeys(("1", "true", "yes"), "1") | dict.fromkeys(("0", "false", "no"), "0")
 
 
 class Quantity(NamedTuple):
     """`key` is the setting that gives it. `header` matches the plain name of its column among others.
 
     is_strict: a spreadsheet's error is refused, where a missing number would pass for 0 or a default.
+    is_flag: yes and true are 1, and no and false 0.
     """
 
     key: str
     header: str
     is_strict: bool = False
+    is_flag: bool = False
 
 
 def read_ticker_numbers(path: Path, file_format: FileFormat | None, quantity: Quantity) -> pd.DataFrame:
     """Ascending dates by tickers, NaN where there is none. 5% is read as 0.05, as is 5 under `Weight (%)`."""
     files = files_in(path) if path.is_dir() else [path]
-    found = [(file, part) for file in files for part in open_table(file, file_format, _locate)]
+    locate = (lambda table: _locate(_flags_as_numbers(table))) if quantity.is_flag else _locate
+    found = [(file, part) for file in files for part in open_table(file, file_format, locate)]
     return _frame([_panel(part, file.stem, quantity) for file, part in found], str(path))
 
 
@@ -67,6 +72,20 @@ def ticker_numbers_from(
     is_wide = isinstance(frame.index, pd.DatetimeIndex) and not is_long
     table = table_of_frame(frame, key, FileFormat(layout="wide" if is_wide else None))
     return _frame([_panel(part, key, quantity) for part in _locate(table)], key)
+
+
+def _flags_as_numbers(table: Table) -> Table:
+    """TRUE is a ticker too, so a column is changed only if it has nothing else below its heading."""
+    columns = list(table.columns)
+    for position, column in enumerate(columns):
+        if is_text(column) or pa.types.is_boolean(column.type):
+            texts, cells = distinct_texts(column)
+            others = [text for text in texts if text and text.casefold() not in _FLAGS]
+            headings = [*others, *(row[position] for row in table.labels)]
+            if len(others) <= 1 and not any(fits(text, "ticker") for text in headings):
+                numbers = pa.array([_FLAGS.get(text.casefold(), text) for text in texts], pa.string())
+                columns[position] = pa.chunked_array([numbers.take(cells)])
+    return replace(table, columns=columns)
 
 
 class _Listed(NamedTuple):

@@ -22,6 +22,7 @@ class Cause(StrEnum):
     COPY = "copy"
     ACTION = "action"
     FLOOR = "floor"
+    BENCHMARK = "benchmark"
     TURNOVER = "turnover"
     RISK = "risk"
 
@@ -43,6 +44,8 @@ class Doubt:
     @property
     def key(self) -> str:
         """The same for as long as it is about the same evidence."""
+        if self.cause == Cause.BENCHMARK:
+            return f"{self.day} the {self.cause}"
         if self.ticker is None or self.cause == Cause.COPY:
             return f"{self.cause} {self.ticker}"
         # To go on through a short silence says nothing of what a long one means.

@@ -7,7 +7,7 @@ from portfolio.accounting.ledger import Ledger, RuinError, Trade
 from portfolio.decision import Decision, Fitter, decide
 from portfolio.decision.threads import threads_for
 from portfolio.decision.timetable import Timetable, Trigger
-from portfolio.errors import DataError, RebalancerError
+from portfolio.errors import DataError, NothingToHoldError, RebalancerError
 from portfolio.market.data import MarketData
 from portfolio.memory import reuse_freed_memory
 from portfolio.research.repeating import is_repeatable, repeat, repeat_once, repeatable_days
@@ -77,7 +77,7 @@ class Walk:
             decision = self._decide(trigger, fitter)
         except RebalancerError as error:
             # Settings that fail from the start are the user's to mend. Later, the job would try again daily.
-            if not self.decisions and not isinstance(error, DataError):
+            if not self.decisions and not isinstance(error, DataError | NothingToHoldError):
                 raise
             self.waits.append(Wait(self.day, error))
             return False

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _MOST_EXCLUSIONS, _MOST_TRADES, _MOST_DIFFERENCES = 20, 10, 20
 _RECENT = timedelta(days=7)
 
+_MOST_FACTORS = 25
+
 
 def show_decision(decision: "DecisionSummary") -> None:
     show_headline(decision)
@@ -130,9 +132,14 @@ def _show_limits(limits: "Sequence[LimitCost]") -> None:
 
 
 def _show_exposures(exposures: Mapping[str, float]) -> None:
+    from portfolio.covariance.factors.styles import STYLES
+
+    shown = sorted(exposures, key=lambda name: (name not in STYLES, -abs(exposures[name])))[:_MOST_FACTORS]
     # Adding 0 turns the -0.0 of rounding into 0.0.
-    if rows := [[name, f"{round(total, 3) + 0:,.3f}"] for name, total in exposures.items()]:
+    if rows := [[name, f"{round(total, 3) + 0:,.3f}"] for name, total in exposures.items() if name in shown]:
         print_table(["Factor", "Exposure"], rows, "Factor exposures")
+    if len(exposures) > len(shown):
+        say(f"And {counted(len(exposures) - len(shown), 'smaller one')}. --json has them all.")
 
 
 def _show_figures(decision: "DecisionSummary | Weights", breaches: Sequence[str]) -> None:

@@ -185,12 +185,14 @@ def test_the_turnover_cap_gives_way_to_it_in_a_sample_too():
     assert case.tracking_error(found.weights) <= cap + 1e-8
 
 
-def test_a_large_member_that_cannot_be_held_is_refused_by_name():
+def test_a_large_member_that_cannot_be_held_is_named_and_the_others_keep_the_limit():
     case = Case(0, 10)
     largest = 10 + case.index[10:].argmax()
 
-    with pytest.raises(InfeasibleError, match=rf"cannot be held: T{largest} \({case.index[largest]:.2%}\)"):
-        allocate_with(case.universe, max_active_weight=0.99 * case.index[largest])
+    found = allocate_with(case.universe, max_active_weight=(cap := 0.99 * case.index[largest]))
+
+    assert f"cannot be held: T{largest} ({case.index[largest]:.2%})" in found.notes[0]
+    assert np.abs(found.weights - case.index[:10]).max() <= cap + 1e-8
 
 
 def test_a_sample_is_near_the_best_of_all_sets_of_names():

@@ -110,3 +110,23 @@ def test_a_missing_exposure_is_not_taken_for_none(tmp_path, by_row):
 def test_blanks_are_zeros_where_most_tickers_have_some():
     blanked = MODEL["exposures"].replace(0, np.nan)
     np.testing.assert_allclose(decide(exposures=blanked).weights, decide().weights, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"factor_covariance": COVARIANCE / 12}, "give equal weights 0.[23]"),
+        ({"exposures": MODEL["exposures"].drop(columns="World")}, "exposures lacks no factor"),
+        ({"specific_risk": MODEL["specific_risk"] / 12**0.5}, "specific_risk is 0.[23]"),
+        ({"specific_risk": MODEL["specific_risk"] ** 2 / 100}, "volatilities, not variances"),
+    ],
+)
+def test_a_fault_in_one_table_does_not_hide_behind_the_others(changes, message):
+    with pytest.raises(InputError, match=message):
+        decide(**changes)
+
+
+def test_a_file_that_is_overwritten_with_its_latest_date_does_not_last_for_ever():
+    assert decide(specific_risk=MODEL["specific_risk"].iloc[[-3]]).weights.any()
+    with pytest.raises(DataError, match="specific_risk is stale"):
+        decide(specific_risk=MODEL["specific_risk"].iloc[[-6]])

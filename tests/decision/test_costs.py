@@ -7,7 +7,7 @@ import pytest
 
 import portfolio
 from portfolio.allocation.methods import METHODS
-from portfolio.errors import DataError, InputError
+from portfolio.errors import DataError, InfeasibleError, InputError
 from tests.support.allocation_cases import tight_minimum
 from tests.support.liquidity import day_volumes, impact_rates, made_up_volumes, returns_of_an_account
 from tests.support.portfolios import TICKERS, made_up_prices
@@ -201,6 +201,8 @@ def test_a_ticker_without_a_rate_pays_the_default_or_the_highest():
         ({"borrow_bps": FEES}, "nothing can be short"),
         ({"mandate": "long_short", "shortable": {"A": 5000}}, "Give 1 where"),
         ({"objective": "max_return"}, "needs risk_target"),
+        ({"cost_bps": {"defualt": 5, "A": 90}}, "'defualt' is not among.*Did you mean 'default'"),
+        ({"mandate": "long_short", "shortable": {"default": 1, "A": 0, "BB": 0}}, "'BB' is not among"),
     ],
 )
 def test_bad_settings_are_refused(keys, words):
@@ -251,3 +253,71 @@ def test_an_objective_that_seeks_return_trades_less_at_a_larger_size(objective, 
     small, large = (decided(capital=capital, holding_period=21, **keys) for capital in (1e6, 1e10))
     assert large.turnover < 0.7 * small.turnover
     assert decided(capital=1e10, weigh_costs=False, **keys).turnover > 0.99 * small.turnover
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {},
+        {"max_turnover": 0.01},
+        {"risk_target": 0.06, "objective": "max_return"},
+        {"risk_target": 0.06, "objective": "max_return", "impact": 1, "capital": 1e7},
+        {"max_trade_volume_share": 1, "capital": 1e4},
+    ],
+)
+def test_a_neutral_book_that_can_borrow_nothing_is_closed_once_a_person_agrees(keys):
+    keys = keys | {"mandate": "market_neutral", "shortable": {"A": 0}}
+    closed = decided(current={"A": -0.3, "B": 0.3}, **keys)
+    assert not closed.weights.any()
+    assert "all_cash" in closed.allocation.fallbacks
+    assert "closes every position" in closed.doubts[0].detail
+    with pytest.raises(InfeasibleError, match=r"holds nothing.*shortable lets no eligible ticker"):
+        decided(**keys)
+
+
+def test_days_on_which_the_feed_gave_no_volumes_do_not_shrink_the_market():
+    volumes = VOLUMES.copy()
+    volumes.loc["2023-06-12":] = np.nan
+    usual = (PRICES * volumes).loc[:DAY].iloc[-21:].mean()
+    capped = decided(objective="equal_weight", volume=volumes, capital=1e10, max_trade_volume_share=0.05)
+    assert capped.weights.to_numpy() == pytest.approx(0.05 * usual.to_numpy() / 1e10)
+
+
+def test_costs_are_named_when_they_stop_a_book_before_its_caps_do():
+    keys = {"objective": "max_return", "mandate": "market_neutral", "risk_target": 0.06, "impact": 10}
+    assert "Costs stopped it" in " ".join(decided(capital=1e11, max_trade_volume_share=1, **keys).notes)
+
+
+def test_a_backtest_waits_in_cash_until_something_is_worth_holding():
+    offered = pd.DataFrame({"default": [0, 1], "A": [0, 1]}, pd.to_datetime(["2022-01-03", "2023-07-10"]))
+    result = portfolio.backtest(PRICES, mandate="market_neutral", shortable=offered, start=DAY, **QUICK)
+    assert result.weights.index[0] == pd.Timestamp("2023-07-10")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ticker,shortable\ndefault,TRUE\nTRUE,TRUE\n{0},FALSE\n",
+        "date;ticker;shortable\n2023-01-03;default;Yes\n2023-01-03;{0};Yes\n2023-02-01;{0};No\n",
+        "date,default,{0}\n2023-01-03,true,true\n2023-02-01,,false\n",
+    ],
+)
+def test_a_spreadsheets_true_and_false_say_what_can_be_borrowed(tmp_path, text):
+    shorted = decided(mandate="long_short").weights.idxmin()
+    (tmp_path / "borrow.csv").write_text(text.format(shorted))
+    found = decided(mandate="long_short", shortable=tmp_path / "borrow.csv").weights
+    assert found.equals(decided(mandate="long_short", shortable={"default": 1, shorted: 0}).weights)
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"),
+    [
+        ({"cost_bps": 0.0005}, "cost_bps of 0.0005 is in basis points"),
+        ({"borrow_bps": 0.3}, "borrow_bps of 0.3 is in basis points"),
+        ({"shortable": PRICES.loc[:"2023-03-31"] * 0 + 1}, "The last date of shortable is 2023-03-31"),
+        ({"risk_target": 0.5}, 'Set objective = "max_return"'),
+    ],
+)
+def test_a_setting_that_hardly_acts_is_pointed_out(keys, words):
+    assert not decided(mandate="market_neutral").notes
+    assert words in " ".join(decided(mandate="market_neutral", **keys).notes)

@@ -7,6 +7,7 @@ import pytest
 import portfolio
 from portfolio.errors import DataError, InputError
 from tests.support.commands import rebalancer
+from tests.support.factor_market import factor_market
 from tests.support.research_prices import configure, made_up_prices
 
 PRICES = made_up_prices(days=161)
@@ -170,3 +171,18 @@ def test_each_signal_follows_a_rename():
     np.testing.assert_allclose(
         expected(renamed, signal_kind="score", actions=actions), expected(signals, signal_kind="score")
     )
+
+
+def test_one_frame_of_dates_by_tickers_may_serve_two_signals():
+    frame = dated(FIRST)
+    signals = {"plain": frame, "bold": {"frame": frame, "information_coefficient": 0.15}}
+    np.testing.assert_allclose(expected(signals, signal_kind="score"), 0.1 * VOLATILITIES * z(FIRST))
+
+
+def test_a_code_for_a_missing_score_is_refused_and_a_long_tail_is_not():
+    prices = factor_market(120, 20)[0]
+    scores = pd.DataFrame([[40, *np.linspace(-1, 1, 19)]], prices.index[-1:], prices.columns)
+    accepted = portfolio.optimize(prices, signals=scores, signal_kind="score", **KEYS)
+    assert accepted.expected_returns.idxmax() == "T00"
+    with pytest.raises(DataError, match="T00 has the score -999"):
+        portfolio.optimize(prices, signals=scores.replace(40, -999), signal_kind="score", **KEYS)

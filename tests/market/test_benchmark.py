@@ -90,3 +90,28 @@ def test_a_new_listing_is_named_and_much_of_one_is_refused():
 def test_a_benchmark_that_cannot_be_right_is_refused(stated, error, message):
     with pytest.raises(error, match=message):
         weights_on(made_up_prices(), None, stated)
+
+
+@pytest.mark.parametrize("scale", [1, 1e9])
+def test_a_date_that_was_cut_short_is_doubted_once_and_a_change_of_members_is_not(scale):
+    keys = {"objective": "min_tracking_error", "start": "2022-07-01", **QUICK}
+    cut = table(STATED | {"2022-12-30": {"A": 0.5}}) * scale
+    doubts = portfolio.backtest(made_up_prices(), benchmark=cut, **keys).doubts
+    (detail,) = doubts.loc[doubts["cause"] == "benchmark", "detail"]
+    assert "On 2022-12-30 the benchmark loses 50% of its weight" in detail
+    assert "B, C" in detail
+    replaced = table(STATED | {"2022-12-30": {"B": 0.3, "C": 0.2, "D": 0.5}}) * scale
+    assert "benchmark" not in set(
+        portfolio.backtest(made_up_prices(), benchmark=replaced, **keys).doubts["cause"]
+    )
+
+
+def test_a_large_member_that_cannot_be_held_is_doubted_when_it_goes_and_then_only_named():
+    even = dict.fromkeys(TICKERS, 0.125)
+    keys = {"benchmark": even, "tickers": TICKERS[1:], "max_active_weight": 0.05, **QUICK}
+    sold = portfolio.optimize(made_up_prices(), current=even, **keys)
+    assert [(doubt.cause, doubt.ticker) for doubt in sold.doubts] == [("floor", "A")]
+    assert portfolio.optimize(made_up_prices(), **keys).doubts
+    later = portfolio.optimize(made_up_prices(), current=sold.weights, **keys)
+    assert not later.doubts
+    assert "cannot be held: A (12.50%)" in " ".join(later.notes)

@@ -124,6 +124,18 @@ def test_a_crash_on_heavy_volume_needs_no_ruling(prices):
     assert run_on(SECOND)["outcome"] == "published"
 
 
+@pytest.mark.parametrize(
+    ("surges", "causes"), [([3, 3], []), ([1, 1], ["swap"] * 2), ([9, 0.1], ["swap"] * 2)]
+)
+def test_prices_that_cross_on_heavy_trading_in_both_are_no_swap(prices, surges, causes):
+    prices["B"] *= 1.15 * prices.loc[EVENT, "A"] / prices.loc[EVENT, "B"]
+    prices.loc[EVENT:, ["A", "B"]] = prices.loc[EVENT:, ["B", "A"]].to_numpy()
+    volume = prices * 0 + 1e6
+    volume.loc[EVENT, ["A", "B"]] *= surges
+    doubts = portfolio.optimize(prices, as_of=SECOND, volume=volume, objective="equal_weight").doubts
+    assert [doubt.cause for doubt in doubts] == causes
+
+
 def test_two_columns_that_swap_from_one_day_on_are_named_together(prices):
     prices["B"] *= 1.3 * prices.loc[EVENT, "A"] / prices.loc[EVENT, "B"]
     prices.loc[EVENT:, ["A", "B"]] = prices.loc[EVENT:, ["B", "A"]].to_numpy()

@@ -77,3 +77,16 @@ def test_a_vendors_model_is_stored_with_the_decision(home):
 
     assert run_on("2023-11-30")["decision"]["weights"] == pytest.approx(expected.to_dict(), abs=1e-8)
     assert explained_and_replayed_without_files()["exposures"]["Oil"] == pytest.approx(0.1)
+
+
+def test_of_many_factors_the_styles_and_the_largest_are_listed(home):
+    prices = factor_market(300, 60)[0]
+    prices.to_parquet("prices.parquet")
+    industries = pd.Series([f"Industry{number // 2}" for number in range(60)], prices.columns, name="sector")
+    industries.to_csv("groups.csv")
+    command = ("optimize", "prices.parquet", "--set", "estimator=factor", "--set", "groups=groups.csv")
+    exposures, shown = rebalancer(*command, "--json").json["exposures"], rebalancer(*command).out
+    assert len(exposures) == 35
+    assert "And 10 smaller ones" in shown
+    assert "momentum" in shown
+    assert max(industries, key=exposures.get) in shown

@@ -47,7 +47,7 @@ def cut_risk(
     if risk > target * (1 + SLACK):
         record.fall_back(
             RISK_TARGET_MISSED,
-            f"{cause}. Risk was cut as far as floors and locked positions allow, to {risk:.1%}.",
+            f"{cause}. Risk was cut as far as the other limits and locked positions allow, to {risk:.1%}.",
         )
     else:
         record.fall_back(

@@ -11,7 +11,6 @@ from portfolio.allocation.feature import Interval, Need
 from portfolio.allocation.limits import Band, Box, Row, TrackingCap
 from portfolio.allocation.measure import Measure
 from portfolio.allocation.universe import Universe
-from portfolio.errors import InfeasibleError
 from portfolio.market.directory import Directory, Named, names_of, qualified
 from portfolio.units import Vector
 from portfolio.wording import first_few
@@ -71,7 +70,7 @@ class MaxTrackingError(Active):
 
 
 class MaxActiveWeight(Active):
-    """A locked position is exempt, and so is a member too new for its risk to be measured."""
+    """A locked position is exempt, and so is a member that cannot be held: no other trade would help."""
 
     watched_as: ClassVar[str | None] = "active_weight"
     watches_unheld: ClassVar[bool] = True
@@ -87,12 +86,6 @@ class MaxActiveWeight(Active):
 
     def rows(self, universe: Universe) -> Iterator[Row]:
         assert self.max_active_weight is not None
-        if names := self._out_of_reach(universe, universe.against.view.tickers):
-            raise InfeasibleError(
-                f"No portfolio meets {self._name}, since larger members of the benchmark cannot be held: "
-                f"{names}. Add them to the tickers or to any fixed weights, lower min_history if they are "
-                "new, or raise the limit."
-            )
         neutral = np.array([universe.against.by_ticker[ticker] for ticker in universe.tickers])
         yield Box(self._name, neutral - self.max_active_weight, neutral + self.max_active_weight)
 
@@ -103,16 +96,12 @@ class MaxActiveWeight(Active):
         yield Measure(self._name, "the active weight", active, -cap, cap, universe.unlocked)
 
     def notes(self, universe: Universe) -> Iterator[str]:
-        if names := self._out_of_reach(universe, universe.against.by_ticker):
-            yield f"{self._name} does not apply to members with too few returns to be held: {names}."
-
-    def _out_of_reach(self, universe: Universe, among: Iterable[str]) -> str:
-        """The members that are larger than the limit and cannot be held."""
-        assert self.max_active_weight is not None
-        members, eligible = universe.against.by_ticker, set(universe.tickers)
-        large = [name for name in among if members[name] > self.max_active_weight and name not in eligible]
-        large.sort(key=members.__getitem__, reverse=True)
-        return first_few([f"{name} ({members[name]:.2%})" for name in large], _MOST_NAMED) if large else ""
+        cap, members, eligible = self.max_active_weight, universe.against.by_ticker, set(universe.tickers)
+        assert cap is not None
+        if large := [name for name, weight in members.items() if weight > cap and name not in eligible]:
+            large.sort(key=members.__getitem__, reverse=True)
+            names = first_few([f"{name} ({members[name]:.2%})" for name in large], _MOST_NAMED)
+            yield f"{self._name} is not met for members of the benchmark that cannot be held: {names}."
 
     @property
     def _name(self) -> str:

@@ -98,6 +98,13 @@ class Borrowable(Constraint):
             floors = np.where(offered == 1, -math.inf, 0.0)
             yield Measure("shortable", "the weight", weights, floors, math.inf, universe.unlocked)
 
+    def notes(self, universe: Universe) -> Iterator[str]:
+        if (offered := _offered(universe)) is not None and not offered.any():
+            yield (
+                "shortable lets no eligible ticker be sold short. Those that it leaves out cannot be, unless "
+                "its entry `default` is 1."
+            )
+
 
 def _offered(universe: Universe) -> Vector | None:
     return None if universe.view is None else universe.view.known("shortable")

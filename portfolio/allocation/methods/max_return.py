@@ -23,6 +23,8 @@ _NEAR_TARGET = 1e-8
 # This far from the first guess, in logarithms, risk or return no longer counts at all.
 _FARTHEST = math.log(1e5)
 _MOST_REFINEMENTS = 25
+# Costs are the obstacle if there would be this many times the risk without them.
+_MUCH_BOLDER = 1.25
 
 
 class MaxReturn(Method):
@@ -111,7 +113,7 @@ class _Frontier:
                 weights,
                 task.record,
             )
-            if self.risk(boldest) > self._target:
+            if self.risk(boldest) > min(self._target, _MUCH_BOLDER * self.risk(weights)):
                 return "Costs stopped it: larger positions would cost more than they are expected to earn."
         return f"These limits stopped it: {BINDING}."
 

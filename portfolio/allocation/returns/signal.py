@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 _MOST_TYPICAL, _MOST_TYPICAL_SHARPE = 0.5, 1.5
 _MOST_SINGLE, _MOST_SINGLE_SHARPE = 2.0, 8.0
 _MOST_NAMED = 8
+# As a multiple of the range of the middle four fifths. Real scores with long tails stay well within it.
+_FARTHEST_SCORE, _FEWEST_SCORES = 200, 11
 
 # A signal, and its values by ticker on one day.
 Reading = tuple[DatedSignal, Vector]
@@ -59,6 +61,8 @@ class Signal(ExpectedReturns):
                 raise DataError(f"{signal.key} has no value for an eligible ticker on {view.day}.")
             if is_score:
                 _refuse_equal_scores(signal, values, view)
+                if not view.replays_signals:
+                    _refuse_stray_scores(signal, values, view)
             elif not view.replays_signals and np.nanmax(np.abs(values)) > _MOST_TYPICAL:
                 _refuse_other_units(signal, values, view)
         rate = view.year_days * universe.daily_risk_free
@@ -107,6 +111,21 @@ def _refuse_equal_scores(signal: DatedSignal, scores: Vector, view: "MarketView"
         raise DataError(
             f"Every eligible ticker has the score {np.nanmax(scores):g} on {view.day}, which ranks none. "
             f"Check the {signal.key}."
+        )
+
+
+def _refuse_stray_scores(signal: DatedSignal, scores: Vector, view: "MarketView") -> None:
+    """A code for "missing", such as -999, would take the whole portfolio and leave the others no say."""
+    ordered = np.sort(scores[~np.isnan(scores)])
+    if len(ordered) < _FEWEST_SCORES:
+        return
+    low, high = ordered[len(ordered) // 10], ordered[-1 - len(ordered) // 10]
+    if 0 < _FARTHEST_SCORE * (high - low) < max(low - ordered[0], ordered[-1] - high):
+        worst = int(np.nanargmax(np.abs(scores - (low + high) / 2)))
+        raise DataError(
+            f"{signal.key}: {view.tickers[worst]} has the score {scores[worst]:g} on {view.day}, while most "
+            f"lie between {low:.3g} and {high:.3g}. If that stands for a missing value, leave it blank. If "
+            "it is real, cap the scores or give ranks."
         )
 
 

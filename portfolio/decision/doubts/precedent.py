@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from portfolio.accounting.ledger import turnover
+from portfolio.allocation.result import ALL_CASH
 from portfolio.decision.result import Decision
 from portfolio.market.doubt import Cause, Doubt
 from portfolio.units import TRADING_DAYS, Vector
@@ -18,6 +19,7 @@ _FEWEST_TURNOVERS = 3
 _TURNOVER_FACTOR, _LEAST_UNUSUAL_TURNOVER = 3.0, 0.15
 _RISE_IN_RISK, _FALL_IN_RISK = 2.0, 3.0
 _RECENT_DAYS = 21
+_NEGLIGIBLE_RISK = 0.0005
 
 
 class Precedent(NamedTuple):
@@ -30,6 +32,10 @@ class Precedent(NamedTuple):
 
 def unusual(decision: Decision, earlier: Sequence[Precedent], last_targets: Vector) -> Iterator[Doubt]:
     """`earlier` are the latest decisions under the same settings, oldest first."""
+    if ALL_CASH in decision.allocation.fallbacks:
+        detail = f"The decision of {decision.as_of} closes every position, and holds only cash."
+        yield Doubt(Cause.RISK, None, decision.as_of, detail)
+        return
     if not earlier:
         return
     yield from _unusual_risk(decision, earlier, last_targets)
@@ -59,6 +65,8 @@ def _unusual_risk(decision: Decision, earlier: Sequence[Precedent], last_targets
         return
     risk = decision.forecast_risk
     lowest, highest = min(risks), max(risks)
+    if max(risk, highest) < _NEGLIGIBLE_RISK:
+        return
     # A short past shows less of what is usual.
     floor, ceiling = lowest / (_FALL_IN_RISK + 1 / len(risks)), highest * (_RISE_IN_RISK + 1 / len(risks))
     if not floor <= risk <= ceiling:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from portfolio.decision.doubts.benchmark import missing_member_doubts, shrunken_benchmark_doubts
 from portfolio.decision.doubts.feeds import feed_doubts, twin_doubts
 from portfolio.decision.doubts.floors_and_rates import cash_doubts, floor_doubts, rate_doubts
 from portfolio.decision.doubts.moves import doubt_about, misvalues, steering
@@ -73,10 +74,15 @@ class Reviewer:
         doubts += twin_doubts(self._history, day, self._copies_in(decision), targets)
         doubts += rate_doubts(self._market, day, min(self._held_since, day - _RECENT_DAYS), targets)
         doubts += action_doubts(self._history, day, self._held_since, decision.current, self._last_targets)
+        doubts += shrunken_benchmark_doubts(decision)
         doubts = self._unconfirmed(doubts)
         named = {doubt.ticker for doubt in doubts}
-        doubts += [doubt for doubt in floor_doubts(decision) if doubt.ticker not in named]
-        doubts += [doubt for doubt in cash_doubts(decision, self._last_targets) if doubt.ticker not in named]
+        floors = (
+            *floor_doubts(decision),
+            *missing_member_doubts(decision),
+            *cash_doubts(decision, self._last_targets),
+        )
+        doubts += [doubt for doubt in floors if doubt.ticker not in named]
         self.confirmed.update(doubt.key for doubt in doubts)
         doubts = doubts or list(unusual(decision, self._precedents, self._last_targets))
         traded = None if decision.first_purchase else decision.turnover

@@ -39,5 +39,14 @@ class BenchmarkWeights(DatedWeights):
         """The date from which that day's weights have drifted."""
         return min(self.dates[self._row(day)] or day, day)
 
+    def lost_by(self, day: date) -> tuple[float, list[str]]:
+        """The share that its latest date drops and does not replace, and the members that it drops."""
+        if not (row := self._row(day)):
+            return 0.0, []
+        before, now = (each / each.sum() for each in self._weights[row - 1 : row + 1])
+        dropped = np.flatnonzero((before > 0) & (now == 0))
+        names = [self.tickers[column] for column in dropped[np.argsort(-before[dropped], kind="stable")]]
+        return float(before[dropped].sum() - now[before == 0].sum()), names
+
     def _row(self, day: date) -> int:
         return max(bisect_right(self.dates, day, key=lambda dated: dated or date.min) - 1, 0)

@@ -29,16 +29,27 @@ from portfolio.validation import wrong_type
 # It holds the 501 trading days that a factor model regresses on, under any calendar.
 _RECORDED_PAST = pd.Timedelta(days=800)
 _RECENT_GAPS = 12
-_SHORTEST_LIFE = np.timedelta64(10, "D")
+_SHORTEST_LIFE, _LIFE_OF_ONE_DATE = np.timedelta64(10, "D"), np.timedelta64(100, "D")
 
 
 def overdue_since(dates: pd.DatetimeIndex, day: pd.Timestamp) -> pd.Timestamp | None:
-    """The last of these updates up to `day`, if it is over twice as old as their longest recent gap."""
+    """The last of these updates up to `day`, if it is over twice as old as their longest recent gap.
+
+    A table of one date shows no gap, and lasts a little over a quarter.
+    """
     stamps, today = dates.to_numpy(), day.to_datetime64()
     known = stamps[: stamps.searchsorted(today, side="right")][-_RECENT_GAPS:]
+    if len(stamps) == 1 and stamps[0] != UNDATED and today > stamps[0] + _LIFE_OF_ONE_DATE:
+        return pd.Timestamp(stamps[0])
     if len(known) < 2 or today - known[-1] <= _SHORTEST_LIFE or known[0] == UNDATED:
         return None
     return pd.Timestamp(known[-1]) if today - known[-1] > 2 * np.diff(known).max() else None
+
+
+def stopped_notes(table: TickerNumbers, day: pd.Timestamp) -> list[str]:
+    if (last := overdue_since(table.frame.index, day)) is None:
+        return []
+    return [f"The last date of {table.key} is {last:%Y-%m-%d}, far longer ago than is usual. Update it."]
 
 
 def as_file(value: Any) -> FileSetting | None:
@@ -63,9 +74,7 @@ class Characteristic(TickerNumbers):
         return self._standing[rows].take(self._columns(tickers), axis=1).astype(np.float32).astype(float)
 
     def notes(self, day: pd.Timestamp) -> list[str]:
-        if (last := overdue_since(self.frame.index, day)) is None:
-            return []
-        return [f"The last date of {self.key} is {last:%Y-%m-%d}, far longer ago than is usual. Update it."]
+        return stopped_notes(self, day)
 
     def snapshot(self, day: pd.Timestamp, tickers: Sequence[str], first_day: pd.Timestamp) -> dict[str, Any]:
         rows = slice(max(self.row_on(max(first_day, day - _RECORDED_PAST)), 0), self.row_on(day) + 1)

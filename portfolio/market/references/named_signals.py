@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationInfo, model_
 
 from portfolio.describing import TEXT, Shape, any_of
 from portfolio.files import FileFormat, FileSetting
-from portfolio.files.signals import SignalTable, read_signal_table, signals_from_frame
+from portfolio.files.signals import SignalTable, has_ticker_column, read_signal_table, signals_from_frame
 from portfolio.validation import Settings, SettingsPath
 
 SignalKind = Literal["return", "score"]
@@ -130,6 +130,10 @@ def _with_columns(signals: dict[str, NamedSignal]) -> dict[str, NamedSignal]:
     """Signals that share a table are the columns of their own names, unless they say otherwise."""
 
     def source(signal: NamedSignal) -> Any:
+        frame = signal._given and signal._given.frame
+        if frame is not None and frame.columns.nlevels == 1 and not has_ticker_column(frame):
+            # Its columns are tickers, so it is one signal however often it is given.
+            return id(signal)
         return signal.path, signal.sheet, signal.table, signal._given and id(signal._given.frame)
 
     sharing = Counter(map(source, signals.values()))

@@ -13,9 +13,11 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationInfo
 from portfolio.describing import any_of, table_of, written_as
 from portfolio.errors import DataError, InputError
 from portfolio.files import FileSetting
+from portfolio.files.ticker_numbers import Quantity, read_ticker_numbers
 from portfolio.market.references.numbers import FileOrNumbers, TickerNumbers, with_dotted_tickers
 from portfolio.market.references.reference import refuse_second_spellings, require_same_spelling
 from portfolio.units import Matrix
+from portfolio.validation import suggest
 
 _OTHERS = "default"
 
@@ -76,6 +78,11 @@ class TradingTerms(TickerNumbers):
         """Dates by tickers. Before the first row, that row stands."""
         rows = np.maximum(self._stamps.searchsorted(dates, side="right") - 1, 0)
         return self._standing[rows].take(self._columns(tickers), axis=1)
+
+    def require_priced(self, tickers: Collection[str]) -> None:
+        for name in sorted(set(self.tickers).difference(tickers, [self._others])):
+            hint = suggest(name, [*tickers, _OTHERS])
+            raise InputError(f"{self.key}: '{name}' is not among the tickers. {hint}")
 
     def unlisted(self, tickers: Sequence[str]) -> list[str]:
         """Those that the table says nothing of, not even by default."""
@@ -151,6 +158,11 @@ class Shortable(TradingTerms):
     )
     setting = Annotated[FileOrNumbers, BeforeValidator(_as_ones)]
     header = r"shortable|borrowable|available"
+
+    @classmethod
+    def from_file(cls, key: str, file: FileSetting) -> Self:
+        quantity = Quantity(key, cls.header, cls.is_strict, is_flag=True)
+        return cls(key, read_ticker_numbers(file.path, file, quantity))
 
     @classmethod
     def from_table(cls, key: str, table: Any) -> Self:

@@ -169,5 +169,8 @@ def _swaps(quotes: Quotes, cells: Indices, among: np.ndarray) -> Indices:
     crossed = (np.abs(after[one] - before[other]) < room[one]) & (
         np.abs(after[other] - before[one]) < room[other]
     )
+    # Swapped volumes would rise in one and fall in the other. Heavy trading in both is news in both.
+    traded = (_relative_volume(quotes, rows[each[crossed]], columns[each[crossed]]) for each in (one, other))
+    crossed[crossed] = ~(np.minimum(*traded) > _NEWS)
     partners[one[crossed]], partners[other[crossed]] = columns[other[crossed]], columns[one[crossed]]
     return partners
