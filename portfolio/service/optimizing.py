@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from portfolio.allocation.returns.forecast import WeighedView
+from portfolio.covariance.factors.styles import STYLES
 from portfolio.decision.api import reviewed_decision
 from portfolio.decision.exposures import uses_exposures
 from portfolio.files import FileFormat, read_quotes
@@ -62,3 +63,8 @@ def optimize_prices(
         figures[key] = {} if figures[key] is None else figures[key].to_dict()
     figures["exposures"] = decision.exposures.to_dict() if uses_exposures(decision.strategy) else {}
     return Weights(**figures | decision.risk_figures("forecast_risk", "predicted_risk"))
+
+
+def leading_factors(exposures: Mapping[str, float], most: int) -> list[str]:
+    """The styles, and then the largest exposures. A fine grouping has too many factors to read."""
+    return sorted(exposures, key=lambda name: (name not in STYLES, -abs(exposures[name])))[:most]

@@ -132,9 +132,9 @@ def _show_limits(limits: "Sequence[LimitCost]") -> None:
 
 
 def _show_exposures(exposures: Mapping[str, float]) -> None:
-    from portfolio.covariance.factors.styles import STYLES
+    from portfolio.service.optimizing import leading_factors
 
-    shown = sorted(exposures, key=lambda name: (name not in STYLES, -abs(exposures[name])))[:_MOST_FACTORS]
+    shown = leading_factors(exposures, _MOST_FACTORS)
     # Adding 0 turns the -0.0 of rounding into 0.0.
     if rows := [[name, f"{round(total, 3) + 0:,.3f}"] for name, total in exposures.items() if name in shown]:
         print_table(["Factor", "Exposure"], rows, "Factor exposures")

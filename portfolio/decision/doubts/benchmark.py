@@ -33,6 +33,7 @@ def missing_member_doubts(decision: Decision) -> Iterator[Doubt]:
     for limit in decision.strategy.policy.constraints:
         if not isinstance(limit, MaxActiveWeight) or decision.benchmark is None:
             continue
+        assert limit.max_active_weight is not None
         lacking = (decision.benchmark > limit.max_active_weight) & (decision.targets == 0)
         for column in np.flatnonzero(lacking & (decision.first_purchase | (decision.current != 0))).tolist():
             ticker = decision.market.history.tickers[column]

@@ -130,7 +130,7 @@ def _with_columns(signals: dict[str, NamedSignal]) -> dict[str, NamedSignal]:
     """Signals that share a table are the columns of their own names, unless they say otherwise."""
 
     def source(signal: NamedSignal) -> Any:
-        frame = signal._given and signal._given.frame
+        frame = None if signal._given is None else signal._given.frame
         if frame is not None and frame.columns.nlevels == 1 and not has_ticker_column(frame):
             # Its columns are tickers, so it is one signal however often it is given.
             return id(signal)
