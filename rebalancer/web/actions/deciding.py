@@ -59,7 +59,9 @@ def _input_for(key: str) -> Any:
     """The setting itself says what it means, and checks its range once the preview parses it."""
     setting = PortfolioConfig.model_fields[key]
     kind: Any = Number if int in get_args(setting.annotation) else float
-    return kind | None, Field(None, title=_LABELS[key], description=f"{key}: {in_plain_text(setting)}")
+    # Left out here, it is the configured value and not the setting's default.
+    meaning = in_plain_text(setting).partition(" Left out,")[0]
+    return kind | None, Field(None, title=_LABELS[key], description=f"{key}: {meaning}")
 
 
 if TYPE_CHECKING:
