@@ -103,7 +103,7 @@ class Books:
 
     def kept(self) -> KeptBooks | None:
         """None if they rest on closes that a vendor has rewritten, since later closes can change why."""
-        if self._saw_rewriting:
+        if self._saw_rewriting or (record := self.record.kept()) is None:
             return None
         return KeptBooks(
             day=self._valuation.days[-1],
@@ -122,7 +122,7 @@ class Books:
             last_reconciliation=self.last_reconciliation,
             withdrawals=[each.id for each in self._withdrawals],
             orders=self.orders.kept(),
-            record=self.record.kept(),
+            record=record,
         )
 
     def _resume(self, kept: KeptBooks, entries: Mapping[int, Entry]) -> None:
@@ -168,6 +168,7 @@ class Books:
                 self._read_from = min(self._read_from, date.fromisoformat(priced_on))
         if entry.kind == Kind.WITHDRAWAL and "by_hand" in entry.detail:
             self._withdrawals.append(entry)
+            self.record.announced[self._row] -= self._worth({}, self._named(entry.cash))
         if entry.kind == Kind.IMPORT:
             self._import(entry)
         elif entry.kind == Kind.ORDERS:

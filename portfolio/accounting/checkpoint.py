@@ -23,6 +23,8 @@ from portfolio.accounting.reconciliation import Reconciliation
 from portfolio.accounting.valuation import Valuation
 
 _Marks = NDArray[np.uint64]
+# The last bit of a return, and of what is read from it, depends on how many days were loaded.
+_DIGITS = 9
 
 
 @dataclass(frozen=True)
@@ -100,12 +102,14 @@ class Fingerprints:
     def __init__(self, valuation: Valuation) -> None:
         self._valuation, market = valuation, valuation.market
         self._days = hash_array(np.array([day.toordinal() for day in valuation.days]))[:, None]
-        self._prices = self._running(valuation.closes, valuation.worth, market.history.local)
+        returns = market.history.local.round(_DIGITS) + 0.0
+        self._prices = self._running(valuation.closes, valuation.worth, returns)
         self._rates = cache(lambda code: self._running(valuation.rates(code)[:, None])[:, 0])
         events = np.zeros(valuation.closes.shape, np.uint64)
         for each in (each for each in valuation.events if each.ticker in valuation.columns):
             cell = each.row, valuation.columns[each.ticker]
-            facts = vars(each) | {"row": valuation.days[each.row]}
+            sizes = {name: round(n, _DIGITS) + 0.0 for name, n in vars(each).items() if isinstance(n, float)}
+            facts = vars(each) | sizes | {"row": valuation.days[each.row]}
             events[cell] = int(digest(events.item(cell), facts)[:16], 16)
         self._events = events.cumsum(axis=0)
         self._rules = digest(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from portfolio.accounting.contributions import BORROWING, CASH, COSTS, Contributions
-from portfolio.accounting.journal import FLOWS, Kind
+from portfolio.accounting.journal import FLOWS, IN_TRANSIT, Kind
 from portfolio.accounting.valuation import Valuation
 from portfolio.units import Indices, Matrix, Vector
 
@@ -44,6 +44,7 @@ class KeptRecord:
     values: list[float]
     flows: dict[int, float]
     trading: dict[int, float]
+    owed: dict[int, float]
     held: dict[str, float]
     cash: dict[str, float]
 
@@ -52,12 +53,15 @@ class Record:
     """The changes in what is held, from the row `first` on.
 
     By row, in the base currency: `flows` came from outside, and `trading` was gained by trades and fees.
+    `announced` are the withdrawals that a person entered, perhaps before there was cash to pay them.
     """
 
     def __init__(self, valuation: Valuation, first: int) -> None:
         self._valuation, self.first = valuation, first
         self.flows: defaultdict[int, float] = defaultdict(float)
         self.trading: defaultdict[int, float] = defaultdict(float)
+        self.announced: defaultdict[int, float] = defaultdict(float)
+        self._earlier_owed: dict[int, float] = {}
         self._held: dict[int, float] = {}
         self._moves: list[tuple[int, int, float]] = []
         self._cash: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
@@ -65,19 +69,23 @@ class Record:
         self._cash_causes: defaultdict[str, list[Cause]] = defaultdict(list)
         self._earlier_values: list[float] = []
 
-    def kept(self) -> KeptRecord:
-        tickers = self._valuation.market.history.tickers
+    def kept(self) -> KeptRecord | None:
+        """None while a withdrawal may be waiting for cash."""
+        tickers, owed = self._valuation.market.history.tickers, self._owed()
+        if owed[-1] or len(self._valuation.days) - 1 in self.announced:
+            return None
         return KeptRecord(
             self._values()[:-1].tolist(),
             {row - self.first: float(amount) for row, amount in self.flows.items()},
             {row - self.first: float(amount) for row, amount in self.trading.items()},
+            {row: amount for row, amount in enumerate(owed.tolist()) if amount},
             {tickers[column]: count for column, count in self._held.items()},
             {code: float(self._balance(code)[-1]) for code in self._cash},
         )
 
     def resume(self, kept: KeptRecord) -> None:
         """It then has its returns, but no longer their causes."""
-        self._earlier_values, row = kept.values, len(kept.values)
+        self._earlier_values, self._earlier_owed, row = kept.values, kept.owed, len(kept.values)
         self.flows.update({self.first + at: amount for at, amount in kept.flows.items()})
         self.trading.update({self.first + at: amount for at, amount in kept.trading.items()})
         self._held = {self._valuation.columns[ticker]: count for ticker, count in kept.held.items()}
@@ -102,7 +110,7 @@ class Record:
     def returns(self, currency: str | None) -> Returns:
         valuation = self._valuation
         values, flows, trading = self._in(currency)
-        growth = time_weighted_growth(values, flows, trading)
+        growth = time_weighted_growth(*self._until_paid(values, flows, currency), trading)
         ages = np.array([(valuation.days[-1] - day).days for day in valuation.days[self.first :]])
         whole = money_weighted_return(flows, ages, values[-1]) if ages[0] else float(growth[-1] - 1)
         yearly = None if whole is None or ages[0] < _YEAR else float((1 + whole) ** (_YEAR / ages[0]) - 1)
@@ -111,6 +119,7 @@ class Record:
     def contributions(self, currency: str | None, rows: slice) -> Contributions:
         """To the time-weighted return, on some of the market's rows."""
         values, flows, trading = self._in(currency)
+        values, flows = self._until_paid(values, flows, currency)
         rates = self._valuation.rates(currency)[self.first :]
         worth, (used, held) = self._valuation.worth[self.first :] / rates[:, None], self._holdings()
         opening, gains = np.zeros((2, *worth.shape))
@@ -162,6 +171,24 @@ class Record:
         for by_day, by_row in ((flows, self.flows), (trading, self.trading)):
             by_day[[row - self.first for row in by_row]] = list(by_row.values())
         return self._values() / rates, flows / rates, trading / rates
+
+    def _until_paid(self, values: Vector, flows: Vector, currency: str | None) -> tuple[Vector, Vector]:
+        """What a withdrawal still waits for is invested. Were it gone, the rest would seem to be levered."""
+        owed = self._owed() / self._valuation.rates(currency)[self.first :]
+        return values + owed, flows + np.diff(owed, prepend=0.0)
+
+    def _owed(self) -> Vector:
+        """By day, how much of the announced withdrawals has overdrawn the cash ever since."""
+        valuation, first = self._valuation, self.first
+        owed, overdraft = np.zeros((2, len(valuation.days) - first))
+        owed[list(self._earlier_owed)] = list(self._earlier_owed.values())
+        for code in self._cash if self.announced else ():
+            overdraft -= self._balance(code) * valuation.rates(code)[first:]
+        for row, amount in self.announced.items():
+            rows = slice(row - first, valuation.last_row_by(valuation.days[row] + IN_TRANSIT) + 1 - first)
+            before = max(overdraft[rows.start - 1], 0.0) if rows.start else 0.0
+            owed[rows] += np.minimum.accumulate(np.clip(overdraft[rows] - before, 0.0, amount))
+        return owed
 
     def _values(self) -> Vector:
         used, held = self._holdings()

@@ -425,3 +425,16 @@ def test_ids_that_a_spreadsheet_has_rounded_neither_merge_trades_nor_repeat_them
     for ids in (["1.23457E+11"] * 2, [123456789012, 123456789013]):
         on(NEXT, "fills", "ann", write_rows("fills.csv", f"{FILLS},id", [(*trade, each) for each in ids]))
         assert journal_sums(query)["ann"]["STOCKS"] == 20
+
+
+def test_a_withdrawal_that_waits_for_a_sale_does_not_lever_the_return(closes):
+    bonds = closes["BONDS"]
+    on(DAY, "holdings", "ann", statement(BONDS=100, CASH=0))
+    on(NEXT, "flow", "ann", -int(98 * bonds[NEXT]))
+    on("2023-02-02", "run")
+    waiting = on("2023-02-02", "accounts")[0]["time_weighted_return"]
+    assert waiting == pytest.approx(bonds["2023-02-02"] / bonds[DAY] - 1)
+    sale = ("2023-02-03", "BONDS", -100, bonds["2023-02-03"], 0)
+    on("2023-02-06", "fills", "ann", write_rows("fills.csv", FILLS, [sale]))
+    paid = on("2023-02-06", "accounts")[0]["time_weighted_return"]
+    assert paid == pytest.approx(bonds["2023-02-03"] / bonds[DAY] - 1)

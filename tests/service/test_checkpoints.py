@@ -10,7 +10,7 @@ from portfolio.accounting.bookkeeping import Books
 from portfolio.service import checkpoints
 from tests.support.broker import configure_model, following, on, statement, write_market, write_rows
 from tests.support.commands import rebalancer
-from tests.support.portfolios import query
+from tests.support.portfolios import made_up_prices, query
 
 OPENED, WHY = "2023-05-22", ("--reason", "checked")
 FILLS = "date,ticker,shares,price"
@@ -53,6 +53,17 @@ def test_a_long_journal_is_not_gone_through_again(backend, entered):
     # A look at an earlier day reads it whole.
     worth = 50_000 + 10 * (bought["2023-06-01"] - bought[:"2023-06-01"]).sum()
     assert on("2023-06-01", "accounts")[0]["value"] == pytest.approx(worth)
+
+
+def test_a_checkpoint_outlasts_new_days_of_adjusted_closes(home, entered, monkeypatch):
+    monkeypatch.setattr(checkpoints, "ENTRIES_A_CHECKPOINT", 1)
+    made_up_prices(["BONDS", "STOCKS"], seed=3).to_csv("prices.csv")
+    configure_model(following("ann"))
+    on("2023-01-31", "holdings", "ann", statement(BONDS=100, STOCKS=100, CASH=0))
+    on(OPENED, "flow", "ann", 5)
+    entered.clear()
+    on("2023-06-30", "run")
+    assert entered == []
 
 
 def test_a_corrected_close_changes_the_returns_behind_a_checkpoint(home, monkeypatch):
@@ -118,7 +129,9 @@ def test_twins_with_and_without_checkpoints_get_the_same_answers(home, monkeypat
             both(None, "reverse", both(before, "flow", 77)["entries"][0], *WHY)
         elif step in ("withdrawal", "dividend"):
             both(
-                day, "flow", *((-500,) if step == "withdrawal" else (90, "--kind", step, "--ticker", "BONDS"))
+                day,
+                "flow",
+                *((-12_000,) if step == "withdrawal" else (90, "--kind", step, "--ticker", "BONDS")),
             )
         if step in ("orders", "withdrawal"):
             both(day, "orders")
