@@ -33,7 +33,7 @@ def assert_optimal(settings, universe, allocation):
     )
     assert worst_violation(settings, universe, weights) <= 1e-8
     assert objective_of(settings, universe, weights).value <= best + 1e-6 * abs(best)
-    assert np.abs(weights[weights != 0]).min() > 1e-9
+    assert np.abs(weights[weights != 0]).min(initial=1) > 1e-9
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -10,6 +10,9 @@ import pytest
 
 from portfolio.allocation.benchmark import Benchmark
 from portfolio.allocation.costs import Tariff, WeighedCosts
+from portfolio.allocation.solvers.general import solve_general
+from portfolio.allocation.solvers.problem import Problem
+from portfolio.allocation.tails import Tail
 from portfolio.covariance.risk_model import DenseRisk, FactorRisk
 from portfolio.errors import InfeasibleError
 from tests.support.allocation_cases import allocate_with, make_universe, tight_minimum
@@ -248,3 +251,18 @@ def test_few_names_can_also_keep_within_a_tracking_error(keys):
 
     assert np.count_nonzero(found) <= 20
     assert 0.9 * cap < case.tracking_error(found) <= cap + 1e-8
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_misleading_guess_of_the_bad_days_does_not_change_the_least_cvar(seed):
+    universe = make_universe(20, seed=seed)
+    limits = allocate_with(universe, max_weight=0.15).limits
+    guess = -np.eye(20)[seed]
+
+    found = solve_general(Problem(universe.risk_model, limits), Tail(universe.returns, 0.96), guess)
+
+    weights = cp.Variable(20)
+    loss = cp.quad_form(weights, universe.matrix) / 2 + cp.sum_largest(-universe.returns @ weights, 10) / 10
+    best = tight_minimum(100 * loss, [cp.sum(weights) == 1, weights >= 0, weights <= 0.15])
+    weights.value = found
+    assert 100 * loss.value == pytest.approx(best, rel=1e-7)

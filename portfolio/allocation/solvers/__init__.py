@@ -38,19 +38,19 @@ def solve(problem: Problem, start: Vector | None, record: Record) -> Vector:
     return with_ties_broken(problem, weights) if np.count_nonzero(problem.riskless) else weights
 
 
-def solve_for_tail(problem: Problem, tail: Tail) -> Vector:
+def solve_for_tail(problem: Problem, tail: Tail, guess: Vector | None = None) -> Vector:
     """The least of the tail's risk plus the problem's terms. With a variance among them, cvxpy solves it."""
     if problem.limits.tracking:
         closest = partial(solve, record=Record())
         return within_tracking(
             problem,
-            lambda priced, _: solve_for_tail(priced, tail),
+            lambda priced, latest: solve_for_tail(priced, tail, latest),
             None,
             closest=closest,
             other_loss=tail.risk,
         )
     if not problem.riskless.all():
-        return within_curves(problem, lambda flat, _: solve_general(flat, tail), None, [])
+        return within_curves(problem, lambda flat, latest: solve_general(flat, tail, latest), guess, [])
     weights = Programme(problem, tail).solve()
     if weights is None:
         raise _conflict(problem.limits)
