@@ -347,7 +347,8 @@ class _Sizing:
                 reason = f"listed in do_not_{'buy' if gaps[at] > 0 else 'sell'}"
             else:
                 goal, least = abs(self.goals[at]), self._smallest[at] * held.prices[at]
-                reason = f"its target of {model.targets[at]:.1%} is {goal:,.2f}, "
+                digits = 1 if abs(model.targets[at]) >= 0.001 else 3
+                reason = f"its target of {model.targets[at]:z.{digits}%} is {goal:,.2f}, "
                 reason += (
                     f"too small for an order of at least {least:,.2f}"
                     if goal < least

@@ -39,6 +39,7 @@ class AccountSummary:
 
     holdings_of: the day of the last import. net_flows: all that was put in, less what was taken out.
     shortfall: the model's return less the time-weighted one, as far as the model's record goes.
+    model_until: the last day of that record, and so of `model_return`.
     problem: why it gets no orders.
     """
 
@@ -55,6 +56,7 @@ class AccountSummary:
     money_weighted_return: float | None = None
     money_weighted_yearly: float | None = None
     model_return: float | None = None
+    model_until: date | None = None
     shortfall: float | None = None
     drift: float | None = None
     off_targets: bool = False
@@ -148,6 +150,7 @@ def _identity(account: Account) -> dict[str, Any]:
 def _figures(account: Account, model: np.ndarray) -> dict[str, Any]:
     value, record = account.value, account.books.record
     returns = record.returns(account.currency)
+    model_until = account.group.valuation.days[len(model) - 1] if len(model) else None
     model = (model / account.group.valuation.rates(account.currency)[: len(model)])[record.first :]
     model_return = float(model[-1] / model[0] - 1) if len(model) and model[0] > 0 else None
     return _identity(account) | {
@@ -158,6 +161,7 @@ def _figures(account: Account, model: np.ndarray) -> dict[str, Any]:
         "money_weighted_return": returns.money_weighted,
         "money_weighted_yearly": returns.money_weighted_yearly,
         "model_return": model_return,
+        "model_until": model_until,
         "shortfall": None
         if model_return is None
         else model_return + 1 - float(returns.growth[len(model) - 1]),

@@ -30,6 +30,8 @@ def show_holdings(account: HoldingsReport) -> None:
     say(f"Worth {account.value:,.2f}{currency}, of which cash {account.cash:,.2f}{parts}.")
     if account.opened_on != account.as_of:
         model = "" if account.model_return is None else f", and the model {percent(account.model_return)}"
+        if model and account.model_until != account.priced_on:
+            model += f" up to {account.model_until}"
         say(
             f"Since {account.opened_on} it has made {percent(account.time_weighted_return)}{model}. "
             f"Money-weighted, it has made {percent(account.money_weighted_return) or 'an unknown return'}."
@@ -150,7 +152,7 @@ def show_journal(entries: Sequence[Mapping[str, Any]]) -> None:
 
 def show_orders(batch: OrderBatch, *, with_table: bool) -> None:
     [result] = batch.accounts
-    if with_table:
+    if with_table and result.orders:
         rows = [
             [
                 row.ticker,

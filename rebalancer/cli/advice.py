@@ -15,7 +15,7 @@ _COMMANDS = {
     Remedy.SEE_HISTORY: "`rebalancer history {} --all` lists its decisions.",
     Remedy.SEE_FINDINGS: "See `rebalancer prices list --all`.",
     Remedy.ACCEPT_FETCH: "If it is right after all: `rebalancer prices fetch {} --accept --reason TEXT`.",
-    Remedy.IMPORT_HOLDINGS: "Import today's with `rebalancer holdings {} FILE`.",
+    Remedy.IMPORT_HOLDINGS: "Import today's holdings with `rebalancer holdings {} FILE`.",
     Remedy.OPEN_ACCOUNT: (
         "Use `rebalancer holdings {0} FILE`, or `rebalancer holdings {0} --cash AMOUNT` for a new account."
     ),

@@ -103,7 +103,10 @@ def portfolio_keys(pairs: list[str] | None) -> dict[str, Any]:
     for key, text in keys.items():
         table, dot, inner = key.partition(".")
         if dot:
-            raise InputError(f"--set takes a table whole: --set '{table}={{{inner} = {text}}}'.")
+            raise InputError(
+                f"--set takes a table whole: --set '{table}={{{inner} = {text}}}'. That replaces the "
+                "configured table, so repeat the keys that you want to keep."
+            )
     return {key: toml_value(text) for key, text in keys.items()}
 
 

@@ -15,14 +15,18 @@ def status(
     name: options.OptionalName = None, config: options.Config = None, json: options.Json = False
 ) -> None:
     """Each portfolio's targets, risk and last run, and anything that needs attention."""
+    from portfolio.service.attention import Concern, needing_attention
     from portfolio.service.database import database_of
-    from portfolio.service.status import portfolio_statuses
 
-    statuses = portfolio_statuses(database_of(config), name)
+    attention = needing_attention(database_of(config), name)
     if json:
-        print_json(statuses)
-    elif statuses:
-        views.show_statuses(statuses)
+        print_json(attention.portfolios)
+    elif attention.portfolios:
+        views.show_statuses(attention.portfolios)
+        # The other matters are part of a portfolio's status.
+        for matter in attention.matters:
+            if matter.concern in (Concern.MISSED_RUN, Concern.ACCOUNT, Concern.OFF_TARGETS):
+                say(f"{matter.account or matter.portfolio}: {matter.text}", "yellow")
     else:
         say("No portfolio has run yet. Start with `rebalancer run`, or try `rebalancer demo`.")
 

@@ -123,6 +123,11 @@ def test_tickers_that_must_not_be_traded_are_named():
     assert plan.not_traded == {"A": "listed in do_not_sell", "C": "listed in do_not_buy"}
 
 
+def test_a_tiny_target_is_not_called_zero():
+    plan = planned([0, 0], [10, 250], 1e6, [0.99999, 0.00001])
+    assert plan.not_traded["B"].startswith("its target of 0.001% is 10.00,")
+
+
 def test_a_target_that_costs_more_than_its_weight_is_named():
     plan = planned([0, 0], [10, 5200], 10_000, [0.94, 0.06])
     assert plan.not_traded == {

@@ -183,7 +183,9 @@ def test_a_cap_costs_the_risk_that_the_free_optimum_saves():
 
 GROUPS = pd.Series(list("xxyyz"), TICKERS)
 INDEX = {"benchmark": dict.fromkeys(TICKERS, 0.2)}
-SHORTS = {"mandate": "long_short", "risk_aversion": 20, **signals([0.0] * 5, [0.3, 0.3, 0.0, -0.4, -0.5])}
+FORECASTS = signals([0.0] * 5, [0.3, 0.3, 0.0, -0.4, -0.5])
+SHORTS = {"mandate": "long_short", "risk_aversion": 20, **FORECASTS}
+AT_TARGET = {**FORECASTS, "mandate": "long_short", "objective": "max_return"}
 
 
 @pytest.mark.parametrize(
@@ -199,6 +201,11 @@ SHORTS = {"mandate": "long_short", "risk_aversion": 20, **signals([0.0] * 5, [0.
         ("max_holdings", {"max_holdings": 3}, {"max_holdings": None}),
         ("min_position 0.19", {"min_position": 0.19}, {"min_position": None}),
         ("risk_target", {"risk_target": 0.03}, {"risk_target": None}),
+        (
+            "risk_target",
+            {**AT_TARGET, "risk_target": 0.12},
+            {"risk_target": 0.13},
+        ),
         ("locked positions", {"do_not_trade": ["E"], "current": {"E": 0.5, "A": 0.5}}, {"do_not_trade": []}),
         ("max_gross", {**SHORTS, "max_gross": 1.1}, {"max_gross": 50}),
         (

@@ -186,3 +186,12 @@ def test_a_code_for_a_missing_score_is_refused_and_a_long_tail_is_not():
     assert accepted.expected_returns.idxmax() == "T00"
     with pytest.raises(DataError, match="T00 has the score -999"):
         portfolio.optimize(prices, signals=scores.replace(40, -999), signal_kind="score", **KEYS)
+
+
+def test_a_lone_signal_is_the_column_of_its_name_among_several():
+    table = pd.DataFrame({"first": dated(FIRST).stack(), "second": dated(SECOND).stack()})
+    table = table.rename_axis(["date", "ticker"])
+    by_hand = VOLATILITIES * 0.05 * z(FIRST)
+    np.testing.assert_allclose(expected({"first": table}, signal_kind="score"), by_hand)
+    with pytest.raises(InputError, match="Set signal_column to one of 'first', 'second'"):
+        expected({"third": table}, signal_kind="score")

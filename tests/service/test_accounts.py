@@ -438,3 +438,22 @@ def test_a_withdrawal_that_waits_for_a_sale_does_not_lever_the_return(closes):
     on("2023-02-06", "fills", "ann", write_rows("fills.csv", FILLS, [sale]))
     paid = on("2023-02-06", "accounts")[0]["time_weighted_return"]
     assert paid == pytest.approx(bonds["2023-02-03"] / bonds[DAY] - 1)
+
+
+def test_the_models_return_says_where_it_ends_when_the_account_is_valued_later(closes):
+    on(DAY, "run")
+    on(DAY, "flow", "ann", "1000")
+    on(NEXT, "run")
+    later = ("holdings", "ann", statement(CASH=1000), "--as-of", "2023-02-03")
+    assert f"% up to {NEXT}." in rebalancer(*later).out
+    on("2023-02-03", "run")
+    assert " up to " not in rebalancer(*later).out
+
+
+def test_status_names_a_missed_run_and_an_account_that_gets_no_orders(closes):
+    on(DAY, "run")
+    on(DAY, "flow", "ann", "1000")
+    on(NEXT, "holdings", "ann", statement(CASH=50), status=1)
+    said = rebalancer("status").out
+    assert "The run that was due at 2023-02-01" in said
+    assert "ann: ann does not reconcile" in said

@@ -13,10 +13,12 @@ from portfolio.allocation import Allocation, Universe
 from portfolio.allocation.allocator import allocate_by
 from portfolio.allocation.constraints import Constraint
 from portfolio.allocation.constraints.exposures import GrossExposure, NetExposure
+from portfolio.allocation.constraints.risk_target import RiskTarget
 from portfolio.allocation.constraints.trading import Locks
 from portfolio.allocation.limits import Row
 from portfolio.allocation.measure import Measure
 from portfolio.allocation.methods.downside import Downside
+from portfolio.allocation.methods.max_return import RISK_TARGET_NOT_REACHED, MaxReturn
 from portfolio.allocation.policy import Policy
 from portfolio.decision.decide import decide
 from portfolio.decision.fitting import Fitter
@@ -37,6 +39,7 @@ _WORDS = {
 _LEAST_SHOWN, _TOLERANCE = 5e-5, 1e-8
 # Without any limit on their sum, weights have no scale.
 _MORE_NET = 0.01
+_MORE_RISK = 0.01
 NO_TIME = "There was no time to solve without it."
 _MOST_FOR_SCENARIOS = 200
 _NEUTRAL, _UCITS = "group_neutral", "ucits"
@@ -114,7 +117,10 @@ def _binding(decision: Decision) -> dict[str, list[str]]:
             measure.low == measure.high and not measure.limit.startswith(("weights that sum", "net_band"))
         ):
             found.setdefault(_name(measure), [])
-    return found | ({"risk_target": []} if invested < 1 else {})
+    # Its search may stop further short of the target than a measure counts as touching it.
+    aims_at_it = isinstance(decision.strategy.policy.method, MaxReturn)
+    is_at_target = invested < 1 or (aims_at_it and RISK_TARGET_NOT_REACHED not in allocation.fallbacks)
+    return found | ({"risk_target": []} if is_at_target else {})
 
 
 def _name(part: Any) -> str:
@@ -160,6 +166,8 @@ class _Lifted:
         policy = strategy.policy.on(universe)
         if self._limit == Locks.limit:
             universe = replace(universe, locked=None)
+        elif self._limit == "risk_target" and isinstance(policy.method, MaxReturn):
+            self.how, policy = "With it a point higher", _with_more_risk(policy)
         else:
             policy = replace(policy, constraints=tuple(self._others(policy, universe)))
         return allocate_by(policy, universe, warm)
@@ -177,6 +185,16 @@ class _Lifted:
                 yield constraint.model_copy(update={"net_band": (low - _MORE_NET, high + _MORE_NET)})
             elif len(names) > 1:
                 yield _AllBut.model_construct(whole=constraint, lifted=self._limit)
+
+
+def _with_more_risk(policy: Policy) -> Policy:
+    """An objective that aims at the risk target has no answer without one."""
+    higher = {"risk_target": (policy.risk_target or 0.0) + _MORE_RISK}
+    constraints = [
+        each.model_copy(update=higher) if isinstance(each, RiskTarget) else each
+        for each in policy.constraints
+    ]
+    return replace(policy, method=policy.method.model_copy(update=higher), constraints=tuple(constraints))
 
 
 class _AllBut(Constraint):

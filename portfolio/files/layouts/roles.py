@@ -247,10 +247,16 @@ def require_column(table: Table, role: str, setting: str) -> int:
     return position
 
 
+class UnclearColumnError(InputError):
+    """No header says which column is wanted."""
+
+
 def missing_column(table: Table, setting: str, among: Fields | None = None) -> InputError:
     choices = listing(table.header if among is None else list(among.values()))
     fix = f"Set {setting} to one of {choices}." if choices else "Add one, under a header that names it."
-    return table.error(f"cannot tell which column is the {_in_words(setting)}. {fix}")
+    return UnclearColumnError(
+        str(table.error(f"cannot tell which column is the {_in_words(setting)}. {fix}"))
+    )
 
 
 def _in_words(setting: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from os import PathLike
@@ -11,7 +12,9 @@ import pandas as pd
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationInfo, model_validator
 
 from portfolio.describing import TEXT, Shape, any_of
+from portfolio.errors import InputError
 from portfolio.files import FileFormat, FileSetting
+from portfolio.files.layouts.roles import UnclearColumnError
 from portfolio.files.signals import SignalTable, has_ticker_column, read_signal_table, signals_from_frame
 from portfolio.validation import Settings, SettingsPath
 
@@ -83,7 +86,16 @@ class NamedSignal(FileFormat, SignalTerms):
         signal._given = None if frame is None else _Given(frame)
         return signal
 
-    def read(self) -> SignalTable:
+    def read_as(self, name: str) -> SignalTable:
+        """Among several columns that could be meant, it is the one of its own name."""
+        try:
+            return self._read()
+        except UnclearColumnError:
+            with suppress(InputError):
+                return self.model_copy(update={"signal_column": self.signal_column or name})._read()
+            raise
+
+    def _read(self) -> SignalTable:
         if self._given is not None:
             table = signals_from_frame(self._given.frame, self)
         else:

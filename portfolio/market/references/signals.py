@@ -107,6 +107,6 @@ class Signals(Reference):
 
 def _read(name: str, signal: NamedSignal) -> DatedSignal:
     try:
-        return DatedSignal(name, SignalHistory(signal.read()), SignalTerms.taken_from(signal))
+        return DatedSignal(name, SignalHistory(signal.read_as(name)), SignalTerms.taken_from(signal))
     except InputError as error:
         raise InputError(f"signals.{name}: {error}") from None
