@@ -6,6 +6,7 @@ from importlib.resources import files
 
 import pandas as pd
 
+from deployments.demo_accounts import pay_in_and_trade
 from deployments.launching import run_daily
 from deployments.own_server import headless_server
 from portfolio.home import home_folder
@@ -18,7 +19,7 @@ from portfolio.service.status import portfolio_statuses
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
 
-_MONTHS = 25
+_MONTHS, _MONTHS_WITH_ACCOUNTS = 25, 3
 
 
 def demo_workspace() -> Workspace:
@@ -49,6 +50,8 @@ def run_past_months(workspace: Workspace, on_progress: Callable[[float], None]) 
         for report in reports:
             if report.outcome == Outcome.PROPOSED:
                 approve(workspace, report.portfolio, Signature("demo", "Part of the demo's past."), as_of=day)
+        if day in month_ends[-_MONTHS_WITH_ACCOUNTS:]:
+            pay_in_and_trade(workspace, day)
     return []
 
 

@@ -61,6 +61,7 @@ def demo(json: options.Json = False) -> None:
         f"export {CONFIG_VARIABLE}={shlex.quote(str(workspace.config_path))}",
         "rebalancer weights core",
         "rebalancer explain neutral",
+        "rebalancer accounts",
         "rebalancer report core",
         "rebalancer serve",
     ]

@@ -24,6 +24,11 @@ def test_the_demo_builds_two_years_apart_from_real_state_and_its_next_steps_work
     ]
     monkeypatch.setenv(*export[1].split("=", 1))
     assert len(rebalancer("history", "neutral", "--json").json) >= 25
+    accounts = rebalancer("accounts", "--json").json
+    assert [(each["problem"], each["net_flows"]) for each in accounts] == [(None, 260_000)] * 3
+    assert {"deposit", "orders", "import", "fill"} <= {
+        entry["kind"] for entry in rebalancer("journal", "pension", "--json").json
+    }
     for _, *arguments in commands:
         if arguments != ["serve"]:
             rebalancer(*arguments)

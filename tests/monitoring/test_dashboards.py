@@ -73,15 +73,15 @@ def grafana(postgres, tmp_path_factory):
     """The stack's demo in Postgres, read through the provisioned role, and a Prometheus that scrapes it."""
     url, port = postgres.new_database(), free_port()
     config = tmp_path_factory.mktemp("demo") / "rebalancer.toml"
-    accounts = (f'[accounts.{name}-client]\nportfolio = "{name}"' for name in ("core", "neutral"))
-    config.write_text("\n".join([DEMO.read_text(), *accounts]))
+    config.write_text(DEMO.read_text())
     with pytest.MonkeyPatch.context() as environment:
         environment.setenv("REBALANCER_DATABASE_URL", url)
         environment.setenv("REBALANCER_READER_PASSWORD", "reads")
         rebalancer("grant-reader", "--config", config)
         rebalancer("seed", "--config", config)
-        for name in ("core", "neutral"):
-            rebalancer("flow", f"{name}-client", "100000", "--config", config)
+        # Uninvested money puts an account off its targets.
+        for account in ("pension", "hedge"):
+            rebalancer("flow", account, "1000000", "--config", config)
         database = open_database()
     with (
         closing(database),
