@@ -18,6 +18,7 @@ _MODULES = {
     "report": "portfolio.reports.api",
     "risk": "portfolio.research.api",
     "signal_report": "portfolio.research.api",
+    "simulate_prices": "portfolio.research.simulated_prices",
     # For users' own code.
     "Bounds": "portfolio.allocation.constraints.user_constraint",
     "CorporateAction": "portfolio.files.corporate_action",

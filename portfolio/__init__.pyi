@@ -19,6 +19,7 @@ from portfolio.market.view import LabelledView as LabelledView
 from portfolio.reports.api import report as report
 from portfolio.research.api import Backtest, Capacity, Frontier, MarketNetwork, Ranking, Risk, SignalReport
 from portfolio.research.explained import explain as explain
+from portfolio.research.simulated_prices import simulate_prices as simulate_prices
 from portfolio.service.api import live as live
 
 __all__ = [
@@ -44,6 +45,7 @@ __all__ = [
     "report",
     "risk",
     "signal_report",
+    "simulate_prices",
 ]
 
 def backtest(

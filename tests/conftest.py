@@ -16,6 +16,8 @@ from hypothesis import settings
 import tests.support.yahoo  # noqa: F401  Once imported, yfinance can reach nothing but a stand-in.
 from tests.support.servers import Postgres, prefect_server
 
+REAL_STATE = ("REBALANCER_DATABASE_URL", "REBALANCER_CONFIG", "PREFECT_API_URL", "PREFECT_API_KEY")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
 
@@ -24,7 +26,7 @@ settings.load_profile("seeded")
 def _no_real_state(tmp_path_factory):
     """Nothing that a test or a wider fixture does may reach the developer's own state or servers."""
     with pytest.MonkeyPatch.context() as environment:
-        for name in ("REBALANCER_DATABASE_URL", "REBALANCER_CONFIG", "PREFECT_API_URL", "PREFECT_API_KEY"):
+        for name in REAL_STATE:
             environment.delenv(name, raising=False)
         for name in ("REBALANCER_HOME", "PREFECT_HOME"):
             environment.setenv(name, str(tmp_path_factory.mktemp(name.lower())))

@@ -32,6 +32,7 @@ from tests.support.manual import (
     table_rows,
 )
 from tests.support.portfolios import query
+from tests.support.tutorials import TUTORIALS, follow
 
 CONFIGURATION, FILES = ROOT / "docs/configuration.md", ROOT / "docs/files.md"
 SETTINGS, COMMANDS = ROOT / "docs/settings.md", ROOT / "docs/commands.md"
@@ -129,6 +130,14 @@ def test_a_pages_commands_succeed_in_the_order_given(page, new_user):
     for arguments in scripted_commands(page):
         result = run_command(arguments)
         assert result.out or result.err
+
+
+@pytest.mark.parametrize("page", TUTORIALS, ids=lambda page: page.stem)
+def test_a_tutorial_shows_what_its_steps_print(page, home):
+    assert len(blocks(page, "console")) > 3
+    assert follow(page) == page.read_text(encoding="utf-8"), (
+        "If the new output is right, run `python -m tests.support.tutorials`, and reread the text around it."
+    )
 
 
 @pytest.mark.parametrize("command", quoted_commands())

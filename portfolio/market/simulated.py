@@ -7,6 +7,7 @@ more days nor more assets change what was there before.
 
 from collections.abc import Sequence
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,23 @@ MAX_ASSETS = 10_000
 # SIM007, SIM032 and every 25th after them list on this day.
 LATE_LISTING_DAY = date(2024, 6, 3)
 _LATE_EVERY, _FIRST_LATE = 25, 7
+
+
+class _Fund(NamedTuple):
+    """The drift and the volatility of its own noise are daily."""
+
+    beta: float
+    drift: float
+    volatility: float
+    first_price: float
+
+
+FUNDS = {
+    "SIMSHARES": _Fund(beta=1.0, drift=0.0004, volatility=0.001, first_price=50),
+    "SIMBONDS": _Fund(beta=-0.05, drift=0.00012, volatility=0.0025, first_price=50),
+    "SIMGOLD": _Fund(beta=0.05, drift=0.0002, volatility=0.007, first_price=20),
+}
+_FUND_VOLUME = 5e6
 
 _SECTORS = 8
 _DAILY_DRIFT = 0.0004
@@ -55,6 +73,9 @@ def simulate_tickers(tickers: Sequence[str], *, seed: int, until: date, calendar
         if ticker == INDEX_TICKER:
             fields[:2, column] = 1000 * np.exp(np.cumsum(_DAILY_DRIFT + regime * factors[0]))
             continue
+        if ticker in FUNDS:
+            fields[:2, column], fields[2, column] = _draw_fund(seed, ticker, regime, factors[0]), _FUND_VOLUME
+            continue
         number = _number(ticker)
         start = late_start if number % _LATE_EVERY == _FIRST_LATE else 0
         fields[:, column, start:] = _draw_stock(seed, number, regime[start:], factors[:, start:])
@@ -77,6 +98,13 @@ def _draw_factors(seed: int, days: int) -> tuple[Vector, Matrix]:
     shocks = np.random.default_rng([seed, 0, 2]).standard_normal((days, 1 + _SECTORS))
     factors = shocks * [_MARKET_VOLATILITY, *[_SECTOR_VOLATILITY] * _SECTORS]
     return np.where(stressed, _STRESS_SCALE, 1.0), np.ascontiguousarray(factors.T)
+
+
+def _draw_fund(seed: int, ticker: str, regime: Vector, market: Vector) -> Vector:
+    fund = FUNDS[ticker]
+    noise = np.random.default_rng([seed, 0, 3, list(FUNDS).index(ticker)]).standard_normal(len(regime))
+    moves = regime * (fund.beta * market + fund.volatility * noise)
+    return fund.first_price * np.exp(np.cumsum(fund.drift + moves))
 
 
 def _draw_stock(seed: int, number: int, regime: Vector, factors: Matrix) -> tuple[Vector, ...]:

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import portfolio
 from portfolio.errors import InputError
 from portfolio.market.screen import screen
-from portfolio.market.simulated import simulate_market
+from portfolio.market.simulated import FUNDS, simulate_market, simulate_tickers
 
 UNTIL = date(2026, 12, 31)
 
@@ -55,3 +56,17 @@ def test_it_passes_the_screen_without_findings(seed):
 def test_an_impossible_market_is_refused(options):
     with pytest.raises(InputError):
         simulate_market(**options)
+
+
+def test_python_gets_the_stocks_that_the_job_sees(market):
+    prices = portfolio.simulate_prices(assets=40, end=UNTIL)
+    pd.testing.assert_frame_equal(prices, market.adjusted.drop(columns="SIMIDX"))
+    with pytest.raises(InputError, match="assets"):
+        portfolio.simulate_prices(assets=0)
+
+
+def test_the_fund_of_shares_follows_the_index_and_the_others_do_not():
+    funds = simulate_tickers(["SIMIDX", *FUNDS], seed=0, until=UNTIL, calendar="XNYS").adjusted.pct_change()
+    assert funds.corr().loc["SIMIDX", "SIMSHARES"] > 0.98
+    assert funds.corr().loc["SIMIDX", ["SIMBONDS", "SIMGOLD"]].abs().max() < 0.2
+    assert funds["SIMBONDS"].std() < funds["SIMSHARES"].std() / 2

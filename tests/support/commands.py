@@ -25,8 +25,10 @@ class Result:
         return json.loads(self.out)
 
 
-def rebalancer(*arguments, status=0):
-    out, err = io.StringIO(), io.StringIO()
+def rebalancer(*arguments, status=0, one_stream=False):
+    """With `one_stream`, `out` and `err` both hold all that a terminal would show, in its order."""
+    out = io.StringIO()
+    err = out if one_stream else io.StringIO()
     with (
         patch.object(sys, "argv", ["rebalancer", *map(str, arguments)]),
         patch.dict(os.environ),

@@ -18,8 +18,12 @@ def _inline(page):
     return [child for token in _tokens(page) for child in token.children or ()]
 
 
+def fences(page):
+    return [token for token in _tokens(page) if token.type == "fence"]
+
+
 def blocks(page, language):
-    return [token.content for token in _tokens(page) if token.type == "fence" and token.info == language]
+    return [token.content for token in fences(page) if token.info == language]
 
 
 def configurations_in(example):

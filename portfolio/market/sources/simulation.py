@@ -6,7 +6,7 @@ from typing import ClassVar
 from pydantic import Field
 
 from portfolio.market.calendars import CalendarName
-from portfolio.market.simulated import INDEX_TICKER, MAX_ASSETS, simulate_tickers, simulated_tickers
+from portfolio.market.simulated import FUNDS, INDEX_TICKER, MAX_ASSETS, simulate_tickers, simulated_tickers
 from portfolio.market.sources.source import Fetched, Since, Source, select
 
 
@@ -35,10 +35,10 @@ class Simulation(Source):
         return simulated_tickers(self.assets)
 
     def fetch(self, since: Since, until: date) -> Fetched:
-        stocks = self.tickers()
-        known = {*stocks, INDEX_TICKER}
+        stocks, others = self.tickers(), [*FUNDS, INDEX_TICKER]
+        known = {*stocks, *others}
         tickers = [ticker for ticker in since if ticker in known]
         quotes = simulate_tickers(tickers, seed=self.seed, until=until, calendar=self.calendar)
         return select(
-            quotes, since, until, f"the simulated market ({stocks[0]} to {stocks[-1]}, {INDEX_TICKER})"
+            quotes, since, until, f"the simulated market ({stocks[0]} to {stocks[-1]}, {', '.join(others)})"
         )
