@@ -38,7 +38,7 @@ _MOST_HIDDEN = 4.0  # in variances of the positions taken one by one
 # Rare storms lift a mean square, so the typical period's risk lies a little below its root.
 _TYPICAL_SHARE = 0.97
 _TINY = 1e-30
-_BLOCK_CELLS = 60_000
+_BLOCK_CELLS = 25_000
 
 
 class _Variances(NamedTuple):

@@ -24,20 +24,20 @@ def fitted_factors(data: Characteristics, regressions: Regressions, wanted: Indi
     """The model of the columns `wanted`. A ticker's part is the same whichever others are wanted."""
     factor_returns, scores = regressions.factor_returns, regressions.exposures
     days = len(factor_returns)
-    returns, explained = data.returns[-days:], regressions.explained
-    residuals = returns - explained
-    gappy = np.flatnonzero(np.isnan(np.ones(days) @ residuals))
-    absent = np.isnan(residuals[:, gappy])
-    known, (gap_days, gap_places) = 1.0 - absent, absent.nonzero()
-    gaps = gap_days, gappy[gap_places]
-    residuals[gaps] = 0.0
-    # By ticker, what is left of the slow and the fast weights after its gaps.
+    returns, residuals = data.returns[-days:], regressions.residuals
     weights = np.stack([decaying_weights(days, _SLOW), decaying_weights(days, _FAST)])
+    # For two rows of weights, vecmat takes a third of the time of a matrix product.
+    work = np.square(returns)
+    moments = np.stack([np.vecmat(weights, returns), np.vecmat(weights, work)])
+    gappy = np.flatnonzero(np.isnan(moments[0, 0]))
+    known = ~np.isnan(returns[:, gappy])
+    filled = np.where(known, returns[:, gappy], 0.0)
+    moments[..., gappy] = weights @ filled, weights @ filled**2
+    # By ticker, what is left of the slow and the fast weights after its gaps.
     covered = np.ones((2, len(scores)))
     covered[:, gappy] = np.maximum(weights @ known, 1e-12)
 
-    work = np.abs(residuals)
-    # For two rows of weights, vecmat takes a third of the time of a matrix product.
+    np.abs(residuals, out=work)
     slow_size, fast_size = np.maximum(np.vecmat(weights, work) / covered, 1e-12)
     ratios = np.sqrt(weights[0] @ np.square(work, out=work) / covered[0]) / slow_size
     telling = data.in_universe & (ratios >= 1)
@@ -45,16 +45,13 @@ def fitted_factors(data: Characteristics, regressions: Regressions, wanted: Indi
     specific = (volatility_per_size * (slow_size + _FAST_SPECIFIC_SHARE * (fast_size - slow_size))) ** 2
     specific /= np.maximum(1 - regressions.leverages, 0.5)
 
-    np.minimum(residuals, _OUTLIER * slow_size, out=residuals)
-    np.maximum(residuals, -_OUTLIER * slow_size, out=residuals)
-    exposures = scores + _OWN_SLOPE_SHARE * _slopes(residuals, factor_returns, weights[0]).T
+    np.minimum(residuals, _OUTLIER * slow_size, out=work)
+    np.maximum(work, -_OUTLIER * slow_size, out=work)
+    exposures = scores + _OWN_SLOPE_SHARE * _slopes(work, factor_returns, weights[0]).T
     covariance = _factor_covariance(factor_returns)
     common = np.vecdot(exposures @ covariance, exposures)
 
-    np.copyto(work, returns)
-    work[gaps] = 0.0
-    means = np.vecmat(weights, work) / covered
-    squares = np.vecmat(weights, np.square(work, out=work)) / covered
+    means, squares = moments / covered
     own = np.maximum((squares - means**2).max(axis=0), 0.0)
     # A ticker that has hardly traded on the days regressed is judged by its earlier ones.
     if len(scarce := gappy[known.sum(axis=0) < MIN_RETURNS]):

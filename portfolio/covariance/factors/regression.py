@@ -23,14 +23,14 @@ _MOST_WEIGHT = 4.0
 class Regressions(NamedTuple):
     """Of the window's last days. Factors are the market, the groups and the scores, in that order.
 
-    explained: days by tickers, the part of each return that the factors account for.
+    residuals: days by tickers, the part of each return that the factors leave; 0 for a gap.
     exposures: tickers by factors, on the last day.
     leverages: by ticker, the share of its own return that a regression on `exposures` would explain.
     """
 
     names: tuple[str, ...]
     factor_returns: Matrix
-    explained: Matrix
+    residuals: Matrix
     exposures: Matrix
     leverages: Vector
 
@@ -55,8 +55,8 @@ class RollingRegressions:
         days = len(data.returns)
         first = first_regressed_row(days)
         design = _Design(data)
-        factor_returns, explained = self._reusable(data, first)
-        start = first + sum(map(len, explained))
+        factor_returns, residuals = self._reusable(data, first)
+        start = first + sum(map(len, residuals))
         # The scores of row t explain row t + 1, and those of the last row are the model's exposures.
         for begin in range(start - 1, days, _BLOCK_DAYS):
             scores = scores_on(data, slice(begin, min(begin + _BLOCK_DAYS, days)))
@@ -64,10 +64,10 @@ class RollingRegressions:
             if len(following):
                 found, common = design.regress(scores, following)
                 factor_returns.append(found)
-                explained.append(common)
+                residuals.append(np.where(np.isnan(following), 0.0, following - common))
         names = (MARKET, *data.groups, *scores.names)
         regressions = Regressions(
-            names, np.concatenate(factor_returns), np.concatenate(explained), *design.on_last_day(scores)
+            names, np.concatenate(factor_returns), np.concatenate(residuals), *design.on_last_day(scores)
         )
         self._last = _Remembered(data, regressions)
         return regressions
@@ -78,7 +78,7 @@ class RollingRegressions:
             return [], []
         old, known = self._last.data, self._last.regressions
         shift = data.first_row - old.first_row
-        skipped = first + shift - (len(old.returns) - len(known.explained))
+        skipped = first + shift - (len(old.returns) - len(known.residuals))
         # Near a window's start the styles look back less far, which depends on where it starts.
         if skipped < 0 or (shift != 0 and min(first, first + shift) < YEAR):
             return [], []
@@ -91,7 +91,7 @@ class RollingRegressions:
             then, now = then[:0], now[:0]
         changed = np.flatnonzero((then.view(np.int64) != now.view(np.int64)).any(axis=1))
         days = slice(skipped, skipped + max((begin + changed[0] if changed.size else end) - first, 0))
-        return [known.factor_returns[days]], [known.explained[days]]
+        return [known.factor_returns[days]], [known.residuals[days]]
 
 
 def held_exposures(data: Characteristics, weights: Matrix) -> tuple[tuple[str, ...], Matrix, Matrix]:

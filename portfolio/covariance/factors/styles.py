@@ -43,9 +43,7 @@ def scores_on(data: Characteristics, rows: slice) -> Scores:
         raw[SIZE] = np.log(np.where(caps > 0, caps, np.nan))
     raw |= {name: by_day(rows) for name, by_day in data.own.items()}
     counted = data.in_universe & ~np.isnan(own_variances)
-    values = np.empty((days, len(raw), len(data.in_universe)))
-    for place, characteristic in enumerate(raw.values()):
-        values[:, place] = _standardised(characteristic, counted)
+    values = _standardised(np.stack(list(raw.values()), axis=1), counted[:, None])
     return Scores(tuple(raw), values, own_variances)
 
 
@@ -108,16 +106,16 @@ def _band(days: int, rows: int, length: int, half_life: float) -> Matrix:
     return np.where((ages >= 0) & (ages < length), np.exp2(-np.abs(ages) / half_life), 0.0)
 
 
-def _standardised(values: Matrix, counted: Mask) -> Matrix:
+def _standardised(values: np.ndarray, counted: Mask) -> np.ndarray:
     """Each day's mean is 0 and its standard deviation 1, once outliers are drawn in. A blank becomes 0."""
     known = ~np.isnan(values)
     shares = (known & counted).astype(float)
-    shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
+    shares /= np.maximum(shares.sum(axis=-1, keepdims=True), 1)
     scores = np.where(known, values, 0.0)
     for limit in (_OUTLIER, None):
-        means = np.vecdot(shares, scores)[:, None]
+        means = np.vecdot(shares, scores)[..., None]
         scores -= means
-        spreads = np.sqrt(np.vecdot(shares * scores, scores))[:, None]
+        spreads = np.sqrt(np.vecdot(shares * scores, scores))[..., None]
         # Values that differ by rounding alone rank nothing.
         scores *= 1 / np.where(spreads > 1e-9 * (np.abs(means) + 1e-9), spreads, np.inf)
         if limit is not None:
