@@ -49,8 +49,9 @@ def approve(
         state.doubts = [
             doubt.as_json() for doubt in stored_doubts(state.doubts) if doubt.key not in confirmed
         ]
-        publish(session, MarketLoader(), state, portfolio, proposal, Outages())
+        # First, so that the notification can say who approved.
         log_action(session, "approve", name, f"decision {proposal.id}", by)
+        publish(session, MarketLoader(), state, portfolio, proposal, Outages())
         return summarise(session, proposal)
 
 

@@ -11,10 +11,16 @@ from sqlmodel import Session
 from portfolio.reasons import SMALLEST_TRADE, Cause, ExplainedTrade, LimitCost
 from portfolio.service.decisions import DecisionSummary, find_decision, summarise
 from portfolio.store import decisions
+from portfolio.store.controls import review_of
 from portfolio.store.database import Database
 from portfolio.store.tables import DecisionReasons, DecisionRecord
 
 NOT_RECORDED = "not recorded"
+_NOT_TO_TRADE = {
+    decisions.SUPERSEDED: "a newer decision was published before it took effect",
+    decisions.EXPIRED: "it lapsed or was overtaken before anyone approved it",
+    decisions.REJECTED: "it was never published",
+}
 
 
 @dataclass(frozen=True)
@@ -36,8 +42,15 @@ class Explanation(DecisionSummary):
 
     expected_returns: yearly and total, for every ticker that was optimised.
     is_whole: every cause and every limit's cost was worked out. Release 0.1.0 stored none.
+    follows: the portfolio's decision before this one, of any status.
+    supersedes: the decision that had not yet taken effect when this one was published.
+    reviewed_by, review_reason: who approved or rejected it, and why.
     """
 
+    follows: int | None
+    supersedes: int | None
+    reviewed_by: str | None
+    review_reason: str | None
     binding: list[str]
     limits: list[LimitCost]
     is_whole: bool
@@ -48,6 +61,21 @@ class Explanation(DecisionSummary):
     active_weights: list[ActiveWeight]
     expected_returns: dict[str, float]
     views: list[dict[str, Any]]
+
+    def standing(self) -> list[str]:
+        """What a reader must know before trading on it, in sentences."""
+        lines = []
+        if self.reviewed_by is not None:
+            verdict = "Rejected" if self.status == decisions.REJECTED else "Approved"
+            lines.append(f"{verdict} by {self.reviewed_by}. {self.review_reason}".strip())
+        if self.status in _NOT_TO_TRADE:
+            lines.append(f"Do not trade on it: {_NOT_TO_TRADE[self.status]}.")
+        elif self.supersedes is not None:
+            lines.append(
+                f"It replaces decision {self.supersedes}, which had not yet taken effect. Its trades come "
+                "instead of that decision's, and not on top of them."
+            )
+        return lines
 
 
 def explain(
@@ -80,8 +108,14 @@ def explanation_of(
     risks = sorted(rows, key=lambda row: (-round(abs(row.risk_share), 7), -abs(row.weight)))[:top]
     against = [row for row in rows if row.benchmark_weight is not None]
     actives = sorted(against, key=lambda row: -abs(row.weight - row.benchmark_weight))[:top]
+    before = decisions.decision_before(session, record)
+    review = review_of(session, record.portfolio, record.id)
     return Explanation(
         **dict(summary),
+        follows=None if before is None else before.id,
+        supersedes=decisions.superseded_by(session, record),
+        reviewed_by=None if review is None else review.actor,
+        review_reason=None if review is None else review.reason,
         binding=record.binding,
         limits=limits,
         is_whole=reasons is not None and reasons.is_whole,

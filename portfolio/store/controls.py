@@ -28,6 +28,12 @@ def log_action(session: Session, kind: str, portfolio: str | None, subject: str,
     session.add(Action(kind=kind, portfolio=portfolio, subject=subject, actor=by.actor, reason=by.reason))
 
 
+def review_of(session: Session, portfolio: str, decision_id: int) -> Action | None:
+    """The approval or rejection of a proposal."""
+    about = (Action.portfolio == portfolio, Action.subject == f"decision {decision_id}")
+    return session.exec(select(Action).where(*about, col(Action.kind).in_(("approve", "reject")))).first()
+
+
 def list_actions(
     session: Session, portfolio: str | None, last: int | None, before: int | None = None
 ) -> list[Action]:

@@ -41,6 +41,19 @@ def in_effect_before(session: Session, record: DecisionRecord) -> DecisionRecord
     return session.exec(query.order_by(col(DecisionRecord.id).desc()).limit(1)).first()
 
 
+def decision_before(
+    session: Session, record: DecisionRecord, statuses: Collection[str] = STATUSES
+) -> DecisionRecord | None:
+    query = _decisions(record.portfolio, statuses).where(DecisionRecord.id < record.id)
+    return session.exec(query.order_by(col(DecisionRecord.id).desc()).limit(1)).first()
+
+
+def superseded_by(session: Session, record: DecisionRecord) -> int | None:
+    """The id of the decision that was still to take effect when `record` was published."""
+    earlier = None if record.published_at is None else decision_before(session, record, EVER_PUBLISHED)
+    return earlier.id if earlier is not None and earlier.status == SUPERSEDED else None
+
+
 def requested_as(session: Session, request_id: str) -> DecisionRecord | None:
     return session.exec(select(DecisionRecord).where(DecisionRecord.request_id == request_id)).first()
 

@@ -184,3 +184,41 @@ def test_the_previews_form_says_and_checks_what_the_settings_do(console):
     assert min(held) >= 0.3 - 1e-8
     refused = console.rehearse("preview", "operator", 400, portfolio="careful", risk_target=8)
     assert "Write 8% as 0.08" in refused["detail"]
+
+
+def test_two_people_who_rebalance_at_once_publish_once_and_a_replacement_says_so(console, monkeypatch):
+    config = Path("rebalancer.toml")
+    config.write_text(config.read_text() + '[notifications.desk]\naddress_variable = "DESK_ADDRESS"\n')
+    one, other = (
+        console.rehearse("rebalance", user, portfolio="core", reason="now")
+        for user in ("operator", "approver")
+    )
+    page = console.api("operator").get(f"/actions/rebalance/{one['id']}").text
+    assert "instead of those of decision 1, which has not yet taken effect" in page
+    with json_hook() as hook:
+        monkeypatch.setenv("DESK_ADDRESS", hook.address)
+        assert console.confirm(one)["result"]["supersedes"] == 1
+        assert "has changed since the effect was shown" in console.confirm(other, 409)["detail"]
+        deliver(console.site.workspace)
+    [post] = hook.posts
+    assert "It replaces decision 1, which had not yet taken effect" in post["message"]
+    assert "Do not trade on it" in console.api("operator").get("/portfolios/core/decisions/1").text
+
+
+def test_a_decision_says_who_settled_it_and_why(console):
+    def page(decision):
+        return console.api("operator").get(f"/portfolios/careful/decisions/{decision}").text
+
+    rejected = console.do("rebalance", "operator", portfolio="careful")["id"]
+    console.confirm(console.rehearse("reject", portfolio="careful", decision=rejected, reason="Too much A"))
+    approved = console.do("rebalance", "operator", portfolio="careful")["id"]
+    config = Path("rebalancer.toml")
+    config.write_text(config.read_text() + '[notifications.desk]\naddress_variable = "DESK_ADDRESS"\n')
+    console.do("approve", portfolio="careful", decision=approved)
+
+    assert "before anyone approved it" in page(2)
+    assert "Rejected by approver. Too much A" in page(rejected)
+    assert "Approved by approver. a test" in page(approved)
+    assert "Do not trade" not in page(approved)
+    [body] = query("SELECT body FROM notification")["body"]
+    assert ("Approved by approver. a test" in body, "It replaces" in body) == (True, False)

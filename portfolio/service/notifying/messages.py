@@ -85,6 +85,7 @@ def _decision_lines(decision: Explanation, *, is_proposal: bool) -> Iterator[str
     if decision.simulated:
         yield "These prices are simulated."
     yield f"Decision {decision.id} of {decision.as_of}, by {decision.actor}. {decision.reason}"
+    yield from decision.standing()
     risk = (
         "No risk forecast"
         if decision.forecast_risk is None

@@ -124,7 +124,9 @@ class Rebalance(OnPortfolio, SignedAction):
         return explain(subject.database, self.portfolio, report.decision.id, top=None)
 
     def essence(self, result: Explanation) -> Any:
-        return result.as_of, result.status, result.effective_on, result.weights, result.turnover
+        # `follows` keeps two people who ask at once from publishing the same trades twice.
+        when = result.follows, result.as_of, result.effective_on
+        return when, result.status, result.weights, result.turnover
 
 
 class OnProposal(OnPortfolio, SignedAction):
