@@ -22,7 +22,8 @@ def without_repeats(rows: Sequence[Entry], stated: Sequence[Entry]) -> list[Entr
     """The rows to book. One that `stated` has from elsewhere becomes a confirmation, which moves nothing."""
     by_id = {each.id: each for each in stated}
     in_force = [each for each in stated if all(meant in by_id for meant in each.detail.get("confirms", ()))]
-    known, new, seen = {each.key: each for each in in_force if each.key}, [], set()
+    known, new = {each.key: each for each in in_force if each.key}, []
+    seen: set[int | None] = set()
     for row in rows:
         if (same := known.get(row.key)) is None:
             new.append(row)
@@ -61,7 +62,7 @@ def refuse_what_a_broker_listed(flow: Entry, stated: Sequence[Entry]) -> None:
         if is_near and "export" in each.detail and _sort_of(each) == _sort_of(flow):
             raise BlockedError(
                 f"Entry {each.id}, from the broker's file, already has this {flow.kind} on {each.day}. "
-                "If yours is another one, give it a --reference."
+                "If yours is another one, give it a reference."
             )
 
 
