@@ -132,6 +132,9 @@ def _show_limits(limits: "Sequence[LimitCost]") -> None:
 
 
 def _show_exposures(exposures: Mapping[str, float]) -> None:
+    if not exposures:
+        return
+    # It brings pandas, which reading a plain decision does without.
     from portfolio.service.optimizing import leading_factors
 
     shown = leading_factors(exposures, _MOST_FACTORS)
