@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date
@@ -16,7 +16,7 @@ from portfolio.service.checkpoints import renew_checkpoints
 from portfolio.service.fetching import Download, download
 from portfolio.service.markets import MarketLoader, PriceSelection
 from portfolio.service.notifying.messages import tell_of_accounts
-from portfolio.service.portfolio import Portfolio, needs_of
+from portfolio.service.portfolio import Portfolio, explaining_waits, needs_of
 from portfolio.service.registration import register
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
@@ -47,17 +47,27 @@ def locked_accounts(workspace: Workspace, portfolios: Iterable[str]) -> Iterator
 
 
 def fetch_prices(
-    workspace: Workspace, markets: MarketLoader, portfolio: Portfolio, names: Iterable[str], assets: Assets
-) -> Download:
-    """For the portfolio, what its accounts hold and `assets`."""
+    workspace: Workspace, markets: MarketLoader, batches: Sequence[tuple[Portfolio, list[str], Assets]]
+) -> list[Download]:
+    """For each portfolio, what its accounts hold and the assets.
+
+    The vendor has answered for all before any is stored, since a rehearsal keeps its locks from then on.
+    """
+    downloads = [_download(workspace, *batch) for batch in batches]
+    for (portfolio, *_), downloaded in zip(batches, downloads, strict=True):
+        with explaining_waits(portfolio):
+            downloaded.store(workspace.database, markets.bars)
+    return downloads
+
+
+def _download(workspace: Workspace, portfolio: Portfolio, names: Iterable[str], assets: Assets) -> Download:
     require_share_prices(portfolio)
     currencies = filter(None, (workspace.config.account(name).currency for name in names))
     with workspace.database.read() as session:
         selection = needs_of(session, portfolio).prices
         selection = with_accounts(session, portfolio.name, selection).with_cash_in(currencies)
-    downloaded = download(workspace.database, workspace.config.prices.feed, assets.added_to(selection))
-    downloaded.store(workspace.database, markets.bars)
-    return downloaded
+    with explaining_waits(portfolio):
+        return download(workspace.database, workspace.config.prices.feed, assets.added_to(selection))
 
 
 def with_accounts(session: Session, portfolio: str, selection: PriceSelection) -> PriceSelection:

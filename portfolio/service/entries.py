@@ -162,8 +162,8 @@ def _book(
         tickers = frozenset(row.ticker for row in all_rows if isinstance(row, Fill) and row.ticker)
         codes = frozenset(code for row in all_rows for code in _cash_of(row) if code)
         batches.append((portfolio, names, Assets(tickers, codes, min(row.day for row in all_rows))))
-        downloaded = fetch_prices(workspace, markets, *batches[-1])
-        if tickers:
+    for (*_, assets), downloaded in zip(batches, fetch_prices(workspace, markets, batches), strict=True):
+        if assets.tickers:
             downloaded.require_answers()
     with locked_accounts(workspace, (portfolio.name for portfolio, *_ in batches)) as session:
         for portfolio, names, assets in batches:
@@ -177,6 +177,10 @@ def _book(
                 whose = f"{len(new)} accounts" if len(new) > 1 else new[0].account
                 count = sum(len(each.entries) for each in new)
                 what = f"{count} {'entries' if count > 1 else 'entry'} in {whose}"
+                if by_hand and isinstance(row := rows[whose][0], CashEntry):
+                    currency = row.currency or group.accounts[whose].currency
+                    money = f"{row.amount.normalize():,f} {currency or ''}".strip()
+                    what = f"{row.kind} of {money} in {whose}"
                 log_action(session, "enter flow" if by_hand else "import fills", portfolio.name, what, by)
             if portfolio.name in {each.account for each in new}:
                 traded = any(isinstance(row, Fill) for row in rows[portfolio.name])

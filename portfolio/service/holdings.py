@@ -134,8 +134,8 @@ def _import(
                 code for each in names for code, n in statements[each].cash.items() if code and n
             )
             batches.append((portfolio, names, Assets(tickers, codes, portfolio.day)))
-            with explaining_waits(portfolio):
-                fetch_prices(workspace, markets, *batches[-1]).require_answers()
+    for downloaded in fetch_prices(workspace, markets, batches):
+        downloaded.require_answers()
     done = []
     with locked_accounts(workspace, (portfolio.name for portfolio, *_ in batches)) as session:
         for portfolio, names, assets in batches:

@@ -122,7 +122,11 @@ def _link(session: Session, secret: str) -> Credential:
         select(Credential).where(Credential.digest == digest(secret), *in_force(LINK))
     ).first()
     if link is None:
-        raise BlockedError("This link has been used, has expired, or has been replaced by a newer one.")
+        raise BlockedError(
+            "This link has been used, has expired or has been replaced. The first start's link also ends "
+            "once a user is added. For a new one, run `rebalancer users reset NAME` on the server, or "
+            "`rebalancer users add NAME --role ROLE`."
+        )
     return link
 
 

@@ -3,8 +3,8 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
 from functools import partial
 from pathlib import Path
@@ -31,6 +31,7 @@ class Database:
         self._engine = _sqlite_engine(url) if self._is_sqlite else _postgres_engine(url)
         self._schema_checked = False
         self._rehearsal: Connection | None = None
+        self._begin_rehearsal: Callable[[], Connection] | None = None
 
     @property
     def exists(self) -> bool:
@@ -52,13 +53,23 @@ class Database:
 
     @contextmanager
     def rehearsal(self, *, keep: bool = False) -> Iterator[Self]:
-        """A view of the database whose writes are all undone at the end; with `keep`, only after an error."""
-        with self._connection(writing=True) as connection, connection.begin() as transaction:
+        """A view of the database whose writes are all undone at the end; with `keep`, only after an error.
+
+        Its transaction begins with its first write, so that reading files or asking a vendor before that
+        holds nobody up.
+        """
+        with ExitStack() as stack:
+
+            def begin() -> Connection:
+                connection = stack.enter_context(self._connection(writing=True))
+                stack.enter_context(connection.begin())
+                return connection
+
             rehearsal = copy(self)
-            rehearsal._rehearsal = connection
+            rehearsal._begin_rehearsal = begin
             yield rehearsal
-            if not keep:
-                transaction.rollback()
+            if not keep and rehearsal._rehearsal is not None:
+                rehearsal._rehearsal.rollback()
 
     def raised(self, error: Exception) -> bool:
         """Whether this is its own failure, after which a transaction cannot go on."""
@@ -79,6 +90,8 @@ class Database:
     @contextmanager
     def _connection(self, *, writing: bool) -> Iterator[Connection]:
         try:
+            if writing and self._rehearsal is None and self._begin_rehearsal is not None:
+                self._rehearsal = self._begin_rehearsal()
             if self._rehearsal is not None:
                 yield self._rehearsal
                 return

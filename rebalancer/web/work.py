@@ -150,9 +150,8 @@ class Work:
         if not action.changes:
             submission.step = "Working it out"
             return action.perform(subject, by)
-        submission.step = "Waiting for the database"
+        submission.step = "Carrying it out" if for_real else "Working out the effect"
         with self._site.database.rehearsal(keep=for_real) as database:
-            submission.step = "Carrying it out" if for_real else "Working out the effect"
             result = action.perform(replace(subject, database=database), by)
             if for_real and not _alike(action.essence(result), action.essence(submission.result)):
                 raise BlockedError(

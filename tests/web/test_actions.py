@@ -5,8 +5,10 @@ import io
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+from portfolio.market.sources import Feed
 from portfolio.service.notifying.delivery import deliver
 from rebalancer.web import routes
 from rebalancer.web.actions.deciding import Preview
@@ -18,6 +20,7 @@ from tests.support.receivers import SECRET, json_hook
 from tests.support.servers import wait_for
 
 HALVES = 'objective = "equal_weight"\ntickers = ["A", "B"]\n'
+ACCEPTANCE = {"portfolio": "core", "reason": "right"}
 FOUR_EYES = "require_approval = true\nseparate_approver = true\n"
 
 
@@ -222,3 +225,50 @@ def test_a_decision_says_who_settled_it_and_why(console):
     assert "Do not trade" not in page(approved)
     [body] = query("SELECT body FROM notification")["body"]
     assert ("Approved by approver. a test" in body, "It replaces" in body) == (True, False)
+
+
+def test_others_can_write_while_an_import_asks_the_vendor(console, monkeypatch):
+    fetch, asked = Feed.fetch, []
+
+    def fetch_after_a_login(feed, since, until):
+        with ThreadPoolExecutor(1) as other:
+            other.submit(console.token, f"user{len(asked)}", "viewer")
+            asked.append(
+                wait_for(lambda: len(query("SELECT * FROM console_user")) > 2 + len(asked), "it", 10)
+            )
+        return fetch(feed, since, until)
+
+    monkeypatch.setattr(Feed, "fetch", fetch_after_a_login)
+    file = upload("Account,Symbol,Quantity\ncore,A,60\ncore,CASH,4000\ncareful,CASH,500\n")
+    imported = console.do("import-all-holdings", file=file)
+    assert ([each["outcome"] for each in imported], len(asked)) == (["imported"] * 2, 4)
+
+
+def test_a_flow_may_be_a_number_and_the_audit_trail_has_its_amount(console):
+    console.do("import-holdings", account="core", cash=9000)
+    booked = console.do("enter-flow", account="core", amount=-1200.1)["booked"]
+    assert list(booked["cash"].values()) == ["7799.9"]
+    assert "flow of -1,200.1 in core" in [row["subject"] for row in console.get("/audit")["rows"]]
+
+
+def test_a_held_fetch_is_accepted_as_it_was_shown(console):
+    def swap(one, other):
+        prices = pd.read_parquet("prices.parquet")
+        prices.rename(columns={one: other, other: one}).to_parquet("prices.parquet")
+
+    assert "Nothing speaks" in console.rehearse("accept-fetch", status=409, **ACCEPTANCE)["detail"]
+    swap("A", "B")
+    rebalancer("run", "core", status=1)
+    assert "/actions/accept-fetch?portfolio=core" in console.api("operator").get("/overview").text
+    before = all_rows()
+    stale = console.rehearse("accept-fetch", "operator", **ACCEPTANCE)
+    page = console.api("operator").get(f"/actions/accept-fetch/{stale['id']}").text
+    assert ("will be stored" in page, all_rows()) == (True, before)
+    swap("A", "C")
+    console.confirm(stale, 409)
+
+    confirmed_at_once(console, console.rehearse("accept-fetch", "operator", **ACCEPTANCE))
+    assert query("SELECT reason FROM operator_action WHERE kind = 'accept fetch'")["reason"].tolist() == [
+        "right"
+    ]
+    rebalancer("run", "core")

@@ -151,7 +151,7 @@ def test_every_page_fits_the_screen_and_offers_what_the_role_may_do(visitors, co
     may = ACTIONS.keys() - {"operator": {"approve", "reject"}, "viewer": ACTIONS.keys()}.get(
         visitor.role, set()
     )
-    assert offered | may & {"unfreeze", "cancel-ruling"} == may
+    assert offered | may & {"unfreeze", "cancel-ruling", "accept-fetch"} == may
     for path, words in (
         ("/me", "Your role is"),
         ("/portfolios/wach", "Did you mean 'watch'?"),

@@ -209,7 +209,7 @@ class EnterFlow(OnJournal):
 
     name, title = "enter-flow", "Enter a flow"
 
-    amount: Name = Field(description="Such as 5000. A withdrawal is negative.")
+    amount: Name = Field(coerce_numbers_to_str=True, description="Such as 5000. A withdrawal is negative.")
     kind: Literal["flow", "fee", "interest"] = "flow"
     currency: Name | None = Field(None, description="By default, the account's.")
     as_of: Day | None = Field(None, title="Day", description="By default, the last close.")

@@ -6,12 +6,14 @@ from urllib.parse import urlencode
 
 from pydantic import Field
 
+from portfolio.errors import BlockedError
 from portfolio.files.corporate_action import ActionKind, CorporateAction
 from portfolio.market.findings import Verdict
 from portfolio.service import price_review
 from portfolio.service.suspect_prices import PriceCase, overtaken_proposals, price_case
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
+from rebalancer.web.actions.deciding import OnPortfolio
 from rebalancer.web.declarations import Day, Name, SignedAction
 
 
@@ -86,3 +88,23 @@ class CancelRuling(OnPrice):
 
     def rule(self, workspace: Workspace, by: Signature) -> None:
         price_review.cancel(workspace, self.ticker, self.day, by)
+
+
+@dataclass(frozen=True)
+class FetchEffect:
+    """`bars` is how many daily prices are new or changed, and `objection` why they were not believed."""
+
+    bars: int
+    objection: str
+
+
+class AcceptFetch(OnPortfolio, SignedAction):
+    """Fetch all of the portfolio's history again, and store it although it was not believed."""
+
+    name, title, effect, slow = "accept-fetch", "Accept the fetch", "fetch", True
+
+    def perform(self, subject: Workspace, by: Signature) -> FetchEffect:
+        [(_, saved)] = price_review.refetch(subject, self.portfolio, None, by)
+        if saved.objection is None:
+            raise BlockedError("Nothing speaks against the source's prices now. The next run stores them.")
+        return FetchEffect(saved.bars, saved.objection)
