@@ -142,7 +142,9 @@ def _frames(cells: list[tuple[str, pd.Series]], source: str, whole_rows: bool) -
     if not parts:
         raise InputError(f"{source} has no numbers. Export it again.")
     require_one_spelling(parts, source)
-    return {name: _frame(pd.concat(each), name, source) for name, each in parts.items()}
+    return {
+        name: _frame(pd.concat(each) if each[1:] else each[0], name, source) for name, each in parts.items()
+    }
 
 
 def _without_broken_rows(cells: list[tuple[str, pd.Series]]) -> list[tuple[str, pd.Series]]:

@@ -90,8 +90,9 @@ def _require_the_residuals(exposures: Matrix, specific: Vector, returns: Matrix,
 def _shortfall(explained: Callable[[Matrix], float], returns: Matrix, covered: Mask) -> float | None:
     """The model's volatility over the window's, if it is far too low on every span of over a month."""
     for days in (*_RECENT_DAYS[1:], len(returns)):
+        span = returns[-days:].compress(covered, axis=1)
         with np.errstate(divide="ignore", invalid="ignore"):
-            share = explained(np.nan_to_num(returns[-days:, covered]))
+            share = explained(np.where(np.isnan(span), 0.0, span))
         if not share < _LEAST_EXPLAINED:
             return None
     return math.sqrt(max(share, 1e-30))
