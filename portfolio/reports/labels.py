@@ -30,7 +30,7 @@ MEASURES = {
     "skewness": ("Skewness", ".2f"),
     "excess_kurtosis": ("Excess kurtosis", ".1f"),
     "beta": ("Beta", ".2f"),
-    "active_return": ("Active return", ".2%"),
+    "active_return": ("Active return a year", ".2%"),
     "tracking_error": ("Tracking error", ".2%"),
     "forecast_tracking_error": ("Mean forecast tracking error", ".2%"),
     "information_ratio": ("Information ratio", ".2f"),

@@ -53,6 +53,8 @@ def show_headline(decision: "DecisionSummary") -> None:
 def show_explanation(explained: "Explanation") -> None:
     show_headline(explained)
     say(f"Trigger: {explained.trigger}, by {explained.actor}. {explained.reason}")
+    for line in explained.standing():
+        say(line)
     if explained.previous_forecast_risk is not None:
         say(f"The previous targets' forecast was {percent(explained.previous_forecast_risk)}.")
     for key, (before, after) in explained.changed_settings.items():

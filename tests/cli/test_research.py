@@ -79,7 +79,7 @@ def test_a_live_report_shows_the_figures_of_the_same_backtest(prices):
     assert "Live portfolio" in page.text
     assert f"{summary['realized_risk']:.2%} Realised risk" in page.text
     assert f"{summary['turnover']:.1%}" in page.text.partition("Mean turnover a rebalance ")[2].split()[:1]
-    assert f"Active return {summary['active_return']:.2%}" in page.text
+    assert f"Active return a year {summary['active_return']:.2%}" in page.text
     assert "<i>audit</i>" in page.text
     assert len(page.charts) == 7
 

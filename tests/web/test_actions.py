@@ -222,6 +222,7 @@ def test_a_decision_says_who_settled_it_and_why(console):
     assert "before anyone approved it" in page(2)
     assert "Rejected by approver. Too much A" in page(rejected)
     assert "Approved by approver. a test" in page(approved)
+    assert "Approved by approver. a test" in rebalancer("explain", "careful").out
     assert "Do not trade" not in page(approved)
     [body] = query("SELECT body FROM notification")["body"]
     assert ("Approved by approver. a test" in body, "It replaces" in body) == (True, False)
