@@ -19,6 +19,7 @@ from threadpoolctl import threadpool_info
 import portfolio
 from benchmarks import peer_solvers as peers
 from benchmarks.study import print_table
+from portfolio.covariance import DEFAULT_ESTIMATOR, DEFAULT_WINDOW
 from portfolio.research.backtest import Backtest
 from portfolio.units import Vector
 
@@ -120,6 +121,10 @@ def main() -> None:
     threads = {pool["num_threads"] for pool in threadpool_info()}
     rows = [row for problem in PROBLEMS for row in measure(problem, prices)]
     print_table(f"{len(prices)} days; BLAS threads: {threads}", pd.DataFrame(rows).set_index("Problem"))
+    default = {"estimator": DEFAULT_ESTIMATOR, "window": DEFAULT_WINDOW}
+    for assets in (450, 80):
+        seconds = min(time_ours(prices.iloc[:, :assets], default)[0] for _ in range(ROUNDS))
+        print(f"The default model and window, long only, {assets} assets: {seconds * 1e3:.1f} ms")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import re
 from itertools import product
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -267,6 +268,19 @@ def test_ruling_on_a_price(visitors, console, name):
     visitor.press("Back")
     visitor.does("Record a corporate action", "split 0.25", {"Ratio": "0.25"})
     assert rulings() == ["split 0.25"]
+
+
+@visits("operator", "approver")
+def test_accepting_a_held_fetch(visitors, console, name):
+    visitor, file = visitors(name), console.site.config_path.with_name("prices.parquet")
+    pd.read_parquet(file).rename(columns={"A": "B", "B": "A"}).to_parquet(file)
+    console.command("run", name, status=1)
+    visitor.open(f"/portfolios/{name}")
+    visitor.does("Accept the fetch", "will be stored")
+    assert (
+        "Nothing speaks"
+        in console.rehearse("accept-fetch", "helper", status=409, portfolio=name, reason="again")["detail"]
+    )
 
 
 @visits("approver")
