@@ -14,10 +14,11 @@ import pandas as pd
 
 import portfolio
 from benchmarks.study import print_table, read_panel, run_study
+from portfolio.covariance import DEFAULT_ESTIMATOR
 
 FIRST_PRICE, START = "2010-06-01", "2015-01-02"
 NAMES = 75
-ESTIMATORS = ("adaptive", "factor")
+ESTIMATORS = (DEFAULT_ESTIMATOR, "factor")
 FUND = {"objective": "min_tracking_error", "max_holdings": NAMES}
 
 
@@ -34,7 +35,8 @@ def figures(prices: pd.DataFrame, **keys: Any) -> dict[str, float]:
     result = portfolio.backtest(prices, start=START, schedule="monthly", **keys)
     seconds, summary = time.process_time() - started, result.summary
     daily, forecasts = result.daily, result.periods["forecast_tracking_error"]
-    realised = (daily["return"] - daily["benchmark_return"]).rolling(63).std().dropna() * 252**0.5
+    active = daily["return"] - daily["benchmark_return"]
+    realised = active.rolling(63).std().dropna() * 252**0.5
     # A decision trades at the next close, and earns from the day after.
     expected = (forecasts.reindex(prices.index).ffill().shift(2) ** 2).rolling(63).mean() ** 0.5
     alerts = realised > (1.5 * expected[realised.index]).clip(
@@ -44,6 +46,7 @@ def figures(prices: pd.DataFrame, **keys: Any) -> dict[str, float]:
         "Realised": 100 * summary["tracking_error"],
         "Forecast": 100 * summary["forecast_tracking_error"],
         "Ratio": summary["tracking_error"] / summary["forecast_tracking_error"],
+        "By month": active.resample("ME").std().mean() * 252**0.5 / summary["forecast_tracking_error"],
         "Turnover a year": 100 * summary["annual_turnover"],
         "Days in alert": 100 * alerts.mean(),
         "Waits": summary["waits"],
