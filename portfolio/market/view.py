@@ -136,6 +136,22 @@ class MarketView:
         named = {} if table is None else table.by_name
         return {name: partial(each.on_rows, dates, tickers) for name, each in named.items()}
 
+    def in_base_currency(self, amounts: Callable[[slice], Matrix]) -> Callable[[slice], Matrix]:
+        """Amounts on some rows of the window, from each ticker's own currency at each day's rate."""
+        rates = self._market.conversion.prices
+        if not rates:
+            return amounts
+        currencies = np.array(self.currencies, dtype=object)
+        foreign = [(currencies == code, rate[self._rows]) for code, rate in rates.items()]
+
+        def converted(rows: slice) -> Matrix:
+            values = amounts(rows).copy()
+            for among, rate in foreign:
+                values[:, among] *= rate[rows, None]
+            return values
+
+        return converted
+
     def known(self, key: str) -> Any:
         """What the user's table under `key` said on the day, as its `on` gives it; None without one."""
         table = self._market.references.get(key)

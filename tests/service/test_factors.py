@@ -90,3 +90,28 @@ def test_of_many_factors_the_styles_and_the_largest_are_listed(home):
     assert "And 10 smaller ones" in shown
     assert "momentum" in shown
     assert max(industries, key=exposures.get) in shown
+
+
+def test_market_caps_are_converted_at_each_days_rate(home):
+    prices = factor_market(len(DAYS), 12)[0].set_axis(DAYS)
+    random = np.random.default_rng(5)
+    yen = pd.Series(130 * np.exp(random.normal(0, 0.005, len(DAYS)).cumsum()), DAYS, name="USDJPY")
+    caps = prices * random.uniform(1e7, 1e8, 12)
+    foreign = prices.columns[:4]
+    for name, dollars in (("prices", prices), ("caps", caps)):
+        dollars.assign(**{each: dollars[each] * yen for each in foreign}).to_csv(f"{name}.csv")
+    yen.to_csv("fx.csv")
+    Path("instruments.csv").write_text(
+        "ticker,currency,calendar\n"
+        + "".join(f"{each},{'JPY' if each in foreign else 'USD'},XNYS\n" for each in prices)
+    )
+    Path("rebalancer.toml").write_text(
+        '[prices]\nsource = "files"\npath = "prices.csv"\nfx = "fx.csv"\ninstruments = "instruments.csv"\n'
+        '[portfolios.core]\nbase_currency = "USD"\nestimator = "factor"\nmarket_caps = "caps.csv"\n'
+        "exposure_bounds = { size = [0.3, 0.4] }\n"
+    )
+    keys = {"estimator": "factor", "market_caps": caps, "exposure_bounds": {"size": [0.3, 0.4]}}
+    in_dollars = portfolio.optimize(prices, as_of="2023-11-30", **keys).weights
+
+    assert run_on("2023-11-30")["decision"]["weights"] == pytest.approx(in_dollars.to_dict(), abs=1e-5)
+    explained_and_replayed_without_files()

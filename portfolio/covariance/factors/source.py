@@ -91,7 +91,7 @@ def _characteristics(view: MarketView) -> Characteristics:
         in_universe=view.in_universe & ~riskless_assets(whole.returns, MIN_RETURNS),
         first_row=view.first_row,
         traded_value=whole.traded_values,
-        market_caps=next(iter(caps), None),
+        market_caps=whole.in_base_currency(caps[0]) if caps else None,
         own=own,
     )
 

@@ -107,7 +107,10 @@ class Characteristic(TickerNumbers):
 
 @dataclass(frozen=True, eq=False)
 class MarketCaps(Characteristic):
-    description = "Each ticker's market value, which gives the style `size`. See docs/factors.md#the-factors."
+    description = (
+        "Each ticker's market value in its own currency, which gives the style `size`. See "
+        "docs/factors.md#the-factors."
+    )
     header = "(market|mkt|m)(cap(itali[sz]ation)?|val(ue)?)s?|caps?|size"
 
     @property
