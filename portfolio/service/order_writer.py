@@ -53,6 +53,7 @@ class OrderWriter:
         # A ticker with no price is neither held nor tradable, so any stand-in price will do.
         self._prices = np.where(worth > 0, worth, 1.0)
         self._listings = self._portfolio.config.prices.feed.listings()
+        self._guards = self._portfolio.settings.guards
         self._risk = TargetRisk(group.market, group.centre != 0)
 
     def orders_of(self, account: Account) -> OrderList:
@@ -85,6 +86,8 @@ class OrderWriter:
         involved = (account.targets != 0) | (held.shares != 0)
         kept = {name: self._untradable[name] for name in compress(tickers, involved & ~model.tradable)}
         notes = [plan.note, f"It keeps {unpaid:,.2f} of dividends that may not be paid yet." * (unpaid > 0)]
+        if value > 0 and (left := self._guards.broken_by_holdings(after, account.targets)):
+            notes += ["The account is left beyond a guard.", *left]
         return OrderList(
             portfolio=self._portfolio.name,
             account=account.name,
@@ -299,7 +302,7 @@ class OrderWriter:
 
     def _breaches(self, account: Account, after: Vector, trades: Vector) -> list[str]:
         """Investing cash and raising it are no turnover, and neither is a first purchase."""
-        guards, record, money = self._portfolio.settings.guards, self._record, trades * self._prices
+        guards, record, money = self._guards, self._record, trades * self._prices
         swapped = min(money[money > 0].sum(), -money[money < 0].sum())
         turnover = swapped / account.value if account.shares.any() and account.value > 0 else 0.0
         risk = 0.0
@@ -314,7 +317,9 @@ class OrderWriter:
             record.forecast_risk or 0.0,
             0.0 if record.first_purchase else record.turnover,
         )
-        return guards.broken_by_orders(account.weights, after, risk, turnover, passed)
+        # Cash that is yet to be raised swells every weight, which must not pass for an earlier breach.
+        overdrawn = max(account.weights.sum() - 1 - max(account.targets.sum() - 1, 0.0), 0.0)
+        return guards.broken_by_orders(account.weights / (1 + overdrawn), after, risk, turnover, passed)
 
     def _cash_after(self, account: Account, trades: Vector, fees: float) -> dict[str, float]:
         cash = defaultdict(float, {code: float(amount) for code, amount in account.books.cash.items()})

@@ -457,3 +457,18 @@ def test_status_names_a_missed_run_and_an_account_that_gets_no_orders(closes):
     said = rebalancer("status").out
     assert "The run that was due at 2023-02-01" in said
     assert "ann: ann does not reconcile" in said
+
+
+def test_raising_cash_alone_may_not_leave_the_gross_exposure_above_its_guard(at_100):
+    keys = 'objective = "fixed"\nweights = { A = 1, C = 0.3, B = -0.3 }\nmandate = "long_short"\n'
+    configure(keys + 'guards = { max_gross = 1.7 }\n[accounts.ann]\nportfolio = "core"')
+    on(DAY, "run")
+    on(DAY, "holdings", "ann", statement(A=1000, C=300, B=-300, CASH=0))
+    on(DAY, "flow", "ann", -5000)
+    assert "guard" not in on(DAY, "orders", "ann", "--cash-only")["note"]
+    on(DAY, "flow", "ann", -35_000)
+    # Longs of 90,000 and shorts of 30,000, in an account of 60,000.
+    breach = "Gross exposure is 200.0%, above guards.max_gross = 1.7."
+    assert breach in on(DAY, "orders", "ann", "--cash-only", status=1)
+    assert breach in on(DAY, "orders", "ann", "--cash-only", "--accept", *WHY)["note"]
+    assert "guard" not in on(DAY, "orders", "ann")["note"]
