@@ -13,6 +13,7 @@ from portfolio.accounting.journal import Entry, Kind, exact, standing
 from portfolio.accounting.reconciliation import Difference, Explanation
 from portfolio.errors import Advice, BlockedError, InputError, Remedy
 from portfolio.files import AccountPositions, FileFormat, read_positions
+from portfolio.market.calendars import trading_calendar
 from portfolio.market.eligibility import Outages
 from portfolio.service.account import Account, AccountGroup, Assets, in_words
 from portfolio.service.account_reports import HoldingsReport, holdings_report
@@ -101,7 +102,15 @@ def _read(
     for each in found:
         if each.account in owners:
             parts[owners[each.account]].append(each)
-    return {owner: AccountPositions.combined(own) if len(own) > 1 else own[0] for owner, own in parts.items()}
+    return {owner: _as_one(owner, own) for owner, own in parts.items()}
+
+
+def _as_one(name: str, parts: list[AccountPositions]) -> AccountPositions:
+    if len(days := sorted({each.day for each in parts if each.day})) > 1:
+        raise InputError(
+            f"The statements of {name} are of {days[0]} and {days[-1]}. Export them for one day."
+        )
+    return replace(AccountPositions.combined(parts), day=min(days, default=None)) if parts[1:] else parts[0]
 
 
 def _import(
@@ -124,7 +133,7 @@ def _import(
                 f"{file} has no row for cash{whose}. Add one named CASH, even if it is 0.",
                 advice=None if whose else Advice(Remedy.GIVE_CASH),
             )
-        by_day[as_of or statement.day].append(name)
+        by_day[_day_of(workspace, name, statement, as_of)].append(name)
     batches = []
     for day, dated in by_day.items():
         for own, names in by_portfolio(workspace, dated).items():
@@ -145,6 +154,18 @@ def _import(
                 group = AccountGroup(session, markets, portfolio, names, portfolio.day, assets)
                 done += _import_group(group, markets, statements, by, file, accept, with_reports)
     return done
+
+
+def _day_of(workspace: Workspace, name: str, statement: AccountPositions, as_of: date | None) -> date | None:
+    if as_of and statement.day:
+        own = workspace.config.account(name).portfolio
+        close_of = trading_calendar(workspace.config.portfolio(own).calendar).session_on_or_before
+        if close_of(as_of) != close_of(statement.day):
+            raise InputError(
+                f"The statement of {name} is of {statement.day}, so it cannot be imported as of {as_of}. "
+                "Give no day, or export that day's statement."
+            )
+    return as_of or statement.day
 
 
 def _import_group(

@@ -125,3 +125,21 @@ def test_orders_bring_a_market_neutral_account_to_its_targets_at_the_days_closes
         shares[order["ticker"]] += order["shares"] * (1 if order["side"] == "buy" else -1)
         assert ("short" in order["note"]) == (order["side"] == "sell" and shares[order["ticker"]] < 0)
     assert (shares - targets * value / closes).abs().max() <= 0.5
+
+
+@pytest.mark.parametrize("numbers", [["U1"], ["U1", "U2"]])
+def test_a_flex_statement_is_not_imported_as_of_another_close(at_100, numbers):
+    configure(f'{HALVES}[accounts.ann]\nportfolio = "core"\nnumber = {numbers}')
+    statements = "".join(
+        f'<FlexStatement accountId="{number}" fromDate="20230103" toDate="20230127"><CashReport>'
+        '<CashReportCurrency currency="USD" endingCash="700"/></CashReport><OpenPositions/></FlexStatement>'
+        for number in numbers
+    )
+    Path("flex.xml").write_text(
+        f"<FlexQueryResponse><FlexStatements>{statements}</FlexStatements></FlexQueryResponse>"
+    )
+    for day in ("2023-01-26", "2023-01-30"):
+        refusal = rebalancer("holdings", "ann", "flex.xml", "--as-of", day, status=2).err
+        assert "is of 2023-01-27" in " ".join(refusal.split())
+    rebalancer("holdings", "ann", "flex.xml", "--as-of", "2023-01-29")
+    assert rebalancer("holdings", "ann", "flex.xml", "--json").json["already_imported"]
