@@ -1,8 +1,9 @@
 """What the market's depth and a strategy's costs mean for one decision."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from portfolio.market.references.exposures import stopped_notes
 from portfolio.market.references.trading_terms import BorrowingFees, Spreads
 from portfolio.market.view import MarketView
 from portfolio.settings.strategy import Strategy
-from portfolio.units import Vector
+from portfolio.units import Mask, Vector
 from portfolio.wording import first_few
 
 # However slow the forecast, changing risks and hedges turn a position over within about a quarter.
@@ -117,19 +118,31 @@ class Trading:
                     yield f"{allocation.limits.tickers[index]} (at {weight:.2%}, outside {measure.limit})"
 
     def _assumed_rates(self, targets: Vector) -> Iterator[str]:
-        tickers = self._market.history.tickers
-        for key, kind in (("cost_bps", Spreads), ("borrow_bps", BorrowingFees)):
-            if table := self._market.references.get(key):
-                paying = targets < 0 if key == "borrow_bps" else targets != self._current
-                if names := table.unlisted([tickers[column] for column in paying.nonzero()[0]]):
-                    yield f"{key} has no rate for {first_few(names, 8)}, so its highest applies."
+        for key, kind, paying in (
+            ("cost_bps", Spreads, targets != self._current),
+            ("borrow_bps", BorrowingFees, targets < 0),
+        ):
+            if self._market.references.get(key):
+                yield from self._unlisted(key, "rate", "its highest applies", paying)
             elif isinstance(rate := getattr(self._strategy, key), float) and 0 < rate < kind.least:
                 yield f"{key} of {rate:g} is in basis points, and so next to nothing. Write 0.25% as 25."
+        if self._market.references.get("shortable"):
+            yield from self._unlisted("shortable", "entry", "they cannot be sold short", targets < 0)
         for key in ("cost_bps", "borrow_bps", "shortable"):
             table = self._market.references.get(key)
             # A few dates are a log of changes, which may rightly fall silent.
             if table and len(table.dates) > _FEW_DATES:
                 yield from stopped_notes(table, self._market.history.days[self._day])
+
+    def _unlisted(self, key: str, entry: str, otherwise: str, paying: Mask) -> Iterator[str]:
+        """A file may list tickers outside the universe, so a misspelt one shows only as one that it lacks."""
+        table, tickers = self._market.references.get(key), self._market.history.tickers
+        if table.has_default and isinstance(getattr(self._strategy, key), Mapping):
+            # The names of a table that was typed in have been checked.
+            return
+        if names := table.unlisted(list(compress(tickers, (paying | self._eligibility.free).tolist()))):
+            outcome = "its default applies" if table.has_default else otherwise
+            yield f"{key} has no {entry} for {first_few(names, 8)}, so {outcome}."
 
     def _require_volumes(self) -> Vector:
         history, eligibility = self._market.history, self._eligibility

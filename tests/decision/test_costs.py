@@ -321,3 +321,27 @@ def test_a_spreadsheets_true_and_false_say_what_can_be_borrowed(tmp_path, text):
 def test_a_setting_that_hardly_acts_is_pointed_out(keys, words):
     assert not decided(mandate="market_neutral").notes
     assert words in " ".join(decided(mandate="market_neutral", **keys).notes)
+
+
+@pytest.mark.parametrize(
+    ("key", "number", "others", "note"),
+    [
+        ("cost_bps", 5, ["default"], "cost_bps has no rate for H, so its default applies."),
+        ("borrow_bps", 30, ["default"], "borrow_bps has no rate for H, so its default applies."),
+        ("borrow_bps", 30, [], "borrow_bps has no rate for H, so its highest applies."),
+        ("shortable", 1, ["default"], "shortable has no entry for H, so its default applies."),
+        ("shortable", 1, [], "shortable has no entry for H, so they cannot be sold short."),
+    ],
+)
+def test_the_notes_name_the_eligible_tickers_that_a_file_lacks(tmp_path, key, number, others, note):
+    def notes(names):
+        pd.Series(number, [*names, *others], name=key).rename_axis("ticker").to_csv(tmp_path / "terms.csv")
+        decision = decided(mandate="long_short", **{key: tmp_path / "terms.csv"})
+        return [each for each in decision.notes if each.startswith(key)]
+
+    assert notes([*TICKERS[:-1], "HH"]) == [note]
+    assert notes([*TICKERS, "HH"]) == []
+
+
+def test_a_typed_table_with_a_default_needs_no_note():
+    assert "no rate" not in " ".join(decided(cost_bps={"A": 2, "default": 10}).notes)

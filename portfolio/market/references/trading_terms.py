@@ -85,8 +85,11 @@ class TradingTerms(TickerNumbers):
             raise InputError(f"{self.key}: '{name}' is not among the tickers. {hint}")
 
     def unlisted(self, tickers: Sequence[str]) -> list[str]:
-        """Those that the table says nothing of, not even by default."""
-        return [] if self._others else [ticker for ticker in tickers if ticker not in self._position]
+        return [ticker for ticker in tickers if ticker not in self._position]
+
+    @property
+    def has_default(self) -> bool:
+        return self._others is not None
 
     def _least_favourable(self, numbers: pd.DataFrame) -> pd.Series:
         return numbers.max(axis=1)
