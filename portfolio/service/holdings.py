@@ -149,7 +149,7 @@ def _import(
     with locked_accounts(workspace, (portfolio.name for portfolio, *_ in batches)) as session:
         for portfolio, names, assets in batches:
             with explaining_waits(portfolio):
-                loaded = load_portfolio(session, markets, portfolio, Outages())
+                loaded = load_portfolio(session, markets, portfolio, Outages(), forecasts=False)
                 loaded.require_prices(stored_portfolio(session, portfolio.name).weights, loaded.today)
                 group = AccountGroup(session, markets, portfolio, names, portfolio.day, assets)
                 done += _import_group(group, markets, statements, by, file, accept, with_reports)

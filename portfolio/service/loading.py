@@ -12,6 +12,7 @@ from portfolio.decision.references import read_references
 from portfolio.market.data import MarketData
 from portfolio.market.eligibility import Outages
 from portfolio.market.history import History
+from portfolio.registry import user_code_in
 from portfolio.service.borrowing import ChargedFees
 from portfolio.service.markets import MarketLoader, PriceSelection
 from portfolio.service.portfolio import Portfolio, needs_of
@@ -30,6 +31,7 @@ class LoadedPortfolio:
     tail: TrackRecordTail
     freezes: Sequence[Freeze]
     fees: ChargedFees
+    forecasts: bool
 
     @cached_property
     def fitter(self) -> Fitter:
@@ -54,7 +56,11 @@ def load_portfolio(
     portfolio: Portfolio,
     outages: Outages,
     restate_from: date = date.max,
+    *,
+    forecasts: bool = True,
 ) -> LoadedPortfolio:
+    """`forecasts` are the files of signals and views. Only decisions and users' constraints read them."""
+    forecasts = forecasts or any(user_code_in(portfolio.settings.constraints))
     selection, unsettled = needs_of(session, portfolio, restate_from)
     freezes = freezes_on(session, portfolio.name)
     tail = TrackRecordTail.load(session, portfolio.name, unsettled, portfolio.day)
@@ -62,7 +68,7 @@ def load_portfolio(
         selection = selection.model_copy(update={"odd_days": odd_days})
     market = replace(
         markets.load(session, selection),
-        references=read_references(portfolio.settings),
+        references=read_references(portfolio.settings, {} if forecasts else {"signals": None, "views": None}),
         outages=outages,
         frozen=frozenset(freeze.ticker for freeze in freezes) - {EVERY},
         source_code=portfolio.config.prices.source.user_code,
@@ -70,7 +76,7 @@ def load_portfolio(
     fees = ChargedFees.load(
         session, portfolio.name, market, tail.checkpoint.day if tail.checkpoint else date.min
     )
-    return LoadedPortfolio(portfolio, selection, market, tail, freezes, fees)
+    return LoadedPortfolio(portfolio, selection, market, tail, freezes, fees, forecasts)
 
 
 def _judged_otherwise(history: History, tail: TrackRecordTail) -> dict[date, bool]:

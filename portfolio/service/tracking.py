@@ -42,7 +42,9 @@ def track(
         return loaded, None
     posted = loaded.post(row)
     if (day := _first_day_booked_otherwise(state, loaded, posted)) is not None:
-        loaded = load_portfolio(session, markets, loaded.portfolio, loaded.market.outages, day)
+        loaded = load_portfolio(
+            session, markets, loaded.portfolio, loaded.market.outages, day, forecasts=loaded.forecasts
+        )
         return track(session, markets, state, loaded, reported)
     _write_days(session, state, loaded, posted, reported)
     loaded.fees.record(session, state.name, posted.ledger)
@@ -61,7 +63,7 @@ def restate(
     outages: Outages,
 ) -> None:
     """Write the track record again from `first_day`, on which a trade or an import has just been entered."""
-    loaded = load_portfolio(session, markets, portfolio, outages, first_day)
+    loaded = load_portfolio(session, markets, portfolio, outages, first_day, forecasts=False)
     # The cost of a trade at today's close belongs to today, and restates nothing.
     only_the_entry = first_day == state.tracked_on == loaded.tail.first_unsettled
     track(session, markets, state, loaded, reported=not only_the_entry)

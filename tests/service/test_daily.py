@@ -8,7 +8,15 @@ import portfolio
 from portfolio.service.daily import run_daily
 from portfolio.service.workspace import Workspace
 from tests.support.commands import rebalancer
-from tests.support.portfolios import all_rows, configure, query, returns_by_shares, track, write_prices
+from tests.support.portfolios import (
+    all_rows,
+    configure,
+    query,
+    returns_by_shares,
+    run_on,
+    track,
+    write_prices,
+)
 
 
 def run(day, *names, status=0):
@@ -243,3 +251,17 @@ def test_a_run_for_a_given_day_fails_when_the_database_does_and_is_not_refused(p
 def test_a_run_says_when_its_calendar_is_about_to_end(prices, monkeypatch):
     monkeypatch.setattr("portfolio.market.calendars.NOTICE_DAYS", 10_000)
     assert "The XNYS calendar ends on" in run("2023-01-31")["core"]["message"]
+
+
+def test_an_unreadable_signal_file_stops_decisions_but_no_entries(prices):
+    Path("signals.csv").write_text("date,A,B,C,D,E,F,G,H\n2023-01-03,0.1,0.2,0,0.1,0.3,0.2,0,0.4\n")
+    configure('objective = "mean_variance"\nexpected_returns = "signal"\nsignals = "signals.csv"')
+    run_on("2023-01-31")
+    Path("signals.csv").write_text("nonsense")
+    day = ("--as-of", "2023-02-01")
+    rebalancer("holdings", "core", "--cash", 1000, *day)
+    booked = rebalancer("flow", "core", 500, *day, "--json").json
+    assert [float(amount) for amount in booked["cash"].values()] == [1500]
+    rebalancer("reverse", "core", booked["entries"][0], "--reason", "a slip")
+    failed = rebalancer("run", "--as-of", "2023-02-28", status=2)
+    assert "signals.csv" in failed.out + failed.err
