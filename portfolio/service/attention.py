@@ -49,6 +49,9 @@ class Attention:
     matters: list[Matter]
     portfolios: list[PortfolioStatus]
 
+    def of(self, portfolio: str) -> list[Matter]:
+        return [matter for matter in self.matters if matter.portfolio in (portfolio, None)]
+
 
 def needing_attention(database: Database, name: str | None = None) -> Attention:
     """Of one portfolio, or of all."""

@@ -20,7 +20,7 @@ def status(
 
     attention = needing_attention(database_of(config), name)
     if json:
-        print_json(attention.portfolios)
+        print_json([vars(each) | {"matters": attention.of(each.portfolio)} for each in attention.portfolios])
     elif attention.portfolios:
         views.show_statuses(attention.portfolios)
         # The other matters are part of a portfolio's status.

@@ -164,3 +164,17 @@ def test_a_trade_that_a_freeze_stopped_is_due_again_once_it_is_lifted(prices):
     assert run("2023-02-02")["decision"]["trigger"] == "missed"
     assert run("2023-02-03")["outcome"] == "unchanged"
     assert track()["net"].tolist() == pytest.approx([0, 0, 1])
+
+
+def test_the_json_of_status_has_missed_runs_and_accounts_in_trouble(prices):
+    configure('[accounts.ann]\nportfolio = "core"', other="")
+    rebalancer("run", "--as-of", "2023-01-31")
+    rebalancer("holdings", "ann", "--cash", 1000, "--as-of", "2023-01-31")
+    core, other = (each["matters"] for each in rebalancer("status", "--json").json)
+    assert [(each["concern"], each["account"]) for each in core] == [
+        ("missed run", None),
+        ("off targets", "ann"),
+    ]
+    assert [each["concern"] for each in other] == ["missed run"]
+    text = " ".join(rebalancer("status").out.split())
+    assert all(each["text"] in text for each in core)
