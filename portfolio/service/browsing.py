@@ -120,7 +120,10 @@ class StoredOrders:
 
 @dataclass(frozen=True)
 class Track:
-    """A list for each figure, by day. Values start from 1. Realised risk is over 63 trading days."""
+    """A list for each figure, by day. Values start from 1. Realised risk is over 63 trading days.
+
+    benchmark_value: empty unless the portfolio had a benchmark on every day.
+    """
 
     days: list[date]
     value: list[float]
@@ -128,6 +131,7 @@ class Track:
     realized_risk: list[float | None]
     forecast_risk: list[float | None]
     turnover: list[float]
+    benchmark_value: list[float]
 
 
 @dataclass(frozen=True)
@@ -250,17 +254,22 @@ def _track(session: Session, name: str) -> Track:
         day.risk_63,
         DecisionRecord.forecast_risk,
         day.turnover,
+        day.benchmark_return,
     )
     query = select(*columns).outerjoin(DecisionRecord, col(DecisionRecord.id) == day.decision_id)
-    track, market = Track([], [], [], [], [], []), 1.0
+    track, market, benchmark = Track([], [], [], [], [], [], []), 1.0, 1.0
     rows = session.connection().execute(query.where(col(day.portfolio) == name).order_by(col(day.day)))
-    for when, value, market_return, realized, forecast, turnover in rows:
+    for when, value, market_return, realized, forecast, turnover, benchmark_return in rows:
         track.days.append(when)
         track.value.append(value)
         track.market_value.append(market := market * (1 + market_return))
         track.realized_risk.append(realized)
         track.forecast_risk.append(forecast)
         track.turnover.append(turnover)
+        if benchmark_return is not None:
+            track.benchmark_value.append(benchmark := benchmark * (1 + benchmark_return))
+    if len(track.benchmark_value) < len(track.days):
+        track.benchmark_value.clear()
     return track
 
 

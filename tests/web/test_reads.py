@@ -3,6 +3,7 @@
 import os
 import re
 from datetime import date, timedelta
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -137,3 +138,17 @@ def test_a_chart_keeps_every_known_point_inside_its_frame(values):
     assert ((points >= 0) & (points <= 1000)).all()
     assert (np.diff(points[np.argsort(known, kind="stable"), 1]) <= 0).all()
     assert not re.search("<[bi]>", drawn)
+
+
+def test_the_return_is_drawn_beside_the_benchmarks(home):
+    Path("index.csv").write_text(f"date,ticker,weight\n{DAYS[0].date()},A,0.8\n{DAYS[0].date()},B,0.2\n")
+    config = write_world(".", {"core": HALVES + 'benchmark = "index.csv"', "plain": HALVES}, PRICES)
+    rebalancer("run", "--as-of", DAYS[-10].date())
+    rebalancer("run")
+    worth = (PRICES[["A", "B"]] / PRICES.iloc[0][["A", "B"]] @ [0.8, 0.2])[-10:]
+    with running_console(config) as console:
+        track = console.get("/portfolios/core")["track"]
+        core, plain = (console.api("viewer").get(f"/portfolios/{name}").text for name in ("core", "plain"))
+    assert track["benchmark_value"] == pytest.approx((worth / worth.iloc[0]).tolist())
+    assert '<span class="series1">Benchmark</span>' in core
+    assert '<span class="series1">Market (' in plain
