@@ -25,6 +25,7 @@ class Remedy(StrEnum):
     ACCEPT_ORDERS = "accept_orders"
     GIVE_CASH = "give_cash"
     ALLOW_CODE = "allow_code"
+    NEW_LINK = "new_link"
 
 
 @dataclass(frozen=True)

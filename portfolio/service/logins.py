@@ -9,7 +9,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 from sqlmodel import Session, col, select
 
-from portfolio.errors import BlockedError, InputError
+from portfolio.errors import Advice, BlockedError, InputError, Remedy
 from portfolio.service.users import (
     LINK,
     LINK_LASTS,
@@ -124,8 +124,8 @@ def _link(session: Session, secret: str) -> Credential:
     if link is None:
         raise BlockedError(
             "This link has been used, has expired or has been replaced. The first start's link also ends "
-            "once a user is added. For a new one, run `rebalancer users reset NAME` on the server, or "
-            "`rebalancer users add NAME --role ROLE`."
+            "once a user is added.",
+            advice=Advice(Remedy.NEW_LINK),
         )
     return link
 

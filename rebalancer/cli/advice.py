@@ -25,6 +25,10 @@ _COMMANDS = {
     ),
     Remedy.ACCEPT_ORDERS: "If they are right after all: `rebalancer orders {} --accept --reason TEXT`.",
     Remedy.GIVE_CASH: "Or pass --cash.",
+    Remedy.NEW_LINK: (
+        "For a new one, run `rebalancer users reset NAME` on the server, or "
+        "`rebalancer users add NAME --role ROLE`."
+    ),
     Remedy.ALLOW_CODE: "If you trust it, add --code {}.",
 }
 
