@@ -22,11 +22,6 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-def pytest_xdist_auto_num_workers():
-    """One more than the cores, since many tests wait for a server."""
-    return (os.cpu_count() or 1) + 1
-
-
 @pytest.fixture(scope="session", autouse=True)
 def _no_real_state(tmp_path_factory):
     """Nothing that a test or a wider fixture does may reach the developer's own state or servers."""

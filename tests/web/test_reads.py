@@ -140,7 +140,10 @@ def test_a_chart_keeps_every_known_point_inside_its_frame(values):
     assert not re.search("<[bi]>", drawn)
 
 
-def test_the_return_is_drawn_beside_the_benchmarks(home):
+def test_the_return_is_drawn_beside_the_benchmarks(home, monkeypatch):
+    # The module's console may still be running on a database and a configuration of its own.
+    for name in ("REBALANCER_DATABASE_URL", "REBALANCER_CONFIG"):
+        monkeypatch.delenv(name, raising=False)
     Path("index.csv").write_text(f"date,ticker,weight\n{DAYS[0].date()},A,0.8\n{DAYS[0].date()},B,0.2\n")
     config = write_world(".", {"core": HALVES + 'benchmark = "index.csv"', "plain": HALVES}, PRICES)
     rebalancer("run", "--as-of", DAYS[-10].date())
