@@ -46,6 +46,14 @@ class Policy:
         )
 
     @cached_property
+    def is_modelled(self) -> bool:
+        """Whether the risk forecast rests on the estimator.
+
+        Weights that fit the window's own days gain nothing from one that only a limit needs.
+        """
+        return Need.COVARIANCE in (self.method.needs if self.method.fits_the_past else self.needs)
+
+    @cached_property
     def tracks(self) -> bool:
         return any(feature.tracks for feature in (self.method, *self.constraints))
 

@@ -25,7 +25,7 @@ from portfolio.errors import DataError, InputError
 from portfolio.market.data import MarketData
 from portfolio.market.view import MarketView
 from portfolio.settings.strategy import Strategy
-from portfolio.units import Mask, Matrix, Vector
+from portfolio.units import TRADING_DAYS, Mask, Matrix, Vector
 
 
 @dataclass(frozen=True)
@@ -67,11 +67,12 @@ class Fit:
         return self._estimate(leading_returns, Carried()).optimised
 
     def forecast(self, weights: Vector, *, modelled: bool, horizon_days: int, fitted: bool) -> float:
-        """Unless the weights were `modelled`, the returns alone give it."""
+        """For the portfolio's own year. Unless the weights were `modelled`, returns alone give it."""
         if modelled not in self._forecasters:
             inputs = (self._returns, self.estimate) if modelled else (self._gapless, None)
             self._forecasters[modelled] = RiskForecaster(*inputs)
-        return self._forecasters[modelled].risk(weights, horizon_days=horizon_days, fitted=fitted)
+        risk = self._forecasters[modelled].risk(weights, horizon_days=horizon_days, fitted=fitted)
+        return risk * (self.view.year_days / TRADING_DAYS) ** 0.5
 
     def variance_contributions(self, weights: Vector) -> tuple[Vector, tuple[str, ...], Vector | None]:
         """wᵢ(Σw)ᵢ, what the estimator had to say, and its variances."""

@@ -11,7 +11,7 @@ from portfolio.decision.fitting import Fit, Fitter, PartOfFit
 from portfolio.decision.threads import threads_for
 from portfolio.market.data import MarketData
 from portfolio.settings.strategy import Strategy
-from portfolio.units import TRADING_DAYS, Mask, Vector
+from portfolio.units import Mask, Vector
 
 _MOST_UNMEASURED = 0.1
 # Each position's contribution to variance, the estimator's notes, and its variances if it had any.
@@ -69,23 +69,15 @@ class Modelling:
 def _forecast(fit: Fit, strategy: Strategy, weights: Vector) -> float:
     policy = strategy.policy
     fitted = policy.method.fits_the_past
-    # Weights that fit the window's own days gain nothing from an estimator that only a limit needs.
-    by_model = Need.COVARIANCE in (policy.method.needs if fitted else policy.needs)
-    risk = fit.forecast(weights, modelled=by_model, horizon_days=strategy.holding_days, fitted=fitted)
-    return _stretch(fit) * risk
+    return fit.forecast(
+        weights, modelled=policy.is_modelled, horizon_days=strategy.holding_days, fitted=fitted
+    )
 
 
 def _forecast_tracking_error(fit: Fit, strategy: Strategy, active: Vector) -> float:
     """Only weights that were chosen to track are flattered by the window, whatever else chose them."""
     fitted = strategy.policy.tracks
-    return _stretch(fit) * fit.forecast(
-        active, modelled=fitted, horizon_days=strategy.holding_days, fitted=fitted
-    )
-
-
-def _stretch(fit: Fit) -> float:
-    """The model's forecast is for an exchange's year."""
-    return (fit.view.year_days / TRADING_DAYS) ** 0.5
+    return fit.forecast(active, modelled=fitted, horizon_days=strategy.holding_days, fitted=fitted)
 
 
 def forecast_of_given(
@@ -98,7 +90,7 @@ def forecast_of_given(
         return np.nan
     fit, weights = fitter.fit(day, window, measured, strategy), targets[measured]
     risk = fit.forecast(weights, modelled=False, horizon_days=strategy.holding_days, fitted=False)
-    return risk and risk * _stretch(fit) * float(np.abs(targets).sum() / np.abs(weights).sum())
+    return risk and risk * float(np.abs(targets).sum() / np.abs(weights).sum())
 
 
 def in_sample_risk(

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator
 
+from portfolio.allocation.constraints import CONSTRAINTS
 from portfolio.allocation.constraints.liquidity import MaxPositionShare, MaxTradeShare
 from portfolio.allocation.feature import Need
 from portfolio.allocation.methods import METHODS
@@ -24,10 +25,9 @@ def conditions_of(strategy: Strategy, tables: Collection[str], days_a_week: int)
     given = {key for key in KINDS if key in tables or getattr(strategy, key) is not None}
     limit_keys = {key for constraint in strategy.policy.constraints for key in type(constraint).model_fields}
     for condition in of_choice("objective", strategy.objective.name, METHODS):
-        if condition.key == "confidence":
-            condition = condition._replace(remedy=f"{condition.remedy}, set max_cvar")
         if condition.key not in limit_keys:
-            yield condition
+            limits = [name for name, kind in CONSTRAINTS.items() if condition.key in kind.model_fields]
+            yield condition._replace(remedy=", set ".join([condition.remedy, *limits]))
     yield from of_choice("expected_returns", strategy.expected_returns.name, EXPECTED_RETURNS)
     yield from _of_forecasts(strategy, "signals" in given)
     yield Condition(

@@ -7,7 +7,6 @@ from itertools import compress
 
 import numpy as np
 
-from portfolio.allocation.feature import Need
 from portfolio.covariance.factors.named import NamedFactors
 from portfolio.covariance.factors.regression import RollingRegressions
 from portfolio.covariance.factors.source import factors_of
@@ -17,7 +16,7 @@ from portfolio.decision.fitting import Fit, Fitter
 from portfolio.errors import DataError
 from portfolio.market.data import MarketData
 from portfolio.settings.strategy import Strategy
-from portfolio.units import TRADING_DAYS, Indices, Mask, Matrix, Vector
+from portfolio.units import Indices, Mask, Matrix, Vector
 from portfolio.wording import first_few
 
 _MOST_UNMEASURED = 0.25
@@ -137,10 +136,10 @@ class Positions:
     def forecast_of_positions(self, horizon_days: int) -> float:
         policy = self.strategy.policy
         fitted = self.chosen and policy.method.fits_the_past
-        modelled = self.chosen and Need.COVARIANCE in (policy.method.needs if fitted else policy.needs)
+        modelled = self.chosen and policy.is_modelled
         weights = self.weights[self.measured]
         risk = self.fit.forecast(weights, modelled=modelled, horizon_days=horizon_days, fitted=fitted)
-        return float(risk * (self.market.year_days / TRADING_DAYS) ** 0.5 / (1 - self.unmeasured.sum()))
+        return float(risk / (1 - self.unmeasured.sum()))
 
     def slopes(self, drivers: Matrix, columns: Matrix) -> Matrix:
         """`columns` by `drivers`, both over the window: how each moved with them on the days that it has.
