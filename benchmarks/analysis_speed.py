@@ -13,7 +13,7 @@ import pandas as pd
 
 import portfolio
 from portfolio.market.simulated import INDEX_TICKER, simulate_market
-from portfolio.service.job import Job, RunRequest
+from portfolio.service.running.job import Job, RunRequest
 from portfolio.service.workspace import Workspace
 
 CONFIGURATION = """

@@ -24,10 +24,10 @@ from sqlalchemy import func, insert, literal, select, text
 
 from benchmarks.exporter import DAYS, PORTFOLIOS, empty_database
 from benchmarks.study import print_table
-from portfolio.service import users
-from portfolio.service.daily import run_daily
-from portfolio.service.holdings import import_holdings
-from portfolio.service.ordering import prepare_orders
+from portfolio.service.access import users
+from portfolio.service.accounts.holdings import import_holdings
+from portfolio.service.accounts.ordering import prepare_orders
+from portfolio.service.running.daily import run_daily
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
 from portfolio.store.address import URL_VARIABLE

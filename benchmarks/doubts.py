@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.study import print_table, read_panel, run_study
-from portfolio.service.approval import approve
-from portfolio.service.daily import run_daily
-from portfolio.service.outcomes import Outcome, RunReport
-from portfolio.service.status import portfolio_statuses
+from portfolio.service.deciding.approval import approve
+from portfolio.service.reading.status import portfolio_statuses
+from portfolio.service.running.daily import run_daily
+from portfolio.service.running.outcomes import Outcome, RunReport
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
 

@@ -22,7 +22,7 @@ from sqlalchemy import URL, insert, make_url, text
 from sqlmodel import select
 
 from benchmarks.study import print_table
-from portfolio.service.daily import run_daily
+from portfolio.service.running.daily import run_daily
 from portfolio.service.workspace import Workspace
 from portfolio.store.address import URL_VARIABLE
 from portfolio.store.database import Database

@@ -20,7 +20,7 @@ import portfolio
 from benchmarks.study import print_table, read_panel, run_study
 from portfolio.market.history import Status
 from portfolio.research.backtest import Backtest
-from portfolio.service.daily import run_daily
+from portfolio.service.running.daily import run_daily
 from portfolio.service.workspace import Workspace
 from tests.support.commands import rebalancer
 from tests.support.portfolios import track

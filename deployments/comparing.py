@@ -10,7 +10,7 @@ from typing import Any
 from deployments.own_server import headless_server
 from deployments.prefect_server import PrefectServer, find_server
 from portfolio.research.comparison import Ranking
-from portfolio.service.studies import Study
+from portfolio.service.analysis.studies import Study
 
 
 def compare_and_store(

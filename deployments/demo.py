@@ -10,12 +10,12 @@ from deployments.demo_accounts import pay_in_and_trade
 from deployments.launching import run_daily
 from deployments.own_server import headless_server
 from portfolio.home import home_folder
-from portfolio.service import daily
-from portfolio.service.approval import approve
-from portfolio.service.job import Job, RunRequest
-from portfolio.service.outcomes import SUCCESSES, Outcome, RunReport
-from portfolio.service.recording import ManualRequest
-from portfolio.service.status import portfolio_statuses
+from portfolio.service.deciding.approval import approve
+from portfolio.service.deciding.recording import ManualRequest
+from portfolio.service.reading.status import portfolio_statuses
+from portfolio.service.running import daily
+from portfolio.service.running.job import Job, RunRequest
+from portfolio.service.running.outcomes import SUCCESSES, Outcome, RunReport
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
 

@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from portfolio.errors import BlockedError
-from portfolio.service.account_reports import list_accounts, show_holdings
-from portfolio.service.entries import enter_flow
-from portfolio.service.holdings import import_holdings
-from portfolio.service.ordering import prepare_orders
+from portfolio.service.accounts.account_reports import list_accounts, show_holdings
+from portfolio.service.accounts.entries import enter_flow
+from portfolio.service.accounts.holdings import import_holdings
+from portfolio.service.accounts.ordering import prepare_orders
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
 

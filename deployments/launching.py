@@ -6,10 +6,10 @@ Both take the same steps. A temporary server would add ten seconds and keep noth
 from datetime import date
 
 from deployments.prefect_server import PrefectServer, find_server
-from portfolio.service import daily
-from portfolio.service.job import Job, RunRequest
-from portfolio.service.outcomes import RunReport
-from portfolio.service.recording import ManualRequest
+from portfolio.service.deciding.recording import ManualRequest
+from portfolio.service.running import daily
+from portfolio.service.running.job import Job, RunRequest
+from portfolio.service.running.outcomes import RunReport
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
 

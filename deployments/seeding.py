@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from deployments.demo import run_past_months
 from portfolio.errors import Advice, InputError, Remedy
-from portfolio.service.daily import run_daily
+from portfolio.service.analysis.studies import Study
 from portfolio.service.database import migrate
-from portfolio.service.decisions import decision_history
-from portfolio.service.outcomes import RunReport
-from portfolio.service.status import portfolio_statuses
-from portfolio.service.studies import Study
+from portfolio.service.reading.decisions import decision_history
+from portfolio.service.reading.status import portfolio_statuses
+from portfolio.service.running.daily import run_daily
+from portfolio.service.running.outcomes import RunReport
 from portfolio.service.workspace import Workspace
 
 _QUICK_ESTIMATORS = ["sample", "ledoit_wolf", "adaptive"]

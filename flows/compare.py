@@ -12,8 +12,8 @@ from flows.caller import caller
 from flows.configuration import open_workspace
 from flows.ending import completed, failing_plainly, subject
 from portfolio.research.comparison import Outcome, Plan, Ranking
-from portfolio.service import dask
-from portfolio.service.studies import Study
+from portfolio.service.analysis.studies import Study
+from portfolio.service.running import dask
 from tasks.compare import (
     backtest_batch,
     backtest_here,

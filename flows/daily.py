@@ -11,8 +11,8 @@ from flows.configuration import open_workspace
 from flows.ending import failing_plainly, final_state, subject
 from flows.running import fetch_prices, run_in_turn, show
 from flows.share import run_on_work_pool
-from portfolio.service.daily import chosen_spread, daily_requests
-from portfolio.service.job import Job, Spread
+from portfolio.service.running.daily import chosen_spread, daily_requests
+from portfolio.service.running.job import Job, Spread
 
 
 @flow(name="daily-job", flow_run_name=subject, persist_result=False)

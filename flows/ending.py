@@ -12,7 +12,7 @@ from prefect.states import Completed, Failed, State
 
 from portfolio.errors import RebalancerError
 from portfolio.memory import explaining_memory
-from portfolio.service.outcomes import SUCCESSES, Outcome, RunReport
+from portfolio.service.running.outcomes import SUCCESSES, Outcome, RunReport
 from portfolio.wording import first_few
 
 Parameters = ParamSpec("Parameters")

@@ -10,8 +10,8 @@ from prefect.utilities.annotations import quote
 from flows.configuration import open_workspace
 from flows.ending import completed, failing_plainly, final_state, subject
 from flows.running import fetch_prices, run_in_turn, show
-from portfolio.service.job import Job, RunRequest
-from portfolio.service.recording import ManualRequest
+from portfolio.service.deciding.recording import ManualRequest
+from portfolio.service.running.job import Job, RunRequest
 from portfolio.signature import sign
 from tasks.artifacts import show_preview
 from tasks.steps import preview

@@ -7,8 +7,8 @@ from prefect import get_run_logger
 from prefect.utilities.annotations import quote
 
 from flows.ending import ROUTINE, report_line
-from portfolio.service.job import Job, ReadyRun, RunRequest
-from portfolio.service.outcomes import SUCCESSES, RunReport
+from portfolio.service.running.job import Job, ReadyRun, RunRequest
+from portfolio.service.running.outcomes import SUCCESSES, RunReport
 from portfolio.service.workspace import Workspace
 from tasks import steps
 from tasks.artifacts import show_decision

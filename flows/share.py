@@ -13,9 +13,9 @@ from flows.configuration import open_workspace
 from flows.ending import failing_plainly, final_state, subject
 from flows.running import run_in_turn
 from portfolio.errors import InputError
-from portfolio.service.job import Job, ReadyRun
-from portfolio.service.outcomes import RunReport
-from portfolio.service.spreading import SentRun, divide, require_same_database, stored_reports
+from portfolio.service.running.job import Job, ReadyRun
+from portfolio.service.running.outcomes import RunReport
+from portfolio.service.running.spreading import SentRun, divide, require_same_database, stored_reports
 
 # Ends before the day's second attempt begins.
 _PATIENCE_SECONDS = 2 * 3600

@@ -10,7 +10,7 @@ from prometheus_client.core import Metric
 
 from monitoring.snapshot import WINDOWS, Snapshot
 from portfolio.market.doubt import stored_doubts
-from portfolio.service.outcomes import FAILURES, SUCCESSES, Outcome
+from portfolio.service.running.outcomes import FAILURES, SUCCESSES, Outcome
 from portfolio.store.controls import EVERY, whole_freeze
 from portfolio.store.tables import SIMULATED, now
 

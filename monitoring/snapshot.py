@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Label, Row, Select, case, func, select
 from sqlmodel import Session, SQLModel
 
-from portfolio.service.outcomes import FAILURES, SUCCESSES, Outcome
+from portfolio.service.running.outcomes import FAILURES, SUCCESSES, Outcome
 from portfolio.store.controls import EVERY
 from portfolio.store.decisions import PROPOSED, PUBLISHED
 from portfolio.store.outbox import IS_WAITING

@@ -10,8 +10,8 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 
 from portfolio.reasons import ExplainedTrade
-from portfolio.service.decisions import DecisionSummary
-from portfolio.service.explanation import Explanation, explain
+from portfolio.service.reading.decisions import DecisionSummary
+from portfolio.service.reading.explanation import Explanation, explain
 from portfolio.service.workspace import Workspace
 
 _MOST_ROWS = 500

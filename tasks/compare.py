@@ -11,7 +11,7 @@ from prefect.cache_policies import NO_CACHE
 from portfolio.market.data import MarketData
 from portfolio.reports.labels import MEASURES, measure_text
 from portfolio.research.comparison import Batch, Outcome, Plan, Ranking, run_batch, run_comparison
-from portfolio.service.studies import Study
+from portfolio.service.analysis.studies import Study
 from tasks.artifacts import artifact_key, as_text, markdown_table
 from tasks.steps import step
 

@@ -10,11 +10,11 @@ from prefect.states import State
 from prefect.utilities.annotations import quote
 
 from portfolio.errors import StorageError
-from portfolio.service import preview as previewing
-from portfolio.service.decisions import DecisionSummary
-from portfolio.service.job import Job, ReadyRun, RunRequest
-from portfolio.service.outcomes import RunReport
-from portfolio.service.recording import ManualRequest
+from portfolio.service.deciding import preview as previewing
+from portfolio.service.deciding.recording import ManualRequest
+from portfolio.service.reading.decisions import DecisionSummary
+from portfolio.service.running.job import Job, ReadyRun, RunRequest
+from portfolio.service.running.outcomes import RunReport
 from portfolio.service.workspace import Workspace
 
 

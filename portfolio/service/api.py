@@ -10,9 +10,9 @@ from portfolio.decision.api import Day, parse_day
 from portfolio.research.attribution import Attributable, Attribution
 from portfolio.research.record import PortfolioRecord
 from portfolio.research.risk import Risk
-from portfolio.service.attribution import attribution_of
-from portfolio.service.live_record import live_record
-from portfolio.service.risk import risk_report
+from portfolio.service.analysis.attribution import attribution_of
+from portfolio.service.analysis.risk import risk_report
+from portfolio.service.reading.live_record import live_record
 from portfolio.service.workspace import Workspace
 from portfolio.validation import as_path, wrong_type
 

@@ -13,10 +13,10 @@ from portfolio.market.data import MarketData
 from portfolio.market.eligibility import Outages
 from portfolio.market.history import History
 from portfolio.registry import user_code_in
-from portfolio.service.borrowing import ChargedFees
-from portfolio.service.markets import MarketLoader, PriceSelection
 from portfolio.service.portfolio import Portfolio, needs_of
-from portfolio.service.posting import PostedLedger, TrackRecordTail
+from portfolio.service.prices.markets import MarketLoader, PriceSelection
+from portfolio.service.track_record.borrowing import ChargedFees
+from portfolio.service.track_record.posting import PostedLedger, TrackRecordTail
 from portfolio.store.controls import EVERY, freezes_on
 from portfolio.store.tables import Freeze
 

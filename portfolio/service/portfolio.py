@@ -21,7 +21,7 @@ from portfolio.market.references.benchmark import BenchmarkWeights
 from portfolio.market.screen import LOOKBACK_DAYS
 from portfolio.market.sources import Source
 from portfolio.market.sources.source import BEGINNING
-from portfolio.service.markets import PriceSelection
+from portfolio.service.prices.markets import PriceSelection
 from portfolio.service.registration import price_set_of
 from portfolio.settings.configuration import Config, PortfolioConfig
 from portfolio.store import decisions

@@ -13,10 +13,10 @@ from rebalancer.cli.advice import with_advice
 from rebalancer.cli.output import SIMULATED, counted, percent, print_table, say, warn
 
 if TYPE_CHECKING:
-    from portfolio.service.account_reports import AccountSummary, HoldingsReport
-    from portfolio.service.entries import Booked
-    from portfolio.service.holdings import Imported
-    from portfolio.service.order_lists import OrderBatch
+    from portfolio.service.accounts.account_reports import AccountSummary, HoldingsReport
+    from portfolio.service.accounts.entries import Booked
+    from portfolio.service.accounts.holdings import Imported
+    from portfolio.service.accounts.order_lists import OrderBatch
 
 _MOST_LISTED = 30
 

@@ -34,8 +34,8 @@ def attribution(
     json: options.Json = False,
 ) -> None:
     """Where the return came from, and against a benchmark, allocation and selection."""
-    from portfolio.service.attribution import attribution_of
-    from portfolio.service.studies import Study
+    from portfolio.service.analysis.attribution import attribution_of
+    from portfolio.service.analysis.studies import Study
     from portfolio.service.workspace import Workspace
 
     workspace = Workspace.open(config)
@@ -68,7 +68,7 @@ def risk(
     json: options.Json = False,
 ) -> None:
     """What today's positions can lose: forecast risk, value at risk, past crises, shocks and days to sell."""
-    from portfolio.service.risk import risk_report
+    from portfolio.service.analysis.risk import risk_report
     from portfolio.service.workspace import Workspace
 
     moves = {key: _move(key, text) for key, text in options.key_values(shocks).items()}

@@ -24,11 +24,11 @@ def explain(
     json: options.Json = False,
 ) -> None:
     """Why the weights moved: the causes of the largest trades, and what each binding limit costs."""
-    from portfolio.service import explanation
     from portfolio.service.database import database_of
+    from portfolio.service.reading import explanation
 
     if solve:
-        from portfolio.service.replay import explain_afresh
+        from portfolio.service.deciding.replay import explain_afresh
 
         explained = explain_afresh(config, name, decision, as_of, top)
     else:
@@ -52,7 +52,7 @@ def replay(
     json: options.Json = False,
 ) -> None:
     """Recompute a stored decision from the prices and settings that it saw. A difference exits with 1."""
-    from portfolio.service.replay import replay_decisions
+    from portfolio.service.deciding.replay import replay_decisions
 
     replays = replay_decisions(
         config,

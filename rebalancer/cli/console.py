@@ -40,7 +40,7 @@ def console(
 @users.command("list")
 def list_users(config: options.Config = None, json: options.Json = False) -> None:
     """Each user's role and tokens."""
-    from portfolio.service import users
+    from portfolio.service.access import users
     from portfolio.service.database import database_of
 
     listed = users.list_users(database_of(config))
@@ -71,7 +71,7 @@ def add(
     config: options.Config = None,
 ) -> None:
     """Add a user, and print the one-time link with which they choose a password."""
-    from portfolio.service import users
+    from portfolio.service.access import users
     from portfolio.service.database import database_of
     from portfolio.signature import sign
 
@@ -87,7 +87,7 @@ def set_role(
     config: options.Config = None,
 ) -> None:
     """Give a user another role. It holds at once, for their sessions and tokens too."""
-    from portfolio.service import users
+    from portfolio.service.access import users
     from portfolio.service.database import database_of
     from portfolio.signature import sign
 
@@ -104,7 +104,7 @@ def reset(
     config: options.Config = None,
 ) -> None:
     """End a user's password and sessions, and print a link to choose a new one."""
-    from portfolio.service import users
+    from portfolio.service.access import users
     from portfolio.service.database import database_of
     from portfolio.signature import sign
 
@@ -116,7 +116,7 @@ def remove(
     name: UserName, reason: options.Reason = "", by: options.Actor = None, config: options.Config = None
 ) -> None:
     """Remove a user, with their sessions and tokens. The audit trail keeps what they did."""
-    from portfolio.service import users
+    from portfolio.service.access import users
     from portfolio.service.database import database_of
     from portfolio.signature import sign
 
@@ -134,7 +134,7 @@ def token(
     config: options.Config = None,
 ) -> None:
     """Print a new API token, which acts as that user."""
-    from portfolio.service import users
+    from portfolio.service.access import users
     from portfolio.service.database import database_of
     from portfolio.signature import sign
 
@@ -151,7 +151,7 @@ def revoke(
     config: options.Config = None,
 ) -> None:
     """End an API token."""
-    from portfolio.service import users
+    from portfolio.service.access import users
     from portfolio.service.database import database_of
     from portfolio.signature import sign
 

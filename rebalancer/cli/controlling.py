@@ -23,7 +23,7 @@ def approve(
     json: options.Json = False,
 ) -> None:
     """Publish the waiting proposal. Its execution lag counts from now."""
-    from portfolio.service import approval
+    from portfolio.service.deciding import approval
     from portfolio.service.workspace import Workspace
     from portfolio.signature import sign
 
@@ -40,7 +40,7 @@ def reject(
     json: options.Json = False,
 ) -> None:
     """Turn down the waiting proposal. The old targets stand until the next rebalance."""
-    from portfolio.service import approval
+    from portfolio.service.deciding import approval
     from portfolio.service.workspace import Workspace
     from portfolio.signature import sign
 
@@ -57,8 +57,8 @@ def freeze(
     config: options.Config = None,
 ) -> None:
     """Stop trading a portfolio, a ticker or everything, until `unfreeze`."""
-    from portfolio.service import freezing
     from portfolio.service.database import database_of
+    from portfolio.service.deciding import freezing
     from portfolio.signature import sign
 
     _require_one_scope(name, ticker, everything)
@@ -74,8 +74,8 @@ def unfreeze(
     config: options.Config = None,
 ) -> None:
     """Lift a freeze, named as it was made."""
-    from portfolio.service import freezing
     from portfolio.service.database import database_of
+    from portfolio.service.deciding import freezing
     from portfolio.signature import sign
 
     _require_one_scope(name, ticker, everything)

@@ -48,7 +48,7 @@ def list_findings(
     json: options.Json = False,
 ) -> None:
     """Suspect prices that are open or were settled in the last week of stored prices."""
-    from portfolio.service import price_review
+    from portfolio.service.prices import price_review
     from portfolio.service.workspace import Workspace
 
     findings = price_review.list_findings(Workspace.open(config), name, everything)
@@ -179,7 +179,7 @@ def cancel(
     config: options.Config = None,
 ) -> None:
     """Take back the ruling on that ticker and day."""
-    from portfolio.service import price_review
+    from portfolio.service.prices import price_review
     from portfolio.service.workspace import Workspace
     from portfolio.signature import sign
 
@@ -199,7 +199,7 @@ def fetch(
     config: options.Config = None,
 ) -> None:
     """Fetch and store all history again, to pick up a vendor's corrections to old days."""
-    from portfolio.service import price_review
+    from portfolio.service.prices import price_review
     from portfolio.service.workspace import Workspace
     from portfolio.signature import sign
 
@@ -232,7 +232,7 @@ def _record(
 
 
 def _save(config: Path | None, ruling: Any, reason: str, by: str | None) -> None:
-    from portfolio.service import price_review
+    from portfolio.service.prices import price_review
     from portfolio.service.workspace import Workspace
     from portfolio.signature import sign
 

@@ -15,8 +15,8 @@ def status(
     name: options.OptionalName = None, config: options.Config = None, json: options.Json = False
 ) -> None:
     """Each portfolio's targets, risk and last run, and anything that needs attention."""
-    from portfolio.service.attention import Concern, needing_attention
     from portfolio.service.database import database_of
+    from portfolio.service.reading.attention import Concern, needing_attention
 
     attention = needing_attention(database_of(config), name)
     if json:
@@ -39,7 +39,7 @@ def weights(
 ) -> None:
     """The latest published target weights."""
     from portfolio.service.database import database_of
-    from portfolio.service.decisions import published_targets
+    from portfolio.service.reading.decisions import published_targets
 
     targets = published_targets(database_of(config), name, as_of)
     (print_json if json else views.show_decision)(targets.decision)
@@ -56,7 +56,7 @@ def history(
 ) -> None:
     """A portfolio's decisions, oldest first."""
     from portfolio.service.database import database_of
-    from portfolio.service.decisions import decision_history
+    from portfolio.service.reading.decisions import decision_history
 
     records = decision_history(database_of(config), name, unpublished_too=everything, last=last, weights=json)
     if json:
@@ -90,7 +90,7 @@ def actions(
 ) -> None:
     """Who approved, rejected, froze, imported or ruled on what, when and why."""
     from portfolio.service.database import database_of
-    from portfolio.service.status import operator_actions
+    from portfolio.service.reading.status import operator_actions
 
     logged = operator_actions(database_of(config), name, last)
     if json:

@@ -14,7 +14,7 @@ from rebalancer.cli.output import SIMULATED, print_json, progress_bar, say, warn
 
 if TYPE_CHECKING:
     from portfolio.research.export import Exportable
-    from portfolio.service.studies import Study
+    from portfolio.service.analysis.studies import Study
 
 Name = Annotated[str | None, typer.Argument(metavar="[NAME]", help="The portfolio, if there are several.")]
 Start = Annotated[date | None, options.date_option(help="The first decision; by default, a full window in.")]
@@ -185,8 +185,8 @@ def report(
 ) -> None:
     """Write one self-contained HTML file on a live portfolio, an account, a backtest or a comparison."""
     from portfolio.reports.api import report as write_report
+    from portfolio.service.analysis.studies import Study
     from portfolio.service.api import Live
-    from portfolio.service.studies import Study
     from portfolio.service.workspace import Workspace
 
     _check_destinations(output, None)
@@ -215,7 +215,7 @@ def _study(
     settings: list[str] | None = None,
     compared: dict[str, list[Any]] | None = None,
 ) -> "Study":
-    from portfolio.service.studies import Study
+    from portfolio.service.analysis.studies import Study
     from portfolio.service.workspace import Workspace
 
     keys = options.portfolio_keys(settings)

@@ -53,7 +53,7 @@ def rebalance(
 ) -> None:
     """Rebalance one portfolio now, whether or not it is due."""
     from deployments.launching import run_manual
-    from portfolio.service.preview import preview
+    from portfolio.service.deciding.preview import preview
     from portfolio.service.workspace import Workspace
     from portfolio.signature import sign
 
@@ -101,7 +101,7 @@ def optimize(
     json: options.Json = False,
 ) -> None:
     """Weights from a file of prices. Nothing is stored."""
-    from portfolio.service.optimizing import optimize_prices
+    from portfolio.service.analysis.optimizing import optimize_prices
 
     named = {"mandate": mandate, "window": window, "max_weight": max_weight, "base_currency": base_currency}
     keys = options.portfolio_keys(settings)

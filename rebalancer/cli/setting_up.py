@@ -45,7 +45,7 @@ def demo(json: options.Json = False) -> None:
     """Run two portfolios for two years on a simulated market, offline, and show the result."""
     from deployments.demo import demo_workspace, run_demo
     from portfolio.home import home_folder
-    from portfolio.service.status import portfolio_statuses
+    from portfolio.service.reading.status import portfolio_statuses
 
     with writing(home_folder()):
         workspace = demo_workspace()

@@ -36,8 +36,8 @@ def holdings(
     json: options.Json = False,
 ) -> None:
     """Import actual holdings, and show where they differ from the targets."""
-    from portfolio.service.account_reports import show_holdings
-    from portfolio.service.holdings import import_all_holdings, import_holdings
+    from portfolio.service.accounts.account_reports import show_holdings
+    from portfolio.service.accounts.holdings import import_all_holdings, import_holdings
     from portfolio.service.workspace import Workspace
     from portfolio.signature import sign
 
@@ -81,8 +81,8 @@ def orders(
 ) -> None:
     """The orders that take an account to the targets, sales first. It places no trades."""
     from portfolio.files import ORDER_LAYOUTS, write_orders
-    from portfolio.service.order_lists import OrderBatch, OrderList, order_table
-    from portfolio.service.ordering import prepare_all_orders, prepare_orders
+    from portfolio.service.accounts.order_lists import OrderBatch, OrderList, order_table
+    from portfolio.service.accounts.ordering import prepare_all_orders, prepare_orders
     from portfolio.service.workspace import Workspace
     from portfolio.signature import sign
     from portfolio.validation import suggest
@@ -136,7 +136,7 @@ def flow(
     json: options.Json = False,
 ) -> None:
     """Enter a deposit or a withdrawal; or a fee, interest or a dividend."""
-    from portfolio.service.entries import enter_flow
+    from portfolio.service.accounts.entries import enter_flow
     from portfolio.service.workspace import Workspace
     from portfolio.signature import sign
 
@@ -166,7 +166,7 @@ def fills(
     json: options.Json = False,
 ) -> None:
     """Import executed trades, with any deposits, fees and dividends in the same file."""
-    from portfolio.service.entries import import_fills
+    from portfolio.service.accounts.entries import import_fills
     from portfolio.service.workspace import Workspace
     from portfolio.signature import sign
 
@@ -187,7 +187,7 @@ def accounts(
     json: options.Json = False,
 ) -> None:
     """Each account's value, returns, shortfall against the model, and what needs attention."""
-    from portfolio.service.account_reports import list_accounts
+    from portfolio.service.accounts.account_reports import list_accounts
     from portfolio.service.workspace import Workspace
 
     summaries = list_accounts(Workspace.open(config), name, as_of)
@@ -201,7 +201,7 @@ def journal(
     json: options.Json = False,
 ) -> None:
     """An account's entries, oldest first."""
-    from portfolio.service.account_reports import show_journal
+    from portfolio.service.accounts.account_reports import show_journal
     from portfolio.service.workspace import Workspace
 
     entries = show_journal(Workspace.open(config), name, last)
@@ -217,7 +217,7 @@ def reverse(
     json: options.Json = False,
 ) -> None:
     """Undo an entry of an account's journal by appending its opposite."""
-    from portfolio.service.entries import reverse_entry
+    from portfolio.service.accounts.entries import reverse_entry
     from portfolio.service.workspace import Workspace
     from portfolio.signature import sign
 

@@ -11,12 +11,12 @@ from rebalancer.cli.output import SIMULATED, counted, percent, print_table, say,
 
 if TYPE_CHECKING:
     from portfolio.reasons import ExplainedTrade, LimitCost
-    from portfolio.service.decisions import DecisionSummary
-    from portfolio.service.explanation import Explanation
-    from portfolio.service.optimizing import Weights
-    from portfolio.service.outcomes import RunReport
-    from portfolio.service.preview import Preview
-    from portfolio.service.status import PortfolioStatus
+    from portfolio.service.analysis.optimizing import Weights
+    from portfolio.service.deciding.preview import Preview
+    from portfolio.service.reading.decisions import DecisionSummary
+    from portfolio.service.reading.explanation import Explanation
+    from portfolio.service.reading.status import PortfolioStatus
+    from portfolio.service.running.outcomes import RunReport
 
 _MOST_EXCLUSIONS, _MOST_TRADES, _MOST_DIFFERENCES = 20, 10, 20
 _RECENT = timedelta(days=7)
@@ -137,7 +137,7 @@ def _show_exposures(exposures: Mapping[str, float]) -> None:
     if not exposures:
         return
     # It brings pandas, which reading a plain decision does without.
-    from portfolio.service.optimizing import leading_factors
+    from portfolio.service.analysis.optimizing import leading_factors
 
     shown = leading_factors(exposures, _MOST_FACTORS)
     # Adding 0 turns the -0.0 of rounding into 0.0.

@@ -11,8 +11,8 @@ from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
 
 from portfolio.errors import InputError
-from portfolio.service import logins
-from portfolio.service.users import Role, User
+from portfolio.service.access import logins
+from portfolio.service.access.users import Role, User
 from rebalancer.web.rendering import page
 from rebalancer.web.site import Site
 

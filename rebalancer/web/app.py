@@ -12,7 +12,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.middleware.sessions import SessionMiddleware
 
 from portfolio.errors import RebalancerError
-from portfolio.service.logins import SESSION_LASTS
+from portfolio.service.access.logins import SESSION_LASTS
 from rebalancer.web import access, forms, routes
 from rebalancer.web.protection import MAX_BODY_BYTES, Protection, host_of
 from rebalancer.web.rendering import compile_templates, error_response, problem_of, status_of

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
-from portfolio.service.users import Role
+from portfolio.service.access.users import Role
 from portfolio.signature import MAX_TEXT, Signature
 from rebalancer.web.site import Site
 

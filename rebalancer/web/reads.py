@@ -9,12 +9,14 @@ from pydantic import BeforeValidator
 from portfolio.errors import BlockedError
 from portfolio.research.attribution.result import Attribution
 from portfolio.research.risk.result import Risk
-from portfolio.service import account_reports, browsing, explanation, suspect_prices
-from portfolio.service.attention import Attention, needing_attention
-from portfolio.service.attribution import attribution_of
-from portfolio.service.browsing import Listing
-from portfolio.service.risk import risk_report
-from portfolio.service.status import OperatorAction
+from portfolio.service.accounts import account_reports
+from portfolio.service.analysis.attribution import attribution_of
+from portfolio.service.analysis.risk import risk_report
+from portfolio.service.prices import suspect_prices
+from portfolio.service.reading import browsing, explanation
+from portfolio.service.reading.attention import Attention, needing_attention
+from portfolio.service.reading.browsing import Listing
+from portfolio.service.reading.status import OperatorAction
 from rebalancer.cli.options import key_values, toml_value
 from rebalancer.web.declarations import Day, Name, Number, read
 from rebalancer.web.site import Site

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter, ValidationError
 from starlette.concurrency import run_in_threadpool
 
 from portfolio.errors import InputError, RebalancerError
-from portfolio.service.users import User
+from portfolio.service.access.users import User
 from rebalancer.web import actions, forms, reads  # noqa: F401  Importing them declares them.
 from rebalancer.web.access import current_user, needing, site_of
 from rebalancer.web.declarations import ACTIONS, READS, Action, Read

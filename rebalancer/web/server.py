@@ -10,7 +10,7 @@ from pathlib import Path
 import uvicorn
 
 from portfolio.errors import InputError
-from portfolio.service.logins import first_link
+from portfolio.service.access.logins import first_link
 from portfolio.service.registration import register_all
 from rebalancer.web.app import create_app
 from rebalancer.web.site import Site

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from portfolio.service.browsing import change_mark
 from portfolio.service.database import database_of
+from portfolio.service.reading.browsing import change_mark
 from portfolio.service.workspace import Workspace
 from portfolio.settings.toml_file import find_config
 

@@ -19,7 +19,7 @@ from fastapi import HTTPException
 
 from portfolio.errors import BlockedError, RebalancerError, StorageError
 from portfolio.memory import explaining_memory
-from portfolio.service.users import User
+from portfolio.service.access.users import User
 from portfolio.signature import Signature, sign
 from rebalancer.web.declarations import Action
 from rebalancer.web.site import Site

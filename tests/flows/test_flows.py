@@ -9,8 +9,8 @@ from deployments.schedules import build_deployments
 from flows.daily import daily_job
 from flows.manual import manual_rebalance
 from portfolio.errors import RebalancerError, StorageError
-from portfolio.service.job import Job, RunRequest
-from portfolio.service.recording import ManualRequest
+from portfolio.service.deciding.recording import ManualRequest
+from portfolio.service.running.job import Job, RunRequest
 from portfolio.service.workspace import Workspace
 from portfolio.signature import sign
 from tasks.artifacts import as_text

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from portfolio.accounting.bookkeeping import Books
-from portfolio.service import checkpoints
+from portfolio.service.accounts import checkpoints
 from tests.support.broker import configure_model, following, on, statement, write_market, write_rows
 from tests.support.commands import rebalancer
 from tests.support.portfolios import made_up_prices, query

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import portfolio
-from portfolio.service.daily import run_daily
+from portfolio.service.running.daily import run_daily
 from portfolio.service.workspace import Workspace
 from tests.support.commands import rebalancer
 from tests.support.liquidity import made_up_volumes

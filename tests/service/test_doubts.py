@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import portfolio
-from portfolio.service.job import Job, RunRequest
-from portfolio.service.recording import ManualRequest
+from portfolio.service.deciding.recording import ManualRequest
+from portfolio.service.running.job import Job, RunRequest
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
 from tests.support.accounts import hold

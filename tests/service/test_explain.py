@@ -7,7 +7,7 @@ from sqlalchemy import text
 import portfolio
 from portfolio import explain
 from portfolio.errors import InputError
-from portfolio.service.preview import preview
+from portfolio.service.deciding.preview import preview
 from portfolio.service.workspace import Workspace
 from portfolio.store.database import open_database
 from tests.support.commands import rebalancer
@@ -50,7 +50,7 @@ def test_the_job_stores_the_reasons_that_python_gives_and_solving_again_finds(pr
 
 
 def test_a_decision_is_published_even_if_it_cannot_be_explained(prices, monkeypatch):
-    monkeypatch.setattr("portfolio.service.reasoning.reasons_for", lambda *_: 1 / 0)
+    monkeypatch.setattr("portfolio.service.deciding.reasoning.reasons_for", lambda *_: 1 / 0)
     monkeypatch.setattr("logging.Logger.exception", lambda *_: None)
     assert run_on("2023-01-31")["outcome"] == "published"
     assert not rebalancer("explain", "core", "--json").json["is_whole"]

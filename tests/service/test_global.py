@@ -10,7 +10,7 @@ import pytest
 import portfolio
 from portfolio.errors import DataError, InputError
 from portfolio.service.closes import calendars_awaited, last_close, last_closed_day
-from portfolio.service.daily import run_daily
+from portfolio.service.running.daily import run_daily
 from portfolio.service.workspace import Workspace
 from tests.support.commands import rebalancer
 from tests.support.global_market import (

@@ -10,9 +10,9 @@ import pytest
 
 from portfolio.allocation.result import Allocation
 from portfolio.market.data import MarketData
-from portfolio.service.job import Job, RunRequest
 from portfolio.service.loading import LoadedPortfolio
-from portfolio.service.posting import TrackRecordTail
+from portfolio.service.running.job import Job, RunRequest
+from portfolio.service.track_record.posting import TrackRecordTail
 from portfolio.service.workspace import Workspace
 from portfolio.store import bars
 from tests.support.commands import rebalancer, rebalancer_process
@@ -188,7 +188,7 @@ def test_a_cluster_that_loses_its_last_worker_fails_the_rest(prices, dask_cluste
         worker = [sys.executable, "-m", "dask", "worker", address, "--no-nanny", "--no-dashboard"]
         with background([*worker, "--host", "127.0.0.1"], "worker.log"):
             cluster.wait_for_workers(1, timeout=60)
-            monkeypatch.setattr("portfolio.service.dask.WAIT_SECONDS", 2)
+            monkeypatch.setattr("portfolio.service.running.dask.WAIT_SECONDS", 2)
             failed = rebalancer("run", "--as-of", DAYS[0], "--dask", address, status=1)
     assert "has no worker" in failed.err
     assert query("SELECT outcome FROM run")["outcome"].tolist() == ["failed"]

@@ -133,7 +133,7 @@ def test_a_job_killed_while_sending_holds_no_lock_and_its_message_is_sent_later(
 
 
 def test_a_decision_that_is_rolled_back_leaves_no_message(hook, monkeypatch):
-    monkeypatch.setattr("portfolio.service.rebalancing._report", lambda *_: 1 / 0)
+    monkeypatch.setattr("portfolio.service.deciding.rebalancing._report", lambda *_: 1 / 0)
     monkeypatch.setattr("logging.Logger.error", lambda *_, **__: None)
     run_on(DAY, status=1)
     assert query("SELECT event FROM notification")["event"].tolist() == ["failure"]

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from portfolio.errors import BlockedError
-from portfolio.service.account_reports import list_accounts
-from portfolio.service.entries import enter_flow, import_fills, reverse_entry
-from portfolio.service.holdings import import_all_holdings
-from portfolio.service.job import Job, RunRequest
+from portfolio.service.accounts.account_reports import list_accounts
+from portfolio.service.accounts.entries import enter_flow, import_fills, reverse_entry
+from portfolio.service.accounts.holdings import import_all_holdings
+from portfolio.service.running.job import Job, RunRequest
 from portfolio.service.workspace import Workspace
 from portfolio.signature import sign
 from tests.support.broker import (

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from portfolio.errors import BlockedError
-from portfolio.service import approval, freezing
-from portfolio.service.attribution import attribution_of
-from portfolio.service.holdings import import_holdings
-from portfolio.service.job import Job, RunRequest
-from portfolio.service.recording import ManualRequest
+from portfolio.service.accounts.holdings import import_holdings
+from portfolio.service.analysis.attribution import attribution_of
+from portfolio.service.deciding import approval, freezing
+from portfolio.service.deciding.recording import ManualRequest
+from portfolio.service.running.job import Job, RunRequest
 from portfolio.service.workspace import Workspace
 from portfolio.signature import sign
 from tests.support.attribution import assert_whole

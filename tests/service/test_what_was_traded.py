@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from portfolio.service.live_record import live_record
+from portfolio.service.reading.live_record import live_record
 from portfolio.store.database import open_database
 from tests.support.commands import rebalancer
 from tests.support.portfolios import configure, query, run_on, track

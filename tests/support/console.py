@@ -9,7 +9,7 @@ import httpx
 import pandas as pd
 
 from portfolio.market.calendars import trading_calendar
-from portfolio.service import logins, users
+from portfolio.service.access import logins, users
 from portfolio.signature import Signature
 from rebalancer.web.server import serving_console
 from rebalancer.web.site import Site

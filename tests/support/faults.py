@@ -9,8 +9,8 @@ import alembic.command  # noqa: F401  Imported once here, not in each process.
 from sqlalchemy import Engine, event
 
 from portfolio.market.calendars import trading_calendar
-from portfolio.service.daily import run_daily
-from portfolio.service.holdings import import_all_holdings
+from portfolio.service.accounts.holdings import import_all_holdings
+from portfolio.service.running.daily import run_daily
 from portfolio.service.workspace import Workspace
 from portfolio.signature import sign
 

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from portfolio.service import users
+from portfolio.service.access import users
 from rebalancer.web.declarations import ACTIONS, READS
 from rebalancer.web.uploads import MAX_UPLOAD_BYTES
 from tests.support.console import PASSWORD, recent_prices, running_console, upload, write_world

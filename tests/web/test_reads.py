@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from portfolio.service import attention, browsing
+from portfolio.service.reading import attention, browsing
 from rebalancer.web import charts
 from rebalancer.web.declarations import ACTIONS, READS
 from tests.support.commands import rebalancer

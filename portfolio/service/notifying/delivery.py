@@ -14,7 +14,7 @@ from sqlmodel import select
 from portfolio.errors import InputError, RebalancerError, StorageError
 from portfolio.service.notifying.courier import Courier
 from portfolio.service.notifying.messages import as_plain_text
-from portfolio.service.outcomes import FAILURES, RunReport
+from portfolio.service.running.outcomes import FAILURES, RunReport
 from portfolio.service.workspace import Workspace
 from portfolio.settings.configuration import Config, load_config
 from portfolio.settings.notifications import Receiver

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from sqlmodel import Session
 
-from portfolio.service.explanation import Explanation, explanation_of
-from portfolio.service.outcomes import FAILURES, RunReport
+from portfolio.service.reading.explanation import Explanation, explanation_of
+from portfolio.service.running.outcomes import FAILURES, RunReport
 from portfolio.settings.notifications import Event
 from portfolio.store import outbox
 from portfolio.store.tables import DecisionRecord, Notification

@@ -10,11 +10,11 @@ from pydantic import Field
 
 from portfolio.errors import BlockedError, InputError, Remedy
 from portfolio.files import write_orders
-from portfolio.service import entries, holdings, ordering
-from portfolio.service.account_reports import HoldingsReport
-from portfolio.service.browsing import JournalRow, journal_page
-from portfolio.service.order_lists import OrderBatch, OrderList, order_table
-from portfolio.service.status import note_action
+from portfolio.service.accounts import entries, holdings, ordering
+from portfolio.service.accounts.account_reports import HoldingsReport
+from portfolio.service.accounts.order_lists import OrderBatch, OrderList, order_table
+from portfolio.service.reading.browsing import JournalRow, journal_page
+from portfolio.service.reading.status import note_action
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
 from rebalancer.cli.options import key_values

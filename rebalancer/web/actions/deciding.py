@@ -8,13 +8,13 @@ from pydantic import Field, create_model
 
 from portfolio.describing import in_plain_text
 from portfolio.errors import BlockedError, InputError
-from portfolio.service import approval, preview
-from portfolio.service.explanation import Explanation, explain
-from portfolio.service.job import Job, ReadyRun, RunRequest
-from portfolio.service.outcomes import RunReport
-from portfolio.service.recording import ManualRequest
-from portfolio.service.status import note_action
-from portfolio.service.users import Role
+from portfolio.service.access.users import Role
+from portfolio.service.deciding import approval, preview
+from portfolio.service.deciding.recording import ManualRequest
+from portfolio.service.reading.explanation import Explanation, explain
+from portfolio.service.reading.status import note_action
+from portfolio.service.running.job import Job, ReadyRun, RunRequest
+from portfolio.service.running.outcomes import RunReport
 from portfolio.service.workspace import Workspace
 from portfolio.settings.configuration import PortfolioConfig
 from portfolio.signature import Signature

@@ -5,8 +5,8 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from portfolio.service import freezing
-from portfolio.service.status import portfolio_statuses
+from portfolio.service.deciding import freezing
+from portfolio.service.reading.status import portfolio_statuses
 from portfolio.signature import Signature
 from rebalancer.web.declarations import Name, SignedAction
 from rebalancer.web.site import Site

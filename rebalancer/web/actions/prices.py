@@ -9,8 +9,8 @@ from pydantic import Field
 from portfolio.errors import BlockedError
 from portfolio.files.corporate_action import ActionKind, CorporateAction
 from portfolio.market.findings import Verdict
-from portfolio.service import price_review
-from portfolio.service.suspect_prices import PriceCase, overtaken_proposals, price_case
+from portfolio.service.prices import price_review
+from portfolio.service.prices.suspect_prices import PriceCase, overtaken_proposals, price_case
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
 from rebalancer.web.actions.deciding import OnPortfolio

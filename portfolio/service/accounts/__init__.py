@@ -1,0 +1,1 @@
+"""Real money: importing holdings and fills, keeping the journals, and making orders."""

@@ -1,0 +1,42 @@
+"""When an account's books get a new checkpoint, and what it keeps."""
+
+from collections.abc import Iterable
+
+from sqlmodel import Session
+
+from portfolio.accounting.checkpoint import Checkpoint
+from portfolio.accounting.journal import Kind, standing
+from portfolio.service.accounts.account import Account, Assets
+from portfolio.store.journals import replace_checkpoints
+
+# Fewer entries are gone through more quickly than a checkpoint is written.
+ENTRIES_A_CHECKPOINT = 20
+
+
+def renew_checkpoints(session: Session, accounts: Iterable[Account]) -> None:
+    renewed = {}
+    for account in accounts:
+        used = account.checkpoint
+        if account.last_id - (used.last_entry if used else 0) >= ENTRIES_A_CHECKPOINT:
+            new = _new_checkpoint(account)
+            if new or not used:
+                renewed[account.name] = new
+    replace_checkpoints(session, renewed)
+
+
+def _new_checkpoint(account: Account) -> Checkpoint | None:
+    """For when the journal has all that follows. An own account has none: it rests on decisions too."""
+    entries, day = standing(account.journal), account.group.valuation.days[-1]
+    # Orders that were just added are not in the books.
+    is_whole = account.stated and sum(not each.derived for each in entries) == len(account.stated)
+    if account.is_own or not is_whole or any(each.day > day for each in entries):
+        return None
+    if (books := account.books.kept()) is None:
+        return None
+    needed = books.entries | {account.stated[0].id}
+    kept = [
+        each for each in account.stated if each.id in needed or (each.kind, each.day) == (Kind.IMPORT, day)
+    ]
+    assets = Assets.of(account.stated, [account.checkpoint] if account.checkpoint else [])
+    prices = account.group.fingerprints.of(books, assets.currencies, account.unnamed_currency())
+    return Checkpoint(account.last_id, kept, sorted(assets.tickers), sorted(assets.currencies), prices, books)

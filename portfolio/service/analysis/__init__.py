@@ -1,0 +1,1 @@
+"""Backtests, comparisons, attribution and risk. None of it changes a live portfolio."""

@@ -1,0 +1,1 @@
+"""What is stored, as people read it. None of it needs the configuration."""
