@@ -38,7 +38,7 @@ _MOST_HIDDEN = 4.0  # in variances of the positions taken one by one
 # Rare storms lift a mean square, so the typical period's risk lies a little below its root.
 _TYPICAL_SHARE = 0.97
 _TINY = 1e-30
-_BLOCK_CELLS = 25_000
+_BLOCK_CELLS = 50_000
 
 
 class _Variances(NamedTuple):
@@ -172,7 +172,7 @@ def _market_and_rest(returns: Matrix) -> tuple[Vector, Vector, Vector]:
     market /= max(math.sqrt(market @ market / days), 1e-9)
     betas = market @ returns / days
     own_variances = np.maximum(variances - betas**2, 1e-6 * variances)
-    factors, loadings = np.column_stack([np.ones(days), market]), np.stack([means, betas])
+    factors, loadings = np.array([np.ones(days), market]).T, np.array([means, betas])
     turbulence, shares = np.empty(days), own_variances**-0.5 / max(assets, 1)
     # A few rows at a time stay in the processor's cache.
     step = max(_BLOCK_CELLS // max(assets, 1), 1)

@@ -138,7 +138,8 @@ def _closest_peers(residuals: Matrix, owners: Indices, returns: Matrix, counts: 
 
 def _donor_days(absent: Mask) -> Indices:
     """For each row's k-th gap, its k-th known day, starting over when those run out."""
-    return np.concatenate([np.resize((~row).nonzero()[0], np.count_nonzero(row)) for row in absent])
+    known = ((~row).nonzero()[0] for row in absent)
+    return np.concatenate([days.take(np.arange(absent.shape[1] - len(days)), mode="wrap") for days in known])
 
 
 def _fitted(targets: Matrix, regressors: Matrix, known: Matrix) -> Matrix:

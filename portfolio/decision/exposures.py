@@ -25,12 +25,14 @@ def check_exposure_names(strategy: Strategy, market: MarketData) -> None:
 
 def require_exposures(eligibility: Eligibility, market: MarketData, day: int, strategy: Strategy) -> None:
     """A ticker without a number would escape a limit on it, and one outside a vendor's model has no risk."""
+    own, vendor = market.references.get("exposures"), market.references.get("factor_model")
+    if own is None and vendor is None:
+        return
     tickers, today, lacking = market.history.tickers, market.history.days[day], {}
     bounded = {name for bounds in _bounds(strategy) for name in bounds.exposure_bounds}
-    if (own := market.references.get("exposures")) is not None:
+    if own is not None:
         for name in sorted(bounded.intersection(own.by_name)):
             lacking[f"exposure to {name}"] = np.isnan(own.by_name[name].on(today, tickers))
-    vendor = market.references.get("factor_model")
     if vendor is not None and (strategy.estimator.uses_factors or bounded.intersection(vendor.names)):
         lacking["exposures or specific risk in factor_model"] = ~vendor.on(today, tickers).covered
     for what, without in lacking.items():

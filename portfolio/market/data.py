@@ -84,12 +84,10 @@ class MarketData:
     def require_daily_prices(self, first: int, last: int) -> None:
         """Rows that lie a week apart would pass for days, and their risk for that of a day."""
         starts, ends, are_rows = self._sparse_stretches
-        used = (
-            (ends > first) & (starts < last) & (are_rows | (ends > last - LONGEST_GAP_DAYS))
-            if len(ends)
-            else ()
-        )
-        if np.any(used):
+        if not len(ends):
+            return
+        used = (ends > first) & (starts < last) & (are_rows | (ends > last - LONGEST_GAP_DAYS))
+        if used.any():
             days, start, end = self.history.days, starts[ends > first][0], min(ends[used][-1], last)
             raise InputError(
                 f"From {days[start]:%Y-%m-%d} to {days[end]:%Y-%m-%d} the prices are a week or more apart, "

@@ -204,10 +204,11 @@ class History:
         """The columns whose price stood still on most of the last THIN_DAYS, which hides their risk."""
         rows, thin = slice(_first_row(day, THIN_DAYS), day + 1), []
         for column in self._often_still.tolist():
-            priced = (self.status[rows, column] == Status.GOOD.value) | (
-                self.status[rows, column] == Status.STALE.value
-            )
-            moves = np.abs(self.local[rows, column][priced & ~self.is_closed(rows, column)])
+            moves, status = np.abs(self.local[rows, column]), self.status[rows, column]
+            if np.count_nonzero(moves < SAME_PRICE) <= THIN_DAYS // 2:
+                continue
+            priced = (status == Status.GOOD.value) | (status == Status.STALE.value)
+            moves = moves[priced & ~self.is_closed(rows, column)]
             moved = moves[moves >= SAME_PRICE]
             if len(moves) - len(moved) > THIN_DAYS // 2 and moved.sum() > _LEAST_THIN_MOVE * len(moved):
                 thin.append(column)
