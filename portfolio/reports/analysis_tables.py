@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from portfolio.errors import RebalancerError
+from portfolio.reports.labels import written
 from portfolio.research.attribution.result import Active, Attribution
 from portfolio.research.risk.result import Liquidity, Risk
 
@@ -66,8 +67,10 @@ def attribution_tables(result: Attribution, most: int | None = None) -> list[Tex
     tables = []
     apart: list[_Row] = [(part.name, (None, part.contribution)) for part in result.apart]
     for by, parts in result.by.items():
-        rows = _cut(
-            [(part.name, (part.mean_weight, part.contribution)) for part in parts], most, adds=by != "factor"
+        rows = _with_rest_summed(
+            [(part.name, (part.mean_weight, part.contribution)) for part in parts],
+            most,
+            sizes_add_up=by != "factor",
         )
         size = "Mean exposure" if by == "factor" else "Mean weight"
         cells = _cells([*rows, *apart, ("Total", (None, result.total_return))], _size_of(by), _signed)
@@ -96,7 +99,7 @@ def _active_tables(active: Active, most: int | None) -> list[TextTable]:
             sum(each.selection for each in effects),
         )
         rows = [
-            *_cut(rows, most),
+            *_with_rest_summed(rows, most),
             *((part.name, (None, None, None, None, part.contribution)) for part in active.apart),
             ("Total", (None, None, allocation, selection, active.active_return)),
         ]
@@ -119,17 +122,17 @@ def risk_headline(risk: Risk) -> str:
     )
     return (
         f"The {risk.of} of {risk.as_of} have a forecast risk of {_percent(risk.forecast_risk)} a year. "
-        f"They are {risk.gross:.0%} gross and {round(risk.net, 2) + 0.0:.0%} net{worth}."
+        f"They are {risk.gross:.0%} gross and {risk.net:z.0%} net{worth}."
     )
 
 
 def risk_tables(risk: Risk, most: int | None = None) -> list[TextTable]:
     tables = []
     for by, parts in risk.by.items():
-        rows = _cut(
+        rows = _with_rest_summed(
             [(part.name, (part.weight, part.contribution, part.share)) for part in parts],
             most,
-            adds=by != "factor",
+            sizes_add_up=by != "factor",
         )
         headings = [by.capitalize(), "Exposure" if by == "factor" else "Weight", "Risk", "Share"]
         tables.append(
@@ -222,14 +225,17 @@ def _liquidity_table(liquidity: Liquidity, most: int | None) -> TextTable:
     return TextTable("Days to sell", ["Ticker", "Weight", "Traded a day", "Days"], rows, note)
 
 
-def _cut(rows: list[_Row], most: int | None, *, adds: bool = True) -> list[_Row]:
-    """By the size of the last figure. Unless the first figures are in one unit, the rest has none."""
+def _with_rest_summed(rows: list[_Row], most: int | None, *, sizes_add_up: bool = True) -> list[_Row]:
+    """The `most` rows whose last figure is largest, then the others. A size is a row's first figure."""
     if most is None or len(rows) <= most + 1:
         return rows
     kept = set(sorted(range(len(rows)), key=lambda at: -abs(rows[at][1][-1] or 0.0))[:most])
     rest = [figures for at, (_, figures) in enumerate(rows) if at not in kept]
     first, *sums = (sum(filter(None, column), 0.0) for column in zip(*rest, strict=True))
-    return [*(rows[at] for at in sorted(kept)), (f"{len(rest)} others", (first if adds else None, *sums))]
+    return [
+        *(rows[at] for at in sorted(kept)),
+        (f"{len(rest)} others", (first if sizes_add_up else None, *sums)),
+    ]
 
 
 def _cells(rows: Sequence[_Row], *writers: Callable[[float | None], str]) -> list[list[str]]:
@@ -242,22 +248,8 @@ def _size_of(by: str) -> Callable[[float | None], str]:
     return _plain if by == "factor" else _percent
 
 
-def _written(value: float | None, digits: int, form: str) -> str:
-    # Adding zero turns a rounded -0.00 into 0.00.
-    return "" if value is None else format(round(value, digits) + 0.0, form)
+def _writer(spec: str) -> Callable[[float | None], str]:
+    return lambda value: "" if value is None else written(float(value), spec)
 
 
-def _percent(value: float | None) -> str:
-    return _written(value, 4, ".2%")
-
-
-def _signed(value: float | None) -> str:
-    return _written(value, 4, "+.2%")
-
-
-def _plain(value: float | None) -> str:
-    return _written(value, 2, ".2f")
-
-
-def _money(value: float | None) -> str:
-    return _written(value, 0, ",.0f")
+_percent, _signed, _plain, _money = map(_writer, (".2%", "+.2%", ".2f", ",.0f"))

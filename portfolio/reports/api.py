@@ -1,12 +1,12 @@
 """Writing reports."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from portfolio.errors import InputError
 from portfolio.reports.pages import (
     account_page,
-    backtest_page,
     comparison_page,
     frontier_page,
     portfolio_page,
@@ -16,7 +16,7 @@ from portfolio.research.backtest import Backtest
 from portfolio.research.comparison import Ranking
 from portfolio.research.export import write_text
 from portfolio.research.frontier import Frontier
-from portfolio.research.record import PortfolioRecord
+from portfolio.research.record import PortfolioRecord, backtest_record
 from portfolio.research.signal_report import SignalReport
 from portfolio.validation import as_path, wrong_type
 
@@ -43,21 +43,20 @@ def report(
         raise wrong_type("name", "text", name)
     if not isinstance(simulated, bool):
         raise wrong_type("simulated", "True or False", simulated)
+    write_text(path, _page(result, name, simulated))
+
+
+def _page(result: object, name: str, simulated: bool) -> str:
     if isinstance(result, Backtest):
-        write_text(path, backtest_page(result, name, simulated))
-    elif isinstance(result, Ranking):
-        write_text(path, comparison_page(result, name, simulated))
-    elif isinstance(result, Frontier):
-        write_text(path, frontier_page(result, name, simulated))
-    elif isinstance(result, SignalReport):
-        write_text(path, signals_page(result, name, simulated))
-    elif isinstance(result, PortfolioRecord):
-        write_text(path, portfolio_page(result, name))
-    else:
-        write_text(path, _live_page(result, name))
-
-
-def _live_page(result: object, name: str) -> str:
+        return portfolio_page(backtest_record(result, simulated), name)
+    if isinstance(result, Ranking):
+        return comparison_page(result, name, simulated)
+    if isinstance(result, Frontier):
+        return frontier_page(result, name, simulated)
+    if isinstance(result, SignalReport):
+        return signals_page(result, name, simulated)
+    if isinstance(result, PortfolioRecord):
+        return portfolio_page(replace(result, simulated=simulated or result.simulated), name)
     # Research alone has no need of the database's modules.
     from portfolio.service.api import Live
 
@@ -68,5 +67,5 @@ def _live_page(result: object, name: str) -> str:
         )
     name = result.name if name == "Portfolio" else name
     if result.is_account:
-        return account_page(result, name, result.workspace.config.prices.feed.source.simulated)
-    return portfolio_page(result.record(), name)
+        return account_page(result, name, simulated or result.workspace.config.prices.feed.source.simulated)
+    return _page(result.record(), name, simulated)

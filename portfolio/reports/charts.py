@@ -9,7 +9,6 @@ from portfolio.reports.drawing import (
     GREY,
     NAVY,
     ORANGE,
-    PALE,
     PALETTE,
     by_date,
     chart,
@@ -18,6 +17,7 @@ from portfolio.reports.drawing import (
     legend,
     legend_of_stack,
     short,
+    weight_layers,
 )
 from portfolio.reports.labels import MEASURES
 from portfolio.research.criteria import Criterion
@@ -70,17 +70,11 @@ def turnover_chart(axes: Axes, turnover: pd.Series) -> None:
 
 @chart(3.2)
 def weights_chart(axes: Axes, weights: pd.DataFrame, last_day: pd.Timestamp) -> None:
-    """The largest holdings by name and the rest together, longs above zero and shorts below."""
     weights = weights.iloc[np.unique(np.linspace(0, len(weights) - 1, _MOST_DATES).round().astype(int))]
-    sizes = weights.abs().mean()
-    named = sizes[sizes > 0].nlargest(len(PALETTE)).index
-    others = weights.drop(columns=named)
+    stacks, colours, labels = weight_layers(weights)
     days = _until(weights.index, last_day)
-    for side in ({"upper": 0}, {"lower": 0}):
-        layers = [*weights[named].clip(**side).to_numpy().T, others.clip(**side).sum(axis=1).to_numpy()]
-        colours = [*PALETTE[: len(named)], PALE]
+    for layers in stacks:
         areas = axes.stackplot(days, *map(_held, layers), colors=colours, step="post", linewidth=0)
-    labels = [*map(short, named), *["All others"] * bool(others.to_numpy().any())]
     legend_of_stack(axes, areas[: len(labels)], labels)
     by_date(axes, days)
 

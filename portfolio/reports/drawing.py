@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, cast
 
 import matplotlib.style
+import numpy as np
 import pandas as pd
 from markupsafe import Markup
 from matplotlib.axes import Axes
@@ -142,6 +143,22 @@ def legend_of_stack(axes: Axes, handles: Sequence[Any], labels: Sequence[str]) -
         legend(axes, handles, labels)
     else:
         axes.legend(handles[::-1], labels[::-1], loc="center left", bbox_to_anchor=(1, 0.5))
+
+
+def weight_layers(weights: pd.DataFrame) -> tuple[list[list[np.ndarray]], list[str], list[str]]:
+    """The largest holdings by name and the rest together: a stack of shorts and one of longs.
+
+    Each layer has a colour and a label, but the rest has no label if it is empty.
+    """
+    sizes = weights.abs().mean()
+    named = sizes[sizes > 0].nlargest(len(PALETTE)).index
+    others = weights.drop(columns=named)
+    stacks = [
+        [*weights[named].clip(**side).to_numpy().T, others.clip(**side).sum(axis=1).to_numpy()]
+        for side in ({"upper": 0}, {"lower": 0})
+    ]
+    labels = [*map(short, named), *["All others"] * bool(others.to_numpy().any())]
+    return stacks, [*PALETTE[: len(named)], PALE], labels
 
 
 def short(label: object) -> str:

@@ -7,7 +7,17 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from portfolio.reports.drawing import GREY, NAVY, ORANGE, PALE, PALETTE, chart, legend, legend_of_stack, short
+from portfolio.reports.drawing import (
+    GREY,
+    NAVY,
+    ORANGE,
+    PALETTE,
+    chart,
+    legend,
+    legend_of_stack,
+    short,
+    weight_layers,
+)
 from portfolio.research.frontier import Frontier
 
 _MOST_NAMED = 12
@@ -55,19 +65,13 @@ def frontier_chart(axes: Axes, frontier: Frontier) -> None:
 
 @chart(3.2)
 def frontier_weights_chart(axes: Axes, frontier: Frontier) -> None:
-    """The largest holdings by name and the rest together, longs above zero and shorts below."""
-    weights = frontier.weights
-    sizes = weights.abs().mean()
-    named = sizes[sizes > 0].nlargest(len(PALETTE)).index
-    others = weights.drop(columns=named)
-    for side in ({"upper": 0}, {"lower": 0}):
-        layers = [*weights[named].clip(**side).to_numpy().T, others.clip(**side).sum(axis=1).to_numpy()]
-        bases = np.cumsum([0 * layers[0], *layers], axis=0)
+    stacks, colours, labels = weight_layers(frontier.weights)
+    for layers in stacks:
+        bases = np.cumsum([0 * layers[0], *layers[:-1]], axis=0)
         bars = [
-            axes.bar(weights.index, layer, 0.9, base, color=colour, linewidth=0)
-            for layer, base, colour in zip(layers, bases, [*PALETTE[: len(named)], PALE], strict=False)
+            axes.bar(frontier.weights.index, layer, 0.9, base, color=colour, linewidth=0)
+            for layer, base, colour in zip(layers, bases, colours, strict=True)
         ]
-    labels = [*map(short, named), *["All others"] * bool(others.to_numpy().any())]
     legend_of_stack(axes, bars[: len(labels)], labels)
     axes.set(xlabel="Point, from the least risk")
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))

@@ -62,8 +62,9 @@ SIGNAL_KEY = (
 
 def written(value: Any, spec: str = "") -> str:
     if isinstance(value, float):
-        # "z" keeps a value that rounds to zero from showing a minus sign.
-        return format(value, f"z{spec}") if math.isfinite(value) else UNDEFINED
+        # "z", which follows any "+", keeps a value that rounds to zero from showing a minus sign.
+        spec = f"+z{spec[1:]}" if spec.startswith("+") else f"z{spec}"
+        return format(value, spec) if math.isfinite(value) else UNDEFINED
     return f"{value:%Y-%m-%d}" if isinstance(value, date) else format(value, spec)
 
 

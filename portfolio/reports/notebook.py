@@ -91,8 +91,8 @@ def _decision(decision: Decision) -> _Shown:
     rows = [[ticker, *(written(each, ".2%") for each in row)] for ticker, *row in largest.itertuples()]
     excluded = [list(pair) for pair in decision.excluded.items()]
     tables = [
-        _first("Targets", ["Ticker", "Weight", "Share of risk"], rows, len(held)),
-        _first("Excluded", ["Ticker", "Why"], excluded),
+        _first_rows("Targets", ["Ticker", "Weight", "Share of risk"], rows, len(held)),
+        _first_rows("Excluded", ["Ticker", "Why"], excluded),
     ]
     notes = [*(f"In doubt: {doubt.detail}" for doubt in decision.doubts), *decision.notes]
     drawing = charts.contributions_chart.of(largest) if len(held) else None
@@ -134,7 +134,7 @@ def _ranking(ranking: Ranking) -> _Shown:
             ]
             for row in group.itertuples()
         ]
-        tables.append(_first(f"Ranking under {mandate}", headings, rows, most=2 * _MOST_ROWS))
+        tables.append(_first_rows(f"Ranking under {mandate}", headings, rows, most=2 * _MOST_ROWS))
     advice = [each.text for each in ranking.recommendations.values()]
     notes = [*ranking.verdicts.values(), *advice, *ranking.failure_lines, *ranking.warnings, *ranking.notes]
     headline = f"{len(ranking.table)} candidates on the same days, ranked by realised {criterion.noun}."
@@ -167,7 +167,7 @@ def _explained(explained: Explained) -> _Shown:
     trades, limits = explained.reasons.trades, explained.reasons.limits
     rows = [[each.ticker, f"{each.drifted:z.2%}", f"{each.target:z.2%}", each.cause] for each in trades]
     tables = [
-        _first("Trades", ["Ticker", "Held", "Target", "Cause"], rows),
+        _first_rows("Trades", ["Ticker", "Held", "Target", "Cause"], rows),
         TextTable("Binding limits", ["Limit", "Cost"], [[each.in_words, each.cost] for each in limits]),
     ]
     section = Section(f"Why the decision of {explained.as_of} trades.", [], tables)
@@ -210,7 +210,7 @@ def _largest(values: pd.Series, most: int | None = _MOST_ROWS) -> pd.Series:
     return values[values.abs() > 0].sort_values(key=abs, ascending=False, kind="stable").iloc[:most]
 
 
-def _first(
+def _first_rows(
     title: str, headings: list[str], rows: Sequence[list[Any]], count: int = 0, most: int = _MOST_ROWS
 ) -> TextTable:
     """`count` is that of all the rows, if they are cut already."""

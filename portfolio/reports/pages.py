@@ -11,13 +11,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from portfolio.errors import RebalancerError
 from portfolio.files import FileSetting
 from portfolio.market.references.named_signals import NamedSignal
+from portfolio.market.references.vendor_model import VendorFiles
 from portfolio.reports import charts, labels
 from portfolio.reports.analysis_tables import sections_of
 from portfolio.reports.drawing import short
 from portfolio.reports.frontier_chart import frontier_chart, frontier_weights_chart
 from portfolio.reports.graph_chart import graph_chart
 from portfolio.reports.signal_charts import decay_chart, over_time_chart
-from portfolio.research.backtest import Backtest
 from portfolio.research.comparison import Ranking
 from portfolio.research.frontier import Frontier
 from portfolio.research.measures import growth, realized_risk
@@ -32,10 +32,6 @@ if TYPE_CHECKING:
 
 _LARGEST_HOLDINGS = 20
 _LEADERS_DRAWN = 4
-
-
-def backtest_page(backtest: Backtest, name: str, simulated: bool) -> str:
-    return portfolio_page(backtest_record(backtest, simulated), name)
 
 
 def portfolio_page(record: PortfolioRecord, name: str) -> str:
@@ -53,11 +49,11 @@ def portfolio_page(record: PortfolioRecord, name: str) -> str:
         last_day=record.last_day,
         settings=_shown_settings(record.strategy) | {code.name: code.version for code in record.code},
         record=record,
-        track=_track(record) if len(record.daily) > 1 else None,
-        detail=_detail(record),
+        track=_track_record_section(record) if len(record.daily) > 1 else None,
+        detail=_decision_charts(record),
         holdings=_holdings(record),
         reasons=record.reasons(),
-        signals=None if record.signals is None else _signals(record.signals()),
+        signals=None if record.signals is None else _signal_section(record.signals()),
         analysis=sections_of(record.attribution, risk),
     )
 
@@ -86,7 +82,8 @@ def comparison_page(ranking: Ranking, name: str, simulated: bool) -> str:
         settings={key: settings[key] for key in settings if key not in varied},
         ranking=ranking,
         sections=[
-            _mandate(ranking, rows, simulated) for _, rows in ranking.table.groupby("mandate", sort=False)
+            _mandate_section(ranking, rows, simulated)
+            for _, rows in ranking.table.groupby("mandate", sort=False)
         ],
     )
 
@@ -116,11 +113,11 @@ def signals_page(report: SignalReport, name: str, simulated: bool) -> str:
         first_day=report.start,
         last_day=report.end,
         settings=_shown_settings(report.strategy),
-        signals=_signals(report),
+        signals=_signal_section(report),
     )
 
 
-def _signals(report: SignalReport) -> dict[str, Any]:
+def _signal_section(report: SignalReport) -> dict[str, Any]:
     has_a_year = len(report.daily) > TRADING_DAYS
     return {
         "notes": report.notes,
@@ -130,7 +127,7 @@ def _signals(report: SignalReport) -> dict[str, Any]:
     }
 
 
-def _mandate(ranking: Ranking, rows: pd.DataFrame, simulated: bool) -> dict[str, Any]:
+def _mandate_section(ranking: Ranking, rows: pd.DataFrame, simulated: bool) -> dict[str, Any]:
     leader = backtest_record(ranking.backtest(rows.index[0]), simulated)
     shown = rows[(rows["rank"] <= _LEADERS_DRAWN) | rows["current"]]
     names = list(shown["candidate"])
@@ -143,12 +140,12 @@ def _mandate(ranking: Ranking, rows: pd.DataFrame, simulated: bool) -> dict[str,
         "drawdown": charts.drawdown_chart(returns),
         "leader": names[0],
         "yardstick": _what_the_market_is(leader),
-        "detail": _detail(leader),
+        "detail": _decision_charts(leader),
     }
 
 
-def _detail(record: PortfolioRecord) -> dict[str, Any]:
-    """The decisions' charts. One is None while there is nothing to draw."""
+def _decision_charts(record: PortfolioRecord) -> dict[str, Any]:
+    """A chart is None while there is nothing to draw."""
     targets = record.weights.iloc[-1]
     held = targets[targets != 0].sort_values(key=abs, ascending=False)
     holdings = pd.DataFrame({"weight": held, "risk_share": record.risk_shares.reindex(held.index)})
@@ -183,15 +180,16 @@ def beside_yardstick(record: PortfolioRecord) -> pd.DataFrame:
     return pd.DataFrame({"Portfolio": record.daily["return"], _market_label(record): _yardstick(record)})
 
 
-def _track(record: PortfolioRecord) -> dict[str, Any]:
+def _track_record_section(record: PortfolioRecord) -> dict[str, Any]:
     returns = beside_yardstick(record)
-    own, market = _yardstick(record).to_numpy(), record.daily["market_return"].to_numpy
+    yardstick, market = _yardstick(record).to_numpy(), record.daily["market_return"]
+    measures = performance(yardstick, market.to_numpy, record.risk_free_rate, record.year_days, yardstick)
     by_year = returns.groupby(returns.index.year)
     totals = by_year.agg(lambda days: growth(days.to_numpy())[-1] - 1)
     return {
         "growth": charts.growth_chart(returns),
         "drawdown": charts.drawdown_chart(returns),
-        "market": Summary(performance(own, market, record.risk_free_rate, record.year_days, own)),
+        "market": Summary(measures),
         "yardstick": _yardstick(record).name,
         "meaning": _what_the_market_is(record),
         "years": pd.concat([by_year.size(), totals, by_year.agg(realized_risk, record.year_days)], axis=1),
@@ -201,17 +199,16 @@ def _track(record: PortfolioRecord) -> dict[str, Any]:
 def _shown_settings(strategy: Strategy) -> dict[str, Any]:
     """The main keys, and any other that is not at its default. A file is shown by its name alone."""
     main = ("objective", "mandate", "estimator", "window", "schedule", "execution_lag", "cost_bps")
-    changed = strategy.model_dump(
-        mode="json", include=set(Strategy.model_fields), exclude_defaults=True, fallback=repr
+    others = strategy.model_dump(
+        mode="json", include=set(Strategy.model_fields).difference(main), exclude_defaults=True, fallback=repr
     )
-    files = {key: names for key in changed if (names := _file_names(getattr(strategy, key)))}
-    settings = {key: getattr(strategy, key) for key in main}
-    return settings | changed | settings | files
+    settings = {key: getattr(strategy, key) for key in main} | others
+    return {key: _file_names(getattr(strategy, key)) or value for key, value in settings.items()}
 
 
 def _file_names(setting: object) -> str:
-    if isinstance(setting, dict):
-        named = ((name, each) for name, each in setting.items() if isinstance(each, NamedSignal))
+    if isinstance(setting, dict | VendorFiles):
+        named = (pair for pair in dict(setting).items() if isinstance(pair[1], FileSetting | NamedSignal))
         return ", ".join(name + (f" ({each.path.name})" if each.path else "") for name, each in named)
     files = setting if isinstance(setting, tuple) else (setting,)
     return ", ".join(dict.fromkeys(each.path.name for each in files if isinstance(each, FileSetting)))

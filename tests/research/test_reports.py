@@ -1,10 +1,13 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 
 import portfolio
 from portfolio.errors import InputError
 from portfolio.reports.labels import MEASURES
+from portfolio.research.record import backtest_record
+from portfolio.settings.strategy import Strategy
 from tests.support.html_page import Page
 from tests.support.research_prices import made_up_prices, with_outage
 
@@ -130,3 +133,20 @@ def test_on_a_phone_no_chart_has_small_print_and_the_page_does_not_scroll_sidewa
         assert len(sizes) > 50
         assert min(sizes) >= 11
         assert tab.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_a_report_names_files_without_their_folders_and_is_marked_when_asked(result, tmp_path):
+    vendor = {name: f"{name}.csv" for name in ("exposures", "factor_covariance", "specific_risk")}
+    keys = {
+        "estimator": "factor",
+        "exposures": {"value": "value.csv"},
+        "factor_model": vendor | {"units": "daily"},
+    }
+    strategy = Strategy.parse(keys, folder=tmp_path / "private")
+    record = replace(backtest_record(result, False), strategy=strategy)
+    portfolio.report(record, tmp_path / "report.html", simulated=True)
+    text = Page(tmp_path / "report.html").text
+    assert "value (value.csv)" in text
+    assert "specific_risk (specific_risk.csv)" in text
+    assert "private" not in text
+    assert "Simulated prices" in text
