@@ -61,8 +61,7 @@ def allocate_by(policy: Policy, universe: Universe, warm: Vector | None = None) 
     idle = [note for constraint in policy.constraints for note in constraint.notes(universe)]
     idle += _far_below_target(policy, measures)
     if allocation.notes:
-        missed = policy.method.shortfalls(universe, allocation.weights)
-        allocation = replace(allocation, notes=(*allocation.notes, *missed))
+        allocation = allocation.noting(*policy.method.shortfalls(universe, allocation.weights))
     return allocation.checked(measures, idle)
 
 
@@ -103,11 +102,10 @@ def _best(policy: Policy, universe: Universe, warm: Vector | None) -> Allocation
 def _all_cash(policy: Policy, universe: Universe, empty: Allocation) -> Allocation:
     """Failing would keep the positions that are held, and with them any short that must be closed."""
     if np.count_nonzero(universe.held) or universe.forced_turnover:
-        record = Record()
+        cash = replace(empty, notes=(), fallbacks=())
         if empty.exceeds_turnover_cap:
-            record.fall_back(TURNOVER_CAP_EXCEEDED, "Closing the positions overrode max_turnover.")
-        record.fall_back(ALL_CASH, f"{_NOTHING} So the positions are closed.")
-        return replace(empty, notes=tuple(record.notes), fallbacks=tuple(record.fallbacks))
+            cash = cash.falling_back(TURNOVER_CAP_EXCEEDED, "Closing the positions overrode max_turnover.")
+        return cash.falling_back(ALL_CASH, f"{_NOTHING} So the positions are closed.")
     causes = [note for constraint in policy.constraints for note in constraint.notes(universe)]
     remedy = "Add tickers, lower risk_aversion, the costs or the penalties, or change expected_returns."
     raise NothingToHoldError(" ".join([_NOTHING, *(causes or [remedy])]))
@@ -168,7 +166,7 @@ def _allowing_for_count(limits: Limits, traded: float) -> float:
     if not limits.max_holdings or math.inf in (limits.max_traded, traded):
         return traded
     nearest = nearest_feasible(limits, limits.current, limits.max_holdings)
-    return math.inf if nearest is None else max(traded, float(np.abs(nearest - limits.current).sum()))
+    return math.inf if nearest is None else max(traded, limits.traded(nearest))
 
 
 def _raise_turnover_cap(task: Task, traded: float, record: Record) -> Limits:

@@ -13,7 +13,7 @@ from portfolio.allocation.check import check_weights
 from portfolio.allocation.limits import Band, Box
 from portfolio.allocation.nearest import nearest_in_proportion
 from portfolio.allocation.policy import Policy
-from portfolio.allocation.result import Allocation, Record
+from portfolio.allocation.result import LIMITS_DEFERRED, Allocation, Record
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError
 from portfolio.allocation.universe import Universe
 from portfolio.errors import SolverError
@@ -27,6 +27,7 @@ from portfolio.wording import first_few
 _ROUNDING = 1e-8
 # A smaller target is a solver's zero, and has no relative band.
 _LEAST_TARGET = 1e-6
+_ALL_THE_WAY = "The limits do not allow a stop at the edge of the bands, so it trades to the targets."
 
 
 class Width(Settings):
@@ -119,6 +120,9 @@ class Corridor:
         self, policy: Policy, universe: Universe, columns: Indices, full: Allocation
     ) -> Allocation:
         """Only as far from the held weights towards `full` as the bands and the limits demand."""
+        if LIMITS_DEFERRED in full.fallbacks:
+            # `full` is itself only a step towards the limits, and a shorter one would put them off.
+            return full.noting(_ALL_THE_WAY)
         policy, held, ideal = policy.on(universe), universe.held, full.weights
         centre = np.zeros(self._members.shape[1])
         centre[columns] = ideal
@@ -129,23 +133,23 @@ class Corridor:
             "bands", np.maximum(lows[columns], on_the_way[0]), np.minimum(highs[columns], on_the_way[1])
         )
         groups = zip(self._members[:, columns], lows[len(centre) :], highs[len(centre) :], strict=True)
-        limits, total, record = limits_of(policy, universe), float(ideal.sum()), Record()
-        net = limits.bands[0]
+        limits, total = limits_of(policy, universe), float(ideal.sum())
+        net = limits.net
         # Cash has no band, so it may stay as it has drifted, if the limits let it.
         drifted = min(max(float(held.sum()), net.low), net.high) if full.limits.invested == 1 else total
         net = net._replace(low=min(total, drifted), high=max(total, drifted))
         bands = (net, *limits.bands[1:], *(Band("bands", *group) for group in groups))
         within = replace(limits, boxes=(*limits.boxes, box), bands=bands, max_holdings=None)
         try:
-            weights = nearest_in_proportion(within, held, on_the_way[1] - on_the_way[0], record)
+            weights = nearest_in_proportion(within, held, on_the_way[1] - on_the_way[0], Record())
             measures = check_weights(
                 policy, universe, weights, invested=full.limits.invested, fallbacks=full.fallbacks
             )
         except (NoFeasibleWeightsError, SolverError):
-            note = "The limits do not allow a stop at the edge of the bands, so it trades to the targets."
-            return replace(full, notes=(*full.notes, note))
-        note = "It trades only to the edge of the bands."
-        return replace(full, weights=weights, measures=measures, notes=(*full.notes, note))
+            return full.noting(_ALL_THE_WAY)
+        return replace(full, weights=weights, measures=measures).noting(
+            "It trades only to the edge of the bands."
+        )
 
     def _entries(self, weights: Vector | Matrix) -> Vector | Matrix:
         return (

@@ -18,7 +18,7 @@ from portfolio.errors import InfeasibleError
 
 def refuse_short_caps(limits: Limits) -> None:
     """The commonest conflict, which needs no solver to see."""
-    total, needed = limits.upper.sum(), limits.row_low[0]
+    total, needed = limits.upper.sum(), limits.net.low
     if total < needed - SLACK:
         causes = [box.name for box in limits.boxes if np.any(box.high == limits.upper)]
         causes += ["locked positions"] if limits.locked is not None else []
@@ -96,7 +96,7 @@ def _explain_tracking(limits: Limits) -> InfeasibleError | None:
 def _explain_choices(limits: Limits) -> InfeasibleError:
     if (cap := limits.large_cap) is not None:
         fewest = round(cap.most / cap.largest) + math.ceil(
-            (limits.row_low[0] - cap.most) / cap.threshold - SLACK
+            (limits.net.low - cap.most) / cap.threshold - SLACK
         )
         issuers = len(set(cap.issuers.tolist()))
         if (allowed := min(issuers, limits.max_holdings or math.inf)) < fewest:
@@ -125,7 +125,7 @@ def _without_tickers(core: Limits) -> str | None:
 
 def _explain_holdings(limits: Limits, most: int) -> InfeasibleError:
     total = np.sort(limits.upper)[-most:].sum()
-    if total < limits.row_low[0] - SLACK:
+    if total < limits.net.low - SLACK:
         cause = f"the caps of {most} positions total {_percent(total)}"
     else:
         names = limits.names + ["max_gross"] * (limits.max_gross < math.inf)

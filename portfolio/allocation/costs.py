@@ -115,7 +115,7 @@ class Cost(Settings):
         "fast expected returns change. See docs/costs.md#when-costs-move-the-weights.",
     )
 
-    def trading_term(self, year_days: int) -> Vector | float:
+    def trading_term(self, year_days: int) -> float:
         """What the daily objective pays for each unit traded, beside the real costs."""
         # The penalty is annual and one-way; the problem is daily and counts both ways.
         return self.turnover_penalty / year_days / 2

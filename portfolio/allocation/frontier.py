@@ -42,7 +42,7 @@ class ReturnFloor(Constraint):
 
 
 @dataclass(frozen=True)
-class Curve:
+class FrontierPoints:
     """`points` are checked, and run from the least risk to the highest return."""
 
     universe: Universe
@@ -50,7 +50,7 @@ class Curve:
     notes: list[str]
 
 
-def trace_frontier(policy: Policy, universe: Universe, count: int, reach: float) -> Curve:
+def trace_frontier(policy: Policy, universe: Universe, count: int, reach: float) -> FrontierPoints:
     """`reach` is a daily excess return that the curve should pass where no limit ends it."""
     notes = []
     if policy.risk_target is not None:
@@ -88,7 +88,7 @@ def trace_frontier(policy: Policy, universe: Universe, count: int, reach: float)
         # A cap on trades holds the first point short of the other limits.
         highest = lowest
     if highest - lowest <= _NO_GAIN * _unit(universe):
-        return Curve(
+        return FrontierPoints(
             universe, [first], [*notes, "No allowed portfolio is expected to earn more than this one."]
         )
 
@@ -104,7 +104,7 @@ def trace_frontier(policy: Policy, universe: Universe, count: int, reach: float)
             notes.append(f"No weights were found for an excess return of {universe.year_days * least:.2%}.")
     if not limits.is_convex:
         notes.append("Under limits on the count or the size of positions, points are near the least risk.")
-    return Curve(universe, points + [last] * (last is not first), notes)
+    return FrontierPoints(universe, points + [last] * (last is not first), notes)
 
 
 def _highest_reached(

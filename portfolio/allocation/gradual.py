@@ -26,7 +26,7 @@ def step_towards(goal: Allocation, limits: Limits) -> Allocation:
         limits.current,
         limits.locked,
         max_gross=max(limits.max_gross, float(np.abs(forced).sum())),
-        max_traded=max(limits.max_traded, float(np.abs(forced - limits.current).sum())),
+        max_traded=max(limits.max_traded, limits.traded(forced)),
     )
     record = Record()
     weights = solve(

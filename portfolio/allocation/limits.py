@@ -201,9 +201,23 @@ class Limits:
         return [row.name for row in rows] + ([self.tracking.name] if self.tracking else []) + locks
 
     @property
+    def net(self) -> Band:
+        """The band on the sum of the weights."""
+        return self.bands[0]
+
+    @property
+    def compulsory(self) -> Mask:
+        """The assets whose range leaves out 0."""
+        return (self.lower > 0) | (self.upper < 0)
+
+    @property
     def is_convex(self) -> bool:
         """Whether every blend of two allowed portfolios is allowed. The solvers read only what is convex."""
         return not (self.max_holdings or self.least_size or self.large_cap)
+
+    def traded(self, weights: Vector) -> float:
+        """Σ|w - current|, which is twice the one-way turnover."""
+        return float(np.abs(weights - self.current).sum())
 
     def clip(self, weights: Vector) -> Vector:
         return np.minimum(np.maximum(weights, self.lower), self.upper)
@@ -222,7 +236,7 @@ class Limits:
             (self.clip(weights) == weights).all()
             and ((self.row_low - SLACK <= exposures) & (exposures <= self.row_high + SLACK)).all()
             and np.abs(weights).sum() <= self.max_gross + SLACK
-            and np.abs(weights - self.current).sum() <= self.max_traded + SLACK
+            and self.traded(weights) <= self.max_traded + SLACK
             and not self.tangents(weights)
             and self.tracking_excess(weights) <= SLACK
         )

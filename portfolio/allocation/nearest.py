@@ -39,7 +39,7 @@ def summing_to(total: float, limits: Limits) -> Limits:
 
 def keeping_the_sum(total: float, limits: Limits, nearest: Callable[[Limits], Vector]) -> Vector:
     """Cash changes only if nothing else meets the limits."""
-    if limits.row_low[0] == limits.row_high[0]:
+    if limits.net.low == limits.net.high:
         return nearest(limits)
     try:
         return nearest(summing_to(total, limits))

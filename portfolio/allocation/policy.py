@@ -79,7 +79,7 @@ class Policy:
         return method.weighs_costs is not False and (method.tracks or Need.EXPECTED_RETURNS in method.needs)
 
     def weighs_costs(self, tables: Collection[str]) -> bool:
-        """`tables` are the keys that were given one. Plain rates alone do not move the older objectives."""
+        """`tables` are the keys that were given one. An objective with no default ignores flat rates."""
         default, chosen = self.method.weighs_costs, self.cost.weigh_costs
         if not self.can_weigh_costs or chosen is not None:
             return self.can_weigh_costs and bool(chosen)

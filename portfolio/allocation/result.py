@@ -38,6 +38,15 @@ class Allocation:
         # The forecast jumps where a position opens, so the cash may leave it a little short of the target.
         return tuple(dict.fromkeys(found + ["risk_target"] * (invested < 1)))
 
+    def noting(self, *notes: str) -> "Allocation":
+        return replace(self, notes=(*self.notes, *notes)) if notes else self
+
+    def falling_back(self, code: str, note: str) -> "Allocation":
+        """Each fallback is noted once."""
+        if code in self.fallbacks:
+            return self
+        return replace(self, notes=(*self.notes, note), fallbacks=(*self.fallbacks, code))
+
     def checked(self, measures: Sequence[Measure], first_notes: Sequence[str]) -> "Allocation":
         """With the measures that the check took."""
         measured = Allocation(

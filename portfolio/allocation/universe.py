@@ -10,8 +10,8 @@ import numpy as np
 from portfolio.allocation.benchmark import Benchmark
 from portfolio.allocation.costs import WeighedCosts
 from portfolio.allocation.feature import Need
-from portfolio.covariance import RiskModel, UnusableAssetsError, as_risk_model
-from portfolio.covariance.window import Window
+from portfolio.covariance import RiskModel, as_risk_model
+from portfolio.covariance.window import without_gaps
 from portfolio.errors import DataError, InputError
 from portfolio.files.groups import UNNAMED
 from portfolio.market.directory import Directory, Grouping
@@ -31,6 +31,8 @@ class Universe:
     view: "MarketView | None" = None
     returns: Matrix | None = None
     """The window, with NaN gaps. Needed to choose a penalty's strength, as is `refit`."""
+    filled: Callable[[], Matrix] | None = None
+    """Gives `returns` without gaps, from a caller that needs them too."""
     expected: Vector | None = None
     betas: Vector | None = None
     benchmark: Benchmark | None = None
@@ -102,12 +104,9 @@ class Universe:
 
     @cached_property
     def scenarios(self) -> Matrix:
-        """The window with its gaps filled as the estimators fill them, since zeros would hide risk."""
+        """The window without gaps."""
         assert self.returns is not None, "this needs the window's returns"
-        try:
-            return Window.of(self.returns).returns
-        except UnusableAssetsError as error:
-            raise DataError(error.naming(self.tickers)) from None
+        return self.filled() if self.filled else without_gaps(self.returns, self.tickers)
 
     @property
     def against(self) -> Benchmark:

@@ -9,6 +9,7 @@ import numpy as np
 
 from portfolio.covariance.gaps import (
     MIN_RETURNS,
+    UnusableAssetsError,
     complete_market,
     equal_weighted_market,
     fill_gaps,
@@ -111,6 +112,14 @@ class Window:
     @cached_property
     def correlation(self) -> Matrix:
         return rescaled(self.covariance, 1 / self.volatilities)
+
+
+def without_gaps(returns: Matrix, tickers: Sequence[str]) -> Matrix:
+    """Filled as the estimators fill them, since zeros would hide risk."""
+    try:
+        return Window.of(returns).returns
+    except UnusableAssetsError as error:
+        raise DataError(error.naming(tickers)) from None
 
 
 def gram(columns: Matrix, scale: float = 1.0) -> Matrix:

@@ -128,6 +128,7 @@ def _universe(modelling: Modelling, policy: Policy, current: Vector, start: Vect
         view=view,
         matrix=fit.to_optimise(may_be_singular=policy.takes_singular) if needs_covariance else None,
         returns=view.returns,
+        filled=lambda: fit.scenarios,
         benchmark=modelling.benchmark,
         betas=market_betas(view.returns, market_returns) if Need.BETAS in policy.needs else None,
         current=start[view.columns],

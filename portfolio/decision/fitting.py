@@ -20,7 +20,7 @@ from portfolio.covariance import (
 from portfolio.covariance.factors.regression import RollingRegressions
 from portfolio.covariance.factors.source import factors_of
 from portfolio.covariance.synchronising import synchronised
-from portfolio.covariance.window import Window
+from portfolio.covariance.window import without_gaps
 from portfolio.errors import DataError, InputError
 from portfolio.market.data import MarketData
 from portfolio.market.view import MarketView
@@ -87,11 +87,14 @@ class Fit:
             return weights * (centred @ weights @ centred) / (len(centred) - 1), (note,), None
 
     @cached_property
+    def scenarios(self) -> Matrix:
+        """The view's own returns, without gaps."""
+        return without_gaps(self.view.returns, self.view.tickers)
+
+    @cached_property
     def _gapless(self) -> Matrix:
-        try:
-            return Window.of(self._returns).returns
-        except UnusableAssetsError as error:
-            raise DataError(error.naming(self.view.tickers)) from None
+        is_own = self._returns is self.view.returns
+        return self.scenarios if is_own else without_gaps(self._returns, self.view.tickers)
 
     def _estimate(self, returns: Matrix, carried: Carried) -> CheckedEstimate:
         view, days = self.view, slice(len(returns))

@@ -71,6 +71,11 @@ class Decision(Displayable):
         """The weights that the bands lie around until the next decision."""
         return self.targets if self.aim is None else self.aim
 
+    @property
+    def listed_mask(self) -> Mask:
+        # The columns of `weights`: every position, and every ticker that could have been one.
+        return self.eligibility.free | self.kept_mask | self.trading.unwinding
+
     @cached_property
     def forecast_risk(self) -> float:
         """The yearly volatility to expect. It is NaN for given weights with too little history."""
@@ -81,13 +86,12 @@ class Decision(Displayable):
         """The columns that the risk figures span. Given weights may hold others, which have no history."""
         if self.strategy.needs_history:
             return self.columns
-        among = self._listed
-        return measured_part(self.market, self.day, self.window, among, self.targets).nonzero()[0]
+        return measured_part(self.market, self.day, self.window, self.listed_mask, self.targets).nonzero()[0]
 
     @cached_property
     def weights(self) -> pd.Series:
         """The targets by ticker, as fractions: the eligible tickers, zeros too, and the kept positions."""
-        listed = self._listed
+        listed = self.listed_mask
         return pd.Series(self.targets[listed], index=self._tickers[listed], name="weight")
 
     @property
@@ -137,7 +141,7 @@ class Decision(Displayable):
     def excluded(self) -> dict[str, str]:
         """Why each ticker of the universe, or former holding, gets no weight."""
         of_interest = self.market.universe | (self.current != 0)
-        return self._reasons(of_interest & ~self._listed)
+        return self._reasons(of_interest & ~self.listed_mask)
 
     @property
     def kept(self) -> dict[str, str]:
@@ -244,10 +248,6 @@ class Decision(Displayable):
     @cached_property
     def _in_sample(self) -> InSample:
         return self.in_sample() if callable(self.in_sample) else self.in_sample
-
-    @property
-    def _listed(self) -> Mask:
-        return self.eligibility.free | self.kept_mask | self.trading.unwinding
 
     @property
     def _exit_mask(self) -> Mask:

@@ -11,7 +11,7 @@ import numpy as np
 from portfolio.allocation import Allocation, Universe
 from portfolio.allocation.check import TOLERANCE
 from portfolio.allocation.costs import Tariff, WeighedCosts
-from portfolio.allocation.result import LIMITS_DEFERRED, TRADES_SPREAD, Record
+from portfolio.allocation.result import LIMITS_DEFERRED, TRADES_SPREAD
 from portfolio.errors import DataError, InputError, RebalancerError
 from portfolio.market.data import MarketData
 from portfolio.market.eligibility import Eligibility, Standing
@@ -91,9 +91,8 @@ class Trading:
 
     def annotated(self, allocation: Allocation, targets: Vector) -> Allocation:
         """With a word on the positions that are still on their way, and on rates that had to be assumed."""
-        record = Record(list(allocation.notes), list(allocation.fallbacks))
         if self._strategy.policy.trade_cap and (causes := list(self._unfinished(allocation, targets))):
-            record.fall_back(
+            allocation = allocation.falling_back(
                 TRADES_SPREAD,
                 "max_trade_volume_share leaves part of these trades to later rebalances: "
                 f"{first_few(causes, 8)}.",
@@ -101,11 +100,8 @@ class Trading:
         if LIMITS_DEFERRED in allocation.fallbacks:
             wholes = (each for each in allocation.measures if not isinstance(each.value, np.ndarray))
             unmet = (each.in_words((), 4) for each in wholes if each.excess() > TOLERANCE)
-            record.notes += [f"Meanwhile, {words}." for words in unmet]
-        record.notes += self._assumed_rates(targets)
-        if len(record.notes) == len(allocation.notes):
-            return allocation
-        return replace(allocation, notes=tuple(record.notes), fallbacks=tuple(record.fallbacks))
+            allocation = allocation.noting(*(f"Meanwhile, {words}." for words in unmet))
+        return allocation.noting(*self._assumed_rates(targets))
 
     def _unfinished(self, allocation: Allocation, targets: Vector) -> Iterator[str]:
         for column in self.unwinding.nonzero()[0].tolist():

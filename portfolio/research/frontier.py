@@ -11,7 +11,7 @@ import pandas as pd
 
 from portfolio.accounting.ledger import turnover
 from portfolio.allocation import Allocation, AllocationSettings, Universe
-from portfolio.allocation.frontier import Curve, trace_frontier
+from portfolio.allocation.frontier import FrontierPoints, trace_frontier
 from portfolio.allocation.methods.downside import Downside, MinCdar, MinCvar
 from portfolio.decision import Decision, Fitter, decide
 from portfolio.decision.display import Displayable
@@ -104,7 +104,7 @@ def _trading_risk_for_return(strategy: Strategy) -> Strategy:
 class _Tracer:
     """Stands in for `allocate`, so that the frontier has a decision's own universe, forecasts and limits."""
 
-    curve: Curve
+    curve: FrontierPoints
 
     def __init__(self, count: int, present: list[Vector]) -> None:
         self._count, self._present = count, present
@@ -119,7 +119,7 @@ class _Tracer:
 
 
 def _frontier(
-    curve: Curve,
+    curve: FrontierPoints,
     last: Decision,
     strategy: Strategy,
     present: dict[str, Vector],
@@ -153,7 +153,7 @@ def _frontier(
     # Locked positions outside the risk model are in every point.
     whole = np.tile(last.targets, (len(curve.points), 1))
     whole[:, columns] = [point.weights for point in curve.points]
-    listed = last.eligibility.free | last.kept_mask
+    listed = last.listed_mask
     for name, weights in {"frontier": last.targets, **present}.items():
         if outside := np.setdiff1d(np.flatnonzero(weights), columns).tolist():
             what = "frontier" if name == "frontier" else f"{name} portfolio"

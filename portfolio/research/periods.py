@@ -55,7 +55,7 @@ def _describe(decision: Decision) -> dict[str, object]:
         "predicted_risk": decision.predicted_risk,
         "turnover": np.nan if decision.first_purchase else decision.turnover,
         "eligible": len(decision.columns),
-        **weight_measures(decision.targets[decision.eligibility.free | decision.kept_mask]),
+        **weight_measures(decision.targets[decision.listed_mask]),
         "d_r": evenness(decision.variance_contributions),
         "d_er": evenness(shortfalls),
         "penalty_strength": np.nan if strength is None else strength,

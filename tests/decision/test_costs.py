@@ -345,3 +345,31 @@ def test_the_notes_name_the_eligible_tickers_that_a_file_lacks(tmp_path, key, nu
 
 def test_a_typed_table_with_a_default_needs_no_note():
     assert "no rate" not in " ".join(decided(cost_bps={"A": 2, "default": 10}).notes)
+
+
+SLOW = {"capital": 1e9, "max_trade_volume_share": 0.05}
+
+
+def test_a_position_on_its_way_out_counts_among_the_positions():
+    last, leaves = TICKERS[-1], PRICES.index[-60]
+    ends = [leaves if ticker == last else None for ticker in TICKERS]
+    keys = (
+        QUICK
+        | SLOW
+        | {"membership": pd.DataFrame({"ticker": TICKERS, "start": PRICES.index[0], "end": ends})}
+    )
+    result = portfolio.backtest(PRICES, objective="equal_weight", **keys)
+    assert any(decision.unwinding for decision in result.decisions)
+    assert np.allclose(result.periods["gross_exposure"], result.weights.sum(axis=1))
+    assert result.periods["positions"].tolist() == (result.weights != 0).sum(axis=1).tolist()
+
+    frontier = portfolio.frontier(PRICES, points=3, current=EVEN, **keys)
+    assert np.allclose(frontier.weights.sum(axis=1), 1)
+
+
+def test_a_fund_that_is_still_being_bought_does_not_stop_at_the_edge_of_its_bands():
+    bands = {"relative": 0.02, "trade_to": "edge"}
+    result = portfolio.backtest(PRICES, bands=bands, end=PRICES.index[140], **QUICK | SLOW)
+    assert result.waits.empty
+    assert "bands" in result.periods["trigger"].tolist()
+    assert all((decision.targets == decision.centre).all() for decision in result.decisions)

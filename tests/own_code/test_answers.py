@@ -267,3 +267,8 @@ def test_a_later_failure_in_a_backtest_is_a_wait_that_leads_the_result():
     assert result.waits["date"].tolist() == [DAY]
     assert "AssertionError: no data" in result.warnings[0]
     assert pd.Timestamp("2023-02-01") in result.weights.index
+
+
+def test_only_what_the_inputs_offer_can_be_declared():
+    with pytest.raises(InputError, match=r"'benchmark' is not valid.*covariance"):
+        portfolio.needs("benchmark")

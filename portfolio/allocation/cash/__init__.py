@@ -1,10 +1,9 @@
 """Reaches a risk target by investing only part of the portfolio."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from portfolio.allocation.cash.least_risk import cut_risk, within_turnover
-from portfolio.allocation.cash.search import Search
+from portfolio.allocation.cash.search import CashSearch
 from portfolio.allocation.limits import Limits
 from portfolio.allocation.result import Allocation
 from portfolio.allocation.universe import Universe
@@ -20,7 +19,7 @@ def hold_cash(
 ) -> Allocation:
     """Scales `full` down to the target, or cuts risk as far as the hard limits allow."""
     full_risk = universe.risk(full.weights)
-    search = Search(target, universe, limits, allocate_within, full)
+    search = CashSearch(target, universe, limits, allocate_within, full)
     held_back = search.run()
     best = search.best
     overtrades = best.allocation.exceeds_turnover_cap if best else full_risk > target
@@ -35,4 +34,4 @@ def hold_cash(
         f"Positions are scaled to {best.invested:.1%} {reason} the risk target of {target:.1%}; "
         f"fully invested, the forecast risk is {full_risk:.1%}."
     )
-    return replace(best.allocation, notes=(*best.allocation.notes, note))
+    return best.allocation.noting(note)

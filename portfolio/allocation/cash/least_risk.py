@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from portfolio.allocation.cash.scaling import share_invested, shrink_limits, with_free_cash
-from portfolio.allocation.cash.search import Search
+from portfolio.allocation.cash.search import CashSearch
 from portfolio.allocation.limits import SLACK, Limits
-from portfolio.allocation.result import RISK_TARGET_MISSED, TURNOVER_CAP_EXCEEDED, Allocation, Record
+from portfolio.allocation.result import RISK_TARGET_MISSED, TURNOVER_CAP_EXCEEDED, Allocation
 from portfolio.allocation.solvers.linear import cheapest
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError
 from portfolio.errors import InfeasibleError
@@ -20,7 +20,7 @@ _NUDGE = 1e-6
 
 
 def cut_risk(
-    search: Search, least_variance: Callable[[Limits], Allocation], *, may_blend: bool
+    search: CashSearch, least_variance: Callable[[Limits], Allocation], *, may_blend: bool
 ) -> Allocation:
     """Moves from the safest portfolio tried towards the least variance that the hard limits allow."""
     universe, limits, target = search.universe, search.limits, search.target
@@ -42,23 +42,22 @@ def cut_risk(
         )
         allocation = _with_weights(search, safest, weights)
     risk = universe.risk(allocation.weights)
-    record = Record(list(allocation.notes), list(allocation.fallbacks))
     cause = f"Scaling down within the limits cannot meet the risk target of {target:.1%}"
     if risk > target * (1 + SLACK):
-        record.fall_back(
+        allocation = allocation.falling_back(
             RISK_TARGET_MISSED,
             f"{cause}. Risk was cut as far as the other limits and locked positions allow, to {risk:.1%}.",
         )
     else:
-        record.fall_back(
+        allocation = allocation.falling_back(
             MIN_VARIANCE_FOR_RISK_TARGET, f"{cause}, so the weights moved towards minimum variance."
         )
-    if np.abs(allocation.weights - limits.current).sum() > limits.max_traded + SLACK:
-        record.fall_back(TURNOVER_CAP_EXCEEDED, "Cutting risk overrode max_turnover.")
-    return replace(allocation, notes=tuple(record.notes), fallbacks=tuple(record.fallbacks))
+    if limits.traded(allocation.weights) > limits.max_traded + SLACK:
+        allocation = allocation.falling_back(TURNOVER_CAP_EXCEEDED, "Cutting risk overrode max_turnover.")
+    return allocation
 
 
-def within_turnover(search: Search, least_variance: Callable[[Limits], Allocation]) -> Allocation | None:
+def within_turnover(search: CashSearch, least_variance: Callable[[Limits], Allocation]) -> Allocation | None:
     """Weights that meet both the target and the turnover cap, where the objective's own sales cannot."""
     universe, limits, target = search.universe, search.limits, search.target
     if limits.max_traded == np.inf:
@@ -77,17 +76,14 @@ def within_turnover(search: Search, least_variance: Callable[[Limits], Allocatio
     if capped and limits.is_convex:
         preferred = min(capped, key=lambda trial: trial.excess).allocation.weights
         weights = _nearest_within_target(search, weights, preferred)
-    record = Record(list(safest.notes), list(safest.fallbacks))
-    record.fall_back(
+    return _with_weights(search, safest, weights).falling_back(
         MIN_VARIANCE_FOR_RISK_TARGET,
         f"Scaling down cannot meet the risk target of {target:.1%} within max_turnover, so the trades are "
         "those that cut risk most.",
     )
-    allocation = _with_weights(search, safest, weights)
-    return replace(allocation, notes=tuple(record.notes), fallbacks=tuple(record.fallbacks))
 
 
-def _down_the_forecast(search: Search, limits: Limits, weights: Vector) -> Vector:
+def _down_the_forecast(search: CashSearch, limits: Limits, weights: Vector) -> Vector:
     """Frank-Wolfe steps until the target is met: the least variance is not quite the least forecast."""
     risk = search.universe.risk
     # The forecast jumps where a position opens, so it has a slope only in those that are there.
@@ -111,7 +107,7 @@ def _down_the_forecast(search: Search, limits: Limits, weights: Vector) -> Vecto
     return weights
 
 
-def _nearest_within_target(search: Search, safe: Vector, risky: Vector) -> Vector:
+def _nearest_within_target(search: CashSearch, safe: Vector, risky: Vector) -> Vector:
     """Both meet the limits, so every blend does. Shorter steps allow for a forecast that is not convex."""
     risk = search.universe.risk
     share = (search.target - risk(safe)) / (risk(risky) - risk(safe))
@@ -119,7 +115,7 @@ def _nearest_within_target(search: Search, safe: Vector, risky: Vector) -> Vecto
     return next((blend for blend in blends if risk(blend) <= search.target * (1 + SLACK)), safe)
 
 
-def _with_weights(search: Search, allocation: Allocation, weights: Vector) -> Allocation:
+def _with_weights(search: CashSearch, allocation: Allocation, weights: Vector) -> Allocation:
     invested = share_invested(search.limits, search.universe, float(weights.sum()))
     limits = shrink_limits(search.limits, search.universe, invested, 1 / invested)
     return replace(allocation, weights=weights, limits=limits)

@@ -23,7 +23,7 @@ def with_free_cash(limits: Limits, universe: Universe) -> Limits:
 
 def share_invested(limits: Limits, universe: Universe, net_weight: float) -> float:
     """`net_weight` as a share of the least net exposure that the limits ask for; 1 if they ask for none."""
-    net = limits.bands[0]
+    net = limits.net
     wanted = min(max(0.0, net.low + universe.outside_net), net.high + universe.outside_net)
     return min(max((net_weight + universe.outside_net) / wanted, LEAST_INVESTED), 1.0) if wanted else 1.0
 

@@ -40,7 +40,7 @@ class Trial(NamedTuple):
 
 
 @dataclass
-class Search:
+class CashSearch:
     """Locks, floors and turnover do not scale, so each share tried is solved afresh."""
 
     target: float
@@ -117,9 +117,7 @@ class Search:
 
     def _allocate(self, invested: float) -> Allocation | None:
         """Caps shrink with the portfolio, to keep its shape, unless that breaks another limit."""
-        most_net = (
-            invested * (self.limits.bands[0].high + self.universe.outside_net) - self.universe.outside_net
-        )
+        most_net = invested * (self.limits.net.high + self.universe.outside_net) - self.universe.outside_net
         must_overtrade = self.limits.current.sum() - most_net > self.limits.max_traded + SLACK
         allocation = None
         for cap_scale in (1 / invested,) if must_overtrade else (1.0, 1 / invested):
@@ -146,14 +144,14 @@ class Search:
                 return share
             del self._trials[share]
             purchases = min(purchases, float(trial.allocation.weights.sum()) - held)
-            purchases -= float(np.abs(trial.allocation.weights - self.limits.current).sum()) - cap
+            purchases -= self.limits.traded(trial.allocation.weights) - cap
         free = replace(with_free_cash(self.limits, self.universe), max_traded=cap)
-        most_net = highest_return(free, self.limits.bands[0].loadings)
+        most_net = highest_return(free, self.limits.net.loadings)
         share = share_invested(self.limits, self.universe, most_net if math.isfinite(most_net) else held)
         return share if LEAST_INVESTED < share < 1 - SLACK else 1.0
 
     def _least_for_floors(self) -> float:
-        loadings = self.limits.bands[0].loadings
+        loadings = self.limits.net.loadings
         least_net = -highest_return(with_free_cash(self.limits, self.universe), -loadings)
         share = share_invested(self.limits, self.universe, least_net)
         return share if share < 1 else LEAST_INVESTED

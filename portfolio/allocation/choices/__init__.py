@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from portfolio.allocation.choices.rules import Rules
-from portfolio.allocation.choices.search import Optimum, Search
+from portfolio.allocation.choices.search import BranchAndBound, Optimum
 from portfolio.allocation.limits import SLACK, Limits
 from portfolio.allocation.methods import Method, Task
 from portfolio.allocation.methods.method import Loss
@@ -78,7 +78,7 @@ def _nearest(ideal: Vector, record: Record, limits: Limits) -> Vector:
 
 def _search(limits: Limits, optimum: Optimum, loss: Loss, start: Vector | None) -> tuple[Vector, float]:
     rules = Rules(limits)
-    search = Search(rules, optimum, loss, _SOLVES)
+    search = BranchAndBound(rules, optimum, loss, _SOLVES)
     search.run(start)
     if search.best is None and limits.max_traded < math.inf:
         nearest, made = _least_trading(limits, rules), rules.none_made
@@ -98,7 +98,7 @@ def _least_trading(limits: Limits, rules: Rules) -> Vector:
             raise NoFeasibleWeightsError(math.inf)
         return weights
 
-    search = Search(rules, nearest, lambda weights: float(np.abs(weights - limits.current).sum()), _SOLVES)
+    search = BranchAndBound(rules, nearest, limits.traded, _SOLVES)
     search.run(None)
     if search.best is None or search.best.loss > limits.max_traded + SLACK:
         raise NoFeasibleWeightsError(math.inf if search.best is None else search.best.loss)

@@ -30,7 +30,7 @@ class Node(NamedTuple):
     weights: Vector
 
 
-class Search:
+class BranchAndBound:
     """`optimum` takes convex limits and weights to start from. A count, not a clock, ends the search."""
 
     def __init__(self, rules: Rules, optimum: Optimum, loss: Callable[[Vector], float], solves: int) -> None:

@@ -56,7 +56,7 @@ class MaxDiversification(Method):
 
 def _with_one_sum(task: Task) -> Task:
     """The ratio is the same at any size, so it cannot choose within a `net_band`."""
-    net = task.limits.bands[0]
+    net = task.limits.net
     return (
         task if net.low == net.high else task._replace(limits=summing_to(weight_to_spread(task), task.limits))
     )

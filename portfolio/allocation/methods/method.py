@@ -25,7 +25,7 @@ class Task(NamedTuple):
     record: Record
 
     @property
-    def trading_term(self) -> Vector | float:
+    def trading_term(self) -> float:
         """What the daily objective pays for each unit traded. The first purchase from cash is exempt."""
         return 0.0 if self.universe.first_purchase else self.cost.trading_term(self.universe.year_days)
 

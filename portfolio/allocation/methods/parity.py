@@ -114,7 +114,7 @@ class RiskParity(Parity):
 
 def weight_to_spread(task: Task) -> float:
     """The sum of weights nearest to fully invested that the limits allow."""
-    limits, net = task.limits, task.limits.bands[0]
+    limits, net = task.limits, task.limits.net
     budget = min(max(1 - task.universe.outside_net / limits.invested, net.low), net.high, limits.max_gross)
     budget = max(min(budget, float(limits.upper.sum())), net.low)
     if budget <= 0:

@@ -23,6 +23,7 @@ from portfolio.validation import suggest, wrong_type
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _DECLARED = "rebalancer_needs"
+_ON_OFFER = (Need.COVARIANCE, Need.EXPECTED_RETURNS, Need.BETAS)
 # A weight of zero could not move in proportion to its size, so it counts as this share of the largest.
 _SLIVER = 1e-3
 
@@ -32,8 +33,8 @@ def needs(*names: str) -> Callable[[Function], Function]:
     for name in names:
         if not isinstance(name, str):
             raise wrong_type("needs", 'names, as in @portfolio.needs("covariance")', name)
-        if name not in list(Need):
-            raise InputError(f"needs: {name!r} is not valid. {suggest(name, list(Need))}")
+        if name not in _ON_OFFER:
+            raise InputError(f"needs: {name!r} is not valid. {suggest(name, _ON_OFFER)}")
 
     def declare(function: Function) -> Function:
         try:

@@ -47,7 +47,7 @@ class MinVariance(Method):
             # A penalty closes the very names that would keep it near the benchmark.
             return sample(problem, task.record)
         penalty = self.penalty or Penalty(name="lq")
-        net = task.limits.bands[0]
+        net = task.limits.net
         if penalty.name == "l1" and self.terms.long_only and net.low == net.high:
             task.record.notes.append(
                 f"Penalty l1 does nothing under {self.mandate}, where the sizes of positions sum to 1."

@@ -47,10 +47,9 @@ def limit_holdings(path: PenaltyPath, most: int, weakest: float, record: Record)
 def _choose_names(path: PenaltyPath, strength: float, most: int, record: Record) -> Vector:
     """Keeps the largest positions, or failing that the names that an integer programme finds room for."""
     limits, crowded = path.problem.limits, path.at(strength)
-    compulsory = (limits.lower > 0) | (limits.upper < 0)
     closed = np.ones(len(crowded), bool)
-    closed[np.lexsort([np.abs(crowded), compulsory])[-most:]] = False
-    if (closed & compulsory).any() or not is_feasible(limits.closing(closed)):
+    closed[np.lexsort([np.abs(crowded), limits.compulsory])[-most:]] = False
+    if (closed & limits.compulsory).any() or not is_feasible(limits.closing(closed)):
         target = limits.current if limits.max_traded < math.inf else crowded
         nearest = nearest_feasible(replace(limits, max_traded=math.inf), target, most)
         if nearest is None:

@@ -11,7 +11,7 @@ from portfolio.units import Matrix, Vector
 if TYPE_CHECKING:
     from portfolio.market.view import MarketView
 
-MOMENTUM_SKIPPED_DAYS = 21
+_FEWEST_FOR_MOMENTUM = 21
 
 
 class _OfTheWindow(ExpectedReturns):
@@ -53,12 +53,11 @@ class Momentum(_OfTheWindow):
     """The compound daily return of the last year, without its last month, which tends to reverse."""
 
     def daily(self, view: "MarketView") -> Vector:
-        returns = view.returns
-        span = returns[-view.year_days : -(view.year_days // 12)]
-        if len(span) < MOMENTUM_SKIPPED_DAYS:
+        returns, month = view.returns, view.year_days // 12
+        span = returns[-view.year_days : -month]
+        if len(span) < _FEWEST_FOR_MOMENTUM:
             raise DataError(
-                f"Momentum needs {2 * MOMENTUM_SKIPPED_DAYS} days of returns, "
-                f"and the window has {len(returns)}. "
-                "Lengthen window, or choose other expected_returns."
+                f"Momentum needs {month + _FEWEST_FOR_MOMENTUM} days of returns, and the window has "
+                f"{len(returns)}. Lengthen window, or choose other expected_returns."
             )
         return np.expm1(_means(np.log1p(span)))

@@ -80,9 +80,7 @@ def within_curves(problem: Problem, optimum: Optimum, weights: Vector | None, ta
 
 def _conflict(limits: Limits) -> NoFeasibleWeightsError:
     nearest = nearest_feasible(limits, limits.current) if limits.max_traded < math.inf else None
-    return NoFeasibleWeightsError(
-        math.inf if nearest is None else float(np.abs(nearest - limits.current).sum())
-    )
+    return NoFeasibleWeightsError(math.inf if nearest is None else limits.traded(nearest))
 
 
 def _any_optimum(problem: Problem, start: Vector | None, record: Record) -> Vector:
@@ -97,7 +95,7 @@ def _any_optimum(problem: Problem, start: Vector | None, record: Record) -> Vect
     feasible = nearest_feasible(limits, limits.current)
     if feasible is None:
         raise NoFeasibleWeightsError(math.inf)
-    if (traded := float(np.abs(feasible - limits.current).sum())) > limits.max_traded + 1e-12:
+    if (traded := limits.traded(feasible)) > limits.max_traded + 1e-12:
         raise NoFeasibleWeightsError(traded)
     weights = (solve_by_working_set if problem.impact is None else solve_by_multipliers)(problem, feasible)
     if weights is not None:

@@ -182,7 +182,7 @@ class Programme:
         order = np.argsort(
             np.where(wanted, -np.inf, np.where(self._high > 0, -promise, np.inf)), kind="stable"
         )
-        to_fill = 2 * (limits.row_low[0] - self._rest.sum())
+        to_fill = 2 * (limits.net.low - self._rest.sum())
         filling = int(np.cumsum(self._high[order]).searchsorted(to_fill))
         first = order[: max(_FIRST_PIECES, filling, np.count_nonzero(wanted) + _FEWEST_ENTERING)]
         self._add_pieces(first[self._absent[first]])

@@ -54,7 +54,7 @@ class _Exchanges:
         limits = problem.limits
         self._problem, self._record, self._hurdle = problem, record, hurdle
         self._most = limits.max_holdings or len(limits.current)
-        self._compulsory = (limits.lower > 0) | (limits.upper < 0)
+        self._compulsory = limits.compulsory
         self._variances = problem.risk.diagonal()
         self._scale = problem.average_variance
 

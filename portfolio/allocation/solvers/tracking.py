@@ -8,8 +8,6 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-import numpy as np
-
 from portfolio.allocation.limits import Limits
 from portfolio.allocation.roots import find_root
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError, Optimum, Problem
@@ -89,7 +87,7 @@ def _least_traded(limits: Limits, closest: Optimum, too_little: float) -> float:
     unhindered = nearest(math.inf)
     if limits.tracking_excess(unhindered) > 0:
         return math.inf
-    most = float(np.abs(unhindered - limits.current).sum())
+    most = limits.traded(unhindered)
     if gap(too_little) > 0 > gap(most):
         brentq(gap, too_little, most, xtol=1e-10, maxiter=2 * _MOST_REFINEMENTS, disp=False)
     return min(enough, default=most)

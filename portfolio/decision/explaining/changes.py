@@ -125,7 +125,7 @@ class Changes:
 
     @cached_property
     def is_listed(self) -> Mask:
-        return named(self.decision.market.history, list(self.decision.weights.index))
+        return self.decision.listed_mask
 
     @cached_property
     def released(self) -> Mask:
