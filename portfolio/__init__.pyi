@@ -713,12 +713,6 @@ def read_prices(
     ticker_column: str | int | None = None,
     price_column: str | int | None = None,
     volume_column: str | int | None = None,
-    shares_column: str | int | None = None,
-    group_column: str | int | None = None,
-    signal_column: str | int | None = None,
-    value_column: str | int | None = None,
-    start_column: str | int | None = None,
-    end_column: str | int | None = None,
 ) -> pd.DataFrame:
     """Read adjusted closes, dates by tickers, from a CSV, Excel or Parquet file or a folder of them.
 

@@ -11,3 +11,8 @@ def first_few(names: Sequence[str], most: int) -> str:
 def either(names: Sequence[str]) -> str:
     """Such as "A, B or C"."""
     return " or ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def in_quotes(names: Sequence[str]) -> str:
+    """Such as "'A', 'B' and 3 more", without those that are blank."""
+    return first_few([f"{name!r:.40}" for name in names if name], 12)

@@ -1,14 +1,14 @@
 """Users' files: prices, rates, instruments, holdings, lists and signals, from CSV, Excel and Parquet.
 
 `cells` loads a table, `layouts` finds its rows and columns, `bars` applies what stands beside the prices,
-and `prices`, `rates`, `instruments`, `actions`, `lists`, `holdings` and `fills` read them.
+and a module for each kind of file reads it.
 """
 
 from portfolio.files.actions import actions_from_frame, read_actions
 from portfolio.files.file_format import FileFormat, FileSetting
 from portfolio.files.fills import CashEntry, Fill, read_cash_entries, read_fills
 from portfolio.files.groups import read_groups
-from portfolio.files.holdings import AccountPositions, Holdings, read_holdings, read_positions
+from portfolio.files.holdings import AccountPositions, read_positions
 from portfolio.files.instruments import instruments_from_frame, read_instruments
 from portfolio.files.lists import read_membership, read_tickers
 from portfolio.files.order_files import ORDER_LAYOUTS, write_orders
@@ -23,7 +23,6 @@ __all__ = [
     "FileFormat",
     "FileSetting",
     "Fill",
-    "Holdings",
     "actions_from_frame",
     "instruments_from_frame",
     "quotes_from_frame",
@@ -32,7 +31,6 @@ __all__ = [
     "read_cash_entries",
     "read_fills",
     "read_groups",
-    "read_holdings",
     "read_instruments",
     "read_membership",
     "read_positions",

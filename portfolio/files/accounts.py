@@ -10,7 +10,7 @@ import numpy as np
 
 from portfolio.files.cells.loading import open_table
 from portfolio.files.cells.numbers import read_numbers
-from portfolio.files.cells.table import SAMPLE_ROWS, Table
+from portfolio.files.cells.table import Table
 from portfolio.files.file_format import FileFormat
 from portfolio.files.layouts.roles import plain
 from portfolio.validation import suggest
@@ -43,7 +43,7 @@ def read_accounts(
 
 
 def _under_its_header(table: Table) -> Table:
-    for at, row in enumerate([*table.labels, *table.take(slice(SAMPLE_ROWS)).rows()]):
+    for at, row in enumerate(table.top_rows):
         if {_ACCOUNT, "portfolio"} <= set(map(plain, row)):
             return table.under(row, at + 1)
     raise table.error("needs the columns account and portfolio.")

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from portfolio.errors import InputError
-from portfolio.files.cells.dates import EARLIEST, LATEST, NOT_A_DATE, read_stamps
+from portfolio.files.cells.dates import read_days
 from portfolio.files.cells.loading import open_table, table_of_frame
 from portfolio.files.cells.numbers import is_absent, is_number, read_numbers
 from portfolio.files.cells.ratios import read_ratios
-from portfolio.files.cells.table import SAMPLE_ROWS, Table, listing
+from portfolio.files.cells.table import SAMPLE_ROWS, Table
 from portfolio.files.corporate_action import ActionKind, CorporateAction
 from portfolio.files.currencies import currency_in_name, whole_unit
 from portfolio.files.file_format import FileFormat
@@ -28,6 +28,7 @@ from portfolio.files.layouts.roles import (
 )
 from portfolio.units import Vector
 from portfolio.validation import suggest
+from portfolio.wording import in_quotes
 
 _REVERSE_SPLIT = "reverse(stock|share)?split|(stock|share)?consolidation"
 _FORWARD_SPLIT = "forward(stock|share)?split|subdivision"
@@ -48,8 +49,6 @@ def read_actions(path: Path, file_format: FileFormat | None = None) -> tuple[Cor
 
 def actions_from_frame(frame: pd.DataFrame) -> tuple[CorporateAction, ...]:
     """The same from a frame with the file's columns."""
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"actions must be a DataFrame, not a {type(frame).__name__}. {_NEEDED}")
     return _actions(_locate(table_of_frame(frame, "actions", FileFormat()))) if len(frame) else ()
 
 
@@ -60,12 +59,12 @@ def _locate(table: Table) -> Table:
     headers = [at for at, row in enumerate(top) if any(fits(name, "action") for name in row)]
     if not headers:
         fullest = max(top, key=lambda row: sum(map(bool, row)))
-        raise table.error(f"has no column of actions under {listing(fullest)}. {_NEEDED}")
+        raise table.error(f"has no column of actions under {in_quotes(fullest)}. {_NEEDED}")
     at = max(
         headers, key=lambda at: sum(fits(name, "action", "ticker", "date", "ex_date") for name in top[at])
     )
     is_entry = [row != rows[at] and _is_entry(row) for row in rows[at + 1 :]]
-    body = table.under(rows[at], at + 1).take(np.array(is_entry, dtype=bool))
+    body = table.under(rows[at], at + 1).take(is_entry)
     body.refuse_overflow()
     return body
 
@@ -106,7 +105,7 @@ def _actions(table: Table) -> tuple[CorporateAction, ...]:
     absent = np.full(len(table.lines), np.nan)
     rows = zip(
         table.text(ticker_column),
-        _days(table, date_column),
+        read_days(table, date_column),
         table.text(action_column),
         (absent if ratio_column is None else read_ratios(table, ratio_column)).tolist(),
         (absent if cash_column is None else _cash(table, cash_column)).tolist(),
@@ -143,12 +142,6 @@ def _yes_or_no(cell: str) -> bool:
     if plain(cell) not in ("yes", "true", "1", "no", "false", "0"):
         raise InputError(f"{cell!r:.60} under adjusted is neither yes nor no.")
     return plain(cell) in ("yes", "true", "1")
-
-
-def _days(table: Table, column: int) -> list[date]:
-    stamps = read_stamps(table, column)
-    table.refuse_cells(np.isnat(stamps) | (stamps < EARLIEST) | (stamps > LATEST), column, NOT_A_DATE)
-    return stamps.astype("datetime64[D]").tolist()
 
 
 def _cash(table: Table, column: int) -> Vector:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from decimal import Decimal
 
 from portfolio.files.cells.numbers import is_number, read_numbers
-from portfolio.files.cells.table import Table, listing
+from portfolio.files.cells.table import Table
 from portfolio.files.currencies import (
     COMMON_CODES,
     CURRENCY,
@@ -19,6 +19,7 @@ from portfolio.files.currencies import (
 from portfolio.files.layouts.roles import is_total, looks_like_ticker
 from portfolio.files.layouts.statements import CashCell, Line
 from portfolio.files.rate_levels import is_usual
+from portfolio.wording import in_quotes
 
 # An amount, and its unit as written, or "".
 Balance = tuple[Decimal, str]
@@ -76,7 +77,7 @@ def cash_by_currency(cells: list[CashCell], lines: list[Line]) -> dict[str | Non
             signs.add(currency)
     if len(signs) > 1 or not all(map(is_shared_sign, signs)):
         raise (lines[0] if lines else cells[0]).table.error(
-            f"holds cash in {listing(sorted(signs))}. Name each currency by its ISO code, such as USD."
+            f"holds cash in {in_quotes(sorted(signs))}. Name each currency by its ISO code, such as USD."
         )
     return {currency: sum(parts, Decimal(0)) for currency, parts in amounts.items()}
 

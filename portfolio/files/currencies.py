@@ -61,7 +61,7 @@ def currency_in_name(name: str) -> str | None:
     return match and (match[1] or match[2])
 
 
-def telling(currencies: Mapping[str, str]) -> dict[str, str]:
+def without_vague_signs(currencies: Mapping[str, str]) -> dict[str, str]:
     """Leave out a sign that several currencies share, unless it shows that the tickers' currencies differ."""
     present = set(currencies.values())
     vague = {sign for sign, codes in _SHARED_SIGNS.items() if present <= {sign, *codes}}

@@ -14,15 +14,16 @@ import pandas as pd
 
 from portfolio.errors import InputError
 from portfolio.files.cells.dates import is_date
-from portfolio.files.cells.loading import files_in, open_table, table_of_frame
+from portfolio.files.cells.loading import open_tables, table_of_frame
 from portfolio.files.cells.numbers import holds_words, is_number, read_numbers
-from portfolio.files.cells.table import Table, distinct_texts, listing
+from portfolio.files.cells.table import Table, distinct_texts
 from portfolio.files.file_format import FileFormat
 from portfolio.files.group_names import group_key
 from portfolio.files.layouts.dated_rows import Dated, dated_rows, locate_dated
 from portfolio.files.layouts.roles import NUMBERS, find_column, fits, plain
 from portfolio.files.ticker_numbers import UNDATED, has_dated_rows
 from portfolio.limits import check_shape
+from portfolio.wording import in_quotes
 
 _NAMES = re.compile(r"(factor|characteristic|exposure|style|descriptor|variable|field)(name|id)?")
 # For each name, ascending dates by row labels.
@@ -36,9 +37,8 @@ def read_named_numbers(
 
     whole_rows: the reader will take a blank for 0, so a row in which a number is missing is left out.
     """
-    files = files_in(path) if path.is_dir() else [path]
-    found = [open_table(file, file_format, _locate) for file in files]
-    return _frames([cells for each in found for cells in _cells(each, by_ticker)], str(path), whole_rows)
+    files = open_tables(path, file_format, _locate)
+    return _frames([cells for _, found in files for cells in _cells(found, by_ticker)], str(path), whole_rows)
 
 
 def named_numbers_from(
@@ -69,7 +69,7 @@ def require_one_spelling(names: Iterable[str], source: str) -> None:
 def _locate(table: Table) -> Dated | Table:
     if table.file_format.date_column or table.file_format.date_format or has_dated_rows(table):
         return locate_dated(table)[0]
-    top = [*table.labels, *map(list, zip(*table.sample, strict=True))]
+    top = table.top_rows
     for at, row in enumerate(top[1:], 1):
         above = [earlier for earlier in range(at) if any(top[earlier][1:])]
         if above and any(map(is_number, row[1:])):
@@ -124,7 +124,7 @@ def _label_column(table: Table, worded: list[int], by_ticker: bool) -> int:
     if column is None and not worded:
         wanted = "tickers" if by_ticker else "factors"
         raise table.error(
-            f"has no column of {wanted} among {listing(table.header)}. Give a row for each date and "
+            f"has no column of {wanted} among {in_quotes(table.header)}. Give a row for each date and "
             f"{wanted[:-1]}, and a column for each factor."
             + by_ticker
             * " A table of dates by tickers needs a name: exposures = { NAME = TABLE }."

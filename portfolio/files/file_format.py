@@ -1,5 +1,6 @@
 """The settings that settle what a file leaves ambiguous."""
 
+from collections.abc import Iterable
 from pathlib import PurePath
 from typing import Any, Literal
 from zoneinfo import available_timezones
@@ -7,6 +8,7 @@ from zoneinfo import available_timezones
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from portfolio.describing import TEXT, Shape, any_of
+from portfolio.errors import InputError
 from portfolio.validation import Settings, SettingsPath, suggest
 
 
@@ -86,6 +88,11 @@ class FileFormat(Settings):
     end_column: str | None = Field(
         None, description="The name of the column of dates on which tickers leave, in a file of `membership`."
     )
+
+    def refuse_if_set(self, keys: Iterable[str], cause: str) -> None:
+        for key in keys:
+            if getattr(self, key) != FileFormat.model_fields[key].default:
+                raise InputError(f"{key} would have no effect: {cause}. Remove it.")
 
     @field_validator("encoding")
     @classmethod

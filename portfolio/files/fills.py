@@ -11,12 +11,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
 from portfolio.errors import InputError
-from portfolio.files.cells.dates import read_stamps
+from portfolio.files.cells.dates import read_days
 from portfolio.files.cells.loading import open_table, table_of_frame
 from portfolio.files.cells.numbers import Numbers, is_absent, read_numbers
 from portfolio.files.cells.table import Table, is_text
@@ -95,7 +94,7 @@ def read_fills(
     parts = (
         _Rows(history.of_kinds("buy", "sell", "trade"), securities) for history in _open(source, file_format)
     )
-    return _numbered([fill for rows in parts for fill in rows.fills(day)])
+    return _with_unique_keys([fill for rows in parts for fill in rows.fills(day)])
 
 
 def read_cash_entries(
@@ -108,7 +107,7 @@ def read_cash_entries(
     securities = Securities(listings or {}, frozenset(tickers))
     kinds = ("flow", "withdrawal", "dividend", "interest", "fee")
     parts = (_Rows(history.of_kinds(*kinds), securities) for history in _open(source, file_format))
-    return _numbered([entry for rows in parts for entry in rows.cash_entries()])
+    return _with_unique_keys([entry for rows in parts for entry in rows.cash_entries()])
 
 
 def _open(source: Path | pd.DataFrame, file_format: FileFormat | None) -> list[History]:
@@ -125,7 +124,7 @@ def _key(*parts: object) -> str:
     return " ".join(str(part.normalize() if isinstance(part, Decimal) else part) for part in parts)
 
 
-def _numbered(entries: list[Entry]) -> list[Entry]:
+def _with_unique_keys(entries: list[Entry]) -> list[Entry]:
     """Two rows that are alike are two trades, so their keys must differ; unless they have one id."""
     seen: Counter[tuple[str | None, str]] = Counter()
     kept = []
@@ -141,7 +140,7 @@ def is_known_by_id(row: Fill | CashEntry) -> bool:
     return row.export.endswith("id")
 
 
-def _added(*amounts: tuple[Decimal, str | None]) -> Money:
+def _by_currency(*amounts: tuple[Decimal, str | None]) -> Money:
     total: Money = {}
     for amount, currency in amounts:
         if amount and not amount.is_nan():
@@ -178,7 +177,7 @@ class _Rows:
             if price.is_nan() or price < 0:
                 raise table.cell_error(row, self.history.required("price"), "is no price. Fill it in.")
             count, symbol, is_ibkr = shares[row], self._symbols[row], layout.is_signed
-            fees = _added(
+            fees = _by_currency(
                 *((-each[row][0] if is_ibkr else abs(each[row][0]), each[row][1]) for each in charges)
             )
             paid = gross[row][0]
@@ -205,7 +204,7 @@ class _Rows:
                 price,
                 currency,
                 fees,
-                _added(*moved),
+                _by_currency(*moved),
                 *ids,
                 key,
                 self._export(row),
@@ -261,9 +260,7 @@ class _Rows:
             cells = pc.replace_substring_regex(table.columns[column], r"[;, ]*\d\d:?\d\d:?\d\d( \w+)?$", "")
             cells = pc.if_else(pc.less(pc.utf8_length(cells), 8), table.columns[column], cells)
             table = replace(table, columns=[*table.columns[:column], cells, *table.columns[column + 1 :]])
-        stamps = read_stamps(table, column)
-        table.refuse_cells(np.isnat(stamps), column, "is not a date. Correct it, or set date_format.")
-        return list(stamps.astype("datetime64[D]").tolist())
+        return read_days(table, column)
 
     def _ticker(self, row: int, currency: str | None) -> str:
         try:

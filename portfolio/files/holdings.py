@@ -54,37 +54,6 @@ class AccountPositions:
         return whole
 
 
-@dataclass(frozen=True)
-class Holdings:
-    """Shorts are negative.
-
-    cash: the cash whose currency the file does not name; None where no row gives any.
-    prices: those that the file gives, in whole units.
-    foreign_cash: by ISO code, the cash whose currency the file names, be it the account's own.
-    currencies: by ticker, the ISO code of the price's currency, where the file names it.
-    """
-
-    shares: dict[str, float]
-    cash: float | None
-    prices: dict[str, float]
-    foreign_cash: dict[str, float] = field(default_factory=dict)
-    currencies: dict[str, str] = field(default_factory=dict)
-
-
-def read_holdings(
-    path: Path, file_format: FileFormat | None = None, tickers: Collection[str] = ()
-) -> Holdings:
-    """All the accounts of a file together, as floats."""
-    whole = AccountPositions.combined(read_positions(path, file_format, tickers))
-    return Holdings(
-        {ticker: float(count) for ticker, count in whole.shares.items()},
-        float(whole.cash[None]) if None in whole.cash else None,
-        whole.prices,
-        {currency: float(amount) for currency, amount in whole.cash.items() if currency},
-        whole.currencies,
-    )
-
-
 def read_positions(
     source: Path | pd.DataFrame,
     file_format: FileFormat | None = None,

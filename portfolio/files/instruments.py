@@ -12,13 +12,14 @@ import pandas as pd
 from portfolio.errors import InputError
 from portfolio.files.cells.loading import open_table, table_of_frame
 from portfolio.files.cells.numbers import is_absent
-from portfolio.files.cells.table import Table, listing
+from portfolio.files.cells.table import Table
 from portfolio.files.currencies import quoted_unit
 from portfolio.files.file_format import FileFormat
 from portfolio.files.layouts.roles import find_column, plain, rank
-from portfolio.files.listing import InstrumentKind, Listing
+from portfolio.files.listing import ISIN, InstrumentKind, Listing
 from portfolio.files.lists import locate_list
 from portfolio.validation import suggest
+from portfolio.wording import in_quotes
 
 _KINDS = {
     InstrumentKind.SHARE: "(common|ordinary|preferred)?(stocks?|shares?)|equit(y|ies)|adr|gdr|reit|aktie",
@@ -46,8 +47,6 @@ def read_instruments(path: Path, file_format: FileFormat | None = None) -> dict[
 
 def instruments_from_frame(frame: pd.DataFrame) -> dict[str, Listing]:
     """The same from a frame that has the tickers in a column or as its index."""
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"instruments must be a DataFrame, not a {type(frame).__name__}. {_NEEDED}")
     if not len(frame):
         return {}
     if not any(rank(str(label), "ticker") in (0, 1) for label in (*frame.index.names, *frame.columns)):
@@ -90,10 +89,10 @@ def _columns(table: Table, ticker_column: int) -> dict[str, int]:
                 raise table.error(f"the column {name!r:.60} is not known. Name it {field}, or remove it.")
             is_rival = field in columns and rank(name, field) == rank(names[columns[field]], field)
             if is_rival and table.text(column) != table.text(columns[field]):
-                rivals = listing([names[columns[field]], name])
+                rivals = in_quotes([names[columns[field]], name])
                 raise table.error(f"the columns {rivals} could each be the {field}. Remove or rename one.")
     if not columns:
-        problem = f"has only the columns {listing(table.header)}" if any(table.header) else "has no header"
+        problem = f"has only the columns {in_quotes(table.header)}" if any(table.header) else "has no header"
         raise table.error(f"{problem}. {_NEEDED}")
     return columns
 
@@ -107,7 +106,7 @@ def _currency(cell: str) -> str:
 
 def _isin(cell: str) -> str:
     code = "".join(cell.split()).upper()
-    if not re.fullmatch(r"[A-Z]{2}[A-Z0-9]{9}\d", code):
+    if not ISIN.fullmatch(code):
         raise InputError(
             "is not an ISIN, which has 12 characters, as US0378331005. Correct it or leave it empty."
         )

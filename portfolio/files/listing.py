@@ -1,7 +1,10 @@
 """What is known about a ticker beside its prices."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
+
+ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
 
 
 class InstrumentKind(StrEnum):

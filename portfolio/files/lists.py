@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from portfolio.errors import InputError
-from portfolio.files.cells.dates import LATEST, NOT_A_DATE, is_date, read_stamps
+from portfolio.files.cells.dates import LATEST, NOT_A_DATE, is_date, read_stamps, refuse_non_dates
 from portfolio.files.cells.loading import open_table
 from portfolio.files.cells.numbers import is_absent
 from portfolio.files.cells.table import SAMPLE_ROWS, Table
@@ -63,7 +63,7 @@ def read_membership(path: Path, file_format: FileFormat | None = None) -> pd.Dat
     columns = _spell_columns(table)
     stamps = read_stamps(table, *columns).astype("datetime64[D]").reshape(len(columns), -1)
     start, end = stamps[0], np.full_like(stamps[0], "NaT")
-    table.refuse_cells(np.isnat(start), columns[0], NOT_A_DATE)
+    refuse_non_dates(table, columns[0], start)
     if len(columns) > 1:
         is_open = [bool(is_absent(cell) or _STILL_OPEN.fullmatch(cell)) for cell in table.text(columns[1])]
         table.refuse_cells(np.isnat(stamps[1]) & ~np.array(is_open), columns[1], NOT_A_DATE)
@@ -124,7 +124,7 @@ def locate_list(table: Table) -> tuple[Table, int]:
     for row, cells in enumerate(rows[at + 1 :]):
         if not is_entry[row] and _is_note(cells[column]) and not cells[column].startswith(_COMMENT):
             logger.warning("%s", body.error(f"{cells[column]!r:.60} is left out as a note.", row))
-    body = body.take(np.array(is_entry, dtype=bool))
+    body = body.take(is_entry)
     if not len(body.lines):
         raise table.error("lists no tickers.")
     if "" in (tickers := body.text(column)):

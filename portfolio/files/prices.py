@@ -17,10 +17,9 @@ from portfolio.files.bars.distributions import mend_yahoo_columns, refuse_unadju
 from portfolio.files.bars.identities import by_identity
 from portfolio.files.bars.returns import compound, follow_vendor_returns, refuse_returns, suggesting_returns
 from portfolio.files.bars.unfinished import without_unfinished
-from portfolio.files.cells.archives import unpacked_name
-from portfolio.files.cells.loading import SUFFIXES, files_in, open_table, table_of_frame
+from portfolio.files.cells.loading import open_tables, table_of_frame
 from portfolio.files.cells.table import Table
-from portfolio.files.currencies import telling
+from portfolio.files.currencies import without_vague_signs
 from portfolio.files.file_format import FileFormat
 from portfolio.files.frame_attrs import frame_with_attrs, with_attrs_taken_up
 from portfolio.files.layouts.dated_rows import Dated, dated_rows, locate_dated
@@ -35,14 +34,26 @@ from portfolio.keywords import Keywords
 from portfolio.limits import check_shape
 from portfolio.validation import as_path
 
+_KEYS_OF_OTHER_FILES = (
+    "shares_column", "group_column", "signal_column", "value_column", "start_column", "end_column",
+)  # fmt: skip
+
 
 def read_quotes(path: Path, file_format: FileFormat | None = None) -> Quotes:
     """Daily quotes from a file, or from a folder of files."""
-    subject = RETURNS if file_format and file_format.returns else PRICES
-    return _quotes(_read_panel(path, file_format, subject), is_file=True)
+    file_format = file_format or FileFormat()
+    file_format.refuse_if_set(_KEYS_OF_OTHER_FILES, "it is not for a file of prices")
+    if file_format.layout:
+        file_format.refuse_if_set(["price_column", "ticker_column"], "every column is a ticker")
+    panel = _read_panel(path, file_format, RETURNS if file_format.returns else PRICES)
+    if "volume" not in panel.values:
+        file_format.refuse_if_set(["volume_column"], f"{path} has no volumes beside its prices")
+    if file_format.add_dividends and "close" not in panel.values:
+        file_format.refuse_if_set(["add_dividends"], f"{path} has no dividends to add to its closes")
+    return _quotes(panel, is_file=True)
 
 
-@Keywords(FileFormat.model_fields)
+@Keywords({key: field for key, field in FileFormat.model_fields.items() if key not in _KEYS_OF_OTHER_FILES})
 def read_prices(path: Path | str, **file_format_keys: Any) -> pd.DataFrame:
     """Read adjusted closes, dates by tickers, from a CSV, Excel or Parquet file or a folder of them.
 
@@ -82,12 +93,11 @@ def quotes_from_frame(prices: pd.DataFrame, volume: pd.DataFrame | None = None) 
 
 
 def _read_panel(path: Path, file_format: FileFormat | None, subject: Subject) -> Panel:
-    path = as_path("path", path)
     panels = []
-    for file in files_in(path) if path.is_dir() else [path]:
-        for dated in open_table(file, file_format, partial(_locate, subject=subject)):
+    for name, tables in open_tables(path, file_format, partial(_locate, subject=subject)):
+        for dated in tables:
             with _explaining(dated.table, subject):
-                panels.append(_read_table(dated, subject, dated.title or _ticker_of(file)))
+                panels.append(_read_table(dated, subject, dated.title or name))
     if any("close" in panel.values for panel in panels):
         for panel in panels:
             panel.values.setdefault("close", panel.values["adjusted"])
@@ -108,16 +118,10 @@ def _explaining(table: Table, subject: Subject) -> AbstractContextManager[None]:
     return suggesting_returns(table) if subject is PRICES else nullcontext()
 
 
-def _ticker_of(file: Path) -> str:
-    name = unpacked_name(file)
-    return name.stem if name == file or name.suffix.lower() in SUFFIXES else name.name
-
-
 def _read_table(dated: Dated, subject: Subject, name: str) -> Panel:
     """One table's values; `name` is the ticker where the table gives none."""
     table, stamps = dated_rows(dated)
-    repeats = len(pd.unique(stamps.view(np.int64))) < len(stamps)
-    layout = find_layout(table, dated.date_column, subject, name=name, repeats=repeats)
+    layout = find_layout(table, dated.date_column, stamps, subject, name)
     if (shares := rows_of_shares(table, stamps, layout)) is not None:
         table, stamps = table.take(shares), stamps[shares]
     panel = panel_of(table, stamps, layout, subject)
@@ -154,7 +158,7 @@ def _quotes(panel: Panel, *, is_file: bool) -> Quotes:
         close,
         volume,
         splits,
-        telling(panel.currencies),
+        without_vague_signs(panel.currencies),
         {ticker: code for ticker, code in zip(panel.tickers, panel.identities, strict=True) if code},
         tuple(sorted([*renames, *endings], key=lambda action: action.day)),
         (*mended, *unknown_endings, *unfinished),

@@ -4,15 +4,13 @@ import logging
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
 from portfolio.errors import InputError
-from portfolio.files.cells.archives import unpacked_name
-from portfolio.files.cells.loading import files_in, open_table, table_of_frame
+from portfolio.files.cells.loading import open_tables, table_of_frame
 from portfolio.files.cells.numbers import holds_words
-from portfolio.files.cells.table import Table, as_text, listing
+from portfolio.files.cells.table import Table, as_text
 from portfolio.files.currencies import ISO_CODES
 from portfolio.files.file_format import FileFormat
 from portfolio.files.layouts.dated_rows import Dated, dated_rows, locate_dated
@@ -21,7 +19,7 @@ from portfolio.files.layouts.roles import RATES, find_column, rank
 from portfolio.files.layouts.shapes import find_layout
 from portfolio.files.pairs import pair_in_file_name, pair_named
 from portfolio.files.rate_levels import cannot_be_per_euro, is_upside_down, level_of
-from portfolio.validation import as_path
+from portfolio.wording import in_quotes
 
 logger = logging.getLogger(__name__)
 
@@ -35,19 +33,16 @@ def read_rates(path: Path, file_format: FileFormat | None = None) -> pd.DataFram
 
     NaN is no rate. Zero and negative values are kept, for the screen. A pair without any rate is left out.
     """
-    path = as_path("path", path)
-    panels = []
-    for file in files_in(path) if path.is_dir() else [path]:
-        stem = unpacked_name(file).stem
-        for dated in open_table(file, file_format, locate_dated):
-            panels.append(_read_table(dated, dated.title or pair_in_file_name(stem) or stem))
+    panels = [
+        _read_table(dated, dated.title or pair_in_file_name(name) or name)
+        for name, tables in open_tables(path, file_format, locate_dated)
+        for dated in tables
+    ]
     return _rates(merge(panels, str(path)))
 
 
 def rates_from_frame(frame: pd.DataFrame) -> pd.DataFrame:
     """The same from a frame of dates by pairs, or of a row for each date and pair."""
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"fx must be a DataFrame of dates by pairs, not a {type(frame).__name__}.")
     if frame.empty:
         raise InputError("fx is empty. Give a DataFrame of dates by pairs, such as EURUSD.")
     return _rates(_read_table(locate_dated(table_of_frame(frame, "fx", FileFormat()))[0], "fx"))
@@ -57,8 +52,7 @@ def _read_table(dated: Dated, name: str) -> Panel:
     """`name` is the pair where the table gives none."""
     table, stamps = dated_rows(dated)
     table = _with_columns_chosen(table, is_one_pair=pair_named(name) is not None)
-    repeats = len(pd.unique(stamps.view(np.int64))) < len(stamps)
-    layout = find_layout(table, dated.date_column, RATES, name=name, repeats=repeats)
+    layout = find_layout(table, dated.date_column, stamps, RATES, name)
     panel = panel_of(table, stamps, layout, RATES)
     rates = panel.frame(next(role for role in RATES.roles if role in panel.values))
     pairs = _pairs(table, rates)
@@ -98,11 +92,11 @@ def _pairs(table: Table, rates: pd.DataFrame) -> dict[str, int]:
         if pair is None:
             others.append(name)
         elif pair[:3] != pair[3:] and pairs.setdefault(pair, at) != at:
-            raise table.error(f"{listing([names[pairs[pair]], name])} are both {pair}. Keep one.")
+            raise table.error(f"{in_quotes([names[pairs[pair]], name])} are both {pair}. Keep one.")
     if not pairs:
-        raise table.error(f"found no pair of currencies in {listing(names)}. {_NAME_PAIRS}")
+        raise table.error(f"found no pair of currencies in {in_quotes(names)}. {_NAME_PAIRS}")
     if others:
-        logger.warning("%s", table.error(f"left out {listing(others)}, as no pair of currencies."))
+        logger.warning("%s", table.error(f"left out {in_quotes(others)}, as no pair of currencies."))
     return pairs
 
 
@@ -115,7 +109,9 @@ def _require_per_euro(table: Table, bare: dict[str, pd.Series]) -> None:
             )
     # Without a currency that shows the base, rates for a dollar may pass as rates for a euro.
     if bare and not bare.keys() & {"USD", "EUR", "DKK"}:
-        logger.warning("%s", table.error(f"read {listing(list(bare))} as units for one euro. {_NAME_PAIRS}"))
+        logger.warning(
+            "%s", table.error(f"read {in_quotes(list(bare))} as units for one euro. {_NAME_PAIRS}")
+        )
 
 
 def _rates(panel: Panel) -> pd.DataFrame:

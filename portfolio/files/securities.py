@@ -1,18 +1,15 @@
 """Which of our tickers a broker means by a symbol, an ISIN and a currency."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from portfolio.errors import InputError
-from portfolio.files.cells.table import listing
 from portfolio.files.currencies import whole_unit
-from portfolio.files.listing import Listing
+from portfolio.files.listing import ISIN, Listing
 from portfolio.files.suffixes import listing_by_suffix
-
-_ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
+from portfolio.wording import in_quotes
 
 
 def without_venue(ticker: str) -> str:
@@ -29,7 +26,7 @@ class Securities:
 
     def ticker(self, symbol: str, isin: str, currency: str | None) -> str:
         """The broker's own symbol, or else the ISIN, where no listing has that ISIN."""
-        isin = next(filter(_ISIN.fullmatch, (isin.upper(), symbol.upper())), "")
+        isin = next(filter(ISIN.fullmatch, (isin.upper(), symbol.upper())), "")
         if not isin:
             return symbol
         if isin not in self._by_isin:
@@ -46,7 +43,7 @@ class Securities:
                 return symbol
             if not alike:
                 raise InputError(
-                    f"{symbol or isin} is in {currency}, but {listing(found)} of that ISIN is not. "
+                    f"{symbol or isin} is in {currency}, but {in_quotes(found)} of that ISIN is not. "
                     f"Add its listing in {currency} to the instruments."
                 )
             found = alike
@@ -55,7 +52,7 @@ class Securities:
             found = [each for each in found if _letters(without_venue(each)) == _letters(symbol)] or found
             found = [each for each in found if each in self.in_use] or found
         if len(found) > 1:
-            raise InputError(f"{isin} could be any of {listing(found)}. Write the ticker in its place.")
+            raise InputError(f"{isin} could be any of {in_quotes(found)}. Write the ticker in its place.")
         return found[0]
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from portfolio.errors import InputError
-from portfolio.files.cells.loading import files_in, open_table, table_of_frame
+from portfolio.files.cells.loading import open_tables, table_of_frame
 from portfolio.files.cells.table import distinct_texts
 from portfolio.files.file_format import FileFormat
 from portfolio.files.layouts.dated_rows import Dated, dated_rows, locate_dated
@@ -31,9 +31,9 @@ class SignalTable:
 def read_signal_table(path: Path, file_format: FileFormat | None = None) -> SignalTable:
     """From a file, or a folder of files; 5% is read as 0.05."""
     panels = [
-        _read_table(dated, dated.title or file.stem)
-        for file in (files_in(path) if path.is_dir() else [path])
-        for dated in open_table(file, file_format, locate_dated)
+        _read_table(dated, dated.title or name)
+        for name, tables in open_tables(path, file_format, locate_dated)
+        for dated in tables
     ]
     return _signal_table(merge(panels, str(path)))
 
@@ -55,8 +55,7 @@ def has_ticker_column(frame: pd.DataFrame) -> bool:
 
 def _read_table(dated: Dated, name: str) -> Panel:
     table, stamps = dated_rows(dated)
-    repeats = len(pd.unique(stamps.view(np.int64))) < len(stamps)
-    layout = find_layout(table, dated.date_column, SIGNALS, name=name, repeats=repeats)
+    layout = find_layout(table, dated.date_column, stamps, SIGNALS, name)
     panel = panel_of(table, stamps, layout, SIGNALS)
     filled = ~np.isnan(panel.values["signal"])
     stated = np.full(filled.shape, np.nan)

@@ -12,14 +12,14 @@ import pyarrow as pa
 
 from portfolio.errors import InputError
 from portfolio.files.cells.dates import is_date
-from portfolio.files.cells.loading import files_in, open_table, table_of_frame
+from portfolio.files.cells.loading import open_tables, table_of_frame
 from portfolio.files.cells.numbers import holds_words, is_number, read_numbers
-from portfolio.files.cells.table import Table, any_match, distinct_texts, is_text
+from portfolio.files.cells.table import Table, any_match, distinct_texts, is_text, text_column
 from portfolio.files.file_format import FileFormat
 from portfolio.files.layouts.dated_rows import Dated, dated_rows, locate_dated
 from portfolio.files.layouts.panel import Panel, merge, panel_of, without_totals
 from portfolio.files.layouts.roles import NUMBERS, find_column, fits, missing_column, plain, rank
-from portfolio.files.layouts.shapes import find_layout
+from portfolio.files.layouts.shapes import find_layout, has_repeats
 from portfolio.files.lists import locate_list
 
 # The date of a table that has none: before any price.
@@ -44,10 +44,9 @@ class Quantity(NamedTuple):
 
 def read_ticker_numbers(path: Path, file_format: FileFormat | None, quantity: Quantity) -> pd.DataFrame:
     """Ascending dates by tickers, NaN where there is none. 5% is read as 0.05, as is 5 under `Weight (%)`."""
-    files = files_in(path) if path.is_dir() else [path]
     locate = (lambda table: _locate(_flags_as_numbers(table))) if quantity.is_flag else _locate
-    found = [(file, part) for file in files for part in open_table(file, file_format, locate)]
-    return _frame([_panel(part, file.stem, quantity) for file, part in found], str(path))
+    files = open_tables(path, file_format, locate)
+    return _frame([_panel(part, name, quantity) for name, parts in files for part in parts], str(path))
 
 
 def ticker_numbers_from(
@@ -83,8 +82,8 @@ def _flags_as_numbers(table: Table) -> Table:
             others = [text for text in texts if text and text.casefold() not in _FLAGS]
             headings = [*others, *(row[position] for row in table.labels)]
             if len(others) <= 1 and not any(fits(text, "ticker") for text in headings):
-                numbers = pa.array([_FLAGS.get(text.casefold(), text) for text in texts], pa.string())
-                columns[position] = pa.chunked_array([numbers.take(cells)])
+                numbers = text_column([_FLAGS.get(text.casefold(), text) for text in texts])
+                columns[position] = numbers.take(cells)
     return replace(table, columns=columns)
 
 
@@ -106,7 +105,7 @@ def _locate(table: Table) -> list[Dated] | list[_Listed]:
 
 def has_dated_rows(table: Table) -> bool:
     """A date beside a number. A title may hold a date too."""
-    top = [*table.labels, *map(list, zip(*table.sample, strict=True))]
+    top = table.top_rows
     for column in {*range(len(top[0]))[:100], *range(len(top[0]))[-5:]}:
         named = any(rank(row[column], "date") in (0, 1) for row in top)
         for row in top:
@@ -173,10 +172,9 @@ def _undated(table: Table, tickers: list[str], values: Iterable[float]) -> Panel
 
 def _dated(dated: Dated, name: str, quantity: Quantity) -> Panel:
     table, stamps = dated_rows(dated)
-    repeats = len(pd.unique(stamps.view(np.int64))) < len(stamps)
-    if repeats or any(rank(each, "ticker") == 0 for each in table.header):
+    if has_repeats(stamps) or any(rank(each, "ticker") == 0 for each in table.header):
         table = _with_value_column(table, quantity)
-    layout = find_layout(table, dated.date_column, NUMBERS, name=name, repeats=repeats)
+    layout = find_layout(table, dated.date_column, stamps, NUMBERS, name)
     _refuse_errors(table, [roles[_ROLE] for roles in layout.series.values()], quantity)
     panel = panel_of(table, stamps, layout, NUMBERS)
     if layout.ticker_column is not None:

@@ -150,7 +150,7 @@ def _under_header(table: Table) -> Table:
                 any(row) and row != header and not next(filter(None, row)).startswith("#")
                 for row in rows[at + 1 :]
             ]
-            body = table.under(header, at + 1).take(np.array(entries, dtype=bool))
+            body = table.under(header, at + 1).take(entries)
             body.refuse_overflow()
             return body
     raise table.error(

@@ -114,5 +114,3 @@ def test_a_frame_reads_like_a_file():
     assert actions_from_frame(frame) == EXPECTED
     assert actions_from_frame(frame.set_index("date")) == EXPECTED
     assert actions_from_frame(frame[4:]) == EXPECTED[4:]
-    with pytest.raises(InputError, match="must be a DataFrame"):
-        actions_from_frame("actions.csv")

@@ -8,8 +8,10 @@ import pytest
 
 from portfolio import limits
 from portfolio.errors import InputError
-from portfolio.files import read_holdings, read_prices
+from portfolio.files import read_prices
 from portfolio.files.cells import archives
+from portfolio.files.signals import read_signal_table
+from tests.support.holdings import read_holdings
 
 TEXT = b"Date,Close\r\n2024-04-01,10\r\n2024-04-02,11\r\n"
 
@@ -65,3 +67,8 @@ def test_a_zip_of_several_tables_is_refused_and_a_backup_in_a_folder_is_passed_o
         read_prices(pack(tmp_path / "backup.zip", names=["a.csv", "b.csv"]))
     (tmp_path / "A.csv").write_bytes(TEXT)
     assert list(read_prices(tmp_path)) == ["A"]
+
+
+def test_a_packed_file_of_one_tickers_signal_is_named_as_a_plain_one(tmp_path):
+    pack(tmp_path / "AAA.csv.gz", b"date,signal\n2024-04-01,0.1\n")
+    assert read_signal_table(tmp_path).values.to_dict("list") == {"AAA": [0.1]}

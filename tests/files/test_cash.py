@@ -3,7 +3,8 @@
 import pytest
 
 from portfolio.errors import InputError
-from portfolio.files import FileFormat, Holdings, read_holdings
+from portfolio.files import FileFormat
+from tests.support.holdings import Holdings, read_holdings
 from tests.support.reference_data import shared_path
 
 STATEMENT = """Account Information,Header,Field Name,Field Value

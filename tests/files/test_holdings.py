@@ -5,7 +5,8 @@
 import pytest
 
 from portfolio.errors import InputError
-from portfolio.files import FileFormat, Holdings, read_holdings
+from portfolio.files import FileFormat
+from tests.support.holdings import Holdings, read_holdings
 
 EXPORTS = {
     "schwab": """"Positions for account Individual ...123 as of 04:10 PM ET, 2024/01/31"

@@ -64,3 +64,8 @@ def test_a_ticker_has_several_spells_and_one_date_settles_the_order_for_both_col
 def test_a_faulty_list_is_refused(write, read, text, message):
     with pytest.raises(InputError, match=message):
         read(write(text))
+
+
+def test_a_spell_cannot_start_in_the_year_that_stands_for_no_end(write):
+    with pytest.raises(InputError, match="'9999-12-31' in column 'start' is not a date"):
+        read_membership(write("ticker,start,end\nA,2020-01-31,\nB,9999-12-31,\n"))

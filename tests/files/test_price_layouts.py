@@ -184,3 +184,30 @@ def test_the_caller_may_change_the_prices_whatever_the_order_of_rows(write, days
     prices = read_prices(write("date,A\n" + "".join(f"2024-01-{day},{day}\n" for day in days)))
     prices.iloc[0, 0] = 5
     assert prices["A"].tolist() == [5, 31]
+
+
+@pytest.mark.parametrize(
+    ("name", "keys"),
+    [
+        ("a.csv", {"sheet": "Prices"}),
+        ("a.csv.gz", {"sheet": "Prices"}),
+        ("a.parquet", {"sheet": "Prices"}),
+        ("a.parquet", {"separator": ";"}),
+        ("a.xlsx", {"encoding": "cp1252"}),
+        ("a.csv", {"value_column": "A"}),
+        ("a.csv", {"volume_column": "A"}),
+        ("a.csv", {"add_dividends": True}),
+        ("a.csv", {"price_column": "A", "layout": "wide"}),
+    ],
+)
+def test_a_key_that_would_have_no_effect_is_refused(tmp_path, name, keys):
+    frame, path = pd.DataFrame({"A": 1.5, "B": 2.5}, DAYS), tmp_path / name
+    {".parquet": frame.to_parquet, ".xlsx": frame.to_excel}.get(path.suffix, frame.to_csv)(path)
+    with pytest.raises(InputError, match=f"^{next(iter(keys))} would have no effect"):
+        read_prices(path, **keys)
+
+
+def test_in_a_folder_a_key_needs_only_one_file_of_its_type(tmp_path):
+    pd.DataFrame({"A": 1.5}, DAYS).to_excel(tmp_path / "a.xlsx", sheet_name="Prices")
+    pd.DataFrame({"B": 2.5}, DAYS).to_csv(tmp_path / "b.csv", sep=";")
+    assert closes(tmp_path, sheet="Prices", separator=";") == {"A": [1.5, 1.5], "B": [2.5, 2.5]}

@@ -153,7 +153,6 @@ def test_what_is_assumed_or_left_out_is_said(caplog):
         (steady(EURUSD=1.1, USD=1.1), "both EURUSD"),
         (steady(EURUSD=np.nan), "no rates"),
         (pd.DataFrame(), "empty"),
-        ({"EURUSD": 1.1}, "must be a DataFrame"),
     ],
 )
 def test_other_faults(frame, message):

@@ -12,7 +12,7 @@ import numpy as np
 
 from portfolio.errors import InputError
 from portfolio.files.corporate_action import ActionKind, CorporateAction
-from portfolio.files.layouts.panel import Panel
+from portfolio.files.layouts.panel import Panel, disagree
 from portfolio.units import Indices, Mask, Matrix
 
 # These codes change with a reverse split or a new domicile. So many of their characters name the issuer.
@@ -147,7 +147,7 @@ class _Listings:
         return not self._conflicts(one, other).any()
 
     def _conflicts(self, one: int, other: int) -> Mask:
-        return np.abs(self._prices[:, one] - self._prices[:, other]) > 1e-6 * np.abs(self._prices[:, one])
+        return disagree(self._prices[:, one], self._prices[:, other])
 
     def _nearest(self, at: int, others: list[int]) -> int:
         apart = np.maximum(self._first[others] - self._last[at], self._first[at] - self._last[others])

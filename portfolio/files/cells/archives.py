@@ -12,7 +12,7 @@ from typing import Any
 
 from portfolio import limits
 from portfolio.errors import InputError
-from portfolio.files.cells.table import listing
+from portfolio.wording import in_quotes
 
 _STREAMS: dict[str, Callable[[Any], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 ARCHIVES = (".zip", *_STREAMS)
@@ -40,7 +40,7 @@ def unpack(path: Path) -> tuple[str, bytes]:
             raise InputError(f"{path} holds no table. Export it again.")
         if len(names) > 1:
             raise InputError(
-                f"{path} holds the files {listing(names)}. Unpack it, and give one or the folder."
+                f"{path} holds the files {in_quotes(names)}. Unpack it, and give one or the folder."
             )
         try:
             return PurePath(names[0]).suffix.lower(), archive.read(names[0])

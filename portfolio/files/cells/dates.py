@@ -19,7 +19,7 @@ Stamps = NDArray[np.datetime64]
 
 _DAY_SECONDS = 86_400
 _FIRST_YEAR, _LAST_YEAR = 1800, 2200
-EARLIEST, LATEST = np.datetime64(str(_FIRST_YEAR)), np.datetime64(str(_LAST_YEAR + 1))
+_EARLIEST, LATEST = np.datetime64(str(_FIRST_YEAR)), np.datetime64(str(_LAST_YEAR + 1))
 NOT_A_DATE = 'is not a date. Correct it, or set date_format, such as date_format = "%d/%m/%Y".'
 _DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = range(3)
 
@@ -92,6 +92,17 @@ def read_stamps(table: Table, *columns: int) -> Stamps:
         problem = 'is a Sunday in UTC and may be Monday at the exchange. Set timezone, such as "Asia/Tokyo".'
         refuse(_on_the_eve(seconds, offsets), problem)
     return seconds.astype("datetime64[s]")[codes]
+
+
+def refuse_non_dates(table: Table, column: int, stamps: Stamps) -> None:
+    table.refuse_cells(np.isnat(stamps) | (stamps < _EARLIEST) | (stamps > LATEST), column, NOT_A_DATE)
+
+
+def read_days(table: Table, column: int) -> list[date]:
+    """Of a column in which every cell must be a date."""
+    stamps = read_stamps(table, column)
+    refuse_non_dates(table, column, stamps)
+    return list(stamps.astype("datetime64[D]").tolist())
 
 
 def _may_be_iso(table: Table, cells: pa.ChunkedArray) -> bool:

@@ -8,7 +8,7 @@ import re
 import statistics
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO, TypeVar
@@ -20,17 +20,18 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from portfolio.errors import InputError
 from portfolio.files.cells.archives import ARCHIVES, NOT_DATA, check_unpacked_size, unpack, unpacked_name
-from portfolio.files.cells.table import SAMPLE_ROWS, Table, listing
+from portfolio.files.cells.table import SAMPLE_ROWS, Table, text_column
 from portfolio.files.file_format import FileFormat
 from portfolio.limits import MAX_FILES, check_columns, check_size
 from portfolio.validation import as_path, suggest
+from portfolio.wording import in_quotes
 
 Found = TypeVar("Found")
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _PARQUET = (".parquet", ".pq")
 _OTHER_ARCHIVES = (".zst", ".7z", ".rar", ".tar", ".tgz")
-SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS, *_PARQUET)
+_SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS, *_PARQUET)
 _DAMAGE = (
     OSError,
     EOFError,
@@ -49,7 +50,35 @@ _BLOCK_BYTES = 64 << 20
 
 def open_table(path: Path, file_format: FileFormat | None, locate: Callable[[Table], Found]) -> Found:
     """What `locate` finds in the file; in a workbook, on the only sheet where it finds anything."""
-    sheets = _load(as_path("path", path), file_format or FileFormat())
+    path, file_format = as_path("path", path), file_format or FileFormat()
+    _refuse_keys_of_other_types(path, [path], file_format)
+    return _located(path, file_format, locate)
+
+
+def open_tables(
+    path: Path, file_format: FileFormat | None, locate: Callable[[Table], Found]
+) -> Iterator[tuple[str, Found]]:
+    """The same for a file or each file of a folder, with its name: AAPL for AAPL.csv.gz."""
+    path, file_format = as_path("path", path), file_format or FileFormat()
+    files = _files_in(path) if path.is_dir() else [path]
+    _refuse_keys_of_other_types(path, files, file_format)
+    for file in files:
+        name = unpacked_name(file)
+        has_suffix = name == file or name.suffix.lower() in _SUFFIXES
+        yield name.stem if has_suffix else name.name, _located(file, file_format, locate)
+
+
+def _refuse_keys_of_other_types(path: Path, files: list[Path], file_format: FileFormat) -> None:
+    """An archive such as prices.zip may hold any type."""
+    suffixes = {unpacked_name(file).suffix.lower() for file in files}
+    if suffixes.isdisjoint(_WORKBOOKS) and suffixes.issubset(_SUFFIXES):
+        file_format.refuse_if_set(["sheet"], f"{path} has no workbook's sheets")
+    if suffixes.issubset((*_WORKBOOKS, *_PARQUET)):
+        file_format.refuse_if_set(["encoding", "separator"], f"{path} holds no delimited text")
+
+
+def _located(path: Path, file_format: FileFormat, locate: Callable[[Table], Found]) -> Found:
+    sheets = _load(path, file_format)
     found, errors = {}, []
     for name, table in sheets.items():
         if not table.labels and not any(map(any, table.sample)):
@@ -59,18 +88,20 @@ def open_table(path: Path, file_format: FileFormat | None, locate: Callable[[Tab
         except InputError as error:
             errors.append(str(error))
     if len(found) > 1:
-        raise InputError(f"{path} has tables on the sheets {listing(list(found))}. Set sheet to one of them.")
+        raise InputError(
+            f"{path} has tables on the sheets {in_quotes(list(found))}. Set sheet to one of them."
+        )
     if not found:
         raise InputError("\n".join(errors) or f"{path} is empty. Export it again.")
     return found.popitem()[1]
 
 
-def files_in(folder: Path) -> list[Path]:
+def _files_in(folder: Path) -> list[Path]:
     try:
         entries = sorted(file for file in folder.iterdir() if not NOT_DATA.match(file.name))
     except OSError as error:
         raise InputError(f"{folder} cannot be read: {error.strerror}.") from None
-    files = [file for file in entries if unpacked_name(file).suffix.lower() in SUFFIXES]
+    files = [file for file in entries if unpacked_name(file).suffix.lower() in _SUFFIXES]
     # Beside tables, an archive that does not say what it holds is likely their download or a backup.
     files = files or [file for file in entries if file.suffix.lower() in ARCHIVES]
     if not files:
@@ -124,15 +155,14 @@ def _read_workbook(file: BinaryIO, path: Path, file_format: FileFormat) -> dict[
     for name in names if wanted is None else [wanted]:
         rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
         columns = [
-            pa.chunked_array([[_cell_text(cell, decimal) for cell in column]], pa.string())
-            for column in zip(*rows, strict=True)
+            text_column([_cell_text(cell, decimal) for cell in column]) for column in zip(*rows, strict=True)
         ]
         source = f"{path}, sheet {name!r}" if len(names) > 1 else str(path)
         tables[name] = Table(source, file_format, columns, np.arange(len(rows)) + 1)
     return tables
 
 
-def _cell_text(cell: object, decimal: str = ".") -> str:
+def _cell_text(cell: object, decimal: str) -> str:
     if isinstance(cell, float):
         text = str(cell).removesuffix(".0")
         # A fourth decimal keeps the number 1.234 from looking like a thousand and more.
@@ -181,7 +211,7 @@ def _typed_column(values: pd.Series | pd.Index | np.ndarray, decimal: str) -> pa
             return column
     # Objects of mixed types are read as they print.
     cells = ["" if pd.isna(cell) is True else _cell_text(cell, decimal) for cell in values]
-    return pa.chunked_array([cells], pa.string())
+    return text_column(cells)
 
 
 def _read_delimited(file: BinaryIO, path: Path, file_format: FileFormat) -> Table:

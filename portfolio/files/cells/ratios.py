@@ -5,11 +5,10 @@ from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
-import pyarrow as pa
 
 from portfolio.files.cells.dates import is_date
 from portfolio.files.cells.numbers import is_absent, is_number, read_numbers
-from portfolio.files.cells.table import Table, distinct_texts, is_text
+from portfolio.files.cells.table import Table, distinct_texts, is_text, text_column
 from portfolio.units import Vector
 
 _BETWEEN = re.compile(r"(?i)\s*[:/]\s*|[\s-]*for[\s-]*")
@@ -35,7 +34,7 @@ def read_ratios(table: Table, column: int) -> Vector:
     )
     if not is_text(table.columns[column]):
         return read_numbers(table, [column])[0].values
-    halves = [pa.chunked_array([[pair[side] for pair in pairs]], pa.string()).take(codes) for side in (0, 1)]
+    halves = [text_column([pair[side] for pair in pairs]).take(codes) for side in (0, 1)]
     # The first other columns stay, since their numbers may show the decimal mark.
     others = slice(_MOST_OTHERS)
     halved = replace(

@@ -13,13 +13,16 @@ import pyarrow.compute as pc
 from portfolio.errors import InputError
 from portfolio.files.file_format import FileFormat
 from portfolio.units import Indices, Mask
-from portfolio.wording import first_few
 
 SAMPLE_ROWS = 60
 
 
 def is_text(column: pa.ChunkedArray) -> bool:
     return pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
+
+
+def text_column(cells: Sequence[str]) -> pa.ChunkedArray:
+    return pa.chunked_array([cells], pa.string())
 
 
 def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -82,6 +85,11 @@ class Table:
         return sample
 
     @property
+    def top_rows(self) -> list[list[str]]:
+        """The first of `all_rows`."""
+        return [*self.labels, *map(list, zip(*self.sample, strict=True))]
+
+    @property
     def named_width(self) -> int:
         """How many columns there are up to the last that has a name."""
         return max((position for position, name in enumerate(self.header, 1) if name), default=0)
@@ -99,7 +107,8 @@ class Table:
     def all_rows(self) -> list[list[str]]:
         return [*self.labels, *self.rows()]
 
-    def take(self, rows: slice | Mask) -> "Table":
+    def take(self, rows: slice | Mask | list[bool]) -> "Table":
+        rows = rows if isinstance(rows, slice) else np.asarray(rows, dtype=bool)
         columns = [
             column[rows] if isinstance(rows, slice) else column.filter(rows) for column in self.columns
         ]
@@ -136,8 +145,3 @@ class Table:
                     f"column, or put quotes round values that contain {self.separator!r}.",
                     row,
                 )
-
-
-def listing(names: Sequence[str], most: int = 12) -> str:
-    """Names in quotes, for a message."""
-    return first_few([f"{name!r:.40}" for name in names if name], most)

@@ -6,16 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from portfolio.files.cells.dates import (
-    EARLIEST,
-    LATEST,
     NOT_A_DATE,
     Stamps,
     is_date,
     is_date_in_format,
     read_stamps,
+    refuse_non_dates,
 )
 from portfolio.files.cells.numbers import is_absent, is_number
-from portfolio.files.cells.table import Table, is_text, listing
+from portfolio.files.cells.table import Table, is_text
 from portfolio.files.layouts.roles import (
     fits,
     is_named,
@@ -26,6 +25,7 @@ from portfolio.files.layouts.roles import (
     rank,
 )
 from portfolio.units import Mask
+from portfolio.wording import in_quotes
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ class Dated:
 
 def locate_dated(table: Table) -> list[Dated]:
     """The table, or the several that stand side by side, each with dates of its own."""
-    top = [_spell_out(row) for row in [*table.labels, *map(list, zip(*table.sample, strict=True))]]
+    top = [_spell_out(row) for row in table.top_rows]
     date_column, dated_rows = _find_dates(table, top)
     start = _first_data_row(top, date_column, dated_rows) if not table.labels else len(table.labels)
     above = [row for row in range(start) if any(top[row]) and row not in dated_rows]
@@ -96,7 +96,7 @@ def _find_dates(table: Table, top: list[list[str]]) -> tuple[int, list[int]]:
             raise table.error("has a header but no rows. Export it again.")
         raise table.error(
             f"found no {f'column {wanted!r} with' if wanted else 'column of'} dates under "
-            f"{listing(fullest)}. Give one row a date; set date_column and date_format if they are there."
+            f"{in_quotes(fullest)}. Give one row a date; set date_column and date_format if they are there."
         )
     most = max(map(len, candidates.values()))
     full = [column for column, rows in candidates.items() if 2 * len(rows) > most]
@@ -177,7 +177,7 @@ def dated_rows(dated: Dated) -> tuple[Table, Stamps]:
     if not has_date.all():
         _check_undated(dated, has_date)
         table, stamps = table.take(has_date), stamps[has_date]
-    table.refuse_cells((stamps < EARLIEST) | (stamps > LATEST), dated.date_column, NOT_A_DATE)
+    refuse_non_dates(table, dated.date_column, stamps)
     if not any(table.header):
         return table, stamps
     table.refuse_overflow()

@@ -12,11 +12,10 @@ from pathlib import Path
 from xml.parsers import expat
 
 import numpy as np
-import pyarrow as pa
 
 from portfolio.errors import InputError
 from portfolio.files.cells.dates import read_stamps
-from portfolio.files.cells.table import Table
+from portfolio.files.cells.table import Table, text_column
 from portfolio.files.file_format import FileFormat
 from portfolio.files.layouts.statements import CashCell, Statement
 from portfolio.validation import as_path
@@ -131,7 +130,7 @@ def _cash(path: Path, file_format: FileFormat, statement: _Statement) -> list[Ca
 
 def _table(path: Path, file_format: FileFormat, rows: list[_Row]) -> Table:
     header = list(dict.fromkeys(name for _, cells in rows for name in cells))
-    columns = [pa.chunked_array([[cells.get(name, "") for _, cells in rows]], pa.string()) for name in header]
+    columns = [text_column([cells.get(name, "") for _, cells in rows]) for name in header]
     settings = FileFormat(decimal=".", day_first=file_format.day_first, date_format=file_format.date_format)
     return Table(str(path), settings, columns, np.array([line for line, _ in rows]), [], header, " ")
 

@@ -4,10 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-import pyarrow as pa
-
-from portfolio.files.cells.table import SAMPLE_ROWS, Table, listing
+from portfolio.files.cells.table import SAMPLE_ROWS, Table, text_column
 from portfolio.files.layouts.brokers import (
     CASH_SECTION,
     CASH_SECTIONS,
@@ -18,6 +15,7 @@ from portfolio.files.layouts.brokers import (
 )
 from portfolio.files.layouts.roles import find_column, is_named, is_total, looks_like_ticker, plain
 from portfolio.files.layouts.statements import activity_parts, is_activity_statement
+from portfolio.wording import in_quotes
 
 # Each role, with the setting that can name its column and what a message calls it.
 _ROLES = {
@@ -60,13 +58,15 @@ class History:
         if (column := self.columns[role]) is None:
             setting, words = _ROLES[role]
             fix = (
-                f"Set {setting} to one of {listing(self.table.header)}, or add it." if setting else "Add it."
+                f"Set {setting} to one of {in_quotes(self.table.header)}, or add it."
+                if setting
+                else "Add it."
             )
             raise self.table.error(f"has no column for the {words}. {fix}")
         return column
 
     def of_kinds(self, *kinds: str) -> "History":
-        rows = np.array([kind in kinds for kind in self.kinds], dtype=bool)
+        rows = [kind in kinds for kind in self.kinds]
         return replace(
             self, table=self.table.take(rows), kinds=[kind for kind in self.kinds if kind in kinds]
         )
@@ -95,7 +95,7 @@ def locate_histories(table: Table) -> list[History]:
 def in_layout(table: Table, account: str | None = None) -> History:
     layout = _layout_of(table.header)
     columns = _columns(table, layout)
-    table = table.take(np.array([_is_entry(table, row, columns) for row in table.rows()], dtype=bool))
+    table = table.take([_is_entry(table, row, columns) for row in table.rows()])
     table.refuse_overflow()
     if (detail := find_column(table, "detail")) is not None:
         levels = set(map(plain, table.text(detail)))
@@ -123,15 +123,11 @@ def _section(table: Table, account: str | None) -> History:
     if kind is None:
         return in_layout(table, account)
     # A total stands where a row has its currency, or its kind of fee.
-    table = table.take(
-        np.array([not plain(cell).startswith(("total", "notes")) for cell in table.text(2)], bool)
-    )
+    table = table.take([not plain(cell).startswith(("total", "notes")) for cell in table.text(2)])
     if (column := column_of(table.header, "description")) is not None:
         # The payer comes first, as in "AAA(US0000000011) Cash Dividend".
         payers = [re.match(r"(.+?) ?\(([A-Z0-9]{9,12})\)", cell) for cell in table.text(column)]
-        added = [
-            pa.chunked_array([[each[at] if each else "" for each in payers]], pa.string()) for at in (1, 2)
-        ]
+        added = [text_column([each[at] if each else "" for each in payers]) for at in (1, 2)]
         table = replace(table, header=["Symbol", "ISIN", *table.header], columns=[*added, *table.columns])
     return History(table, CASH_SECTION, account, [kind] * len(table.lines))
 
@@ -150,7 +146,7 @@ def _columns(table: Table, layout: HistoryLayout) -> dict[str, int | None]:
 
 
 def _only(table: Table, column: int, word: str) -> Table:
-    return table.take(np.array([plain(cell) == word for cell in table.text(column)], dtype=bool))
+    return table.take([plain(cell) == word for cell in table.text(column)])
 
 
 def _is_entry(table: Table, row: list[str], columns: dict[str, int | None]) -> bool:

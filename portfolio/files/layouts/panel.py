@@ -20,7 +20,7 @@ from portfolio.files.layouts.listings import listings_of_rows
 from portfolio.files.layouts.roles import PRICES, RETURNS, VOLUMES, Subject, is_total, looks_like_ticker, rank
 from portfolio.files.layouts.shapes import Layout
 from portfolio.limits import check_shape
-from portfolio.units import Indices, Matrix, Vector
+from portfolio.units import Indices, Mask, Matrix, Vector
 
 logger = logging.getLogger(__name__)
 
@@ -182,9 +182,13 @@ def _to_whole_units(
     return currencies
 
 
+def disagree(one: Matrix, other: Matrix) -> Mask:
+    """Where both have a value, and not the same but for rounding."""
+    return np.abs(one - other) > 1e-6 * np.abs(one)
+
+
 def _first_conflict(one: Matrix, other: Matrix) -> tuple[int, int] | None:
-    """The first cell where both have a value, and not the same but for rounding."""
-    conflicts = np.abs(one - other) > 1e-6 * np.abs(one)
+    conflicts = disagree(one, other)
     return divmod(int(conflicts.argmax()), one.shape[1]) if conflicts.any() else None
 
 

@@ -7,9 +7,10 @@ from functools import lru_cache
 
 from portfolio.errors import InputError
 from portfolio.files.cells.numbers import holds_words
-from portfolio.files.cells.table import Table, any_match, listing
+from portfolio.files.cells.table import Table, any_match
 from portfolio.files.currencies import CURRENCY, currency_in_name
 from portfolio.validation import suggest
+from portfolio.wording import in_quotes
 
 # The names of some of a table's columns, by position.
 Fields = dict[int, str]
@@ -236,7 +237,7 @@ def find_column(table: Table, role: str, setting: str = "", among: Fields | None
     if len(matches) > 1 and setting:
         rivals = [names[column] for column in matches]
         fix = f"Set {setting} to one of them." if len(set(rivals)) > 1 else "Remove or rename one."
-        raise table.error(f"the columns {listing(rivals)} could each be the {_in_words(setting)}. {fix}")
+        raise table.error(f"the columns {in_quotes(rivals)} could each be the {_in_words(setting)}. {fix}")
     return matches[0] if matches else None
 
 
@@ -252,7 +253,7 @@ class UnclearColumnError(InputError):
 
 
 def missing_column(table: Table, setting: str, among: Fields | None = None) -> InputError:
-    choices = listing(table.header if among is None else list(among.values()))
+    choices = in_quotes(table.header if among is None else list(among.values()))
     fix = f"Set {setting} to one of {choices}." if choices else "Add one, under a header that names it."
     return UnclearColumnError(
         str(table.error(f"cannot tell which column is the {_in_words(setting)}. {fix}"))

@@ -8,12 +8,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
 from portfolio.errors import InputError
-from portfolio.files.cells.dates import is_date
+from portfolio.files.cells.dates import Stamps, is_date
 from portfolio.files.cells.numbers import holds_words, is_absent, read_numbers
-from portfolio.files.cells.table import SAMPLE_ROWS, Table, any_match, listing
+from portfolio.files.cells.table import SAMPLE_ROWS, Table, any_match
 from portfolio.files.layouts.roles import (
     FIELDS,
     PRICES,
@@ -30,6 +31,7 @@ from portfolio.files.layouts.roles import (
     rank,
 )
 from portfolio.units import Vector
+from portfolio.wording import in_quotes
 
 logger = logging.getLogger(__name__)
 
@@ -51,14 +53,19 @@ class Layout:
     identity_columns: tuple[int, ...] = ()
 
 
-def find_layout(table: Table, date_column: int, subject: Subject, *, name: str, repeats: bool) -> Layout:
-    """`name` is the ticker where the table gives none; `repeats` says that a date has several rows."""
+def has_repeats(stamps: Stamps) -> bool:
+    """Whether some time has several rows."""
+    return len(pd.unique(stamps.view(np.int64))) < len(stamps)
+
+
+def find_layout(table: Table, date_column: int, stamps: Stamps, subject: Subject, name: str) -> Layout:
+    """`stamps` are the times of the rows, and `name` is the ticker where the table gives none."""
     columns = [column for column in range(len(table.header)) if column != date_column]
     if table.file_format.layout == "wide":
         return _wide(table, columns, subject)
     if not any(table.header):
         return _headless(table, columns, subject, name)
-    ticker_column = _ticker_column(table, columns, subject, repeats)
+    ticker_column = _ticker_column(table, columns, subject, has_repeats(stamps))
     if ticker_column is not None:
         columns.remove(ticker_column)
         roles = find_roles(table, {column: table.header[column] for column in columns}, subject)
@@ -169,7 +176,7 @@ def _wide(table: Table, columns: list[int], subject: Subject) -> Layout:
             raise table.error(f"column {column + 1} has numbers but no name. Put its ticker in the header.")
     counts = Counter(table.header[column] for column in tickers)
     if repeated := [name for name, count in counts.items() if count > 1]:
-        raise table.error(f"the column {listing(repeated)} appears more than once. Keep one of each.")
+        raise table.error(f"the column {in_quotes(repeated)} appears more than once. Keep one of each.")
     if not tickers:
         raise table.error("has dates but no column of numbers.")
     return Layout(

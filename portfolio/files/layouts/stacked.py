@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from portfolio.files.cells.numbers import is_number
-from portfolio.files.cells.table import Table, as_text, listing
+from portfolio.files.cells.table import Table, as_text, text_column
 from portfolio.files.layouts.roles import looks_like_ticker, plain
+from portfolio.wording import in_quotes
 
 logger = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ def chosen_table(table: Table) -> Table:
             choices = "; ".join(filter(None, titles)) or "it has no titles"
             raise table.error(f"table is {wanted!r}, which must be in exactly one title: {choices:.600}.")
     elif len(parts) > 1:
-        problem = f"only the first table is read. Set table to read one of {listing(titles[1:])}."
+        problem = f"only the first table is read. Set table to read one of {in_quotes(titles[1:])}."
         logger.warning("%s", table.error(problem))
     return _with_month_ends(table.take(parts[0][1]))
 
@@ -62,7 +62,7 @@ def _with_month_ends(table: Table) -> Table:
     cells = np.array(table.text(0), dtype=object)
     months = pd.to_datetime(cells[is_month], format="%Y%m")
     cells[is_month] = (months + pd.offsets.BMonthEnd(0)).strftime("%Y-%m-%d")
-    return replace(table, columns=[pa.chunked_array([cells], pa.string()), *table.columns[1:]])
+    return replace(table, columns=[text_column(cells.tolist()), *table.columns[1:]])
 
 
 def _matches(table: Table, pattern: str) -> np.ndarray:

@@ -172,7 +172,7 @@ def _activity_statement(
     for at, stop in sections.items():
         header, body = rows[at], rows[at + 1 : stop]
         if _lists_positions(header):
-            is_data = np.array([row[:2] == [header[0], "Data"] for row in body], dtype=bool)
+            is_data = [row[:2] == [header[0], "Data"] for row in body]
             positions.append(table.under(header, at + 1, stop).take(is_data))
         for row, cells in enumerate(body, at + 1):
             names = list(map(plain, cells[:4]))
@@ -308,7 +308,7 @@ def _entries(table: Table, ticker_column: int, numeric: list[int]) -> Table:
         detail != repeated and _holds_something(row, ticker_column, numeric)
         for row, detail in zip(table.rows(), details, strict=True)
     ]
-    return table.take(np.array(keep, dtype=bool))
+    return table.take(keep)
 
 
 def _without_lots(table: Table, ticker_column: int, shares_column: int) -> Table:
