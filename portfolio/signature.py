@@ -19,6 +19,10 @@ class Signature:
             if len(text) > MAX_TEXT or not "".join(text.split()).isprintable():
                 raise InputError(f"The {label} must be printable text of at most {MAX_TEXT} characters.")
 
+    def require_reason_to_accept(self) -> None:
+        if not self.reason:
+            raise InputError("Accepting needs a reason, for the record.")
+
 
 def sign(reason: str, actor: str | None = None) -> Signature:
     return Signature(actor or _login_name(), reason.strip())

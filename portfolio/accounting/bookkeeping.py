@@ -49,6 +49,7 @@ class _Dividend(NamedTuple):
 class Books:
     """Tickers have today's names. `targets` are those that it may have been traded to without our orders.
 
+    unnamed: the currency of cash that was entered without one.
     derived: the entries that follow. reconciliations: by the id of each import but the opening one.
     since_import: notes on each ticker. recounts: the factors by which closes fell for no known reason.
     unpriced: what had no price at the last import, and so is not valued.
@@ -73,7 +74,7 @@ class Books:
         self.unpriced: set[str] = set()
         self.last_import: Entry | None = None
         self.orders = OpenOrders(valuation, targets)
-        self._uncounted = 0.0
+        self._uncounted = 0.0  # The value of shares that were spun off since the import, but not named.
         self._mispriced: set[str] = set()
         self._dividends: list[_Dividend] = []
         # By ticker: how many of the shares that today's closes price one counted share is, and the day
@@ -142,6 +143,14 @@ class Books:
     @property
     def last_reconciliation(self) -> Reconciliation:
         return self.reconciliations.get(self.last_import.id if self.last_import else -1) or Reconciliation()
+
+    @property
+    def valued(self) -> set[str]:
+        return self.shares.keys() - self.unpriced
+
+    @property
+    def unvalued(self) -> set[str]:
+        return self.shares.keys() & self.unpriced
 
     @property
     def in_doubt(self) -> set[str]:

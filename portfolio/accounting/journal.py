@@ -110,6 +110,10 @@ def digest(*facts: object) -> str:
     return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()[:32]
 
 
+def order_id(account: str, entry_id: int, number: int) -> str:
+    return f"{account}-{entry_id}-{number}"
+
+
 def standing(journal: Sequence[Entry]) -> list[Entry]:
     """Without the reversals, and what they undid."""
     undone = {entry.reverses for entry in journal}

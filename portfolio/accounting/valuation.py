@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from portfolio.errors import InputError
 from portfolio.files.corporate_action import ActionKind
 from portfolio.market.data import MarketData
 from portfolio.market.facts import is_split_sized
@@ -117,3 +118,14 @@ class Valuation:
             for each in self.names.renames
             if self.days[after_row] < each.day <= self.days[-1]
         ]
+
+
+def require_rates_for_cash(market: MarketData, currencies: Iterable[str | None], who_has: str) -> None:
+    """Without a base currency, cash in a single currency needs no rate."""
+    base = market.conversion.base
+    unvalued = set(currencies) - {base, *market.conversion.prices}
+    if unvalued and (base is not None or len(unvalued) > 1):
+        raise InputError(
+            f"{who_has} cash in {', '.join(sorted(filter(None, unvalued)))}. Keep base_currency set, and its "
+            "rates in `fx`."
+        )

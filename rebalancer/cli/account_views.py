@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from portfolio.errors import Advice, Remedy
 from portfolio.wording import first_few
 from rebalancer.cli.advice import with_advice
-from rebalancer.cli.output import SIMULATED, counted, percent, print_table, say, warn
+from rebalancer.cli.output import SIMULATED, counted, percent, price_text, print_table, say, warn
 
 if TYPE_CHECKING:
     from portfolio.service.accounts.account_reports import AccountSummary, HoldingsReport
@@ -158,7 +158,7 @@ def show_orders(batch: OrderBatch, *, with_table: bool) -> None:
                 row.ticker,
                 row.action.replace("_", " "),
                 row.shares,
-                f"{row.price:,.2f}",
+                price_text(row.price),
                 f"{row.value:,.2f}" + (f" {row.currency}" if len(result.cash_after_by_currency) > 1 else ""),
                 percent(row.share_of_volume),
                 row.order_id,

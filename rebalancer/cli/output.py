@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import is_dataclass
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from portfolio.errors import InputError
 
 SIMULATED = "These prices are simulated."
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-_FIGURE = re.compile(r"[-+]?[\d,.]*%?")
+FIGURE = re.compile(r"[-+]?[\d,.]*%?")
 _WIDTH_WHEN_PIPED = 160
 _COLUMN_GAP = 2
 
@@ -65,7 +66,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], title: st
     padding = (0, 0 if crowded else _COLUMN_GAP - 1, 0, 0)
     table = Table(box=box.SIMPLE_HEAD, padding=padding, pad_edge=False, show_edge=False)
     for position, (heading, *texts) in enumerate(by_column):
-        is_figure = position > 0 and all(map(_FIGURE.fullmatch, texts))
+        is_figure = position > 0 and all(map(FIGURE.fullmatch, texts))
         # Short of room, headings and sentences wrap, so that dates, figures and names need not.
         unbroken = crowded and not any(" " in text for text in texts)
         table.add_column(
@@ -88,6 +89,11 @@ def counted(count: int, noun: str) -> str:
 def percent(fraction: float | None, digits: int = 2) -> str | None:
     # Adding zero turns a rounded -0.00 into 0.00.
     return None if fraction is None else f"{round(fraction, digits + 2) + 0.0:.{digits}%}"
+
+
+def price_text(price: float) -> str:
+    """In cents, or in four digits where cents would say too little."""
+    return f"{price:,.2f}" if price >= 0.1 else f"{Decimal(f'{price:.4g}'):f}"
 
 
 @contextmanager

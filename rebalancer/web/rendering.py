@@ -16,7 +16,7 @@ from markupsafe import Markup, escape
 from portfolio.errors import InputError, RebalancerError, Remedy, StorageError
 from portfolio.reports import analysis_tables
 from rebalancer.cli.advice import with_advice
-from rebalancer.cli.output import counted, percent
+from rebalancer.cli.output import FIGURE, counted, percent, price_text
 from rebalancer.web import charts
 from rebalancer.web.declarations import ACTIONS
 
@@ -112,7 +112,7 @@ def _number(value: float | None, digits: int = 2) -> str:
 
 
 def _amount(value: float | str | None) -> str:
-    """Shares and prices, with as many decimals as they have."""
+    """Shares, with as many decimals as they have."""
     return _NOTHING if value is None else _number(float(value), 6).rstrip("0").removesuffix(".")
 
 
@@ -137,11 +137,12 @@ _TEMPLATES.filters |= {
     "percent": _percent,
     "number": _number,
     "amount": _amount,
+    "price": lambda price: _NOTHING if price is None else price_text(price),
     "moment": _moment,
     "with_code": _with_code,
     "counted": counted,
 }
-_TEMPLATES.tests["figure"] = re.compile(r"[-+]?[\d,.]*%?").fullmatch
+_TEMPLATES.tests["figure"] = FIGURE.fullmatch
 _TEMPLATES.globals |= {"link": link, "charts": charts, "analysis": analysis_tables, "ACTIONS": ACTIONS}
 
 

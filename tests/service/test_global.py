@@ -12,6 +12,7 @@ from portfolio.errors import DataError, InputError
 from portfolio.service.closes import calendars_awaited, last_close, last_closed_day
 from portfolio.service.running.daily import run_daily
 from portfolio.service.workspace import Workspace
+from tests.support.broker import on, statement
 from tests.support.commands import rebalancer
 from tests.support.global_market import (
     LISTINGS,
@@ -320,6 +321,26 @@ def test_a_coin_is_bought_in_fractions_and_a_target_without_an_order_is_named(ma
         10_000 * rates.loc[FIRST, "EURUSD"], abs=prices["COIN"].max() * 1e-6
     )
     assert "too small" in result["not_traded"]["NY1"]
+
+
+def test_a_cheap_coin_keeps_its_price_in_orders_and_their_fills_reconcile(market):
+    prices, rates = market
+    prices["COIN"] *= 1.4e-6 / prices.loc[FIRST, "COIN"]
+    write_market(prices, rates)
+    set_up(objective="equal_weight")
+    on(FIRST, "holdings", "core", "--cash", "80000")
+    run_on(FIRST)
+    made = on(FIRST, "orders", "core")
+    held = {order["ticker"]: order["shares"] for order in made["orders"]}
+    assert [order["price"] for order in made["orders"] if order["ticker"] == "COIN"] == [1.4e-6]
+    assert " 0.0000014 " in rebalancer("orders", "core", "--as-of", FIRST).out
+    cash = {f"CASH {code}": round(amount, 2) for code, amount in made["cash_after_by_currency"].items()}
+    assert on(FIRST, "holdings", "core", statement(**held, **cash))["value"] == pytest.approx(80_000)
+
+
+def test_too_large_a_withdrawal_in_another_currency_names_the_true_value(market):
+    on(FIRST, "holdings", "core", "--cash", "1000")
+    assert "about 1,000.00" in on(FIRST, "flow", "core", -500_000, "--currency", "INR", status=1)
 
 
 def test_a_money_fund_among_the_tickers_is_a_position_and_not_cash(prices):

@@ -9,14 +9,18 @@ import numpy as np
 from portfolio.accounting.reconciliation import Difference
 from portfolio.errors import RebalancerError
 from portfolio.market.history import Status
-from portfolio.service.accounts.account import Account, AccountGroup
+from portfolio.service.accounts.account import Account
 from portfolio.service.accounts.booking import by_portfolio
+from portfolio.service.accounts.group import AccountGroup
+from portfolio.service.accounts.obstacles import (
+    why_no_orders,
+)
 from portfolio.service.prices.markets import MarketLoader
 from portfolio.service.workspace import Workspace
 from portfolio.store.journals import account_states, stored_entries
 from portfolio.store.portfolios import track_values
 
-UNMANAGED = "outside the universe, with no price: not valued and not traded"
+UNVALUED = "outside the universe, with no price: not valued and not traded"
 
 
 @dataclass(frozen=True)
@@ -168,7 +172,7 @@ def _figures(account: Account, model: np.ndarray) -> dict[str, Any]:
         "drift": account.drift,
         "off_targets": account.is_off_targets,
         "breaches": account.breaches,
-        "problem": account.problem,
+        "problem": why_no_orders(account),
     }
 
 
@@ -195,6 +199,6 @@ def _positions(account: Account) -> list[Position]:
         )
     held = account.books.shares
     return sorted(positions, key=lambda position: -abs(position.difference or 0.0)) + [
-        Position(ticker, float(held[ticker]), None, None, None, None, None, UNMANAGED)
-        for ticker in sorted(account.books.unpriced & held.keys())
+        Position(ticker, float(held[ticker]), None, None, None, None, None, UNVALUED)
+        for ticker in sorted(account.books.unvalued)
     ]

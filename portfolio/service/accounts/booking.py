@@ -6,13 +6,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import date
+from typing import NamedTuple
 
 from sqlmodel import Session
 
 from portfolio.accounting.journal import UNNAMED, corrections, standing
 from portfolio.errors import RebalancerError
-from portfolio.service.accounts.account import Account, AccountGroup, Assets, require_share_prices
+from portfolio.service.accounts.account import Account
 from portfolio.service.accounts.checkpoints import renew_checkpoints
+from portfolio.service.accounts.group import AccountGroup, Assets, require_share_prices
+from portfolio.service.accounts.obstacles import (
+    why_no_orders,
+    why_unreconciled,
+)
 from portfolio.service.notifying.messages import tell_of_accounts
 from portfolio.service.portfolio import Portfolio, explaining_waits, needs_of
 from portfolio.service.prices.fetching import Download, download
@@ -27,6 +33,14 @@ from portfolio.store.portfolios import portfolio_lock
 logger = logging.getLogger(__name__)
 
 _PRICED = ("tickers", "currencies")
+
+
+class Batch(NamedTuple):
+    """Accounts of one portfolio that are to get entries, and the `assets` that those entries name."""
+
+    portfolio: Portfolio
+    accounts: list[str]
+    assets: Assets
 
 
 def by_portfolio(workspace: Workspace, names: Iterable[str]) -> dict[str, list[str]]:
@@ -46,16 +60,14 @@ def locked_accounts(workspace: Workspace, portfolios: Iterable[str]) -> Iterator
         yield session
 
 
-def fetch_prices(
-    workspace: Workspace, markets: MarketLoader, batches: Sequence[tuple[Portfolio, list[str], Assets]]
-) -> list[Download]:
-    """For each portfolio, what its accounts hold and the assets.
+def fetch_prices(workspace: Workspace, markets: MarketLoader, batches: Sequence[Batch]) -> list[Download]:
+    """For each batch, the prices of what its accounts hold and of its assets.
 
     The vendor has answered for all before any is stored, since a rehearsal keeps its locks from then on.
     """
     downloads = [_download(workspace, *batch) for batch in batches]
-    for (portfolio, *_), downloaded in zip(batches, downloads, strict=True):
-        with explaining_waits(portfolio):
+    for batch, downloaded in zip(batches, downloads, strict=True):
+        with explaining_waits(batch.portfolio):
             downloaded.store(workspace.database, markets.bars)
     return downloads
 
@@ -71,6 +83,7 @@ def _download(workspace: Workspace, portfolio: Portfolio, names: Iterable[str], 
 
 
 def with_accounts(session: Session, portfolio: str, selection: PriceSelection) -> PriceSelection:
+    """And whatever the portfolio's accounts hold beside its universe."""
     priced = [state.priced for state in accounts_of(session, portfolio) if state.active]
     tickers, currencies = ({name for each in priced for name in each.get(key, ())} for key in _PRICED)
     return selection.including(tickers).with_cash_in(currencies) if priced else selection
@@ -89,7 +102,7 @@ def save(group: AccountGroup, markets: MarketLoader, by: Signature | None) -> No
             account.add(corrections(booked, account.books.derived if account.stated else []))
             told = account.state.problem
             _note_state(account)
-            if (problem := account.state.problem) and problem != told and account.is_unreconciled:
+            if (problem := account.state.problem) and problem != told and why_unreconciled(account):
                 unreconciled[account.name] = problem
     tell_of_accounts(session, group.portfolio.config, group.portfolio.name, unreconciled)
     append_entries(session, {each.name: each.journal[each.saved :] for each in accounts}, by)
@@ -138,9 +151,9 @@ def _note_state(account: Account) -> None:
         state.problem = state.refusal and f"Its first import was refused. {state.refusal}"
         return
     books = account.books
-    state.problem = account.problem
+    state.problem = why_no_orders(account)
     state.confirmed_on = account.confirmed_on if books.shares or books.cash else None
-    tickers = books.shares.keys() - books.unpriced - group.universe
+    tickers = books.valued - group.universe
     currencies = {*books.cash, account.currency or UNNAMED} - {UNNAMED}
     state.priced = dict(zip(_PRICED, (sorted(tickers), sorted(currencies)), strict=True))
     with suppress(RebalancerError):  # The problem says why it has no value.

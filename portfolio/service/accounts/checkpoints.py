@@ -6,7 +6,8 @@ from sqlmodel import Session
 
 from portfolio.accounting.checkpoint import Checkpoint
 from portfolio.accounting.journal import Kind, standing
-from portfolio.service.accounts.account import Account, Assets
+from portfolio.service.accounts.account import Account
+from portfolio.service.accounts.group import Assets
 from portfolio.store.journals import replace_checkpoints
 
 # Fewer entries are gone through more quickly than a checkpoint is written.

@@ -8,29 +8,25 @@ from decimal import Decimal, InvalidOperation
 from pathlib import Path
 from typing import Any
 
-from portfolio.accounting.journal import Entry, Kind, as_text, digest, exact, standing
+from portfolio.accounting.journal import Entry, Kind, as_text, exact, standing
 from portfolio.accounting.repeats import refuse_what_a_broker_listed, without_repeats
 from portfolio.errors import BlockedError, InputError
 from portfolio.files import CashEntry, FileFormat, Fill, read_cash_entries, read_fills
 from portfolio.files.currencies import ISO_CODES
-from portfolio.files.fills import is_known_by_id
-from portfolio.market.facts import is_split_sized
-from portfolio.service.accounts.account import Account, AccountGroup, Assets
-from portfolio.service.accounts.booking import (
-    by_portfolio,
-    fetch_prices,
-    locked_accounts,
-    save,
+from portfolio.service.accounts.account import Account
+from portfolio.service.accounts.booking import Batch, by_portfolio, fetch_prices, locked_accounts, save
+from portfolio.service.accounts.broker_names import by_account, naming, tickers_in_use
+from portfolio.service.accounts.group import AccountGroup, Assets
+from portfolio.service.accounts.obstacles import (
+    why_no_orders,
 )
-from portfolio.service.accounts.broker_names import by_account, naming, refuse_other_spellings, tickers_in_use
 from portfolio.service.accounts.own_account import hide_from_model, show_if_current
-from portfolio.service.accounts.statements import cash_in_the_books
+from portfolio.service.accounts.transactions import cash_of, transaction_entry
 from portfolio.service.prices.markets import MarketLoader
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
 from portfolio.store.controls import log_action
 from portfolio.store.journals import account_states
-from portfolio.store.tables import now
 from portfolio.validation import suggest
 
 CASH_KINDS = ("flow", "fee", "interest", "dividend")
@@ -160,12 +156,12 @@ def _book(
     for own, names in by_portfolio(workspace, rows).items():
         portfolio, all_rows = workspace.portfolio(own, as_of), [row for name in names for row in rows[name]]
         tickers = frozenset(row.ticker for row in all_rows if isinstance(row, Fill) and row.ticker)
-        codes = frozenset(code for row in all_rows for code in _cash_of(row) if code)
-        batches.append((portfolio, names, Assets(tickers, codes, min(row.day for row in all_rows))))
-    for (*_, assets), downloaded in zip(batches, fetch_prices(workspace, markets, batches), strict=True):
-        if assets.tickers:
+        codes = frozenset(code for row in all_rows for code in cash_of(row) if code)
+        batches.append(Batch(portfolio, names, Assets(tickers, codes, min(row.day for row in all_rows))))
+    for batch, downloaded in zip(batches, fetch_prices(workspace, markets, batches), strict=True):
+        if batch.assets.tickers:
             downloaded.require_answers()
-    with locked_accounts(workspace, (portfolio.name for portfolio, *_ in batches)) as session:
+    with locked_accounts(workspace, (batch.portfolio.name for batch in batches)) as session:
         for portfolio, names, assets in batches:
             until = portfolio.day if as_of else date.max
             group = AccountGroup(session, markets, portfolio, names, until, assets, whole=True)
@@ -174,13 +170,7 @@ def _book(
                     done.append(_enter(account, rows[name], by_hand=by_hand))
             save(group, markets, by)
             if new := [each for each in done[-len(names) :] if each.entries]:
-                whose = f"{len(new)} accounts" if len(new) > 1 else new[0].account
-                count = sum(len(each.entries) for each in new)
-                what = f"{count} {'entries' if count > 1 else 'entry'} in {whose}"
-                if by_hand and isinstance(row := rows[whose][0], CashEntry):
-                    currency = row.currency or group.accounts[whose].currency
-                    money = f"{row.amount.normalize():,f} {currency or ''}".strip()
-                    what = f"{row.kind} of {money} in {whose}"
+                what = _for_the_audit_trail(group, new, rows[new[0].account][0] if by_hand else None)
                 log_action(session, "enter flow" if by_hand else "import fills", portfolio.name, what, by)
             if portfolio.name in {each.account for each in new}:
                 traded = any(isinstance(row, Fill) for row in rows[portfolio.name])
@@ -188,10 +178,20 @@ def _book(
     return done
 
 
+def _for_the_audit_trail(group: AccountGroup, new: Sequence[Booked], by_hand: Fill | CashEntry | None) -> str:
+    whose = f"{len(new)} accounts" if len(new) > 1 else new[0].account
+    if isinstance(by_hand, CashEntry):
+        currency = by_hand.currency or group.accounts[whose].currency
+        money = f"{by_hand.amount.normalize():,f} {currency or ''}".strip()
+        return f"{by_hand.kind} of {money} in {whose}"
+    count = sum(len(each.entries) for each in new)
+    return f"{count} {'entries' if count > 1 else 'entry'} in {whose}"
+
+
 def _enter(account: Account, rows: Sequence[Fill | CashEntry], *, by_hand: bool) -> Booked:
     earlier = [each for each in standing(account.journal) if not each.derived]
     opened_on = min((each.day for each in earlier), default=None)
-    fresh = without_repeats([_with_origin(account, row, by_hand=by_hand) for row in rows], earlier)
+    fresh = without_repeats([transaction_entry(account, row, by_hand=by_hand) for row in rows], earlier)
     imports = {each.day: each for each in earlier if each.kind == Kind.IMPORT}
     entries = []
     for entry in fresh:
@@ -215,7 +215,7 @@ def _enter(account: Account, rows: Sequence[Fill | CashEntry], *, by_hand: bool)
             entries.append(placed)
     account.add(entries)
     if by_hand and entries and entries[0].kind == Kind.WITHDRAWAL and account.value < -0.005:
-        worth = (account.value - sum(map(float, entries[0].cash.values())) * account.rate) / account.rate
+        worth = (account.value - account.in_base(entries[0].cash)) / account.rate
         raise BlockedError(f"That is more than {account.name} is worth, about {worth:,.2f}.")
     return replace(
         _booked(account, [each.id for each in account.journal[account.saved :]]),
@@ -225,90 +225,10 @@ def _enter(account: Account, rows: Sequence[Fill | CashEntry], *, by_hand: bool)
     )
 
 
-def _with_origin(account: Account, row: Fill | CashEntry, *, by_hand: bool) -> Entry:
-    entry = _as_entry(account, row)
-    if by_hand:
-        if row.ticker:
-            _require_known_payer(account, row.ticker, row.day)
-        return replace(entry, detail={**entry.detail, "by_hand": True})
-    key, origin = entry.key, {"export": row.export}
-    if isinstance(row, Fill) and row.broker_id and is_known_by_id(row):
-        origin["id"] = row.broker_id
-    # Rows that are alike in two of the broker's accounts, which are added up here, are two rows.
-    numbers = [each.casefold() for each in account.settings.number]
-    if len(numbers) > 1 and (part := (row.account or "").casefold()) in numbers:
-        key, origin["part"] = digest(key, part), part
-    return replace(entry, key=key, detail={**entry.detail, **origin})
-
-
-def _require_known_payer(account: Account, ticker: str, day: date) -> None:
-    """Under a mistyped ticker, a dividend would come on top of the one that the prices show."""
-    valuation = account.group.valuation
-    if valuation.names.current(ticker, day) not in valuation.columns:
-        raise InputError(
-            f"--ticker: {account.name} has never held {ticker!r:.40}. {suggest(ticker, valuation.columns)}"
-        )
-
-
 def _booked(account: Account, ids: list[int]) -> Booked:
     if not account.stated:
         return Booked(account.name, ids, {}, None)
-    return Booked(account.name, ids, as_text(account.books.cash), account.problem)
-
-
-def _cash_of(row: Fill | CashEntry) -> Mapping[str | None, Decimal]:
-    return row.cash if isinstance(row, Fill) else {row.currency: row.amount}
-
-
-def _as_entry(account: Account, row: Fill | CashEntry) -> Entry:
-    group, day = account.group, row.day
-    valuation = group.valuation
-    if (day - now().date()).days > 1:
-        raise InputError(f"The file has a row of {day}, which is yet to come. Check day_first.")
-    ticker = row.ticker and valuation.names.current(row.ticker, day)
-    if isinstance(row, CashEntry):
-        cash = cash_in_the_books(account, _cash_of(row), {})
-        if row.kind == "flow":
-            return Entry(day, Kind.DEPOSIT if row.amount > 0 else Kind.WITHDRAWAL, cash=cash, key=row.key)
-        if ticker and ticker not in valuation.columns:
-            refuse_other_spellings([ticker], group.selection.universe, "The dividend is of")
-        payer = {"ticker": row.ticker} if row.ticker else {}
-        return Entry(day, Kind(row.kind), cash=cash, key=row.key, note=row.ticker or "", detail=payer)
-    if not ticker:
-        cash = cash_in_the_books(account, row.cash, {})
-        return Entry(day, Kind.FILL, cash=cash, key=row.key, note="an exchange of money")
-    # A trade whose currency is not named is in that of its listing.
-    listed_in = row.currency or valuation.currency_of(ticker) or None
-    paid: defaultdict[str | None, Decimal] = defaultdict(Decimal)
-    for code, amount in row.cash.items():
-        paid[code or listed_in] += amount
-    cash = cash_in_the_books(account, paid, {ticker: row.currency} if row.currency else {})
-    seen = valuation.seen([ticker], day)
-    if not seen["closes"]:
-        refuse_other_spellings([ticker], group.selection.universe)
-    for close in seen["closes"].values():
-        if is_split_sized(float(row.price) / close) and _is_out_of_range(account, ticker, row):
-            raise InputError(
-                f"The file trades {ticker} at {row.price} on {day}, but its close was {close:g}. "
-                "Check the day and the units."
-            )
-    detail = seen | {
-        "revision": group.selection.revision,
-        "price": str(row.price),
-        "fees": as_text({code or "": n for code, n in row.fees.items()}),
-    }
-    note = " ".join(filter(None, [f"at {row.price}", row.order_id and f"for order {row.order_id}"]))
-    return Entry(
-        day, Kind.FILL, valuation.called_on({ticker: exact(row.shares)}, day), cash, row.key, note, detail
-    )
-
-
-def _is_out_of_range(account: Account, ticker: str, fill: Fill) -> bool:
-    """On a day of a large move, a fill may be nearer to the close before."""
-    valuation = account.group.valuation
-    before = valuation.closes_on(max(valuation.row_of(fill.day) - 1, 0))[ticker]
-    close = valuation.closes_on(valuation.row_of(fill.day))[ticker]
-    return not min(before, close) / 1.2 <= float(fill.price) <= max(before, close) * 1.2
+    return Booked(account.name, ids, as_text(account.books.cash), why_no_orders(account))
 
 
 def _placed(account: Account, entry: Entry, imported: Entry, earlier: Sequence[Entry]) -> Entry | None:

@@ -15,15 +15,14 @@ from portfolio.errors import Advice, BlockedError, InputError, Remedy
 from portfolio.files import AccountPositions, FileFormat, read_positions
 from portfolio.market.calendars import trading_calendar
 from portfolio.market.eligibility import Outages
-from portfolio.service.accounts.account import Account, AccountGroup, Assets, in_words
+from portfolio.service.accounts.account import Account
 from portfolio.service.accounts.account_reports import HoldingsReport, holdings_report
-from portfolio.service.accounts.booking import (
-    by_portfolio,
-    fetch_prices,
-    locked_accounts,
-    save,
-)
+from portfolio.service.accounts.booking import Batch, by_portfolio, fetch_prices, locked_accounts, save
 from portfolio.service.accounts.broker_names import by_account, naming, tickers_in_use
+from portfolio.service.accounts.group import AccountGroup, Assets
+from portfolio.service.accounts.obstacles import (
+    one_a_line,
+)
 from portfolio.service.accounts.own_account import show_to_model
 from portfolio.service.accounts.statements import import_entry
 from portfolio.service.loading import load_portfolio
@@ -74,7 +73,7 @@ def import_holdings(
     if done.report is None:
         raise BlockedError(
             f"The holdings of {name} on {done.day} are refused, as they do not reconcile:"
-            f"{in_words([each for each in done.differences if not each.is_explained])}",
+            f"{one_a_line([each for each in done.differences if not each.is_explained])}",
             advice=Advice(Remedy.RECONCILE, name),
         )
     return done.report
@@ -123,8 +122,8 @@ def _import(
     accept: bool,
     with_reports: bool = False,
 ) -> list[Imported]:
-    if accept and not by.reason:
-        raise InputError("Accepting needs a reason, for the record.")
+    if accept:
+        by.require_reason_to_accept()
     by_day, markets = defaultdict(list), MarketLoader()
     for name, statement in statements.items():
         if not statement.cash:
@@ -142,11 +141,11 @@ def _import(
             codes = frozenset(
                 code for each in names for code, n in statements[each].cash.items() if code and n
             )
-            batches.append((portfolio, names, Assets(tickers, codes, portfolio.day)))
+            batches.append(Batch(portfolio, names, Assets(tickers, codes, portfolio.day)))
     for downloaded in fetch_prices(workspace, markets, batches):
         downloaded.require_answers()
     done = []
-    with locked_accounts(workspace, (portfolio.name for portfolio, *_ in batches)) as session:
+    with locked_accounts(workspace, (batch.portfolio.name for batch in batches)) as session:
         for portfolio, names, assets in batches:
             with explaining_waits(portfolio):
                 loaded = load_portfolio(session, markets, portfolio, Outages(), forecasts=False)
@@ -232,7 +231,7 @@ def _enter(account: Account, statement: AccountPositions, accept: bool) -> Impor
         differences = _lacking_shorts(account) if is_first else account.books.last_reconciliation.differences
         if not accept and (unexplained := [each for each in differences if not each.is_explained]):
             account.take_back()
-            state.refused_on, state.refusal = day, in_words(unexplained)
+            state.refused_on, state.refusal = day, one_a_line(unexplained)
             return Imported(name, day, "refused", differences)
     if state.refused_on is not None and state.refused_on <= day:
         state.refused_on = state.refusal = None

@@ -12,15 +12,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from portfolio.accounting.journal import Entry, Kind, digest, standing
+from portfolio.accounting.journal import Entry, Kind, digest, order_id, standing
 from portfolio.accounting.orders import Model, OrderSettings, Plan, Positions, legs, plan_orders
 from portfolio.errors import Advice, BlockedError, InputError, Remedy
 from portfolio.files.listing import InstrumentKind
 from portfolio.market.doubt import Cause
 from portfolio.market.history import Status
-from portfolio.service.accounts.account import Account, AccountGroup
-from portfolio.service.accounts.account_reports import UNMANAGED
+from portfolio.service.accounts.account import Account
+from portfolio.service.accounts.account_reports import UNVALUED
 from portfolio.service.accounts.broker_names import other_spellings
+from portfolio.service.accounts.group import AccountGroup
+from portfolio.service.accounts.obstacles import (
+    require_fit_for_orders,
+    why_no_orders,
+)
 from portfolio.service.accounts.order_lists import Order, OrderList
 from portfolio.service.accounts.own_account import trades_since
 from portfolio.service.deciding.doubting import doubts_about_positions
@@ -61,7 +66,7 @@ class OrderWriter:
         if not (self._history.status[-1] == Status.GOOD).any():
             advice = Advice(Remedy.RUN, self._portfolio.name)
             raise BlockedError(f"No prices of {self._portfolio.day} are stored.", advice=advice)
-        account.require_fit_for_orders()
+        require_fit_for_orders(account)
         carries_out_a_decision = self._require_current_holdings(account)
         self._require_confirmed_prices(account)
         settings = self._settings(account)
@@ -97,7 +102,7 @@ class OrderWriter:
             holdings_of=account.confirmed_on,
             simulated=self._record.simulated,
             orders=[
-                Order(*row, order_id=f"{account.name}-{entry}-{at}" if entry else None)  # type: ignore[misc]
+                Order(*row, order_id=order_id(account.name, entry, at) if entry else None)  # type: ignore[misc]
                 for at, row in enumerate(orders, 1)
             ],
             value=value / account.rate,
@@ -106,7 +111,7 @@ class OrderWriter:
             currency=account.currency,
             cash_after_by_currency=self._cash_after(account, plan.trades, fees),
             tracking_error=self._risk.yearly(after - account.targets) if value > 0 else 0.0,
-            not_traded=kept | plan.not_traded | dict.fromkeys(sorted(books.unpriced), UNMANAGED),
+            not_traded=kept | plan.not_traded | dict.fromkeys(sorted(books.unvalued), UNVALUED),
             note=" ".join(filter(None, notes)),
             entry=entry,
             replaces=replaces,
@@ -150,7 +155,7 @@ class OrderWriter:
 
     @cached_property
     def _some_price_is_in_doubt(self) -> bool:
-        return bool(self._doubts([each for each in self._group.opened if each.problem is None]))
+        return bool(self._doubts([each for each in self._group.opened if why_no_orders(each) is None]))
 
     def _doubts(self, accounts: Sequence[Account]) -> list[str]:
         group, history = self._group, self._history
@@ -218,17 +223,16 @@ class OrderWriter:
         figures = (
             columns,
             sizes,
-            closes.round(6),
             values,
             settings.fees(shares, held.prices[columns]).round(2),
             sizes * self._prices[columns] / self._traded_value[columns],
             actions,
         )
         rows = []
-        for column, size, price, value, fee, share, action in zip(
+        for column, size, value, fee, share, action in zip(
             *(each[order].tolist() for each in figures), strict=True
         ):
-            ticker, currency, isin, kind = self._facts[column]
+            ticker, price, currency, isin, kind = self._facts[column]
             side, note = "sell" if action.startswith("sell") else "buy", account.notes(ticker)
             note += ["sold short"] * (action == "sell_short")
             size, share = int(size) if size.is_integer() else size, None if math.isnan(share) else share
@@ -238,11 +242,14 @@ class OrderWriter:
         return rows, aims[order].round(10).tolist()
 
     @cached_property
-    def _facts(self) -> list[tuple[str, str | None, str | None, str | None]]:
-        market = self._group.market
+    def _facts(self) -> list[tuple[str, float, str | None, str | None, str | None]]:
+        """What an order says of each column: its ticker, price, currency, ISIN and kind."""
+        market, closes = self._group.market, self._group.valuation.closes[-1].tolist()
+        # Six decimals would leave little or nothing of a cheap coin's price.
+        prices = (round(close, 6) if close >= 1 else float(f"{close:.6g}") for close in closes)
         return [
-            (each.ticker, currency, getattr(self._listings.get(each.ticker), "isin", None), each.kind)
-            for each, currency in zip(market.instruments, market.currencies, strict=True)
+            (each.ticker, price, currency, getattr(self._listings.get(each.ticker), "isin", None), each.kind)
+            for each, price, currency in zip(market.instruments, prices, market.currencies, strict=True)
         ]
 
     @cached_property

@@ -6,8 +6,8 @@ from datetime import date
 from sqlmodel import Session
 
 from portfolio.errors import Advice, BlockedError, InputError, RebalancerError, Remedy
-from portfolio.service.accounts.account import AccountGroup
 from portfolio.service.accounts.booking import by_portfolio, locked_accounts, save
+from portfolio.service.accounts.group import AccountGroup
 from portfolio.service.accounts.order_lists import OrderBatch, OrderList
 from portfolio.service.accounts.order_writer import OrderRequest, OrderWriter
 from portfolio.service.deciding.overtaken import is_overtaken
@@ -60,8 +60,8 @@ def prepare_all_orders(
 def _prepare(
     workspace: Workspace, names: Sequence[str], as_of: date | None, request: OrderRequest
 ) -> tuple[list[OrderList], dict[str, RebalancerError]]:
-    if request.accept and not request.by.reason:
-        raise InputError("Accepting needs a reason, for the record.")
+    if request.accept:
+        request.by.require_reason_to_accept()
     members, markets = by_portfolio(workspace, names), MarketLoader()
     portfolios = [workspace.portfolio(name, as_of) for name in members]
     lists: list[OrderList] = []

@@ -8,6 +8,9 @@ from sqlmodel import Session, col, delete
 from portfolio.accounting.journal import UNNAMED, ZERO, Kind, standing
 from portfolio.market.eligibility import Outages
 from portfolio.service.accounts.account import Account
+from portfolio.service.accounts.obstacles import (
+    why_no_orders,
+)
 from portfolio.service.portfolio import Portfolio
 from portfolio.service.prices.markets import MarketLoader
 from portfolio.service.track_record.posting import moment
@@ -27,8 +30,7 @@ def show_to_model(account: Account, markets: MarketLoader, entry_id: int) -> Non
     """From this day's close, a portfolio's drift and turnover are measured from its own account."""
     group, books = account.group, account.books
     session, portfolio = group.session, group.portfolio
-    valued = books.shares.keys() - books.unpriced
-    seen = group.valuation.seen(valued, portfolio.day)
+    seen = group.valuation.seen(books.valued, portfolio.day)
     shares = group.valuation.called_on({name: float(n) for name, n in books.shares.items()}, portfolio.day)
     session.add(
         HoldingsImport(
@@ -59,7 +61,7 @@ def show_if_current(account: Account, markets: MarketLoader, *, traded: bool) ->
     made = [each for last in shown for each in trades_since(session, portfolio, last)]
     has_traded = any(moment(each)[0] <= portfolio.day for each in made)
     is_current = account.books.orders.answered if traded else not has_traded
-    if is_current and account.problem is None and account.value > 0:
+    if is_current and why_no_orders(account) is None and account.value > 0:
         stated = (each.id for each in account.stated)
         show_to_model(account, markets, max(stated))
 

@@ -11,8 +11,9 @@ from portfolio.files import AccountPositions
 from portfolio.files.corporate_action import ActionKind
 from portfolio.market.facts import is_split_sized
 from portfolio.market.history import Status
-from portfolio.service.accounts.account import Account, AccountGroup
+from portfolio.service.accounts.account import Account
 from portfolio.service.accounts.broker_names import refuse_other_spellings
+from portfolio.service.accounts.group import AccountGroup
 
 
 def import_entry(account: Account, statement: AccountPositions, accept: bool) -> Entry:

@@ -13,7 +13,7 @@ from portfolio.decision.references import read_references
 from portfolio.decision.threads import threads_for
 from portfolio.errors import Advice, InputError, Remedy
 from portfolio.research.attribution import Attribution, attribute, rows_between
-from portfolio.service.accounts.account import AccountGroup, Assets
+from portfolio.service.accounts.group import AccountGroup, Assets
 from portfolio.service.analysis.risk import last_priced
 from portfolio.service.portfolio import ACTIONS, Portfolio, needs_of
 from portfolio.service.prices.markets import MarketLoader
@@ -54,10 +54,9 @@ def _of_account(
     more = Assets(
         frozenset(members), since=portfolio.benchmark.set_on(first) if portfolio.benchmark else first
     )
-    held = AccountGroup(session, MarketLoader(), portfolio, [name], portfolio.day, more, whole=True).accounts[
-        name
-    ]
-    held.value  # noqa: B018  An account without a value has no return either, and this says why.
+    group = AccountGroup(session, MarketLoader(), portfolio, [name], portfolio.day, more, whole=True)
+    held = group.accounts[name]
+    held.require_a_value()
     record, days = held.books.record, held.group.market.history.days
     rows = rows_between(days, slice(record.first, len(days)), *parse_span(start, end))
     daily = record.contributions(held.currency, rows)

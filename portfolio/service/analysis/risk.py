@@ -14,7 +14,10 @@ from portfolio.market.doubt import stored_doubts
 from portfolio.market.eligibility import Outages
 from portfolio.research.risk import Positions, Risk, asked_of, risk_of
 from portfolio.research.risk.replays import EPISODES
-from portfolio.service.accounts.account import AccountGroup
+from portfolio.service.accounts.group import AccountGroup
+from portfolio.service.accounts.obstacles import (
+    why_no_orders,
+)
 from portfolio.service.analysis.studies import Study
 from portfolio.service.loading import load_portfolio
 from portfolio.service.portfolio import Portfolio
@@ -93,8 +96,8 @@ def _of_account(
     if account.currency != base:
         selection = selection.model_copy(update={"base_currency": account.currency}).with_cash_in(cash)
         market = markets.load(session, selection)
-    notes = [account.problem] if account.problem else []
-    if unpriced := sorted(account.books.unpriced & account.books.shares.keys()):
+    notes = [problem] if (problem := why_no_orders(account)) else []
+    if unpriced := sorted(account.books.unvalued):
         notes.append(f"{first_few(unpriced, 8)} has no price, and is left out.")
     positions = Positions(
         replace(market, references=read_references(portfolio.settings)),

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from sqlalchemy import select
 from sqlmodel import Session, col, func
 
-from portfolio.accounting.journal import Kind
+from portfolio.accounting.journal import Kind, order_id
 from portfolio.errors import InputError
 from portfolio.service.reading.attention import Matter, needing_attention
 from portfolio.service.reading.status import OperatorAction, PortfolioStatus, operator_actions
@@ -227,7 +227,7 @@ def stored_orders(database: Database, account: str, entry_id: int | None) -> Sto
         )
         portfolio = session.get_one(AccountState, account).portfolio
     rows = zip(*(entry.detail["orders"][each.name] for each in fields(StoredOrder)[1:]), strict=True)
-    orders = [StoredOrder(f"{account}-{entry.id}-{number}", *row) for number, row in enumerate(rows, 1)]
+    orders = [StoredOrder(order_id(account, entry.id, number), *row) for number, row in enumerate(rows, 1)]
     decision = entry.detail["decision_id"]
     return StoredOrders(
         entry.id, entry.day, decision, portfolio, entry.actor, entry.reason, is_reversed, orders

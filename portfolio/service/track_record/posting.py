@@ -12,8 +12,8 @@ import pandas as pd
 from sqlmodel import Session
 
 from portfolio.accounting.ledger import Ledger, Rates, Trade
+from portfolio.accounting.valuation import require_rates_for_cash
 from portfolio.allocation.costs import Cost
-from portfolio.errors import InputError
 from portfolio.market.data import MarketData
 from portfolio.market.eligibility import named
 from portfolio.market.history import History
@@ -183,13 +183,7 @@ def imported_cash(market: MarketData, imported: HoldingsImport) -> defaultdict[s
     held = named(history, imported.shares, imported.day) if imported.shares else market.universe
     own = set(compress(market.currencies, held))
     cash[own.pop() if len(own) == 1 else base] += imported.cash
-    if (unvalued := {code for code in cash if cash[code]} - {base, *market.conversion.prices}) and (
-        base is not None or len(unvalued) > 1
-    ):
-        raise InputError(
-            f"The holdings of {imported.day} have cash in {', '.join(sorted(map(str, unvalued)))}. Keep "
-            "base_currency set, and its rates in `fx`."
-        )
+    require_rates_for_cash(market, filter(cash.get, cash), f"The holdings of {imported.day} have")
     return cash
 
 

@@ -1,0 +1,75 @@
+"""What keeps an account from getting orders: it does not reconcile, or too much of it has no price."""
+
+from collections.abc import Collection, Sequence
+from itertools import compress
+
+import numpy as np
+
+from portfolio.errors import Advice, BlockedError, RebalancerError, Remedy
+from portfolio.market.history import Status
+from portfolio.service.accounts.account import Account
+from portfolio.wording import first_few
+
+_MOST_LISTED = 20
+
+
+def require_fit_for_orders(account: Account) -> None:
+    if cause := why_unreconciled(account):
+        advice = Advice(Remedy.RECONCILE, account.name)
+        raise BlockedError(f"{account.name} does not reconcile: {cause}", advice=advice)
+    _require_enough_prices(account)
+
+
+def why_no_orders(account: Account) -> str | None:
+    try:
+        require_fit_for_orders(account)
+    except RebalancerError as error:
+        return str(error)
+    return None
+
+
+def why_unreconciled(account: Account) -> str | None:
+    state = account.state
+    if state.refused_on is not None and state.refused_on <= account.group.until:
+        return f"its import of {state.refused_on} was refused. {state.refusal}"
+    if account.stated and (imported := account.books.last_import) and not imported.detail["accepted"]:
+        unexplained = account.books.last_reconciliation.unexplained
+        if unexplained:
+            return f"the journal no longer explains its import of {imported.day}. {one_a_line(unexplained)}"
+    return None
+
+
+def one_a_line(differences: Sequence[object]) -> str:
+    lines = [*map(str, differences[:_MOST_LISTED])]
+    if len(differences) > _MOST_LISTED:
+        lines.append(f"and {len(differences) - _MOST_LISTED} more")
+    return "".join(f"\n  {line}" for line in lines) + "\n"
+
+
+def _require_enough_prices(account: Account) -> None:
+    group, imported = account.group, account.books.last_import
+    history, most = group.market.history, group.portfolio.settings.max_unpriced
+    sizes = np.abs(account.shares * group.valuation.worth[-1])
+    is_stale = (sizes > 0) & ~np.isin(history.status[-1], (Status.GOOD, Status.PAUSED))
+    at_brokers_prices = {} if imported is None else imported.detail["unpriced"]
+    unknown = _of_unknown_value(account, at_brokers_prices)
+    mean_size = sizes.sum() / np.count_nonzero(sizes) if sizes.any() else max(account.value, 0.0)
+    unvalued = at_brokers_prices | dict.fromkeys(unknown, mean_size)
+    whole = max(sizes.sum(), account.value) + sum(unvalued.values())
+    unpriced = sizes[is_stale].sum() + sum(unvalued.values())
+    if unpriced > most * whole:
+        tickers = first_few([*compress(history.tickers, is_stale), *unvalued], 5)
+        guess = " A position with no price at all counts as one of average size. Give its price in the file."
+        raise BlockedError(
+            f"{unpriced / whole:.0%} of {account.name} has no good price on {group.portfolio.day} "
+            f"({tickers}), above max_unpriced = {most:g}.{guess * bool(unknown)}"
+        )
+
+
+def _of_unknown_value(account: Account, priced_by_broker: Collection[str]) -> list[str]:
+    """The positions that neither source nor broker prices. Not those that are known to have ended."""
+    history = account.group.market.history
+    unknown = account.books.unvalued.difference(priced_by_broker)
+    return sorted(
+        unknown and unknown.difference(compress(history.tickers, history.status[-1] == Status.ENDED))
+    )
