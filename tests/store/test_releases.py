@@ -11,6 +11,7 @@ from datetime import date, timedelta
 from importlib.metadata import version
 from pathlib import Path
 
+import pandas as pd
 import psycopg
 import pytest
 from sqlalchemy import MetaData, column, create_engine, select, table, text
@@ -18,6 +19,7 @@ from sqlalchemy import MetaData, column, create_engine, select, table, text
 from portfolio.store.address import database_url
 from tests.support.broker import journal_sums, on, statement
 from tests.support.commands import rebalancer
+from tests.support.monitoring import webhook
 from tests.support.portfolios import query, track
 
 RELEASES = sorted(dump.parent for dump in (Path(__file__).parent / "releases").glob("*/sqlite.sql"))
@@ -38,6 +40,10 @@ def restored(request, backend, home):
     engine = create_engine(database_url())
     yield engine
     engine.dispose()
+
+
+def only(releases):
+    return pytest.mark.parametrize("restored", releases, ids=lambda release: release.name, indirect=True)
 
 
 def columns_by_table(engine):
@@ -91,7 +97,8 @@ def test_every_stored_value_survives_and_the_job_carries_on(restored):
 
     record = track()["value"]
     reports = rebalancer("run", "--as-of", "2023-02-10", "--json").json
-    assert [report["outcome"] for report in reports] == ["published", "proposed"]
+    outcomes = {report["portfolio"]: report["outcome"] for report in reports}
+    assert outcomes == dict.fromkeys(outcomes, "unchanged") | {"core": "published", "neutral": "proposed"}
     assert track()["value"].iloc[:-1].tolist() == record.tolist()
     assert packed_bars(restored) == {tuple(bar) for bar in rows(restored, "bar", BAR_COLUMNS)}
     orders = rebalancer("orders", "core", "--as-of", "2023-02-10", "--json").json
@@ -105,12 +112,35 @@ def test_a_stored_import_opens_the_journal_and_the_next_one_is_reconciled_with_i
     assert {row["ticker"]: row["shares"] for row in report["positions"] if row["shares"]} == shares
     assert report["value"] == pytest.approx(stored.cash + sum(shares[name] * closes[name] for name in shares))
     on("2023-02-10", "run", "core")
-    assert journal_sums(query) == {"core": shares | {"CASH": stored.cash}}
+    assert journal_sums(query)["core"] == shares | {"CASH": stored.cash}
     flipped = statement(**shares | {"A": -shares["A"], "CASH": 9000})
     assert "flipped" in on("2023-02-10", "holdings", "core", flipped, status=1)
     assert on("2023-02-10", "holdings", "core", statement(**shares, CASH=stored.cash))["differences"] == []
 
 
+@only(RELEASES[1:])
+def test_an_account_its_users_and_a_waiting_message_carry_on(restored, monkeypatch):
+    closes = pd.read_csv("prices.csv").pivot(index="date", columns="ticker", values="adj_close")
+    shares = pd.Series({"A": 50, "C": 30})
+    # Of twenty small deposits, the first was reversed. Each of the two fills cost a fee of 1.
+    cash = 20_000 + sum(range(102, 121)) - shares @ closes.loc["2023-02-06", shares.index] - 2
+
+    on("2023-02-10", "run", "funds")
+    report = on("2023-02-10", "holdings", "savings")
+    assert {row["ticker"]: row["shares"] for row in report["positions"]} == shares.to_dict()
+    assert report["value"] == pytest.approx(cash + shares @ closes.loc["2023-02-10", shares.index], abs=0.005)
+    assert {order["side"] for order in on("2023-02-10", "orders", "savings")["orders"]} == {"buy"}
+    rebalancer("replay", "funds", "--all")
+    assert [(user["name"], user["role"]) for user in rebalancer("users", "list", "--json").json] == [
+        ("reader", "viewer")
+    ]
+    with webhook(lambda body: [body]) as (address, received):
+        monkeypatch.setenv("DESK_ADDRESS", address.replace("http", "json"))
+        rebalancer("notifications", "send")
+    assert ["funds" in message["title"] for message in received] == [True]
+
+
+@only(RELEASES[:1])
 def test_a_replay_that_differs_under_later_rules_says_so(restored):
     """The second ticker is given no group, which an earlier release let pass under group limits."""
     with restored.begin() as connection:

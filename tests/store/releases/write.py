@@ -31,25 +31,57 @@ estimator = "ledoit_wolf"
 window = 15
 schedule = "daily"
 require_approval = true
+borrow_bps = "borrow.csv"
+
+[portfolios.funds]
+objective = "fixed"
+weights = { A = 0.6, C = 0.4 }
+schedule = "never"
+bands = { absolute = 0.05 }
+
+[accounts.savings]
+portfolio = "funds"
+fee = 1
+
+[notifications.desk]
+address_variable = "DESK_ADDRESS"
+portfolios = ["funds"]
 """
+IMPORTS = {
+    "positions.csv": "Symbol,Quantity\nA,30\nD,20\nCASH,500\n",
+    "fills.csv": "date,type,ticker,shares,price,fee\n2023-02-06,buy,A,50,{A},1\n2023-02-06,buy,C,30,{C},1\n",
+}
 BY = "--reason example --by operator"
-# The prices run one day further, to the end of a week, so that both portfolios are due on it.
+# Enough entries for the account to get a checkpoint.
+DEPOSITS = "\n".join(f"flow savings {amount} --as-of 2023-02-07 {BY}" for amount in range(101, 121))
+# The prices run one day further, to the end of a week, so that `core` and `neutral` are due on it.
 COMMANDS = f"""\
 run --as-of 2023-02-03
 approve neutral --as-of 2023-02-03 {BY}
-rebalance core --as-of 2023-02-03 {BY}
-holdings core positions.csv --as-of 2023-02-07 {BY}
 prices correct B 2023-02-02 {{corrected}} {BY}
+rebalance core --as-of 2023-02-03 {BY}
+flow savings 20000 --as-of 2023-02-03 {BY}
+orders savings --as-of 2023-02-03
+fills savings fills.csv --as-of 2023-02-06 {BY}
+{DEPOSITS}
+reverse savings 5 {BY}
+holdings core positions.csv --as-of 2023-02-07 {BY}
 freeze core --ticker D {BY}
 run --as-of 2023-02-09
 compare core --estimator sample --estimator ledoit_wolf --end 2023-02-09 --workers 1 --store
+users add reader --role viewer {BY}
 """
 STAND_IN_FOLDER = "/srv/rebalancer"
 
 
 def write_release(release):
-    prices = made_up_prices(list("ABCD")).loc["2023-01-03":"2023-02-10"].round(2)
-    inputs = {"rebalancer.toml": CONFIGURATION, "prices.csv": prices.to_csv()}
+    prices = made_up_prices(list("ABCDE")).loc["2023-01-03":"2023-02-10"].round(2)
+    inputs = {
+        "rebalancer.toml": CONFIGURATION,
+        "prices.csv": with_a_bankruptcy(prices, "E", "2023-01-31").to_csv(index=False),
+        "borrow.csv": "date,ticker,borrow_bps\n2023-01-03,default,30\n2023-02-07,B,450\n",
+    }
+    imports = {name: text.format(**prices.loc["2023-02-06"]) for name, text in IMPORTS.items()}
     commands = COMMANDS.format(corrected=round(prices.loc["2023-02-02", "B"] + 1, 2))
     files = dict(inputs)
     with Postgres() as postgres:
@@ -61,9 +93,9 @@ def write_release(release):
                     os.environ, REBALANCER_HOME=folder, REBALANCER_DATABASE_URL=url, LOGNAME="operator"
                 ),
             ):
-                for name, text in (
-                    inputs | {"positions.csv": "Symbol,Quantity\nA,30\nD,20\nCASH,500\n"}
-                ).items():
+                # Without an address, the receiver's message stays in the outbox.
+                os.environ.pop("DESK_ADDRESS", None)
+                for name, text in (inputs | imports).items():
                     Path(name).write_text(text)
                 for command in commands.splitlines():
                     rebalancer(*command.split())
@@ -72,6 +104,13 @@ def write_release(release):
     release.mkdir()
     for name, text in files.items():
         (release / name).write_text(text)
+
+
+def with_a_bankruptcy(prices, ticker, last_day):
+    """In CRSP's layout, so that the source brings a corporate action and a note."""
+    rows = prices.rename_axis(index="date", columns="ticker").stack().rename("adj_close").reset_index()
+    rows = rows[(rows.ticker != ticker) | (rows.date <= last_day)]
+    return rows.assign(DLSTCD=((rows.ticker == ticker) & (rows.date == last_day)).map({True: "574"}))
 
 
 def dump_sqlite():
