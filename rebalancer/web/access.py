@@ -54,7 +54,7 @@ def current_user(
     request: Request, bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
 ) -> User:
     secret = bearer.credentials if bearer else request.session.get("secret")
-    user = secret and logins.identify(site_of(request).database, secret, is_token=bearer is not None)
+    user = secret and site_of(request).logins.identify(secret, is_token=bearer is not None)
     if not user:
         message = "Send a valid token as `Authorization: Bearer TOKEN`."
         raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
@@ -85,7 +85,7 @@ def login_form(request: Request, then: str = "/") -> Response:
 def log_in(request: Request, name: Text = "", password: Text = "", then: Text = "/") -> Response:
     name, address, attempts = name.strip().lower(), _address(request), request.app.state.attempts
     attempts.begin(name, address)
-    secret = logins.log_in(site_of(request).database, name, password, address)
+    secret = site_of(request).logins.log_in(name, password, address)
     attempts.end(name, address, succeeded=secret is not None)
     if secret is None:
         problem = "The name or the password is wrong."
@@ -95,7 +95,7 @@ def log_in(request: Request, name: Text = "", password: Text = "", then: Text = 
 
 @router.post("/logout")
 def log_out(request: Request, user: CurrentUser) -> Response:
-    logins.log_out(site_of(request).database, user, request.session.pop("secret", ""))
+    site_of(request).logins.log_out(user, request.session.pop("secret", ""))
     return RedirectResponse("/login", 303)
 
 

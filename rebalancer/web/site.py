@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from portfolio.service.access.logins import Logins
 from portfolio.service.database import database_of
 from portfolio.service.reading.browsing import change_mark
 from portfolio.service.workspace import Workspace
@@ -15,6 +16,7 @@ class Site:
     def __init__(self, config_path: Path | None) -> None:
         self.config_path = find_config(config_path)
         self.database = database_of(config_path)
+        self.logins = Logins(self.database)
         self._last: tuple[int, Workspace] | None = None
 
     def fresh_workspace(self) -> Workspace:

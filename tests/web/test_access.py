@@ -6,11 +6,12 @@ from datetime import timedelta
 import pytest
 
 from portfolio.service.access import users
+from portfolio.store.controls import Access
 from rebalancer.web.declarations import ACTIONS, READS
 from rebalancer.web.uploads import MAX_UPLOAD_BYTES
-from tests.support.console import PASSWORD, recent_prices, running_console, upload, write_world
+from tests.support.console import PASSWORD, TESTER, recent_prices, running_console, upload, write_world
 from tests.support.portfolios import all_rows
-from tests.support.servers import Postgres
+from tests.support.servers import Postgres, wait_for
 
 NEW = {"password": PASSWORD, "again": PASSWORD}
 
@@ -174,6 +175,29 @@ def test_a_login_leads_only_to_the_consoles_own_pages(console, then, expected):
     answer = console.anonymous().post("/login", data={"name": "ann", "password": PASSWORD, "then": then})
     assert answer.headers["location"] == expected
     assert {"httponly", "samesite=lax"} <= set(answer.headers["set-cookie"].split("; "))
+
+
+def test_a_login_on_sqlite_does_not_wait_for_other_work(console):
+    def logged():
+        return [each["kind"] for each in console.get("/audit")["rows"] if each["actor"] == "early"][:2]
+
+    console.add_user("early", "viewer")
+    console.get("/audit")
+    with console.site.database.write():
+        client = logged_in(console, "early")
+        assert client.get("/overview").status_code == 200
+        wrong = console.anonymous().post("/login", data={"name": "early", "password": "not the password"})
+        assert wrong.status_code == 401
+    wait_for(lambda: logged() == [Access.FAILED_LOGIN, Access.LOG_IN], "the audit trail")
+    assert client.get("/overview").status_code == 200
+
+
+def test_a_login_that_is_not_stored_yet_ends_with_its_password(console):
+    console.add_user("late", "viewer")
+    with console.site.database.rehearsal(keep=True) as database:
+        users.reset_password(database, "late", TESTER)
+        client = logged_in(console, "late")
+    assert client.get("/api/overview").status_code == 401
 
 
 def test_it_answers_only_under_its_own_names(console):

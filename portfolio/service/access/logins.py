@@ -1,7 +1,9 @@
 """Proving who one is: by a password, a one-time link, a session or a token."""
 
+import logging
 import secrets
 import threading
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from datetime import timedelta
 from functools import cache
 
@@ -23,6 +25,7 @@ from portfolio.service.access.users import (
     find_user,
     in_force,
     issue,
+    new_secret,
     revoke,
 )
 from portfolio.signature import Signature
@@ -32,9 +35,78 @@ from portfolio.store.tables import Credential, UserRecord
 
 SESSION_LASTS = timedelta(hours=12)
 SHORTEST_PASSWORD, LONGEST_PASSWORD = 12, 200
+_SECONDS_TO_STORE = 0.5
 _HASHER = PasswordHasher()
 # Each hash takes 64 MB.
 _HASHING = threading.BoundedSemaphore(2)
+
+
+class Logins:
+    """Those of one console. On SQLite a write waits for any other, but a login must not.
+
+    Its session counts from memory until it is stored, with its line in the audit trail.
+    """
+
+    def __init__(self, database: Database) -> None:
+        self._database, self._writer = database, ThreadPoolExecutor(1)
+        self._unstored: dict[str, UserRecord] = {}
+
+    def log_in(self, name: str, password: str, address: str) -> str | None:
+        """A new session's secret, or None if the name or the password is wrong."""
+        with self._database.read() as session:
+            user = find_user(session, name)
+        secret = new_secret() if _matches(user, password) else None
+        if user is None:
+            # What was typed is not recorded, since it is so often a password.
+            return None
+        if secret is not None:
+            self._unstored[digest(secret)] = user
+        storing = self._writer.submit(self._store, user, secret, address)
+        if wait([storing], _SECONDS_TO_STORE).done:
+            return secret if storing.result() else None
+        storing.add_done_callback(_log_failure)
+        return secret
+
+    def log_out(self, user: User, secret: str) -> None:
+        def end() -> None:
+            with self._database.write(USERS_LOCK) as session:
+                revoke(session, Credential.digest == digest(secret))
+                log_action(session, Access.LOG_OUT, None, "", Signature(user.name, ""))
+
+        # In turn, since its login may still be waiting to be stored.
+        self._writer.submit(end).result()
+
+    def identify(self, secret: str, *, is_token: bool) -> User | None:
+        """The user of a token or a session, with the role that they have now."""
+        unstored = None if is_token else self._unstored.get(digest(secret))
+        wanted = (Credential.digest == digest(secret), *in_force(TOKEN if is_token else SESSION))
+        with self._database.read() as session:
+            if unstored is None:
+                user = session.exec(select(UserRecord).join(Credential).where(*wanted)).first()
+            else:
+                user = _with_the_same_password(session, unstored)
+        return None if user is None else User(user.name, Role(user.role))
+
+    def _store(self, user: UserRecord, secret: str | None, address: str) -> bool:
+        try:
+            with self._database.write(USERS_LOCK) as session:
+                if secret is not None and _with_the_same_password(session, user):
+                    _open_session(session, user.name, address, secret)
+                    return True
+                log_action(session, Access.FAILED_LOGIN, None, f"from {address}", Signature(user.name, ""))
+                return False
+        finally:
+            self._unstored.pop(digest(secret or ""), None)
+
+
+def _with_the_same_password(session: Session, user: UserRecord) -> UserRecord | None:
+    current = session.get(UserRecord, user.name)
+    return current if current is not None and current.password_hash == user.password_hash else None
+
+
+def _log_failure(storing: Future[bool]) -> None:
+    if error := storing.exception():
+        logging.getLogger(__name__).error("A login could not be stored, and has ended: %s", error)
 
 
 def first_link(database: Database) -> str | None:
@@ -71,24 +143,8 @@ def use_link(database: Database, link: str, name: str, password: str, address: s
         return _set_password(session, user, hashed, address)
 
 
-def log_in(database: Database, name: str, password: str, address: str) -> str | None:
-    """A new session's secret, or None if the name or the password is wrong."""
-    with database.read() as session:
-        user = find_user(session, name)
-    is_right = _matches(user, password)
-    if user is None:
-        # What was typed is not recorded, since it is so often a password.
-        return None
-    with database.write(USERS_LOCK) as session:
-        current = session.get(UserRecord, user.name)
-        if is_right and current is not None and current.password_hash == user.password_hash:
-            return _open_session(session, user.name, address)
-        log_action(session, Access.FAILED_LOGIN, None, f"from {address}", Signature(user.name, ""))
-    return None
-
-
 def change_password(database: Database, name: str, old: str, new: str, address: str) -> str | None:
-    """As `log_in`. The user's other sessions end."""
+    """As `Logins.log_in`. The user's other sessions end."""
     with database.read() as session:
         user = find_user(session, name)
     if not _matches(user, old):
@@ -97,20 +153,6 @@ def change_password(database: Database, name: str, old: str, new: str, address: 
     with database.write(USERS_LOCK) as session:
         user = find_user(session, name)
         return None if user is None else _set_password(session, user, hashed, address)
-
-
-def log_out(database: Database, user: User, secret: str) -> None:
-    with database.write(USERS_LOCK) as session:
-        revoke(session, Credential.digest == digest(secret))
-        log_action(session, Access.LOG_OUT, None, "", Signature(user.name, ""))
-
-
-def identify(database: Database, secret: str, *, is_token: bool) -> User | None:
-    """The user of a token or a session, with the role that they have now."""
-    wanted = (Credential.digest == digest(secret), *in_force(TOKEN if is_token else SESSION))
-    with database.read() as session:
-        user = session.exec(select(UserRecord).join(Credential).where(*wanted)).first()
-    return None if user is None else User(user.name, Role(user.role))
 
 
 def _has_users(session: Session) -> bool:
@@ -137,9 +179,9 @@ def _set_password(session: Session, user: UserRecord, hashed: str, address: str)
     return _open_session(session, user.name, address)
 
 
-def _open_session(session: Session, name: str, address: str) -> str:
+def _open_session(session: Session, name: str, address: str, secret: str = "") -> str:
     log_action(session, Access.LOG_IN, None, f"from {address}", Signature(name, ""))
-    return issue(session, SESSION, name, SESSION_LASTS)
+    return issue(session, SESSION, name, SESSION_LASTS, secret=secret)
 
 
 def _hashed(password: str) -> str:

@@ -133,13 +133,19 @@ def revoke_token(database: Database, name: str, label: str, by: Signature) -> No
         log_action(session, Access.REVOKE_TOKEN, None, f"{label} of {user.name}", by)
 
 
-def issue(session: Session, kind: str, name: str | None, lasts: timedelta, label: str = "") -> str:
+def issue(
+    session: Session, kind: str, name: str | None, lasts: timedelta, label: str = "", *, secret: str = ""
+) -> str:
     revoke(session, Credential.expires_at <= now())
-    secret = secrets.token_urlsafe(32)
+    secret = secret or new_secret()
     session.add(
         Credential(digest=digest(secret), kind=kind, user_name=name, label=label, expires_at=now() + lasts)
     )
     return secret
+
+
+def new_secret() -> str:
+    return secrets.token_urlsafe(32)
 
 
 def revoke(session: Session, *conditions: Any) -> None:
