@@ -20,6 +20,10 @@ from portfolio.service.track_record.posting import PostedLedger, TrackRecordTail
 from portfolio.store.controls import EVERY, freezes_on
 from portfolio.store.tables import Freeze
 
+# The tables that only decisions read, and those that limits read too.
+_FORECASTS = ("signals", "views")
+_LIMITS = ("groups", "exposures", "market_caps", "factor_model", "shortable", "weights")
+
 
 @dataclass(frozen=True, eq=False)
 class LoadedPortfolio:
@@ -42,6 +46,14 @@ class LoadedPortfolio:
     def today(self) -> int:
         return len(self.market.history.days) - 1
 
+    def market_for_limits(self) -> MarketData:
+        """A constraint of the user's own may read any table."""
+        if self.forecasts:
+            return self.market
+        settings = self.portfolio.settings
+        unread = () if any(user_code_in(settings.constraints)) else _FORECASTS
+        return replace(self.market, references=read_references(settings, dict.fromkeys(unread)))
+
     def post(self, until: int) -> PostedLedger:
         return self.tail.post(self.market, self.freezes, self.selection.calendar, until, self.fees)
 
@@ -59,8 +71,7 @@ def load_portfolio(
     *,
     forecasts: bool = True,
 ) -> LoadedPortfolio:
-    """`forecasts` are the files of signals and views. Only decisions and users' constraints read them."""
-    forecasts = forecasts or any(user_code_in(portfolio.settings.constraints))
+    """Without `forecasts`, only the tables that the track record rests on are read."""
     selection, unsettled = needs_of(session, portfolio, restate_from)
     freezes = freezes_on(session, portfolio.name)
     tail = TrackRecordTail.load(session, portfolio.name, unsettled, portfolio.day)
@@ -68,7 +79,9 @@ def load_portfolio(
         selection = selection.model_copy(update={"odd_days": odd_days})
     market = replace(
         markets.load(session, selection),
-        references=read_references(portfolio.settings, {} if forecasts else {"signals": None, "views": None}),
+        references=read_references(
+            portfolio.settings, {} if forecasts else dict.fromkeys(_FORECASTS + _LIMITS)
+        ),
         outages=outages,
         frozen=frozenset(freeze.ticker for freeze in freezes) - {EVERY},
         source_code=portfolio.config.prices.source.user_code,

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 import portfolio
 from portfolio.service.running.daily import run_daily
 from portfolio.service.workspace import Workspace
+from tests.support.accounts import hold
 from tests.support.commands import rebalancer
 from tests.support.portfolios import (
     all_rows,
@@ -251,6 +253,26 @@ def test_a_run_for_a_given_day_fails_when_the_database_does_and_is_not_refused(p
 def test_a_run_says_when_its_calendar_is_about_to_end(prices, monkeypatch):
     monkeypatch.setattr("portfolio.market.calendars.NOTICE_DAYS", 10_000)
     assert "The XNYS calendar ends on" in run("2023-01-31")["core"]["message"]
+
+
+def test_an_unreadable_file_of_limits_stops_decisions_but_no_entries(prices, caplog):
+    exposures = "ticker,quality\n" + "".join(f"{ticker},{at}\n" for at, ticker in enumerate("ABCDEFGH"))
+    Path("exposures.csv").write_text(exposures)
+    configure('exposures = "exposures.csv"\nexposure_bounds = { quality = [-0.1, 0.1] }')
+    run_on("2023-01-31")
+    day = "2023-02-01"
+    hold({"H": 100, "CASH": 0}, day)
+    [excess] = query("SELECT limit_excess FROM portfolio")["limit_excess"]
+    assert json.loads(excess)["exposure"] > 1
+
+    Path("exposures.csv").write_text("nonsense")
+    booked = rebalancer("flow", "core", 500, "--as-of", day, "--json").json
+    assert [float(amount) for amount in booked["cash"].values()] == [500]
+    hold({"H": 100, "CASH": 500}, day)
+    assert query("SELECT limit_excess FROM portfolio")["limit_excess"].tolist() == [excess]
+    assert "exposures.csv" in caplog.text
+    failed = rebalancer("run", "--as-of", "2023-02-28", status=2)
+    assert "exposures.csv" in failed.out + failed.err
 
 
 def test_an_unreadable_signal_file_stops_decisions_but_no_entries(prices):

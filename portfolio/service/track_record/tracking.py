@@ -1,5 +1,6 @@
 """Writing the track record, and the state that the exporter reads."""
 
+import logging
 from collections.abc import Sequence
 from datetime import date
 
@@ -10,6 +11,7 @@ from sqlmodel import Session, col, delete
 
 from portfolio.accounting.ledger import Ledger
 from portfolio.decision.watching import asset_betas, drift_beyond_limits, drifted_active_share
+from portfolio.errors import InputError
 from portfolio.market.data import MarketData
 from portfolio.market.eligibility import Outages, Standing, WaitingForPricesError
 from portfolio.market.history import Status
@@ -23,6 +25,7 @@ from portfolio.service.track_record.active_record import active_columns
 from portfolio.service.track_record.posting import PostedLedger
 from portfolio.service.track_record.restatement import SAME_RETURN, note_restatement
 from portfolio.store.tables import RISK_WINDOWS, PortfolioState, TrackDay
+from portfolio.units import Vector
 
 
 def track(
@@ -71,7 +74,7 @@ def restate(
 
 def _watch(session: Session, state: PortfolioState, loaded: LoadedPortfolio, ledger: Ledger) -> None:
     """Note the beta of the drifted weights, how far they have left their limits, and any doubts."""
-    state.limit_excess, state.doubts = {}, []
+    last_excess, state.limit_excess, state.doubts = state.limit_excess, {}, []
     state.currency_exposure = loaded.market.currency_exposure(ledger.weights)
     state.active_share = drifted_active_share(loaded.market, ledger.day, ledger.weights)
     if ledger.weights.any():
@@ -80,11 +83,23 @@ def _watch(session: Session, state: PortfolioState, loaded: LoadedPortfolio, led
         state.beta = None if betas is None else float(betas @ ledger.weights)
         # Half of a trade, while the rest waits for its exchange, is no drift.
         if ledger.is_settled:
-            state.limit_excess = drift_beyond_limits(market, day, settings, ledger.weights, betas)
+            state.limit_excess = _limit_excess(loaded, ledger, betas, last_excess)
         doubts = doubts_about_positions(
             session, state.name, market, day, ledger.weights, ledger.opened or 0, ledger.targets
         )
         state.doubts = [doubt.as_json() for doubt in doubts]
+
+
+def _limit_excess(
+    loaded: LoadedPortfolio, ledger: Ledger, betas: Vector | None, last: dict[str, float]
+) -> dict[str, float]:
+    try:
+        market = loaded.market_for_limits()
+    except InputError as error:
+        # An entry in a journal must not wait for such a file. The next run fails on it.
+        logging.getLogger(__name__).warning("The limits keep their last measure: %s", error)
+        return last
+    return drift_beyond_limits(market, ledger.day, loaded.portfolio.settings, ledger.weights, betas)
 
 
 def _first_day_booked_otherwise(
