@@ -91,4 +91,9 @@ def test_yahoo_is_asked_once_for_the_crises_and_its_failure_is_said(home):
 def test_simulated_prices_are_never_passed_off_as_a_crisis(home):
     configure(source='source = "simulated"')
     run_on("2023-12-15")
-    assert {each["basis"] for each in rebalancer("risk", "core", "--json").json["replays"]} == {"published"}
+    replays = rebalancer("risk", "core", "--json").json["replays"]
+    assert {each["basis"] for each in replays} == {"published"}
+    # The simulated market does have prices for 2020 and 2022, so the note must not say that they are missing.
+    assert {each["note"].partition(".")[0] for each in replays} == {
+        "Simulated prices hold no crisis to replay"
+    }

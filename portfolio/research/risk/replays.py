@@ -48,7 +48,7 @@ class _Guess(NamedTuple):
 
 
 def replays(positions: Positions, past: MarketData | None) -> list[Replay]:
-    """`past` has the prices of those times, as far as there are any."""
+    """`past` has the prices of those times, as far as there are any. It is None if they are simulated."""
     return [_replay(positions, past, episode) for episode in EPISODES]
 
 
@@ -62,7 +62,8 @@ def _replay(positions: Positions, past: MarketData | None, episode: Episode) -> 
         guess = _guess(positions, past, episode, returns, absent, own_prices)
         names = first_few([tickers[column] for column in held[absent].tolist()], 5)
         whose = "any position" if absent.all() else names
-        note = f"There are no prices from {episode.start} to {episode.end} for {whose}. {guess.words}"
+        lack = f"There are no prices from {episode.start} to {episode.end} for {whose}."
+        note = f"{'Simulated prices hold no crisis to replay.' if past is None else lack} {guess.words}"
     total, worst, by_ticker = None, None, {}
     if guess.moves is not None:
         moves[:, absent] = np.maximum(guess.moves, -1.0)
