@@ -18,6 +18,7 @@ class ActionKind(StrEnum):
     WRITE_OFF = "write_off"
 
 
+ENDINGS = (ActionKind.MERGER, ActionKind.WRITE_OFF)
 # The sets of terms that each kind may have, and the same in words.
 _TERMS: dict[ActionKind, tuple[tuple[set[str], ...], str]] = {
     ActionKind.SPLIT: (({"ratio"},), "a ratio alone: new shares for each old one"),
@@ -83,7 +84,7 @@ def combined(*lists: Iterable[CorporateAction]) -> tuple[CorporateAction, ...]:
     """Where two lists tell of one event, the later list is believed."""
 
     def event(action: CorporateAction) -> tuple[object, ...]:
-        if action.kind in (ActionKind.MERGER, ActionKind.WRITE_OFF):
+        if action.kind in ENDINGS:
             return action.ticker, action.day.year
         return action.ticker, action.day, action.kind, action.kind == ActionKind.SPIN_OFF and action.into
 

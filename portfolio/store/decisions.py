@@ -1,12 +1,13 @@
 """Reading decisions, and moving them from proposed to published."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from typing import Any
 
-from sqlmodel import Session, col, func, select, update
+from sqlmodel import Session, col, delete, func, select, update
 
-from portfolio.store.tables import DecisionRecord, TargetWeight, now
+from portfolio.store.tables import DecisionRecord, TargetWeight, TickerChange, now
 
 PROPOSED, PUBLISHED, SUPERSEDED, REJECTED, EXPIRED = STATUSES = (
     "proposed",
@@ -92,6 +93,29 @@ def weight_rows(session: Session, decision_id: int) -> Sequence[Any]:
 def targets(session: Session, decision_id: int) -> dict[str, float]:
     """The positions that a decision holds."""
     return {row.ticker: row.weight for row in weight_rows(session, decision_id) if row.weight}
+
+
+def changed_tickers(session: Session, decision_id: int) -> dict[str, str | None]:
+    """Today's name for each of its tickers that has another, and None for each that has ended."""
+    query = select(TickerChange).where(
+        TickerChange.decision_id == decision_id, col(TickerChange.since) <= func.current_date()
+    )
+    return {each.ticker: each.called for each in session.exec(query.order_by(col(TickerChange.since)))}
+
+
+def under_todays_tickers(weights: Mapping[str, float], changed: Mapping[str, str | None]) -> dict[str, float]:
+    """As the view of current targets gives them."""
+    summed: defaultdict[str, float] = defaultdict(float)
+    for ticker, weight in weights.items():
+        if name := changed.get(ticker, ticker):
+            summed[name] += weight
+    return dict(summed)
+
+
+def replace_ticker_changes(session: Session, portfolio: str, changes: Sequence[TickerChange]) -> None:
+    own = select(DecisionRecord.id).where(DecisionRecord.portfolio == portfolio)
+    session.exec(delete(TickerChange).where(col(TickerChange.decision_id).in_(own)))
+    session.add_all(changes)
 
 
 def turnover_since(session: Session, portfolio: str, after: date, up_to: date) -> float:

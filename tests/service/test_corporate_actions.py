@@ -1,6 +1,7 @@
 """Returns, weights and share counts through each kind of action, against an account kept in shares."""
 
 import shlex
+from datetime import date, timedelta
 from fractions import Fraction
 from pathlib import Path
 
@@ -151,6 +152,40 @@ def test_an_action_that_is_entered_late_restates_the_record_and_one_that_is_remo
     Path("actions.csv").write_text(whole.splitlines()[0])
     run_on(LATER)
     assert track()["value"].to_numpy() == pytest.approx(without.to_numpy(), rel=1e-12)
+
+
+def current_targets():
+    """The view and the command must agree."""
+    in_view = query("SELECT ticker, weight FROM current_target_weights").set_index("ticker")["weight"]
+    assert rebalancer("weights", "core", "--json").json["weights"] == in_view.to_dict()
+    return in_view.round(9).to_dict()
+
+
+@pytest.mark.parametrize(
+    ("kind", "tickers", "note"),
+    [(rename_and_reuse, ["NEW", *"BCD"], "A is now called NEW."), (cash_merger, "BCD", "A has been merged")],
+)
+def test_current_targets_have_todays_tickers(backend, kind, tickers, note):
+    prepare(kind)
+    # The first two runs know the action only as announced, and the last sees it in the prices.
+    for day in (FIRST, BEFORE, LATER):
+        run_on(day)
+        assert current_targets() == dict.fromkeys(tickers, 0.25)
+    assert note in rebalancer("weights", "core").out
+    assert list(rebalancer("weights", "core", "--as-of", FIRST, "--json").json["weights"]) == list("ABCD")
+
+
+def test_current_targets_follow_a_ruling_at_once_but_not_before_its_day(backend, prices):
+    configure("\n".join(f"{key} = {value!r}" for key, value in KEYS.items()))
+    run_on(FIRST)
+    rebalancer("freeze", "core", "--ticker", "A", *WHY)
+    rebalancer("prices", "rename", "A", BOUGHT, "NEW", *WHY)
+    rebalancer("prices", "write-off", "B", BOUGHT, *WHY)
+    rebalancer("prices", "rename", "C", date.today() + timedelta(days=5), "LATER", *WHY)
+    assert current_targets() == dict.fromkeys(["NEW", "C", "D"], 0.25)
+    assert query("SELECT ticker FROM current_target_weights WHERE frozen")["ticker"].tolist() == ["NEW"]
+    rebalancer("prices", "cancel", "B", BOUGHT, *WHY)
+    assert current_targets() == dict.fromkeys(["NEW", *"BCD"], 0.25)
 
 
 def test_limits_groups_and_freezes_follow_a_rename(home):

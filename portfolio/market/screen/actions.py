@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from portfolio.errors import InputError
-from portfolio.files.corporate_action import ActionKind, CorporateAction
+from portfolio.files.corporate_action import ENDINGS, ActionKind, CorporateAction
 from portfolio.files.quotes import Quotes
 from portfolio.market.history import LONGEST_GAP_DAYS, Event, Misfit, Status, Transfer
 from portfolio.market.renames import Names
@@ -16,7 +16,6 @@ from portfolio.market.screen.clues import BASELINE_DAYS, size
 from portfolio.market.screen.worksheet import HOLD_DAYS, Worksheet, is_price
 from portfolio.units import Matrix, Vector
 
-_ENDINGS = (ActionKind.MERGER, ActionKind.WRITE_OFF)
 # An action that is smaller than this many of a share's usual moves can hide in the day's own.
 _USUAL_MOVES = 5
 _LARGEST_PREMIUM = 2
@@ -98,7 +97,7 @@ def apply_actions(quotes: Quotes, events: list[Event]) -> tuple[Quotes, list[Tra
         kind, alike = event.action.kind, (event.row, event.column, event.action.kind)
         if kind == ActionKind.WRITE_OFF:
             _doubt_if_it_trades_on(prices, event)
-        if kind in _ENDINGS:
+        if kind in ENDINGS:
             rows = slice(event.row, _reused_on(adjusted[:, event.column], event.row))
             adjusted[rows, event.column] = close[rows, event.column] = np.nan
         elif kind == ActionKind.SPLIT:
@@ -194,7 +193,7 @@ def book_endings(
 ) -> list[Transfer]:
     """Book what a merger pays or a write-off loses, and hand the proceeds over."""
     transfers = []
-    for event in (each for each in events if each.action.kind in _ENDINGS):
+    for event in (each for each in events if each.action.kind in ENDINGS):
         assert quotes.close is not None
         close, row, column = quotes.close.to_numpy(float), event.row, event.column
         shares = _value_of_shares(close, event, row)

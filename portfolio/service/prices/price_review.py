@@ -3,19 +3,22 @@
 import math
 from collections.abc import Iterator
 from datetime import date, timedelta
+from functools import partial
 
 import pandas as pd
 from sqlmodel import Session
 
 from portfolio.errors import Advice, InputError, Remedy
-from portfolio.files.corporate_action import ActionKind, CorporateAction
+from portfolio.files.corporate_action import ENDINGS, ActionKind, CorporateAction
 from portfolio.market.facts import is_split_sized
 from portfolio.market.findings import Finding, Kind, Outcome, Verdict
+from portfolio.market.history import History
 from portfolio.market.renames import are_twins, related_tickers
 from portfolio.market.sources.source import BEGINNING
-from portfolio.service.portfolio import needs_of
+from portfolio.service.portfolio import Portfolio, needs_of
 from portfolio.service.prices.fetching import HeldFetchError, download
 from portfolio.service.prices.markets import MarketLoader
+from portfolio.service.prices.ticker_changes import note_ticker_changes
 from portfolio.service.registration import price_set_of
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
@@ -80,6 +83,7 @@ def rule(workspace: Workspace, ruling: Verdict | CorporateAction, by: Signature)
             _require_plausible(session, price_set, ruling, known[ticker].first_day)
             log_action(session, "corporate action", None, f"{ruling}, on {day}", by)
         save_ruling(session, price_set, ruling)
+    _show_in_targets(workspace)
 
 
 def cancel(workspace: Workspace, ticker: str, day: date, by: Signature) -> None:
@@ -90,6 +94,22 @@ def cancel(workspace: Workspace, ticker: str, day: date, by: Signature) -> None:
             raise InputError(f"There is no ruling on {ticker} for {day}.", advice=Advice(Remedy.SEE_FINDINGS))
         cancel_ruling(session, price_set, ticker, day)
         log_action(session, "cancel ruling", None, f"{ticker} on {day}", by)
+    _show_in_targets(workspace)
+
+
+def _show_in_targets(workspace: Workspace) -> None:
+    """They may be traded before the next run."""
+
+    def history(session: Session, portfolio: Portfolio) -> History:
+        return markets.load(session, needs_of(session, portfolio).prices).history
+
+    markets = MarketLoader()
+    for name in workspace.config.portfolios:
+        with workspace.database.write(portfolio_lock(name)) as session:
+            if (state := session.get(PortfolioState, name)) and state.priced_on:
+                portfolio = Portfolio(workspace.config, name, state.priced_on)
+                actions = portfolio.all_prices(session).actions
+                note_ticker_changes(session, name, actions, partial(history, session, portfolio))
 
 
 def _require_a_price(session: Session, workspace: Workspace, price_set: str, verdict: Verdict) -> None:
@@ -131,7 +151,7 @@ def _require_plausible(
             f"{action.ticker} moved by {growth - 1:+.0%} on {action.day}, so that ratio is upside down. Give "
             "the new shares for each old one."
         )
-    if action.kind in (ActionKind.MERGER, ActionKind.WRITE_OFF) and later.nunique() > 2 and growth > 0.5:
+    if action.kind in ENDINGS and later.nunique() > 2 and growth > 0.5:
         raise InputError(
             f"{action.ticker} went on trading after {action.day}. Check the ticker and the day. If it is "
             "so all the same, list it in the file of `actions`."

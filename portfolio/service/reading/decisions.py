@@ -1,5 +1,6 @@
 """Reading stored decisions. It needs the database alone, and no configuration."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any
@@ -77,7 +78,22 @@ def published_targets(database: Database, name: str, as_of: date | None = None) 
         if record is None:
             advice = Advice(Remedy.SEE_HISTORY, name)
             raise BlockedError(f"{name} had no published targets by {as_of}.", advice=advice)
-        return Targets(summarise(session, record), list(map(describe_freeze, freezes_on(session, name))))
+        summary = summarise(session, record)
+        if as_of is None:
+            summary = _for_today(summary, decisions.changed_tickers(session, record.id))
+        return Targets(summary, list(map(describe_freeze, freezes_on(session, name))))
+
+
+def _for_today(summary: DecisionSummary, changed: Mapping[str, str | None]) -> DecisionSummary:
+    """An old ticker cannot be traded, and may by now be another company's."""
+    changed = {old: new for old, new in sorted(changed.items()) if old in summary.weights}
+    notes = [
+        f"{old} is now called {new}." if new else f"{old} has been merged or written off, and is left out."
+        for old, new in changed.items()
+    ]
+    kept = {new: why for old, why in summary.kept.items() if (new := changed.get(old, old))}
+    weights = decisions.under_todays_tickers(summary.weights, changed)
+    return summary.model_copy(update={"weights": weights, "kept": kept, "notes": [*summary.notes, *notes]})
 
 
 def decision_history(

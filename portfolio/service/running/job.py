@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
+from functools import partial
 
 from sqlmodel import Session
 
@@ -23,6 +24,7 @@ from portfolio.service.notifying.messages import tell_of_run
 from portfolio.service.portfolio import Portfolio, explaining_waits, needs_of
 from portfolio.service.prices.fetching import SharedFetch
 from portfolio.service.prices.markets import MarketLoader, PriceSelection
+from portfolio.service.prices.ticker_changes import note_ticker_changes
 from portfolio.service.running.deadlines import note_deadlines
 from portfolio.service.running.outcomes import Outcome, Restatement, RunReport
 from portfolio.service.track_record.tracking import track
@@ -196,13 +198,20 @@ class Job:
         loaded = load_portfolio(session, self._markets, portfolio, run.outages)
         state.held_fetch = run.outages.objection
         loaded, posted = track(session, self._markets, state, loaded)
+        note_tickers = partial(
+            note_ticker_changes, session, state.name, loaded.selection.actions, lambda: loaded.market.history
+        )
+        note_tickers()
         seconds["track"] = (tracked := time.perf_counter()) - start
         try:
             with session.begin_nested():
                 for code in portfolio.settings.user_code:
                     code.load()  # Now, and not first on the day when a rebalance is due.
                 earlier = carried_out(session, manual)
-                return earlier or rebalance(session, self._markets, state, loaded, posted, manual)
+                report = earlier or rebalance(session, self._markets, state, loaded, posted, manual)
+                if report.decision is not None:
+                    note_tickers()
+                return report
         finally:
             seconds["rebalance"] = time.perf_counter() - tracked
 

@@ -5,7 +5,7 @@ from sqlmodel import SQLModel
 from portfolio.store.tables.accounts import AccountCheckpoint, AccountState, JournalEntry
 from portfolio.store.tables.comparisons import Comparison, ComparisonRow
 from portfolio.store.tables.controls import Action, Freeze
-from portfolio.store.tables.decisions import DecisionReasons, DecisionRecord, TargetWeight
+from portfolio.store.tables.decisions import DecisionReasons, DecisionRecord, TargetWeight, TickerChange
 from portfolio.store.tables.fees import BorrowingFee
 from portfolio.store.tables.fields import SIMULATED, now
 from portfolio.store.tables.notifications import Notification
@@ -50,6 +50,7 @@ __all__ = [
     "SourceAction",
     "SourceNoteRecord",
     "TargetWeight",
+    "TickerChange",
     "TrackDay",
     "UserRecord",
     "now",

@@ -82,6 +82,17 @@ class TargetWeight(SQLModel, table=True):
     benchmark_weight: float | None = None
 
 
+class TickerChange(SQLModel, table=True):
+    """From `since` to the day before `until`, a decision's ticker is `called` otherwise, or has ended."""
+
+    __tablename__ = "ticker_change"
+    decision_id: int = Field(primary_key=True, foreign_key="decision.id")
+    ticker: str = Field(primary_key=True)
+    since: date = Field(primary_key=True)
+    until: date | None
+    called: str | None
+
+
 class DecisionReasons(SQLModel, table=True):
     """Why a decision trades, against the decision `since_id`, and what its binding limits cost."""
 
