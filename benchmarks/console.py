@@ -11,7 +11,8 @@ import os
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -100,7 +101,7 @@ class Timer:
     def __init__(self, client: httpx.Client, server: psutil.Process) -> None:
         self._client, self._server = client, server
 
-    def of_page(self, path: str) -> dict[str, float]:
+    def of_page(self, path: str, requests: int = REQUESTS) -> dict[str, float]:
         """`Ready` is the work before the page first has its content, and not its progress."""
         start, times, status = self._processor(), [], 202
         while status == 202:
@@ -108,9 +109,27 @@ class Timer:
             times.append(took)
             time.sleep(0.5 * (status == 202))
         ready = self._processor()
-        later = [self._get(path)[0] for _ in range(REQUESTS)]
-        each = (self._processor() - ready) / REQUESTS
+        later = [self._get(path)[0] for _ in range(requests)]
+        each = (self._processor() - ready) / requests
         return _by_the_clock(times + later) | {"Processor": each, "Ready": ready - start}
+
+    def of_action(self, name: str, body: dict[str, Any]) -> tuple[dict[str, float], Any]:
+        """The processor's time for its effect, that effect's page, and the confirmation; and its result."""
+        start, path = self._processor(), f"/actions/{name}"
+        shown = self._finished(self._client.post(f"/api{path}", json=body), path)
+        times, path = {"Effect": self._processor() - start}, f"{path}/{shown['id']}"
+        times["Page"] = self.of_page(path, 1)["Processor"]
+        if shown["state"] == "ready":
+            start = self._processor()
+            shown = self._finished(self._client.post(f"/api{path}/confirm"), f"/actions/{name}")
+            times["Confirming"] = self._processor() - start
+        return times, shown["result"]
+
+    def _finished(self, answer: httpx.Response, path: str) -> Any:
+        while answer.status_code == 202:
+            answer = self._client.get(f"/api{path}/{answer.json()['id']}")
+        assert answer.status_code == 200, (path, answer.text)
+        return answer.json()
 
     def beside_a_rebalance(self, path: str) -> dict[str, float]:
         sent = self._client.post("/actions/rebalance", data={"portfolio": NAMES[0], "reason": "A benchmark."})
@@ -133,18 +152,27 @@ def _by_the_clock(times: list[float]) -> dict[str, float]:
     return {"First": times[0], "Median": float(np.median(times)), "Worst": max(times)}
 
 
-def time_pages(config: Path, database: Database, decision: int) -> pd.DataFrame:
+@contextmanager
+def timed_console(config: Path, database: Database) -> Iterator[Timer]:
     users.add_user(database, "benchmark", "approver", BY)
     headers = {"Authorization": f"Bearer {users.add_token(database, 'benchmark', 'own', 1, BY)}"}
-    ticker, port = Workspace.open(config).config.universe(NAMES[0])[0], free_port()
-    paths = [each.path + f"?ticker={ticker}" * (each.path == "/price") for each in READS]
-    paths += ["/runs?failed=true", "/runs?portfolio={name}", "/audit?portfolio={name}"]
+    port = free_port()
     with (
         background([*COMMAND, "console", "--port", port, "--config", config], os.devnull) as tether,
         httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=120) as client,
     ):
         wait_for(lambda: answers(f"http://127.0.0.1:{port}/login"), "the console")
-        timer = Timer(client, psutil.Process(tether.pid).children()[0])
+        yield Timer(client, psutil.Process(tether.pid).children()[0])
+
+
+def page_paths(ticker: str) -> list[str]:
+    paths = [each.path + f"?ticker={ticker}" * (each.path == "/price") for each in READS]
+    return [*paths, "/runs?failed=true", "/runs?portfolio={name}", "/audit?portfolio={name}"]
+
+
+def time_pages(config: Path, database: Database, decision: int) -> pd.DataFrame:
+    paths = page_paths(Workspace.open(config).config.universe(NAMES[0])[0])
+    with timed_console(config, database) as timer:
         rows = {path: timer.of_page(path.format(name=NAMES[0], decision=decision)) for path in paths}
         rows["/portfolios/{name}, during a rebalance"] = timer.beside_a_rebalance(f"/portfolios/{NAMES[1]}")
     return pd.DataFrame.from_dict(rows, "index").rename_axis("Page")

@@ -4,25 +4,21 @@ Commands run as real processes, so the times include Python's start. Needs Postg
 """
 
 import os
-import shlex
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import chdir, contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 import portfolio
+from benchmarks import operating
+from benchmarks.projects import made_up_prices, project, timed
 from benchmarks.study import print_table
-from portfolio.market.calendars import trading_calendar
-from portfolio.market.simulated import simulate_market
 from tests.support.servers import Postgres, prefect_server
 
-LAST_DAY = pd.Timestamp("2026-06-30")
 COMMANDS = [
     "--help",
     "optimize prices.parquet",
@@ -46,46 +42,6 @@ COMMANDS = [
     "compare p0 --estimator adaptive --estimator ledoit_wolf --start 2025-06-30",
     "network p0",
 ]
-
-
-def made_up_prices(assets: int, years: int) -> pd.DataFrame:
-    """The simulated market's returns, repeated where more years are wanted than it has."""
-    days = trading_calendar("XNYS").sessions(LAST_DAY - pd.DateOffset(years=years), LAST_DAY)
-    market = simulate_market(assets=assets + assets // 10 + 1, seed=11, until=LAST_DAY.date()).adjusted
-    returns = market.dropna(axis=1).iloc[:, :assets].pct_change().iloc[1:]
-    repeated = pd.concat([returns] * (len(days) // len(returns) + 1)).iloc[-len(days) :]
-    return 100 * (1 + repeated.set_axis(days.rename("date"))).cumprod()
-
-
-@contextmanager
-def project(prices: pd.DataFrame, postgres: Postgres | None, portfolios: int = 1) -> Iterator[dict[str, str]]:
-    """A fresh folder and database with default settings; yields the environment for commands."""
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        prices.to_parquet("prices.parquet")
-        tables = "".join(f"[portfolios.p{number}]\nmax_weight = 0.1\n" for number in range(portfolios))
-        Path("rebalancer.toml").write_text(f'[prices]\nsource = "files"\npath = "prices.parquet"\n{tables}')
-        database = "" if postgres is None else postgres.new_database()
-        yield {"REBALANCER_HOME": folder, "PREFECT_HOME": folder, "REBALANCER_DATABASE_URL": database}
-
-
-def timed(command: str, environment: dict[str, str]) -> str:
-    """Wall time and peak memory of one command."""
-    launcher = [
-        "time",
-        "-f",
-        "%e %M",
-        "-o",
-        "usage",
-        sys.executable,
-        "-m",
-        "rebalancer",
-        *shlex.split(command),
-    ]
-    done = subprocess.run(launcher, env=os.environ | environment, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"`{command}` failed: {done.stderr}")
-    seconds, kilobytes = Path("usage").read_text().split()
-    return f"{float(seconds):.1f} s, {int(kilobytes) / 1e6:.1f} GB"
 
 
 def every_command(postgres: Postgres) -> None:
@@ -154,7 +110,14 @@ def _second_call(call: Callable[[], object]) -> str:
     return f"{(time.perf_counter() - start) * 1e3:,.0f} ms"
 
 
-PARTS = {"commands": every_command, "job": job_targets, "growth": growth, "large": one_large_decision}
+PARTS = {
+    "commands": every_command,
+    "job": job_targets,
+    "growth": growth,
+    "large": one_large_decision,
+    "operating": operating.on_sqlite,
+    "operating-postgres": operating.on_postgres,
+}
 
 if __name__ == "__main__":
     os.environ.update(PREFECT_SERVER_ANALYTICS_ENABLED="false", DO_NOT_TRACK="1")

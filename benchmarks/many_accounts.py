@@ -1,22 +1,17 @@
 """A thousand accounts of 100 positions beside one: `python -m benchmarks.many_accounts`.
 
 Each account is imported at the end of May, off its targets. The commands run a month later, as real
-processes. Times are processor times of the command, with Python's start. Needs Postgres.
+processes. Times are processor times of the command, with Python's start. Needs Postgres and GNU time.
 The last two tables are of accounts that were opened a year earlier, and traded every position each month.
 """
 
-import os
-import resource
-import shlex
-import subprocess
-import sys
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.interfaces import made_up_prices, project
+from benchmarks.projects import made_up_prices, project, usage_of
 from benchmarks.study import print_table
 from tests.support.servers import Postgres
 
@@ -50,15 +45,6 @@ def write_accounts(closes: pd.Series, count: int) -> None:
     Path("rebalancer.toml").write_text(CONFIGURATION)
 
 
-def processor_seconds(command: str, environment: dict[str, str]) -> float:
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    arguments = [sys.executable, "-m", "rebalancer", *shlex.split(command)]
-    done = subprocess.run(arguments, env=os.environ | environment, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"`{command}` failed: {done.stderr}")
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-
-
 def write_fills(closes: pd.DataFrame) -> None:
     accounts = pd.read_csv("accounts.csv")[["account"]]
     trades = closes.rename_axis(index="date", columns="ticker").stack().rename("price").reset_index()
@@ -75,7 +61,7 @@ def measured(prices: pd.DataFrame, postgres: Postgres | None, count: int, is_age
             write_fills(month_ends.iloc[1:])
             steps = {name: step.replace(OPENED, str(opened.date())) for name, step in STEPS.items()}
             steps = dict([*steps.items()][:2]) | {"Fills": f"fills --all fills.csv --as-of {OPENED}"} | steps
-        seconds = pd.Series({name: processor_seconds(step, environment) for name, step in steps.items()})
+        seconds = pd.Series({name: usage_of(step, environment).processor for name, step in steps.items()})
         assert pd.read_csv("orders.csv")["account"].nunique() == count
     seconds["Value and orders"] = seconds[["Value", "Orders"]].sum()
     return seconds.drop("First run")
