@@ -24,7 +24,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.interfaces import made_up_prices, project
+from benchmarks.projects import made_up_prices, project
 from benchmarks.study import print_table, run_study
 from tests.support.servers import Postgres
 

@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 import portfolio
-from benchmarks.interfaces import made_up_prices
+from benchmarks.projects import made_up_prices
 from benchmarks.study import gapless, print_table, read_panel, run_study
 from portfolio.allocation import Universe
 from portfolio.allocation.methods.downside import Downside

@@ -7,7 +7,7 @@ import time
 
 import pandas as pd
 
-from benchmarks.interfaces import made_up_prices
+from benchmarks.projects import made_up_prices
 from benchmarks.study import print_table
 from portfolio.decision import decide
 from portfolio.decision.api import prepare

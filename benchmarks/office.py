@@ -13,15 +13,16 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from portfolio.service.account import AccountGroup
-from portfolio.service.booking import by_portfolio
-from portfolio.service.daily import run_daily
-from portfolio.service.markets import MarketLoader
 from sqlalchemy import insert, literal, select
 
 from benchmarks.projects import made_up_prices
 from portfolio.market.calendars import trading_calendar
-from portfolio.service import approval, entries, holdings
+from portfolio.service.accounts import entries, holdings
+from portfolio.service.accounts.booking import by_portfolio
+from portfolio.service.accounts.group import AccountGroup
+from portfolio.service.deciding import approval
+from portfolio.service.prices.markets import MarketLoader
+from portfolio.service.running.daily import run_daily
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
 from portfolio.store import decisions

@@ -11,13 +11,13 @@ from typing import Any
 from unittest.mock import patch
 
 import pandas as pd
-from portfolio.service.account_reports import show_journal
-from portfolio.service.decisions import decision_history
 
 from benchmarks import office
 from benchmarks.console import Timer, page_paths, timed_console
 from benchmarks.projects import project, usage_of
 from benchmarks.study import print_table
+from portfolio.service.accounts.account_reports import show_journal
+from portfolio.service.reading.decisions import decision_history
 from portfolio.service.workspace import Workspace
 from rebalancer.web.declarations import ACTIONS
 from tests.support.servers import Postgres
