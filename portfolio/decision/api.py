@@ -165,6 +165,7 @@ def prepare(
         base_currency=strategy.base_currency,
         rates=rates_of(fx, strategy.base_currency),
         listings=listings_of(instruments, currencies),
+        stated_actions=stated,
     )
     data = screen_market(quotes, index or _market_quotes(market), references, terms)
     data = replace(data, source_code=source)

@@ -1,6 +1,7 @@
 """The settings that settle what a file leaves ambiguous."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from os import PathLike
 from pathlib import PurePath
 from typing import Any, Literal
 from zoneinfo import available_timezones
@@ -134,3 +135,8 @@ class FileSetting(FileFormat):
     @classmethod
     def with_shorthands(cls, table: Shape) -> Shape:
         return any_of(TEXT, table)
+
+
+def names_a_file(value: object) -> bool:
+    """Whether a key that may also hold its table itself is given as a `FileSetting`, in any form."""
+    return isinstance(value, str | PathLike | FileSetting) or (isinstance(value, Mapping) and "path" in value)

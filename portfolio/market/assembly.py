@@ -8,6 +8,7 @@ from itertools import compress
 import pandas as pd
 
 from portfolio.errors import InputError
+from portfolio.files.corporate_action import CorporateAction
 from portfolio.files.listing import Listing
 from portfolio.files.quotes import Quotes
 from portfolio.market.calendars import ALWAYS_OPEN, trading_calendar, year_days
@@ -18,6 +19,7 @@ from portfolio.market.instruments import Instrument, currency_of_the_books, inst
 from portfolio.market.references import References
 from portfolio.market.screen import Verdict, screen
 from portfolio.market.sessions import closing_hours, exchanges_of, on_days, own_days
+from portfolio.market.spellings import refuse_misspelt_actions
 
 DEFAULT_CALENDAR = "XNYS"
 
@@ -29,6 +31,7 @@ class Terms:
     calendar: its sessions are the rows, up to `last_day`. Without one, an exchange's prices keep theirs.
     listings: what the user states. late: the tickers whose prices are known to come a day late.
     cash_currencies: those of an account's cash, which need rates too.
+    stated_actions: the user's own among the quotes' actions, whose tickers may be misspelt.
     """
 
     universe: Collection[str] | None = None
@@ -39,6 +42,7 @@ class Terms:
     listings: Mapping[str, Listing] = field(default_factory=dict)
     late: Collection[str] = ()
     cash_currencies: Collection[str] = ()
+    stated_actions: Sequence[CorporateAction] = ()
     verdicts: Sequence[Verdict] = ()
     odd_days: Mapping[date, bool] | None = None
 
@@ -47,9 +51,10 @@ def screen_market(
     quotes: Quotes, index: Quotes | None, references: References, terms: Terms | None = None
 ) -> MarketData:
     terms = terms or Terms()
+    refuse_misspelt_actions(terms.stated_actions, quotes)
     quotes = with_listings(quotes, terms.listings)
     instruments = instruments_of(quotes, terms.late)
-    calendar, days, next_day = _rows(quotes, instruments, terms)
+    calendar, days, next_day = _calendar_and_days(quotes, instruments, terms)
     exchanges = None if calendar is None else exchanges_of(quotes, instruments, calendar)
     if calendar is None and len({each.calendar for each in instruments}) > 1:
         exchanges = [str(each.calendar) for each in instruments]
@@ -94,7 +99,7 @@ def screen_market(
     )
 
 
-def _rows(
+def _calendar_and_days(
     quotes: Quotes, instruments: Sequence[Instrument], terms: Terms
 ) -> tuple[str | None, pd.DatetimeIndex, pd.Timestamp]:
     """The calendar, if there is one; the market's days; and the day after them."""

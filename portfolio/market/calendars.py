@@ -16,6 +16,7 @@ import pandas as pd
 from pydantic import AfterValidator
 
 from portfolio.errors import InputError
+from portfolio.files.suffixes import ALWAYS_OPEN
 from portfolio.home import home_folder
 from portfolio.units import TRADING_DAYS
 from portfolio.validation import suggest
@@ -24,7 +25,6 @@ from portfolio.validation import suggest
 FIRST_DAY = pd.Timestamp("1970-01-01")
 YEARS_AHEAD = 2
 NOTICE_DAYS = 60
-ALWAYS_OPEN = "24/7"
 
 
 @dataclass(frozen=True, eq=False)

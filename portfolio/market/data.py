@@ -52,7 +52,9 @@ class MarketData:
         given = self.references.risk_free
         if isinstance(given, str):
             return of_a_bill_fund(self.history, given)
-        return None if given is None else of_yearly_rates(given, self.history.days, self.year_days)
+        if given is None:
+            return None
+        return of_yearly_rates(given, self.history.days, self.year_days, self.conversion.base)
 
     @cached_property
     def benchmark(self) -> DriftingBenchmark | None:

@@ -1,5 +1,7 @@
 """Bills, money funds, coins and prices that are not daily, from Python."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -99,6 +101,27 @@ def test_bills_are_no_excess_return():
 def test_a_rate_that_cannot_be_meant_is_refused(rate, words):
     with pytest.raises(portfolio.errors.RebalancerError, match=words):
         portfolio.optimize(made_up_prices(), objective="max_sharpe", risk_free_rate=rate, **KEYS)
+
+
+@pytest.mark.parametrize(
+    ("rates", "currency", "is_refused"),
+    [
+        ([-0.5], None, True),
+        ([0.3], "USD", True),
+        ([0.15, 0.11, 0.05, 0.08, 0.16], None, True),
+        ([0.02, 0.05, 0.03], "USD", True),
+        ([-0.0075], "CHF", False),
+        ([0.3], "TRY", False),
+        ([0.47, 0.5, 0.53, 0.5], None, False),
+        ([0.015, 0.021, 0.012], None, False),
+    ],
+)
+def test_yields_in_percent_are_told_from_high_rates(rates, currency, is_refused):
+    prices = made_up_prices()
+    keys = {"risk_free_rate": pd.Series(np.resize(rates, len(prices)), prices.index), **KEYS}
+    keys["currencies"] = currency and dict.fromkeys(prices, currency)
+    with pytest.raises(InputError, match="Write 5% as") if is_refused else nullcontext():
+        assert portfolio.optimize(prices, **keys).weights.sum() == pytest.approx(1)
 
 
 def test_real_bills_and_bitcoin():

@@ -4,7 +4,6 @@ import base64
 import zlib
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from os import PathLike
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
@@ -14,15 +13,12 @@ from pydantic import BeforeValidator, ValidationInfo
 from portfolio.errors import InputError
 from portfolio.files import FileSetting
 from portfolio.files.factor_tables import named_numbers_from, read_named_numbers
+from portfolio.files.file_format import names_a_file
 from portfolio.files.ticker_numbers import UNDATED
 from portfolio.market.references.numbers import TickerNumbers
-from portfolio.market.references.reference import (
-    DATE_KEYS,
-    Reference,
-    refuse_second_spellings,
-    require_same_spelling,
-)
+from portfolio.market.references.reference import DATE_KEYS, Reference
 from portfolio.market.renames import Names
+from portfolio.market.spellings import refuse_second_spellings, require_same_spelling
 from portfolio.units import Matrix, Vector
 from portfolio.validation import wrong_type
 
@@ -50,16 +46,6 @@ def stopped_notes(table: TickerNumbers, day: pd.Timestamp) -> list[str]:
     if (last := overdue_since(table.frame.index, day)) is None:
         return []
     return [f"The last date of {table.key} is {last:%Y-%m-%d}, far longer ago than is usual. Update it."]
-
-
-def as_file(value: Any) -> FileSetting | None:
-    """None unless `value` names a file."""
-    is_path = isinstance(value, str | PathLike | FileSetting)
-    return (
-        FileSetting.model_validate(value)
-        if is_path or (isinstance(value, dict) and "path" in value)
-        else None
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,8 +181,8 @@ class Exposures(Reference):
 
 
 def _characteristic(key: str, given: Any) -> Characteristic:
-    if file := as_file(given):
-        return Characteristic.from_file(key, file)
+    if names_a_file(given):
+        return Characteristic.from_file(key, FileSetting.parse(given))
     if not isinstance(given, pd.DataFrame | pd.Series | Mapping):
         raise wrong_type(key, "a path, a DataFrame of dates by tickers, or numbers by ticker", given)
     return Characteristic.from_table(key, pd.Series(given) if isinstance(given, Mapping) else given)

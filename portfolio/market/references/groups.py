@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from os import PathLike
 from typing import Annotated, Any, Self
 
 import pandas as pd
@@ -10,6 +9,7 @@ from pydantic import BeforeValidator, ValidationInfo
 
 from portfolio.errors import InputError
 from portfolio.files import FileSetting, read_groups
+from portfolio.files.file_format import names_a_file
 from portfolio.files.group_names import group_key
 from portfolio.files.groups import UNNAMED, GroupColumns, groups_from_table
 from portfolio.market.directory import Directory, Grouping
@@ -79,7 +79,7 @@ class Groups(Reference):
     @classmethod
     def _columns(cls, key: str, part: Any) -> list[tuple[str, dict[str, str]]]:
         """Of one entry of a list. A file's name stands in for a header that says nothing."""
-        if isinstance(part, str | PathLike | FileSetting) or (isinstance(part, Mapping) and "path" in part):
+        if names_a_file(part):
             file = FileSetting.parse(part)
             columns = read_groups(file.path, file).columns
             return [(file.path.stem if group_key(name) == UNNAMED else name, each) for name, each in columns]

@@ -10,8 +10,9 @@ import pandas as pd
 
 from portfolio.files import FileSetting, read_membership
 from portfolio.files.lists import membership_from_frame
-from portfolio.market.references.reference import DATE_KEYS, Reference, require_same_spelling
+from portfolio.market.references.reference import DATE_KEYS, Reference
 from portfolio.market.renames import Names
+from portfolio.market.spellings import require_same_spelling
 from portfolio.units import Mask
 
 _RECENT_CHANGES = 12

@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from os import PathLike
 from typing import Annotated, Any, Literal, Self
 
 import pandas as pd
@@ -14,6 +13,7 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationInfo, model_
 from portfolio.describing import TEXT, Shape, any_of
 from portfolio.errors import InputError
 from portfolio.files import FileFormat, FileSetting
+from portfolio.files.file_format import names_a_file
 from portfolio.files.layouts.roles import UnclearColumnError
 from portfolio.files.signals import SignalTable, has_ticker_column, read_signal_table, signals_from_frame
 from portfolio.validation import Settings, SettingsPath
@@ -45,8 +45,8 @@ class SignalTerms(Settings):
         None, description="Replaces the portfolio's `signal_max_age` for this signal, in trading days."
     )
 
-    def max_age(self, portfolios: int | None) -> int | None:
-        return portfolios if self.signal_max_age is None else self.signal_max_age
+    def max_age(self, of_the_portfolio: int | None) -> int | None:
+        return of_the_portfolio if self.signal_max_age is None else self.signal_max_age
 
     @property
     def counts(self) -> bool:
@@ -55,8 +55,8 @@ class SignalTerms(Settings):
 
 
 @dataclass(frozen=True, eq=False)
-class _Given:
-    """Settings are compared, which frames do not allow."""
+class _ComparedByIdentity:
+    """Settings are compared with ==, which a frame answers cell by cell."""
 
     frame: pd.DataFrame
 
@@ -67,7 +67,7 @@ class NamedSignal(FileFormat, SignalTerms):
     path: SettingsPath | None = Field(
         None, description="The signal's file. Signals that share a file are the columns of their names."
     )
-    _given: _Given | None = None
+    _given: _ComparedByIdentity | None = None
 
     @classmethod
     def with_shorthands(cls, table: Shape) -> Shape:
@@ -83,7 +83,7 @@ class NamedSignal(FileFormat, SignalTerms):
         signal: Self = validate(keys)
         if frame is None and signal.path is None:
             raise ValueError("give the `path` of its file or, in Python, its `frame`")
-        signal._given = None if frame is None else _Given(frame)
+        signal._given = None if frame is None else _ComparedByIdentity(frame)
         return signal
 
     def read_as(self, name: str) -> SignalTable:
@@ -117,7 +117,7 @@ def _as_table(given: Any) -> dict[str, Any]:
 
 
 def _one_or_several(given: Any, info: ValidationInfo) -> Any:
-    if isinstance(given, str | PathLike | FileSetting) or (isinstance(given, Mapping) and "path" in given):
+    if names_a_file(given):
         return FileSetting.model_validate(given, context=info.context)
     if not isinstance(given, Mapping) or not given:
         hint = " Convert it with .to_pandas()." * hasattr(type(given), "to_pandas")

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from numbers import Real
-from pathlib import PurePath
 from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
@@ -15,10 +14,12 @@ from pydantic import BeforeValidator, ValidationInfo
 
 from portfolio.describing import Shape, any_of, table_of, written_as
 from portfolio.files import FileSetting
+from portfolio.files.file_format import names_a_file
 from portfolio.files.ticker_numbers import UNDATED, Quantity, read_ticker_numbers, ticker_numbers_from
 from portfolio.market.places import Places
-from portfolio.market.references.reference import DATED_TABLE_KEYS, Reference, require_same_spelling
+from portfolio.market.references.reference import DATED_TABLE_KEYS, Reference
 from portfolio.market.renames import Names
+from portfolio.market.spellings import require_same_spelling
 from portfolio.units import Indices, Matrix
 
 
@@ -29,7 +30,7 @@ def with_dotted_tickers(shape: Shape) -> Shape:
 
 @written_as(with_dotted_tickers)
 def _file_or_numbers(value: Any, info: ValidationInfo) -> Any:
-    if isinstance(value, str | PurePath | FileSetting) or (isinstance(value, Mapping) and "path" in value):
+    if names_a_file(value):
         return FileSetting.model_validate(value, context=info.context)
     if not isinstance(value, Mapping) or not value:
         raise ValueError("give a number for each ticker, such as { SPY = 0.6, AGG = 0.4 }, or a file's path")
@@ -94,9 +95,9 @@ class TickerNumbers(Reference):
         dated = (self.named_on or (date.max if day == UNDATED else day.date()) for day in days)
         moved.index = pd.MultiIndex.from_arrays([days, list(map(names.current, olds, dated))])
         cells = pd.concat([moved, self.frame.drop(columns=list(renamed)).stack().dropna()])
-        return replace(self, frame=self._joined(cells.groupby(level=[0, 1])).unstack())
+        return replace(self, frame=self._of_one_instrument(cells.groupby(level=[0, 1])).unstack())
 
-    def _joined(self, cells: Any) -> pd.Series:
+    def _of_one_instrument(self, cells: Any) -> pd.Series:
         """Where two tickers of one instrument have a number on one date, the present ticker's wins."""
         return cells.last()
 

@@ -1,14 +1,11 @@
 """What every kind of a user's table offers. A new kind is one subclass, and one line in `KINDS`."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
-from unicodedata import normalize
 
 import pandas as pd
 
-from portfolio.errors import InputError
 from portfolio.files import FileSetting
 from portfolio.market.renames import Names
 
@@ -68,29 +65,3 @@ class Reference:
     def from_snapshot(cls, key: str, day: pd.Timestamp, seen: Mapping[str, Any]) -> Self | None:
         """`seen` holds the entries of every kind. None if the decision had no such table."""
         raise NotImplementedError
-
-
-def require_same_spelling(key: str, listed: Collection[str], tickers: Collection[str]) -> None:
-    """A file may cover other tickers than the prices do, but not the same ones under another spelling."""
-    listed = set(listed)
-    unlisted = {_plain(ticker): ticker for ticker in tickers if ticker not in listed}
-    for name in sorted(listed.difference(tickers)):
-        if _plain(name) in unlisted:
-            raise InputError(
-                f"{key}: '{name}' is '{unlisted[_plain(name)]}' in the prices. Spell them alike."
-            )
-    if listed and listed.isdisjoint(tickers):
-        raise InputError(f"{key}: none of its tickers, such as '{min(listed)}', has prices. Name them alike.")
-
-
-def refuse_second_spellings(key: str, listed: Collection[str], tickers: Collection[str]) -> None:
-    """A row under a second spelling would be lost, and an older number would stand in its place."""
-    known = {ticker.casefold(): ticker for ticker in tickers}
-    for name in sorted(set(listed).difference(tickers)):
-        if ticker := known.get(normalize("NFKC", name).casefold().rstrip(".")):
-            raise InputError(f"{key}: '{name}' is '{ticker}' in the prices. Spell them alike.")
-
-
-def _plain(ticker: str) -> str:
-    """BRK.B is brk-b, and 0700 is 700."""
-    return re.sub(r"[\s./_-]+", ".", ticker.strip()).casefold().lstrip("0")

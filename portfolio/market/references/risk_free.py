@@ -23,7 +23,7 @@ class BillFund(Settings):
     )
 
 
-def _one_of_three(value: Any, info: ValidationInfo) -> Any:
+def _number_fund_or_file(value: Any, info: ValidationInfo) -> Any:
     # Choosing the member here keeps the others' complaints out of the error.
     if isinstance(value, BillFund | FileSetting):
         return value
@@ -40,7 +40,7 @@ def _one_of_three(value: Any, info: ValidationInfo) -> Any:
     return rate
 
 
-RiskFreeRate = Annotated[float | BillFund | FileSetting, BeforeValidator(_one_of_three)]
+RiskFreeRate = Annotated[float | BillFund | FileSetting, BeforeValidator(_number_fund_or_file)]
 
 
 @dataclass(frozen=True, eq=False)

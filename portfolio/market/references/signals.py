@@ -11,9 +11,10 @@ from portfolio.errors import InputError
 from portfolio.files import FileSetting
 from portfolio.files.signals import read_signal_table, signals_from_frame
 from portfolio.market.references.named_signals import NamedSignal, SignalsSetting, SignalTerms
-from portfolio.market.references.reference import DATED_TABLE_KEYS, Reference, require_same_spelling
+from portfolio.market.references.reference import DATED_TABLE_KEYS, Reference
 from portfolio.market.renames import Names
 from portfolio.market.signals import RecordedSignals, SignalHistory
+from portfolio.market.spellings import require_same_spelling
 from portfolio.units import Vector
 
 _AGES = "signal_ages_and_gaps"

@@ -15,7 +15,7 @@ from portfolio.errors import DataError, InputError
 from portfolio.files import FileSetting
 from portfolio.files.ticker_numbers import Quantity, read_ticker_numbers
 from portfolio.market.references.numbers import FileOrNumbers, TickerNumbers, with_dotted_tickers
-from portfolio.market.references.reference import refuse_second_spellings, require_same_spelling
+from portfolio.market.spellings import refuse_second_spellings, require_same_spelling
 from portfolio.units import Matrix
 from portfolio.validation import suggest
 
@@ -31,8 +31,9 @@ def _number_or_table(most: float) -> Any:
         # Choosing the member here keeps the others' complaints out of the error.
         if isinstance(value, bool):
             raise ValueError("give a number of basis points, such as 5, or a table of them by ticker")
-        is_path = isinstance(value, str) and value.strip()[:1].isalpha() | ("/" in value)
-        is_path = is_path or (isinstance(value, str) and PurePath(value).suffix[1:].isalpha())
+        is_path = isinstance(value, str) and (
+            value.strip()[:1].isalpha() or "/" in value or PurePath(value).suffix[1:].isalpha()
+        )
         if is_path or isinstance(value, Mapping | PurePath | FileSetting):
             return table.validate_python(value, context=info.context)
         return number.validate_python(value)

@@ -17,8 +17,9 @@ from portfolio.files.factor_tables import (
     read_named_numbers,
     require_one_spelling,
 )
+from portfolio.files.file_format import names_a_file
 from portfolio.files.ticker_numbers import UNDATED
-from portfolio.market.references.exposures import Characteristic, Exposures, as_file, overdue_since
+from portfolio.market.references.exposures import Characteristic, Exposures, overdue_since
 from portfolio.market.references.numbers import TickerNumbers
 from portfolio.market.references.reference import Reference
 from portfolio.market.renames import Names
@@ -227,8 +228,8 @@ class VendorModel(Reference):
 
 
 def _read(kind: type[Reference], key: str, given: Any) -> Any:
-    if file := as_file(given):
-        return kind.from_file(key, file)
+    if names_a_file(given):
+        return kind.from_file(key, FileSetting.parse(given))
     if not isinstance(given, kind.table_types):
         raise wrong_type(key, "a path or a table", given)
     return kind.from_table(key, given)
@@ -248,7 +249,8 @@ def _row_by_row(exposures: Exposures) -> Exposures:
 def _covariances(key: str, given: Any) -> tuple[tuple[str, ...], pd.DatetimeIndex, np.ndarray]:
     """Half of each matrix is enough."""
     frames: NamedFrames
-    if file := as_file(given):
+    if names_a_file(given):
+        file = FileSetting.parse(given)
         frames = read_named_numbers(file.path, file, by_ticker=False)
     elif isinstance(given, pd.DataFrame):
         frames = named_numbers_from(given, key, by_ticker=False)

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from pathlib import PurePath
 from typing import Annotated, Any, Self
 
 import pandas as pd
 from pydantic import BeforeValidator, TypeAdapter, ValidationInfo
 
 from portfolio.files import FileSetting
+from portfolio.files.file_format import names_a_file
 from portfolio.files.group_names import group_key
 from portfolio.files.views import Basket, View, read_views, views_from_frame
 from portfolio.market.references.reference import DATE_KEYS, Reference
@@ -21,7 +21,7 @@ _EXAMPLE = '[{ assets = "AAPL", versus = "MSFT", expected_return = 0.02, confide
 
 
 def _file_or_views(value: Any, info: ValidationInfo) -> Any:
-    if isinstance(value, str | PurePath | FileSetting) or (isinstance(value, Mapping) and "path" in value):
+    if names_a_file(value):
         return FileSetting.model_validate(value, context=info.context)
     if not isinstance(value, list | tuple) or not all(isinstance(each, Mapping | View) for each in value):
         raise ValueError(f"give a file's path, or a list of tables such as {_EXAMPLE}")

@@ -66,5 +66,5 @@ class DatedWeights(TickerNumbers):
     def _in_force(self) -> pd.DataFrame:
         return self.frame
 
-    def _joined(self, cells: Any) -> pd.Series:
+    def _of_one_instrument(self, cells: Any) -> pd.Series:
         return cells.sum()

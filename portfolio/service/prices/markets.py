@@ -156,6 +156,7 @@ def market_from(
         listings=selection.listings,
         late=frozenset(selection.late),
         cash_currencies=selection.cash_currencies,
+        stated_actions=selection.stated,
         verdicts=[] if session is None else load_verdicts(session, selection.price_set, selection.revision),
         odd_days=selection.odd_days,
     )
