@@ -1,7 +1,6 @@
 """`serve`: the scheduler, the Prefect server, the exporter and the console, started and stopped together."""
 
 import os
-import signal
 import socket
 import threading
 from collections.abc import Callable, Iterator
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from deployments.own_server import LOGIN_VARIABLE, OwnServer, own_server, python_child
 from deployments.prefect_server import CERTIFICATE_VARIABLE, address_file, configured_server, prefect_folder
+from deployments.stopping import stop_on_signals
 from monitoring.exporter import serving_metrics
 from portfolio.errors import BlockedError, InputError
 from portfolio.home import home_folder
@@ -43,9 +43,7 @@ def serve(
 ) -> None:
     """Block until a signal arrives or a child dies."""
     _check_cron(cron)
-    stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stop.set())
+    stop = stop_on_signals()
     register_all(workspace.database, workspace.config, workspace.config_path)
     with ExitStack() as stack:
         children = {}

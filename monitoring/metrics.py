@@ -8,11 +8,11 @@ from typing import Any
 
 from prometheus_client.core import Metric
 
-from monitoring.snapshot import WINDOWS, Snapshot
+from monitoring.snapshot import Snapshot
 from portfolio.market.doubt import stored_doubts
 from portfolio.service.running.outcomes import FAILURES, SUCCESSES, Outcome
-from portfolio.store.controls import EVERY, whole_freeze
-from portfolio.store.tables import SIMULATED, now
+from portfolio.store.controls import frozen_tickers, whole_freeze
+from portfolio.store.tables import RISK_WINDOWS, SIMULATED, now
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def _column(row: str, column: str, convert: Callable[[Any], Any] = float) -> Cal
 
 
 def _realized_risk(snapshot: Snapshot) -> dict[int, float | None]:
-    return {days: getattr(snapshot.day, f"risk_{days}", None) for days in WINDOWS}
+    return {days: getattr(snapshot.day, f"risk_{days}", None) for days in RISK_WINDOWS}
 
 
 def _forecast_error(snapshot: Snapshot) -> dict[int, float]:
@@ -53,7 +53,7 @@ def _against_benchmark(snapshot: Snapshot, column: str) -> float | None:
 
 
 def _tracking_error(snapshot: Snapshot) -> dict[int, float | None]:
-    return {days: _against_benchmark(snapshot, f"tracking_error_{days}") for days in WINDOWS}
+    return {days: _against_benchmark(snapshot, f"tracking_error_{days}") for days in RISK_WINDOWS}
 
 
 def _expected_tracking_error(snapshot: Snapshot) -> dict[int, float]:
@@ -109,10 +109,6 @@ def _last_outcome(snapshot: Snapshot) -> dict[Outcome, bool]:
 
 def _run_counts(snapshot: Snapshot) -> dict[Outcome, int]:
     return {outcome: snapshot.run_counts.get(outcome, 0) for outcome in Outcome}
-
-
-def _frozen_tickers(snapshot: Snapshot) -> int:
-    return len({freeze.ticker for freeze in snapshot.freezes} - {EVERY})
 
 
 def _doubts(snapshot: Snapshot) -> int:
@@ -212,7 +208,7 @@ _CONTROLS = (
     Measure("proposal_breaches", "Guards that it breaches.", _column("proposal", "breaches", len)),
     Measure("doubts", "Unsettled doubts about the positions or a proposal.", _doubts),
     Measure("frozen", "1 if the portfolio is frozen.", lambda each: whole_freeze(each.freezes) is not None),
-    Measure("frozen_tickers", "Tickers frozen in it.", _frozen_tickers),
+    Measure("frozen_tickers", "Tickers frozen in it.", lambda each: len(frozen_tickers(each.freezes))),
 )
 _PRICES = (
     Measure(

@@ -12,9 +12,8 @@ from portfolio.service.running.outcomes import FAILURES, SUCCESSES, Outcome
 from portfolio.store.controls import EVERY
 from portfolio.store.decisions import PROPOSED, PUBLISHED
 from portfolio.store.outbox import IS_WAITING
-from portfolio.store.tables import Freeze
+from portfolio.store.tables import RISK_WINDOWS, Freeze
 
-WINDOWS = (21, 63, 252)
 _USUAL_DECISIONS = 12
 
 _PORTFOLIO, _RUN, _DECISION, _TRACK, _COMPARISON = (
@@ -57,7 +56,7 @@ def read_snapshots(session: Session) -> list[Snapshot]:
         select(*_STATE_COLUMNS, _PORTFOLIO.c.name.label("portfolio")).where(_PORTFOLIO.c.active)
     )
     days = by_portfolio(_last_day())
-    windows = {days: by_portfolio(_window(days)) for days in WINDOWS}
+    windows = {days: by_portfolio(_window(days)) for days in RISK_WINDOWS}
     targets = by_portfolio(_latest_decision(PUBLISHED).add_columns(_usual_turnover()))
     proposals = by_portfolio(_latest_decision(PROPOSED))
     comparisons = by_portfolio(_latest_comparison())

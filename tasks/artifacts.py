@@ -10,7 +10,6 @@ from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 
 from portfolio.reasons import ExplainedTrade
-from portfolio.service.reading.decisions import DecisionSummary
 from portfolio.service.reading.explanation import Explanation, explain
 from portfolio.service.workspace import Workspace
 
@@ -28,11 +27,11 @@ def show_decision(workspace: Workspace, name: str, decision_id: int | None) -> N
 
 
 @showing
-def show_preview(workspace: Workspace, decision: DecisionSummary) -> None:
+def show_preview(workspace: Workspace, decision: Explanation) -> None:
     _publish("preview", workspace, decision)
 
 
-def _publish(kind: str, workspace: Workspace, decision: DecisionSummary) -> None:
+def _publish(kind: str, workspace: Workspace, decision: Explanation) -> None:
     create_markdown_artifact(
         decision_markdown(decision),
         key=artifact_key(kind, decision.portfolio, workspace.config.portfolios),
@@ -51,7 +50,7 @@ def _slug(name: str) -> str:
     return re.sub(r"[^a-z0-9]", "-", name.lower())
 
 
-def decision_markdown(decision: DecisionSummary) -> str:
+def decision_markdown(decision: Explanation) -> str:
     """An artifact is never updated, so it holds only what an approval or a later decision leaves true."""
     positions = sorted(decision.weights.items(), key=lambda item: -abs(item[1]))
     figures = {
@@ -61,9 +60,7 @@ def decision_markdown(decision: DecisionSummary) -> str:
         "Forecast risk": "none" if decision.forecast_risk is None else f"{decision.forecast_risk:.2%}",
         "Turnover": "bought from cash" if decision.first_purchase else f"{decision.turnover:.2%}",
     }
-    trades, limits = (
-        (decision.largest_trades, decision.limits) if isinstance(decision, Explanation) else ([], [])
-    )
+    trades, limits = decision.largest_trades, decision.limits
     sections = [
         f"# {as_text(decision.portfolio)} on {decision.as_of}",
         _standing(decision),
@@ -83,7 +80,7 @@ def decision_markdown(decision: DecisionSummary) -> str:
     return "\n\n".join(filter(None, sections))
 
 
-def _standing(decision: DecisionSummary) -> str:
+def _standing(decision: Explanation) -> str:
     if decision.id is None:
         return "**A preview.** Nothing was stored, and nothing is to be traded."
     return (

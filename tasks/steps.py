@@ -12,7 +12,6 @@ from prefect.utilities.annotations import quote
 from portfolio.errors import StorageError
 from portfolio.service.deciding import preview as previewing
 from portfolio.service.deciding.recording import ManualRequest
-from portfolio.service.reading.decisions import DecisionSummary
 from portfolio.service.running.job import Job, ReadyRun, RunRequest
 from portfolio.service.running.outcomes import RunReport
 from portfolio.service.workspace import Workspace
@@ -45,5 +44,5 @@ def run_portfolio(job: Job, name: str, run: ReadyRun) -> RunReport:
 
 
 @step("{name}: preview")
-def preview(workspace: Workspace, name: str, as_of: date | None, manual: ManualRequest) -> DecisionSummary:
+def preview(workspace: Workspace, name: str, as_of: date | None, manual: ManualRequest) -> previewing.Preview:
     return previewing.preview(workspace, name, as_of, manual)

@@ -9,7 +9,11 @@ from monitoring.grafana.panels import bars, gauges, lines, listing, page
 from monitoring.grafana.sources import CHOSEN_ROWS, History, Live, portfolio_variable
 from portfolio.research.criteria import CRITERIA
 
-_ACTIVE_DAYS = "track_history JOIN portfolio_overview USING (portfolio) WHERE active AND $__timeFilter(day)"
+_ACTIVE_DAYS = """
+    track_history JOIN portfolio_overview USING (portfolio),
+    LATERAL (SELECT CASE WHEN calendar = '24/7' THEN 365 ELSE 252 END AS year_days) AS year
+    WHERE active AND $__timeFilter(day)
+"""
 _NO_COMPARISON = "None yet: run `rebalancer compare --store`"
 
 
@@ -25,13 +29,15 @@ def _side_by_side() -> Any:
     query = History(f"""
         SELECT portfolio AS "Portfolio", CASE WHEN simulated THEN 'SIMULATED' ELSE 'real' END AS "Prices",
                estimator AS "Estimator", window_days AS "Window", mandate AS "Mandate", count(*) AS "Days",
-               stddev_samp(daily_return) * sqrt(252) AS "Realised risk",
+               stddev_samp(daily_return) * sqrt(year_days) AS "Realised risk",
                avg(forecast_risk) AS "Mean forecast",
-               stddev_samp(daily_return) * sqrt(252) / nullif(avg(forecast_risk), 0) - 1 AS "Above forecast",
-               exp(avg(ln(greatest(1 + daily_return, 1e-9))) * 252) - 1 AS "Return a year",
-               avg(cost) * 252 AS "Costs a year", max(drawdown) AS "Worst drawdown"
+               stddev_samp(daily_return) * sqrt(year_days) / nullif(avg(forecast_risk), 0) - 1
+                   AS "Above forecast",
+               exp(avg(ln(greatest(1 + daily_return, 1e-9))) * year_days) - 1 AS "Return a year",
+               avg(cost) * year_days AS "Costs a year", max(drawdown) AS "Worst drawdown"
         FROM {_ACTIVE_DAYS}
-        GROUP BY portfolio, simulated, estimator, window_days, mandate ORDER BY mandate, "Realised risk"
+        GROUP BY portfolio, simulated, estimator, window_days, mandate, year_days
+        ORDER BY mandate, "Realised risk"
     """)
     formats = {
         "Window": scales.COUNT,

@@ -66,11 +66,16 @@ def instruments_of(quotes: Quotes, late: Collection[str] = ()) -> tuple[Instrume
     return tuple(_instrument(ticker, quotes, ticker in late) for ticker in quotes.adjusted.columns.tolist())
 
 
-def _instrument(ticker: str, quotes: Quotes, late: bool) -> Instrument:
-    listing, code = quotes.listings.get(ticker, _UNKNOWN), quotes.currencies.get(ticker)
+def calendar_and_kind(ticker: str, listing: Listing) -> tuple[str | None, InstrumentKind | None]:
+    """As the listing states them, or else as the ticker's suffix implies."""
     implied = listing_by_suffix(ticker) or _UNKNOWN
     kind = listing.kind or implied.kind
-    calendar = listing.calendar or ("24/7" if kind == InstrumentKind.CRYPTO else implied.calendar)
+    return listing.calendar or ("24/7" if kind == InstrumentKind.CRYPTO else implied.calendar), kind
+
+
+def _instrument(ticker: str, quotes: Quotes, late: bool) -> Instrument:
+    listing, code = quotes.listings.get(ticker, _UNKNOWN), quotes.currencies.get(ticker)
+    calendar, kind = calendar_and_kind(ticker, listing)
     late = late or kind in (InstrumentKind.FUND, InstrumentKind.BILL)
     return Instrument(ticker, code and whole_unit(code)[0], calendar, kind, listing.isin, listing.name, late)
 

@@ -5,9 +5,9 @@ from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from portfolio.errors import InputError
-from portfolio.files.listing import InstrumentKind, Listing
-from portfolio.files.suffixes import listing_by_suffix
+from portfolio.files.listing import Listing
 from portfolio.market.calendars import ALWAYS_OPEN, TradingCalendar, trading_calendar
+from portfolio.market.instruments import calendar_and_kind
 from portfolio.market.sources.yahoo import Yahoo
 from portfolio.settings.configuration import Config
 
@@ -20,9 +20,9 @@ def calendars_awaited(config: Config, name: str) -> list[TradingCalendar]:
     with suppress(InputError):
         listings, from_yahoo = feed.listings(), isinstance(feed.source, Yahoo)
         for ticker in settings.listed_tickers() or listings or feed.tickers():
-            own, implied = listings.get(ticker, Listing()), listing_by_suffix(ticker)
-            usual = implied.calendar if implied else "XNYS" if from_yahoo and ticker.isalpha() else None
-            names[own.calendar or (ALWAYS_OPEN if own.kind == InstrumentKind.CRYPTO else usual)] = None
+            calendar, _ = calendar_and_kind(ticker, listings.get(ticker, Listing()))
+            # Yahoo gives no suffix to the tickers of New York.
+            names[calendar or ("XNYS" if from_yahoo and ticker.isalpha() else None)] = None
         # Yahoo's day of exchange rates ends at about midnight.
         if settings.base_currency is not None and isinstance(feed.fx, Yahoo):
             names[ALWAYS_OPEN] = None

@@ -55,7 +55,9 @@ class PortfolioConfig(Strategy, RiskSettings):
         False, description="Holds every decision as a proposal until a person approves it."
     )
     separate_approver: bool = Field(
-        False, description="If true, whoever asked for a decision cannot approve it."
+        False,
+        description="If true, whoever asked for a decision cannot approve it. Only the console checks who a "
+        "person is: the commands trust the name in `--by`.",
     )
     proposal_days: int = Field(
         3, ge=1, le=60, description="A proposal expires this many trading days after its date."
@@ -242,6 +244,9 @@ class Config(Settings):
         if name not in self.portfolios:
             raise InputError(f"The configuration has no portfolio '{name}'. {suggest(name, self.portfolios)}")
         return self.portfolios[name]
+
+    def with_portfolio(self, name: str, settings: PortfolioConfig) -> Self:
+        return self.model_copy(update={"portfolios": {**self.portfolios, name: settings}})
 
     @cached_property
     def all_accounts(self) -> dict[str, AccountSettings]:

@@ -1,6 +1,6 @@
 """Storing a comparison's ranking, and reading the latest."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
@@ -38,9 +38,3 @@ def store_comparison(session: Session, portfolio: str, result: Mapping[str, Any]
 def latest_comparison(session: Session, portfolio: str) -> Comparison | None:
     query = select(Comparison).where(Comparison.portfolio == portfolio)
     return session.exec(query.order_by(col(Comparison.id).desc()).limit(1)).first()
-
-
-def comparison_rows(session: Session, comparison_id: int) -> Sequence[ComparisonRow]:
-    """Best first within each mandate, and failures last."""
-    query = select(ComparisonRow).where(ComparisonRow.comparison_id == comparison_id)
-    return session.exec(query.order_by(ComparisonRow.mandate, col(ComparisonRow.rank).nulls_last())).all()

@@ -62,6 +62,10 @@ def whole_freeze(freezes: Sequence[Freeze]) -> Freeze | None:
     return next((freeze for freeze in freezes if freeze.ticker == EVERY), None)
 
 
+def frozen_tickers(freezes: Sequence[Freeze]) -> frozenset[str]:
+    return frozenset(freeze.ticker for freeze in freezes) - {EVERY}
+
+
 def describe_freeze(freeze: Freeze) -> str:
     when = f"{freeze.created_at:%Y-%m-%d %H:%M} UTC"
     return (

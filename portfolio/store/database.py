@@ -47,7 +47,8 @@ class Database:
         """One transaction, which waits for any that holds one of `locks` (on SQLite, for any writer)."""
         with self._transaction(writing=True) as session:
             connection = session.connection()
-            for lock in locks:
+            # In one order, or two writers could each wait for a lock that the other has.
+            for lock in sorted(locks):
                 self._lock(connection, lock)
             yield session
 

@@ -50,6 +50,11 @@ def track_record(
     return list(session.exec(query.order_by(col(TrackDay.day).desc()).limit(last)))[::-1]
 
 
+def days_with_a_return(record: list[TrackDay]) -> list[TrackDay]:
+    """As in a backtest, the day of the first purchase counts only if it cost something."""
+    return record[1:] if record and not record[0].cost else record
+
+
 def track_values(session: Session, portfolio: str, up_to: date) -> dict[date, float]:
     query = select(col(TrackDay.day), col(TrackDay.value))
     query = query.where(TrackDay.portfolio == portfolio, TrackDay.day <= up_to)

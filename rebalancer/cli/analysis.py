@@ -71,8 +71,7 @@ def risk(
     from portfolio.service.analysis.risk import risk_report
     from portfolio.service.workspace import Workspace
 
-    moves = {key: _move(key, text) for key, text in options.key_values(shocks).items()}
-    scenario = {", ".join(shocks): moves} if shocks else None
+    scenario = {", ".join(shocks): options.shock_moves(shocks)} if shocks else None
     workspace = Workspace.open(config)
     result = risk_report(
         workspace,
@@ -85,14 +84,6 @@ def risk(
         fetch=not stored,
     )
     _present(workspace, name, result, top, json)
-
-
-def _move(name: str, text: str) -> float:
-    text = text.strip()
-    try:
-        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        raise InputError(f"--shock {name}: {text!r:.40} is not a move. Write -20% or -0.2.") from None
 
 
 def _present(workspace: "Workspace", name: str, result: Any, top: int, json: bool) -> None:

@@ -1,11 +1,10 @@
 """The console, and the commands that say who may use it."""
 
-import signal
-import threading
 from typing import Annotated
 
 import typer
 
+from deployments.stopping import stop_on_signals
 from rebalancer.cli import options
 from rebalancer.cli.output import print_json, print_table, say, warn
 from rebalancer.cli.setting_up import DEFAULT_CONSOLE_PORT, ConsoleUrl, Host
@@ -27,9 +26,7 @@ def console(
     from portfolio.service.workspace import Workspace
     from rebalancer.web.server import serving_console
 
-    stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
+    stop = stop_on_signals()
     with (
         serving_console(config, host, port, url, announce=lambda line: warn(line, "")),
         delivering(Workspace.open(config)),

@@ -1,12 +1,11 @@
 """Commands for Prometheus and Grafana."""
 
 import os
-import signal
-import threading
 from typing import Annotated
 
 import typer
 
+from deployments.stopping import stop_on_signals
 from portfolio.errors import InputError, StorageError
 from rebalancer.cli import options, views
 from rebalancer.cli.output import progress_bar, say, warn
@@ -24,9 +23,7 @@ def exporter(
     from monitoring.exporter import serving_metrics
     from portfolio.service.database import database_of
 
-    stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
+    stop = stop_on_signals()
     with serving_metrics(database_of(config), host, port):
         warn(f"Metrics: http://{host}:{port}/metrics", "")
         stop.wait()

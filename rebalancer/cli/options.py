@@ -82,6 +82,18 @@ def key_values(pairs: list[str] | None) -> dict[str, str]:
     return {key.strip(): value for key, value in (pair.split("=", 1) for pair in pairs or ())}
 
 
+def shock_moves(pairs: list[str]) -> dict[str, float]:
+    return {name: _move(name, text) for name, text in key_values(pairs).items()}
+
+
+def _move(name: str, text: str) -> float:
+    text = text.strip()
+    try:
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise InputError(f"The shock {name}: {text!r:.40} is not a move. Write -20% or -0.2.") from None
+
+
 def toml_value(text: str) -> Any:
     """A TOML value; a bare word is text."""
     import tomllib

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
 
 from portfolio.errors import Advice, Remedy
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from portfolio.service.running.outcomes import RunReport
 
 _MOST_EXCLUSIONS, _MOST_TRADES, _MOST_DIFFERENCES = 20, 10, 20
-_RECENT = timedelta(days=7)
 
 _MOST_FACTORS = 25
 
@@ -253,7 +251,7 @@ def show_statuses(statuses: "Sequence[PortfolioStatus]") -> None:
             status.trigger,
             percent(status.forecast_risk, 1),
             percent(status.realized_risk[63], 1),
-            percent(status.value and status.value - 1, 1),
+            percent(status.total_return, 1),
             status.tracked_on,
             status.last_run and status.last_run.outcome,
         ]
@@ -290,7 +288,7 @@ def _needing_attention(status: "PortfolioStatus") -> list[str]:
         waiting = f"decision {proposal.id} awaits approval until {proposal.expires_after}."
         lines.append(" ".join([waiting, *proposal.breaches]))
     lines += map(str, status.doubts)
-    if (restated := status.restatement) and (status.tracked_on or date.min) - restated.last_day <= _RECENT:
+    if restated := status.recent_restatement:
         lines.append(str(restated))
     if status.suspect_tickers:
         lines.append(f"{counted(status.suspect_tickers, 'suspect price')}; see `rebalancer prices list`.")

@@ -17,7 +17,7 @@ from portfolio.service.reading import browsing, explanation
 from portfolio.service.reading.attention import Attention, needing_attention
 from portfolio.service.reading.browsing import Listing
 from portfolio.service.reading.status import OperatorAction
-from rebalancer.cli.options import key_values, toml_value
+from rebalancer.cli.options import shock_moves
 from rebalancer.web.declarations import Day, Name, Number, read
 from rebalancer.web.site import Site
 
@@ -147,5 +147,5 @@ def audit(site: Site, portfolio: Name | None = None, before: Number | None = Non
 
 
 def _shocks(text: str) -> dict[str, Any] | None:
-    moves = key_values([pair for pair in text.split(",") if pair.strip()])
-    return {"Your own": {name: toml_value(move.strip()) for name, move in moves.items()}} if moves else None
+    moves = shock_moves([pair for pair in text.split(",") if pair.strip()])
+    return {"Your own": moves} if moves else None

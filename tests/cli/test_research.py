@@ -6,10 +6,11 @@ import pandas as pd
 import pytest
 
 import portfolio
-from portfolio.store.comparisons import comparison_rows, latest_comparison
+from portfolio.store.comparisons import latest_comparison
 from portfolio.store.database import open_database
 from tests.support.commands import rebalancer
 from tests.support.html_page import Page
+from tests.support.portfolios import comparison_rows
 from tests.support.research_prices import configure, made_up_prices, with_outage
 
 SETTINGS = {"estimator": "sample", "window": 100, "schedule": 20}

@@ -8,9 +8,10 @@ import pytest
 import portfolio
 from deployments.schedules import build_deployments
 from portfolio.service.workspace import Workspace
-from portfolio.store.comparisons import comparison_rows, latest_comparison
+from portfolio.store.comparisons import latest_comparison
 from portfolio.store.database import open_database
 from tests.support.commands import rebalancer_process
+from tests.support.portfolios import comparison_rows
 from tests.support.research_prices import configure, made_up_prices
 
 TABLE = '[portfolios.core.compare]\nestimators = ["sample", "qis"]\nwindows = [10, 100]\ncron = "0 6 * * 6"'

@@ -169,6 +169,17 @@ def test_the_overview_and_the_charts_agree_on_each_portfolio(grafana):
         assert grafana.sql(chart, name, "2y")["Realised, 21 days"].iloc[-1] == pytest.approx(risk)
 
 
+def test_a_portfolio_that_trades_every_day_has_365_of_them_a_year(grafana):
+    query = panel_named("estimators", "Portfolios side by side")["targets"][0]["rawSql"]
+    columns = "portfolio, active, simulated, mandate, estimator, window_days, '24/7' AS calendar"
+    as_coins = f"WITH portfolio_overview AS (SELECT {columns} FROM portfolio_overview) {query}"
+    shares, coins = (grafana.sql(each, "", "2y").iloc[0] for each in (query, as_coins))
+
+    assert coins["Realised risk"] == pytest.approx(shares["Realised risk"] * (365 / 252) ** 0.5)
+    assert coins["Costs a year"] == pytest.approx(shares["Costs a year"] * 365 / 252)
+    assert 1 + coins["Return a year"] == pytest.approx((1 + shares["Return a year"]) ** (365 / 252))
+
+
 def test_variables_list_the_portfolios_and_find_the_form(grafana):
     variables = {each["name"]: each["query"] for each in DASHBOARDS["portfolio"]["templating"]["list"]}
 

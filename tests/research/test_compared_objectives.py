@@ -11,10 +11,11 @@ from portfolio.allocation.methods import METHODS
 from portfolio.errors import InputError
 from portfolio.research.criteria import CRITERIA
 from portfolio.settings.comparison import MeasureName
-from portfolio.store.comparisons import comparison_rows, latest_comparison
+from portfolio.store.comparisons import latest_comparison
 from portfolio.store.database import open_database
 from tests.support.commands import rebalancer
 from tests.support.html_page import Page
+from tests.support.portfolios import comparison_rows
 from tests.support.research_prices import configure, made_up_prices
 
 PRICES = made_up_prices(days=700)

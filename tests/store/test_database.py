@@ -1,6 +1,8 @@
 import os
 import resource
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -12,7 +14,7 @@ from portfolio.store.database import open_database
 from portfolio.store.tables import SQLModel
 from tests.support.commands import COMMAND, rebalancer
 from tests.support.portfolios import all_rows, configure, made_up_prices, write_prices
-from tests.support.servers import POSTGRES_PASSWORD, free_port, pgbouncer, postgres_program
+from tests.support.servers import POSTGRES_PASSWORD, free_port, pgbouncer, postgres_program, wait_for
 
 
 @pytest.fixture
@@ -108,6 +110,24 @@ def test_reading_does_not_wait_for_a_writer(used, backend, home):
     with open_database().write("portfolio core") as session:
         session.connection().execute(text("DELETE FROM track_day"))
         assert rebalancer("status", "--json").json[0]["value"] is not None
+
+
+def test_writers_that_name_their_locks_in_another_order_do_not_deadlock(home, postgres, monkeypatch):
+    monkeypatch.setenv("REBALANCER_DATABASE_URL", postgres.new_database())
+    waiting = text(
+        "SELECT count(*) FROM pg_locks JOIN pg_database ON database = oid "
+        "WHERE NOT granted AND datname = current_database()"
+    )
+
+    def write(*locks):
+        with database.write(*locks):
+            pass
+
+    with closing(open_database()) as database, ThreadPoolExecutor() as threads:
+        with database.write("B", "a") as session:
+            writers = [threads.submit(write, *locks) for locks in (("B", "a"), ("a", "B"))]
+            wait_for(lambda: session.scalar(waiting) == 2, "both writers")
+        assert [writer.exception() for writer in writers] == [None, None]
 
 
 def test_the_job_and_its_readers_work_through_a_pooler_in_transaction_mode(home, postgres, monkeypatch):

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sqlalchemy import text
+from sqlalchemy import select, text
 
 from portfolio.market.calendars import trading_calendar
 from portfolio.store.database import open_database
+from portfolio.store.tables import ComparisonRow
 from tests.support.commands import rebalancer
 
 TICKERS = list("ABCDEFGH")
@@ -77,3 +78,9 @@ def returns_by_shares(prices, trades, cost_bps=0.0):
 
 def run_on(day, status=0, name="core"):
     return rebalancer("run", name, "--as-of", day, "--json", status=status).json[0]
+
+
+def comparison_rows(session, comparison_id):
+    """Best first within each mandate, and failures last."""
+    rows = select(ComparisonRow).where(ComparisonRow.comparison_id == comparison_id)
+    return session.scalars(rows.order_by(ComparisonRow.mandate, ComparisonRow.rank.nulls_last())).all()

@@ -22,7 +22,7 @@ from portfolio.service.track_record.posting import TrackRecordTail
 from portfolio.service.workspace import Workspace
 from portfolio.store.controls import freezes_on
 from portfolio.store.journals import stored_entries
-from portfolio.store.portfolios import stored_portfolio, track_record
+from portfolio.store.portfolios import days_with_a_return, stored_portfolio, track_record
 
 # The styles look back a year.
 _STYLE_DAYS = timedelta(days=380)
@@ -68,9 +68,8 @@ def _of_track_record(
 ) -> Contributions:
     """The ledger is posted again, at the prices that the record rests on. The returns are the stored ones."""
     state, record = stored_portfolio(session, name), track_record(session, name)
-    # As in a backtest, the day of the first purchase counts only if it cost something.
-    first = int(bool(record) and not record[0].cost)
-    if len(record) <= first:
+    first = len(record) - len(days_with_a_return(record))
+    if first == len(record):
         raise InputError(
             f"'{name}' has no return yet. Its record starts once a decision has taken effect.",
             advice=Advice(Remedy.RUN, name),

@@ -150,7 +150,7 @@ def _past(
     selection = held.selection.reaching_back_to(EPISODES[0].start - _LEAD_IN)
     if fetch:
         try:
-            return Study(workspace, portfolio.name).earlier_prices(selection, EPISODES[-1].end)
+            return Study(workspace, portfolio.name).prices(selection, EPISODES[-1].end)
         except RebalancerError as error:
             held.notes.append(
                 f"The replays have only the stored prices, as the source gave no others. {error}"

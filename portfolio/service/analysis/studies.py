@@ -1,11 +1,13 @@
 """Research on a configured portfolio, over its whole price history. None of it changes the live portfolio."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
+
+from sqlmodel import Session
 
 from portfolio.decision.api import parse_span, row_as_of
 from portfolio.decision.given_weights import require_some_price
@@ -28,7 +30,7 @@ from portfolio.service.workspace import Workspace
 from portfolio.settings.comparison import CompareSettings
 from portfolio.settings.configuration import PortfolioConfig
 from portfolio.store.comparisons import latest_comparison, store_comparison
-from portfolio.store.controls import EVERY, freezes_on
+from portfolio.store.controls import freezes_on, frozen_tickers
 from portfolio.store.tables import PortfolioState, now
 
 if TYPE_CHECKING:
@@ -64,8 +66,7 @@ class Study:
         if changes and lists and "compare" not in changes:
             # A key that acts under one of the objectives or mandates to be `compared` is not idle.
             changes["compare"] = dict(own.compare or {}) | lists
-        changed = own.with_changes(changes, code_folders)
-        config = config.model_copy(update={"portfolios": {**config.portfolios, name: changed}})
+        config = config.with_portfolio(name, own.with_changes(changes, code_folders))
         return cls(replace(workspace, config=config), name, code_folders)
 
     @property
@@ -134,13 +135,13 @@ class Study:
 
     def frontier(self, as_of: date | None, points: int) -> Frontier:
         """From the live portfolio's weights and freezes, unless `as_of` is before its last run."""
-        database, held, frozen, since = self.workspace.database, {}, set(), None
-        with database.read() if database.exists else nullcontext() as session:
+        held, frozen, since = {}, frozenset[str](), None
+        with self._reading() as session:
             state = session and session.get(PortfolioState, self.name)
             if session and state and state.tracked_on and (as_of is None or as_of >= state.tracked_on):
                 held, since = dict(state.weights), state.tracked_on
-                frozen = {freeze.ticker for freeze in freezes_on(session, self.name)} - {EVERY}
-        market = replace(self._market(held), frozen=frozenset(frozen))
+                frozen = frozen_tickers(freezes_on(session, self.name))
+        market = replace(self._market(held), frozen=frozen)
         history = market.history
         current = history.as_vector(history.names.amounts(held))
         result = efficient_frontier(market, row_as_of(history.days, as_of), self.settings, current, points)
@@ -148,7 +149,7 @@ class Study:
             result.notes.append(f"The weights held are those of the last run, on {since}.")
         return result
 
-    def earlier_prices(self, selection: PriceSelection, until: date) -> MarketData:
+    def prices(self, selection: PriceSelection, until: date = date.max) -> MarketData:
         """The `selection`, for which the source is asked only about the days up to `until`."""
         if self.workspace.config.prices.feed.source.overlap is None:
             return self._straight_from_the_source(selection)
@@ -156,15 +157,10 @@ class Study:
 
     def _market(self, held: Collection[str] = (), also: Sequence[str] = ()) -> MarketData:
         """Up to the last close that has a price. `held` may have left the universe, and `also` join it."""
-        config, database = self.workspace.config, self.workspace.database
+        config = self.workspace.config
         last_close = last_closed_day(calendars_awaited(config, self.name), now())
-        with database.read() if database.exists else nullcontext() as session:
+        with self._reading() as session:
             selection = Portfolio(config, self.name, last_close).all_prices(session)
-        load = (
-            self._straight_from_the_source
-            if config.prices.feed.source.overlap is None
-            else self._through_the_store
-        )
         source = config.prices.feed.source
         if also and self.settings.tickers is None and self.settings.policy.method.is_given:
             offered = set(source.tickers() if source.lists_tickers else also)
@@ -176,12 +172,18 @@ class Study:
             selection = selection.including(benchmark.members())
         if held:
             selection = selection.including(held)
-        market = replace(load(selection), references=references, source_code=config.prices.source.user_code)
+        market = self.prices(selection)
+        market = replace(market, references=references, source_code=config.prices.source.user_code)
         check_references(self.settings, market)
         require_some_price(market, source.tickers if source.lists_tickers else list)
         return market
 
-    def _through_the_store(self, selection: PriceSelection, until: date = date.max) -> MarketData:
+    def _reading(self) -> AbstractContextManager[Session | None]:
+        """Research creates no database."""
+        database = self.workspace.database
+        return database.read() if database.exists else nullcontext()
+
+    def _through_the_store(self, selection: PriceSelection, until: date) -> MarketData:
         database, markets = self.workspace.database, MarketLoader()
         asked = selection.model_copy(update={"as_of": min(selection.as_of, until)})
         downloaded = download(database, self.workspace.config.prices.feed, asked)
@@ -191,13 +193,13 @@ class Study:
             return markets.load(session, selection.at_latest_revision(session))
 
     def _straight_from_the_source(self, selection: PriceSelection) -> MarketData:
-        feed, database = self.workspace.config.prices.feed, self.workspace.database
+        feed = self.workspace.config.prices.feed
         quotes = feed.fetch(dict.fromkeys(selection.tickers_and_market), selection.as_of).quotes
         last_priced = quotes.adjusted.reindex(columns=selection.tickers).last_valid_index()
         if last_priced is None:
             raise DataError(f"The source has no prices for any ticker, such as {selection.universe[0]}.")
         as_of = trading_calendar(selection.calendar).session_on_or_before(last_priced.date())
-        with database.read() if database.exists else nullcontext() as session:
+        with self._reading() as session:
             return market_from(
                 session,
                 selection.model_copy(update={"as_of": as_of}),

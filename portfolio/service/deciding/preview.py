@@ -106,9 +106,7 @@ def _changed(
             raise InputError(
                 f"{key} names a file or code, which only the configuration file and the command line may do."
             )
-    config = portfolio.config
-    config = config.model_copy(update={"portfolios": {**config.portfolios, portfolio.name: settings}})
-    return replace(portfolio, config=config)
+    return replace(portfolio, config=portfolio.config.with_portfolio(portfolio.name, settings))
 
 
 def _paths_in(value: object) -> Iterator[Path]:

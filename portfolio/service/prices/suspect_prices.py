@@ -55,10 +55,14 @@ class PriceCase:
     holders: dict[str, float]
 
 
-def note_findings(session: Session, name: str, market: MarketData) -> None:
-    since = market.history.days[-1].date() - RECENT
+def findings_since(market: MarketData, day: date) -> list[Finding]:
+    """Those that are open, or were settled on `day` or later."""
     found = [*market.history.findings, *(market.index.findings if market.index else ())]
-    recent = [each for each in found if (each.settled_on or date.max) >= since]
+    return [each for each in found if (each.settled_on or date.max) >= day]
+
+
+def note_findings(session: Session, name: str, market: MarketData) -> None:
+    recent = findings_since(market, market.history.days[-1].date() - RECENT)
     session.merge(RecentFindings(portfolio=name, findings=_FINDINGS.dump_python(recent, mode="json")))
 
 

@@ -14,7 +14,6 @@ from portfolio.store.tables import AccountState, Freeze, PortfolioState, now
 
 # As long as the alert RebalancerRunMissed waits.
 _MISSED_AFTER = timedelta(hours=4)
-_RECENT = timedelta(days=7)
 
 
 class Concern(StrEnum):
@@ -90,7 +89,7 @@ def _of_portfolio(status: PortfolioStatus) -> Iterator[Matter]:
     if count := status.suspect_tickers:
         text = "One ticker has a suspect price." if count == 1 else f"{count} tickers have suspect prices."
         yield Matter(Concern.SUSPECT_PRICES, text, name)
-    if (restated := status.restatement) and (status.tracked_on or date.min) - restated.last_day <= _RECENT:
+    if restated := status.recent_restatement:
         yield Matter(Concern.RESTATED, str(restated), name)
 
 

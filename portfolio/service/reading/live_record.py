@@ -21,7 +21,7 @@ from portfolio.settings.strategy import Strategy
 from portfolio.store import decisions
 from portfolio.store.controls import describe_freeze, freezes_on
 from portfolio.store.database import Database
-from portfolio.store.portfolios import latest_run, stored_portfolio, track_record
+from portfolio.store.portfolios import days_with_a_return, latest_run, stored_portfolio, track_record
 from portfolio.store.tables import DecisionRecord, TrackDay
 from portfolio.user_code import CodeVersion
 
@@ -99,9 +99,7 @@ def _as_traded(published: Sequence[DecisionRecord], days: Sequence[TrackDay]) ->
 
 
 def _daily(session: Session, name: str) -> pd.DataFrame:
-    days = track_record(session, name)
-    # As in a backtest, the day of the first purchase counts only if it cost something.
-    days = days[1:] if days and not days[0].cost else days
+    days = days_with_a_return(track_record(session, name))
     rows = [
         (day.daily_return, day.market_return, day.cost, day.benchmark_return, day.cash_return) for day in days
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any, Self
 
 from sqlmodel import select
@@ -15,6 +15,8 @@ from portfolio.store import controls, decisions
 from portfolio.store.database import Database
 from portfolio.store.portfolios import all_portfolios, latest_of_each, stored_portfolio
 from portfolio.store.tables import RISK_WINDOWS, DecisionRecord, Freeze, PortfolioState, Run, TrackDay
+
+_RECENT = timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,15 @@ class PortfolioStatus:
     freezes: list[str]
     last_run: LastRun | None
     undelivered: list[Undelivered]
+
+    @property
+    def total_return(self) -> float | None:
+        return None if self.value is None else self.value - 1
+
+    @property
+    def recent_restatement(self) -> Restatement | None:
+        restated = self.restatement
+        return restated if restated and (self.tracked_on or date.min) - restated.last_day <= _RECENT else None
 
 
 @dataclass(frozen=True)
