@@ -17,7 +17,7 @@ from portfolio.service.portfolio import Portfolio, needs_of
 from portfolio.service.prices.markets import MarketLoader, PriceSelection
 from portfolio.service.track_record.borrowing import ChargedFees
 from portfolio.service.track_record.posting import PostedLedger, TrackRecordTail
-from portfolio.store.controls import EVERY, freezes_on
+from portfolio.store.controls import freezes_on, frozen_tickers
 from portfolio.store.tables import Freeze
 
 # The tables that only decisions read, and those that limits read too.
@@ -83,7 +83,7 @@ def load_portfolio(
             portfolio.settings, {} if forecasts else dict.fromkeys(_FORECASTS + _LIMITS)
         ),
         outages=outages,
-        frozen=frozenset(freeze.ticker for freeze in freezes) - {EVERY},
+        frozen=frozen_tickers(freezes),
         source_code=portfolio.config.prices.source.user_code,
     )
     fees = ChargedFees.load(

@@ -17,12 +17,15 @@ class Site:
         self.config_path = find_config(config_path)
         self.database = database_of(config_path)
         self.logins = Logins(self.database)
-        self._last: tuple[int, Workspace] | None = None
+        self._last: tuple[tuple[int, ...], Workspace] | None = None
+        self._files = [self.config_path]
 
     def fresh_workspace(self) -> Workspace:
         """With the configuration and its files as they are now, as a command would read them."""
         saved_at = self._saved_at()
         workspace = replace(Workspace.open(self.config_path), database=self.database)
+        accounts = workspace.config.accounts_file
+        self._files = [self.config_path, accounts.path] if accounts else [self.config_path]
         self._last = saved_at, workspace
         return workspace
 
@@ -33,7 +36,7 @@ class Site:
         return last[1] if last is not None and last[0] == self._saved_at() else self.fresh_workspace()
 
     def version(self) -> tuple[int | None, ...]:
-        return self._saved_at(), *change_mark(self.database)
+        return *self._saved_at(), *change_mark(self.database)
 
-    def _saved_at(self) -> int:
-        return self.config_path.stat().st_mtime_ns if self.config_path.exists() else 0
+    def _saved_at(self) -> tuple[int, ...]:
+        return tuple(file.stat().st_mtime_ns if file.exists() else 0 for file in self._files)

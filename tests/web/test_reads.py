@@ -155,3 +155,21 @@ def test_the_return_is_drawn_beside_the_benchmarks(home, monkeypatch):
     assert track["benchmark_value"] == pytest.approx((worth / worth.iloc[0]).tolist())
     assert '<span class="series1">Benchmark</span>' in core
     assert '<span class="series1">Market (' in plain
+
+
+def test_a_shock_may_be_written_in_percent_as_on_the_command_line(console):
+    percent, fraction = (console.get("/portfolios/core/risk", shock=text) for text in ("A=-20%", "A=-0.2"))
+    assert percent["shocks"] == fraction["shocks"] != []
+
+
+def test_an_account_that_is_added_to_their_file_is_listed_at_once(home):
+    accounts = Path("accounts.csv")
+    accounts.write_text("account,portfolio\nann,core\n")
+    config = write_world(
+        Path.cwd(), {"core": HALVES}, PRICES, top='sqlite = "own.db"\naccounts_file = "accounts.csv"'
+    )
+    with running_console(config) as console:
+        for _ in range(2):
+            assert [each["name"] for each in console.get("/accounts")] == ["ann", "core"]
+        accounts.write_text("account,portfolio\nann,core\nbob,core\n")
+        assert [each["name"] for each in console.get("/accounts")] == ["ann", "bob", "core"]

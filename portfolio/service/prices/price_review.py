@@ -18,6 +18,7 @@ from portfolio.market.sources.source import BEGINNING
 from portfolio.service.portfolio import Portfolio, needs_of
 from portfolio.service.prices.fetching import HeldFetchError, download
 from portfolio.service.prices.markets import MarketLoader
+from portfolio.service.prices.suspect_prices import RECENT, findings_since
 from portfolio.service.prices.ticker_changes import note_ticker_changes
 from portfolio.service.registration import price_set_of
 from portfolio.service.workspace import Workspace
@@ -37,7 +38,7 @@ from portfolio.store.source_facts import source_actions, source_notes
 from portfolio.store.tables import PortfolioState, now
 from portfolio.validation import suggest
 
-_RECENT = timedelta(days=7)
+_NEARBY = timedelta(days=7)
 _FURTHEST_AHEAD = timedelta(days=366)
 
 
@@ -53,18 +54,19 @@ def _findings(workspace: Workspace, markets: MarketLoader, name: str, settled_to
     """What the screen makes of the stored prices that the portfolio's next decision would use."""
     universe = workspace.config.universe(name)
     with workspace.database.read() as session:
-        known = instruments(session, price_set_of(session, workspace.config))
+        price_set = price_set_of(session, workspace.config)
+        known = instruments(session, price_set)
         last_days = [day for ticker in universe if ticker in known and (day := known[ticker].last_day)]
         if not last_days:
             return []
         market = markets.load(session, needs_of(session, workspace.portfolio(name, max(last_days))).prices)
-        notes = source_notes(session, price_set_of(session, workspace.config), set(market.history.tickers))
-    findings = [
-        Finding(each.ticker, each.day, Kind.SOURCE, each.detail, each.day, Outcome.APPLIED) for each in notes
-    ]
-    findings += [*market.history.findings, *(market.index.findings if market.index else ())]
-    since = date.min if settled_too else max(last_days) - _RECENT
-    return [finding for finding in findings if (finding.settled_on or date.max) >= since]
+        notes = source_notes(session, price_set, set(market.history.tickers))
+    since = date.min if settled_too else max(last_days) - RECENT
+    return [
+        Finding(each.ticker, each.day, Kind.SOURCE, each.detail, each.day, Outcome.APPLIED)
+        for each in notes
+        if each.day >= since
+    ] + findings_since(market, since)
 
 
 def rule(workspace: Workspace, ruling: Verdict | CorporateAction, by: Signature) -> None:
@@ -134,7 +136,7 @@ def _require_plausible(
         raise InputError(
             f"{action.day} is not after the first stored price of {action.ticker}, or is over a year ahead."
         )
-    prices = _stored(session, price_set, [action.ticker], action.day - _RECENT, action.day + _RECENT)[
+    prices = _stored(session, price_set, [action.ticker], action.day - _NEARBY, action.day + _NEARBY)[
         action.ticker
     ]
     earlier, later = (
