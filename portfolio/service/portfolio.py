@@ -133,7 +133,7 @@ def _first_unsettled_day(session: Session, name: str, selection: PriceSelection)
 
 
 def basis_of(selection: PriceSelection) -> str:
-    """It changes when any past day may have to be worked out again."""
+    """A digest of the base currency and the listings. If it changes, every past day is worked out again."""
     if selection.base_currency is None and not selection.listings:
         return ""
     facts = [

@@ -40,13 +40,13 @@ class Guards(Settings):
         unknown = self.max_forecast_risk is not None and np.isnan(forecast_risk)
         measured = _measures(targets, forecast_risk, period_turnover)
         return ["There is too little history to check guards.max_forecast_risk."] * bool(unknown) + (
-            self._passed(measured, {}, f"Turnover over {self.turnover_days} trading days")
+            self._exceeded(measured, {}, f"Turnover over {self.turnover_days} trading days")
         )
 
     def broken_by_holdings(self, weights: Vector, targets: Vector) -> list[str]:
         """What the published targets have themselves is no breach: someone has approved it."""
         allowed = {key: value * _LEEWAY for key, value in _measures(targets).items()}
-        return self._passed(_measures(weights), allowed)
+        return self._exceeded(_measures(weights), allowed)
 
     def broken_by_orders(
         self,
@@ -59,9 +59,9 @@ class Guards(Settings):
         """`decided` is the decision's weights, risk and turnover. Orders may lessen an earlier breach."""
         held = _measures(before)
         allowed = {key: max(value * _LEEWAY, held[key] * 1.001) for key, value in _measures(*decided).items()}
-        return self._passed(_measures(after, risk, turnover), allowed)
+        return self._exceeded(_measures(after, risk, turnover), allowed)
 
-    def _passed(
+    def _exceeded(
         self, measured: dict[str, float], allowed: dict[str, float], turnover: str = "Turnover"
     ) -> list[str]:
         labels = (turnover, "The largest position", "Gross exposure", "Forecast risk")

@@ -17,6 +17,7 @@ from portfolio.store.tables import BarPack
 FACTS = ("total_return", "close", "volume", "split")
 Bars = NDArray[Any]
 
+# A pack has one revision's bars of one year and one shelf, which is this many instruments in order of id.
 _SHELF_SIZE = 256
 _PACKS_AT_ONCE = 500
 _BATCH_BYTES = 1_000_000

@@ -17,6 +17,7 @@ from portfolio.store import decisions
 from portfolio.store.tables import DecisionRecord
 from portfolio.units import Vector
 
+# The sets of keys in which a `Reviewer` notes what it need not ask about again.
 _EVIDENCE = ("confirmed", "valued", "harmless")
 
 
@@ -33,9 +34,8 @@ def review(session: Session, loaded: LoadedPortfolio, ledger: Ledger, decision: 
     published = decisions.list_decisions(session, name, decisions.EVER_PUBLISHED, MOST_PRECEDENTS)
     published = [each for each in published if each.as_of <= loaded.portfolio.day]
     settings = loaded.portfolio.settings.strategy_settings()
-    alike = list(takewhile(lambda each: _same_settings(each, settings, loaded, decision), published[::-1]))[
-        ::-1
-    ]
+    newest_alike = takewhile(lambda each: _same_settings(each, settings, loaded, decision), published[::-1])
+    alike = list(newest_alike)[::-1]
     evidence = _evidence(published[-1] if published else None)
     if not alike:
         evidence["harmless"] = []

@@ -118,15 +118,11 @@ def _inputs(loaded: LoadedPortfolio, decision: Decision) -> dict[str, Any]:
 
 
 def _content(decision: Decision) -> dict[str, Any]:
-    copied = ("turnover", "first_purchase")
+    copied = ("turnover", "first_purchase", "expected_cost", "excluded", "kept", "exits")
     against_benchmark = ("forecast_tracking_error", "active_share")
     return {
-        **{
-            name: getattr(decision, name)
-            for name in (*copied, *against_benchmark, "excluded", "kept", "exits")
-        },
+        **{name: getattr(decision, name) for name in (*copied, *against_benchmark)},
         **decision.risk_figures("forecast_risk", "predicted_risk", "beta"),
-        "expected_cost": decision.expected_cost,
         "expected_costs": asdict(decision.expected_costs),
         "effective_positions": effective_positions(decision.targets),
         "penalty_strength": decision.allocation.penalty_strength,

@@ -151,14 +151,10 @@ def _compare(session: Session, record: DecisionRecord, decision: Decision) -> Re
     forecasts = ("forecast_risk", "forecast_tracking_error") if has_todays_forecast(made_under) else ()
     differences += [
         f"{name}: stored {getattr(record, name):.6f}, replayed {getattr(decision, name):.6f}"
-        for name in (*forecasts, "predicted_risk", "turnover", "active_share")
+        for name in (*forecasts, "predicted_risk", "turnover", "active_share", "expected_cost")
         if getattr(record, name) is not None
         and abs(getattr(record, name) - getattr(decision, name)) > TOLERANCE
     ]
-    if record.expected_cost is not None and abs(record.expected_cost - decision.expected_cost) > TOLERANCE:
-        differences.append(
-            f"expected_cost: stored {record.expected_cost:.6f}, replayed {decision.expected_cost:.6f}"
-        )
     differences += [
         f"{ticker}: excluded only in the {'stored decision' if ticker in record.excluded else 'replay'}"
         for ticker in sorted(set(record.excluded) ^ set(decision.excluded))

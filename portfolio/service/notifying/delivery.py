@@ -47,9 +47,9 @@ def deliver(
         return []
     with workspace.database.read() as session:
         ours = select(PortfolioState.name).where(PortfolioState.config_path == str(workspace.config_path))
-        turn = _Turn(workspace, {*workspace.config.portfolios, *session.exec(ours)}, at_once, stop)
+        sender = _Sender(workspace, {*workspace.config.portfolios, *session.exec(ours)}, at_once, stop)
     with ThreadPoolExecutor(len(names)) as pool:
-        return list(pool.map(turn.of, names))
+        return list(pool.map(sender.send_to, names))
 
 
 def deliver_after(workspace: Workspace, reports: Sequence[RunReport] = ()) -> None:
@@ -74,7 +74,7 @@ def delivering(workspace: Workspace) -> Iterator[None]:
                 with workspace.database.read() as session:
                     is_needed = outbox.any_due(session)
                 if is_needed:
-                    config = _within_reach(load_config(workspace.config_path))
+                    config = _with_known_addresses(load_config(workspace.config_path))
                     deliver(replace(workspace, config=config), stop=stop)
             stop.wait(_BETWEEN_PASSES)
 
@@ -87,7 +87,7 @@ def delivering(workspace: Workspace) -> Iterator[None]:
         thread.join(_STOP_SECONDS)
 
 
-def _within_reach(config: Config) -> Config:
+def _with_known_addresses(config: Config) -> Config:
     """A server that was not given an address must not use up the tries of another that was."""
     known = {}
     for name, receiver in config.notifications.items():
@@ -114,13 +114,13 @@ def send_test(config: Config, name: str | None = None) -> list[Sent]:
 
 
 @dataclass(frozen=True)
-class _Turn:
+class _Sender:
     workspace: Workspace
     portfolios: set[str]
     at_once: bool
     stop: threading.Event | None
 
-    def of(self, name: str) -> Sent:
+    def send_to(self, name: str) -> Sent:
         receiver, delivered, error = self.workspace.config.notifications[name], 0, None
         deadline = time.monotonic() + _PASS_SECONDS
         with Courier() as courier:

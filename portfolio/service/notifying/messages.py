@@ -24,7 +24,8 @@ _MENTION = re.compile(r"@(?=everyone|here|channel|all\b|room\b)|<(?=[@!])")
 
 def tell_of_decision(session: Session, config: "Config", record: DecisionRecord) -> None:
     """Of new targets if it is published, and of a proposal if not."""
-    name, event = record.portfolio, _event_of(record)
+    name = record.portfolio
+    event: Event = "proposal" if record.published_at is None else "targets"
     if not _receivers(config, event, name):
         return
     if event == "targets":
@@ -56,15 +57,8 @@ def tell_of_accounts(session: Session, config: "Config", portfolio: str, problem
     ]
     if rest := names[_MOST_ACCOUNTS:]:
         lines.append(f"Likewise {first_few(rest, _MOST_ACCOUNTS)}.")
-    _queue(
-        session,
-        config,
-        "account",
-        portfolio,
-        None,
-        title,
-        [*lines, "There are no orders until that is mended."],
-    )
+    lines.append("There are no orders until that is mended.")
+    _queue(session, config, "account", portfolio, None, title, lines)
 
 
 def as_plain_text(lines: Iterable[str]) -> str:
@@ -73,10 +67,6 @@ def as_plain_text(lines: Iterable[str]) -> str:
         "".join(each if each.isprintable() else " " for each in line[:_LONGEST_LINE]) for line in lines
     )
     return _MENTION.sub("\\g<0>\N{ZERO WIDTH SPACE}", "\n".join(printable)).strip()
-
-
-def _event_of(record: DecisionRecord) -> Event:
-    return "proposal" if record.published_at is None else "targets"
 
 
 def _decision_lines(decision: Explanation, *, is_proposal: bool) -> Iterator[str]:

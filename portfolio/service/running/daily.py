@@ -44,7 +44,7 @@ def daily_requests(
     # Whatever stops this, such as a database that is down, each run reports by itself.
     with suppress(StorageError, InputError):
         retire_removed(workspace.database, config, workspace.config_path)
-        _watch(workspace, config.portfolios.keys() - names)
+        _register_unknown(workspace, config.portfolios.keys() - names)
     if not names:
         used = sorted({each.calendar for each in config.portfolios.values()})
         raise InputError(
@@ -58,13 +58,13 @@ def _is_on(own: str, wanted: str | None) -> bool:
     return wanted is None or own == wanted or exchange_code(own) == exchange_code(wanted)
 
 
-def _watch(workspace: Workspace, names: set[str]) -> None:
+def _register_unknown(workspace: Workspace, names: set[str]) -> None:
     """So that a portfolio on an exchange that no deployment covers is reported as overdue."""
     if not names:
         return
     with workspace.database.read() as session:
-        watched = set(session.exec(select(PortfolioState.name).where(PortfolioState.active)))
-    for name in sorted(names - watched):
+        known = set(session.exec(select(PortfolioState.name).where(PortfolioState.active)))
+    for name in sorted(names - known):
         with workspace.database.write(portfolio_lock(name)) as session:
             register(session, workspace.config, workspace.config_path, name)
 

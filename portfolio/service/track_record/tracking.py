@@ -21,7 +21,7 @@ from portfolio.service.loading import LoadedPortfolio, load_portfolio
 from portfolio.service.portfolio import ACTIONS, Portfolio, basis_of
 from portfolio.service.prices.markets import MarketLoader
 from portfolio.service.prices.suspect_prices import note_findings
-from portfolio.service.track_record.active_record import active_columns
+from portfolio.service.track_record.against_benchmark import active_columns
 from portfolio.service.track_record.posting import PostedLedger
 from portfolio.service.track_record.restatement import SAME_RETURN, note_restatement
 from portfolio.store.tables import RISK_WINDOWS, PortfolioState, TrackDay
@@ -33,7 +33,7 @@ def track(
     markets: MarketLoader,
     state: PortfolioState,
     loaded: LoadedPortfolio,
-    reported: bool = True,
+    report_changes: bool = True,
 ) -> tuple[LoadedPortfolio, PostedLedger | None]:
     """Extend the track record to the last day with enough prices, restating days whose prices changed."""
     row = _last_priced_row(state, loaded)
@@ -48,12 +48,12 @@ def track(
         loaded = load_portfolio(
             session, markets, loaded.portfolio, loaded.market.outages, day, forecasts=loaded.forecasts
         )
-        return track(session, markets, state, loaded, reported)
-    _write_days(session, state, loaded, posted, reported)
+        return track(session, markets, state, loaded, report_changes)
+    _write_days(session, state, loaded, posted, report_changes)
     loaded.fees.record(session, state.name, posted.ledger)
     state.revision_id, state.basis = loaded.selection.revision, basis_of(loaded.selection)
     state.actions = ACTIONS.dump_python(loaded.selection.actions, mode="json")
-    _watch(session, state, loaded, posted.ledger)
+    _note_positions(session, state, loaded, posted.ledger)
     return loaded, posted
 
 
@@ -69,10 +69,10 @@ def restate(
     loaded = load_portfolio(session, markets, portfolio, outages, first_day, forecasts=False)
     # The cost of a trade at today's close belongs to today, and restates nothing.
     only_the_entry = first_day == state.tracked_on == loaded.tail.first_unsettled
-    track(session, markets, state, loaded, reported=not only_the_entry)
+    track(session, markets, state, loaded, report_changes=not only_the_entry)
 
 
-def _watch(session: Session, state: PortfolioState, loaded: LoadedPortfolio, ledger: Ledger) -> None:
+def _note_positions(session: Session, state: PortfolioState, loaded: LoadedPortfolio, ledger: Ledger) -> None:
     """Note the beta of the drifted weights, how far they have left their limits, and any doubts."""
     last_excess, state.limit_excess, state.doubts = state.limit_excess, {}, []
     state.currency_exposure = loaded.market.currency_exposure(ledger.weights)
@@ -141,7 +141,11 @@ def _last_priced_row(state: PortfolioState, loaded: LoadedPortfolio) -> int | No
 
 
 def _write_days(
-    session: Session, state: PortfolioState, loaded: LoadedPortfolio, posted: PostedLedger, reported: bool
+    session: Session,
+    state: PortfolioState,
+    loaded: LoadedPortfolio,
+    posted: PostedLedger,
+    report_changes: bool,
 ) -> None:
     """Replace the days from the first unsettled one on."""
     ledger, market, history = posted.ledger, loaded.market, loaded.market.history
@@ -171,7 +175,7 @@ def _write_days(
             **active_columns(market, ledger, rows, earlier_days),
         }
     )
-    if reported:
+    if report_changes:
         note_restatement(session, state, days)
     records = days.astype(object).where(days.notna(), None).to_dict("records")
     for row, record in zip(rows.tolist(), records, strict=True):

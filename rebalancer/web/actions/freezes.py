@@ -13,7 +13,9 @@ from rebalancer.web.site import Site
 
 
 @dataclass(frozen=True)
-class _Stored:
+class _DatabaseOnly:
+    """In place of a workspace, so that a wrong setting cannot stop a freeze."""
+
     database: Any
 
 
@@ -38,8 +40,8 @@ class OnFreeze(SignedAction):
             raise ValueError("Name a portfolio, a ticker or both; or else choose everything")
         return self
 
-    def prepare(self, site: Site, by: Signature) -> _Stored:
-        return _Stored(site.database)
+    def prepare(self, site: Site, by: Signature) -> _DatabaseOnly:
+        return _DatabaseOnly(site.database)
 
     def summary(self) -> str:
         return freezing.freeze_scope(self.portfolio or "", self.ticker or "")
@@ -50,7 +52,7 @@ class OnFreeze(SignedAction):
     def essence(self, result: FreezeEffect) -> Any:
         return result.portfolios
 
-    def _effect(self, subject: _Stored) -> FreezeEffect:
+    def _effect(self, subject: _DatabaseOnly) -> FreezeEffect:
         touched = [each for each in portfolio_statuses(subject.database, self.portfolio) if each.active]
         freezes = {freeze for each in touched for freeze in each.freezes}
         return FreezeEffect([each.portfolio for each in touched], sorted(freezes))
@@ -61,7 +63,7 @@ class Freeze(OnFreeze):
 
     name, title = "freeze", "Freeze"
 
-    def perform(self, subject: _Stored, by: Signature) -> FreezeEffect:
+    def perform(self, subject: _DatabaseOnly, by: Signature) -> FreezeEffect:
         freezing.freeze(subject.database, self.portfolio or "", self.ticker or "", by)
         return self._effect(subject)
 
@@ -71,6 +73,6 @@ class Unfreeze(OnFreeze):
 
     name, title = "unfreeze", "Unfreeze"
 
-    def perform(self, subject: _Stored, by: Signature) -> FreezeEffect:
+    def perform(self, subject: _DatabaseOnly, by: Signature) -> FreezeEffect:
         freezing.unfreeze(subject.database, self.portfolio or "", self.ticker or "", by)
         return self._effect(subject)
