@@ -15,6 +15,7 @@ from types import CodeType, ModuleType
 
 # The source of each module imported from a user's folder, by top-level name: where it lay, and its digest.
 _imported: dict[str, tuple[Path, str]] = {}
+_asked_for: set[str] = set()
 # Our entry in sys.path ends in this, so that a worker that inherits the entry can tell it from others.
 _OUR_ENDING = f"{os.sep}{os.curdir}"
 
@@ -22,6 +23,7 @@ _OUR_ENDING = f"{os.sep}{os.curdir}"
 def import_users_module(name: str, folders: Sequence[Path]) -> tuple[ModuleType, str | None]:
     """The module, and if it lies in one of `folders`, a digest of it and of what it imports from there."""
     package = name.partition(".")[0]
+    _asked_for.add(name)
     importlib.invalidate_caches()
     source = _source_in(package, folders)
     if source is None:
@@ -44,6 +46,10 @@ def import_users_module(name: str, folders: Sequence[Path]) -> tuple[ModuleType,
         return importlib.import_module(name), _digest(*(digest.encode() for _, digest in states.values()))
     finally:
         sys.dont_write_bytecode = wrote_none
+
+
+def has_run_users_code() -> bool:
+    return bool(_asked_for)
 
 
 @cache

@@ -1,9 +1,8 @@
 """The `rebalancer` command."""
 
-import atexit
-import gc
 import sys
 from collections.abc import Callable
+from copy import copy
 from typing import Annotated
 
 import typer
@@ -28,8 +27,6 @@ from rebalancer.cli import (
 )
 from rebalancer.cli.advice import with_advice
 from rebalancer.cli.output import say, warn
-
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(
     help="Turn daily prices into checked, stored and monitored portfolio weights.",
@@ -85,7 +82,7 @@ for panel, commands in _PANELS.items():
     for command in commands:
         # A withdrawal begins with a minus sign, as an option does.
         parsing = {"ignore_unknown_options": command is trading.flow}
-        app.command(rich_help_panel=panel, context_settings=parsing)(
+        app.command(command.__name__.replace("_", "-"), rich_help_panel=panel, context_settings=parsing)(
             notifying.then_notifying(command) if command in _NOTIFYING else command
         )
 app.add_typer(prices.app, name="prices", rich_help_panel="Control")
@@ -111,13 +108,20 @@ def _before_any_command(
     pass
 
 
+def _app_for(arguments: list[str]) -> typer.Typer:
+    """Typer builds the parser of every command, so it is given only the one that comes first, if any does."""
+    named = [each for each in app.registered_commands if each.name in arguments[:1]]
+    if not named:
+        return app
+    narrowed = copy(app)
+    narrowed.registered_commands, narrowed.registered_groups = named, []
+    return narrowed
+
+
 def main() -> None:
-    # Imports make many lasting objects, and searching them for garbage is a tenth of a short command's time.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
     try:
         with explaining_memory():
-            app(prog_name="rebalancer")
+            _app_for(sys.argv[1:])(prog_name="rebalancer")
     except RebalancerError as error:
         warn(with_advice(f"Error: {error}", error.advice), "red")
         sys.exit(2 if isinstance(error, InputError) else 1)
