@@ -242,8 +242,9 @@ class Changes:
             pairs = {key: (getattr(then, key), getattr(now, key)) for key in Strategy.model_fields}
         else:
             stored = now.model_dump(mode="json", include=set(Strategy.model_fields))
-            # An earlier release lacked some keys, and worked as their defaults do.
-            then = {**Strategy.parse({}).model_dump(mode="json"), **then}
+            if stored.keys() - then.keys():
+                # An earlier release lacked some keys, and worked as their defaults do.
+                then = {**Strategy.parse({}).model_dump(mode="json"), **then}
             pairs = {key: (then[key], value) for key, value in stored.items()}
         return {
             key: old

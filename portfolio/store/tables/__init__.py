@@ -1,4 +1,8 @@
-"""Every table. docs/database.md describes them; a change here needs a migration."""
+"""Every table. docs/database.md describes them; a change here needs a migration.
+
+The migrations alone make the schema. The condition of a partial index stands only there, since stating it
+here would import the dialects of both databases for every command.
+"""
 
 from sqlmodel import SQLModel
 

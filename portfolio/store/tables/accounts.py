@@ -4,12 +4,12 @@ from datetime import date, datetime
 from typing import Any
 
 from sqlalchemy import Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from portfolio.store.tables.fields import json_field, now
+from portfolio.store.tables.fields import Row, json_field, now
 
 
-class AccountState(SQLModel, table=True):
+class AccountState(Row, table=True):
     """An account as it was last valued, so that the exporter needs neither journal nor prices."""
 
     __tablename__ = "account"
@@ -32,7 +32,7 @@ class AccountState(SQLModel, table=True):
     priced: dict[str, list[str]] = json_field(default_factory=dict)
 
 
-class JournalEntry(SQLModel, table=True):
+class JournalEntry(Row, table=True):
     """The database refuses to change or delete one. Amounts are decimals in text, by ticker or currency."""
 
     __tablename__ = "journal_entry"
@@ -53,7 +53,7 @@ class JournalEntry(SQLModel, table=True):
     created_at: datetime = Field(default_factory=now)
 
 
-class AccountCheckpoint(SQLModel, table=True):
+class AccountCheckpoint(Row, table=True):
     """Its books at a recent close, as JSON. Deleting one only makes the next command slower."""
 
     __tablename__ = "account_checkpoint"

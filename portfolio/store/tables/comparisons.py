@@ -2,12 +2,12 @@
 
 from datetime import date, datetime
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from portfolio.store.tables.fields import now
+from portfolio.store.tables.fields import Row, now
 
 
-class Comparison(SQLModel, table=True):
+class Comparison(Row, table=True):
     __tablename__ = "comparison"
     id: int = Field(default=None, primary_key=True)
     portfolio: str = Field(index=True)
@@ -20,7 +20,7 @@ class Comparison(SQLModel, table=True):
     created_at: datetime = Field(default_factory=now)
 
 
-class ComparisonRow(SQLModel, table=True):
+class ComparisonRow(Row, table=True):
     """One candidate. One that failed has its `failure` and no figures.
 
     measured: its value of the comparison's measure, in whose units the gaps are.

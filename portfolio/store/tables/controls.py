@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from portfolio.store.tables.fields import now
+from portfolio.store.tables.fields import Row, now
 
 
-class Freeze(SQLModel, table=True):
+class Freeze(Row, table=True):
     """A freeze in force. An empty portfolio or ticker means all of them."""
 
     __tablename__ = "trading_freeze"
@@ -18,7 +18,7 @@ class Freeze(SQLModel, table=True):
     created_at: datetime = Field(default_factory=now)
 
 
-class Action(SQLModel, table=True):
+class Action(Row, table=True):
     """Who did what, when and why."""
 
     __tablename__ = "operator_action"

@@ -3,27 +3,19 @@
 from datetime import date, datetime
 from typing import Any
 
-from sqlalchemy import Index, text
-from sqlmodel import Field, SQLModel
+from sqlalchemy import Index
+from sqlmodel import Field
 
-from portfolio.store.tables.fields import SIMULATED, json_field, now
-
-_SCHEDULED = text("triggered_by NOT IN ('manual', 'corrected') AND status <> 'expired'")
+from portfolio.store.tables.fields import SIMULATED, Row, json_field, now
 
 
-class DecisionRecord(SQLModel, table=True):
+class DecisionRecord(Row, table=True):
     """Only the last four columns, its progress, ever change."""
 
     __tablename__ = "decision"
     __table_args__ = (
-        Index(
-            "one_scheduled_decision_a_day",
-            "portfolio",
-            "as_of",
-            unique=True,
-            sqlite_where=_SCHEDULED,
-            postgresql_where=_SCHEDULED,
-        ),
+        # Only of decisions that are not manual, corrected or expired.
+        Index("one_scheduled_decision_a_day", "portfolio", "as_of", unique=True),
         Index("decisions_by_status", "portfolio", "status", "id"),
     )
     id: int = Field(default=None, primary_key=True)
@@ -69,7 +61,7 @@ class DecisionRecord(SQLModel, table=True):
         return self.inputs["source"] == SIMULATED
 
 
-class TargetWeight(SQLModel, table=True):
+class TargetWeight(Row, table=True):
     """One row for each ticker that a decision could trade or that the portfolio held."""
 
     __tablename__ = "target_weight"
@@ -82,7 +74,7 @@ class TargetWeight(SQLModel, table=True):
     benchmark_weight: float | None = None
 
 
-class TickerChange(SQLModel, table=True):
+class TickerChange(Row, table=True):
     """From `since` to the day before `until`, a decision's ticker is `called` otherwise, or has ended."""
 
     __tablename__ = "ticker_change"
@@ -93,7 +85,7 @@ class TickerChange(SQLModel, table=True):
     called: str | None
 
 
-class DecisionReasons(SQLModel, table=True):
+class DecisionReasons(Row, table=True):
     """Why a decision trades, against the decision `since_id`, and what its binding limits cost."""
 
     __tablename__ = "decision_reasons"

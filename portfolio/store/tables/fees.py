@@ -2,12 +2,12 @@
 
 from datetime import date
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from portfolio.store.tables.fields import json_field
+from portfolio.store.tables.fields import Row, json_field
 
 
-class BorrowingFee(SQLModel, table=True):
+class BorrowingFee(Row, table=True):
     """Yearly basis points by ticker, from the close of `day` until the next row. Rows never change."""
 
     __tablename__ = "borrowing_fee"

@@ -2,21 +2,20 @@
 
 from datetime import datetime
 
-from sqlalchemy import Index, text
-from sqlmodel import Field, SQLModel
+from sqlalchemy import Index
+from sqlmodel import Field
 
-from portfolio.store.tables.fields import now
-
-_WAITING = text("status = 'waiting'")
+from portfolio.store.tables.fields import Row, now
 
 
-class Notification(SQLModel, table=True):
+class Notification(Row, table=True):
     """One message for one receiver, which it names. `key` keeps an event from being told twice."""
 
     __tablename__ = "notification"
     __table_args__ = (
         Index("one_notification_an_event", "portfolio", "receiver", "key", unique=True),
-        Index("waiting_notifications", "portfolio", sqlite_where=_WAITING, postgresql_where=_WAITING),
+        # Only of those that wait.
+        Index("waiting_notifications", "portfolio"),
     )
     id: int = Field(default=None, primary_key=True)
     portfolio: str = Field(foreign_key="portfolio.name")

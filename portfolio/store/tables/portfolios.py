@@ -4,12 +4,12 @@ from datetime import date, datetime
 from typing import Any
 
 from sqlalchemy import Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from portfolio.store.tables.fields import SIMULATED, json_field, now
+from portfolio.store.tables.fields import SIMULATED, Row, json_field, now
 
 
-class PortfolioState(SQLModel, table=True):
+class PortfolioState(Row, table=True):
     """A portfolio as its last run left it, so that readers need neither configuration nor prices."""
 
     __tablename__ = "portfolio"
@@ -55,7 +55,7 @@ class PortfolioState(SQLModel, table=True):
         return self.source == SIMULATED
 
 
-class Run(SQLModel, table=True):
+class Run(Row, table=True):
     """Written when a run ends, so a killed run leaves no row and shows as a missed one."""
 
     __tablename__ = "run"
@@ -77,7 +77,7 @@ class Run(SQLModel, table=True):
 RISK_WINDOWS = (21, 63, 252)
 
 
-class TrackDay(SQLModel, table=True):
+class TrackDay(Row, table=True):
     """One day of a track record. `weights` is kept on days with a trade or an import, to resume from."""
 
     __tablename__ = "track_day"
@@ -108,7 +108,7 @@ class TrackDay(SQLModel, table=True):
     weights: dict[str, float] | None = json_field()
 
 
-class HoldingsImport(SQLModel, table=True):
+class HoldingsImport(Row, table=True):
     """What the model takes as held at the close of `day`: its own account, as of the entry `entry_id`.
 
     `unmanaged` shares have no prices, and so no weight.

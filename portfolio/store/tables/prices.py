@@ -4,12 +4,12 @@ from datetime import date, datetime
 from typing import Any
 
 from sqlalchemy import Double, Index
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from portfolio.store.tables.fields import json_field, now
+from portfolio.store.tables.fields import Row, json_field, now
 
 
-class Revision(SQLModel, table=True):
+class Revision(Row, table=True):
     """One change to a price set, by a fetch or a ruling. `first_day` is the earliest day it alters."""
 
     __tablename__ = "revision"
@@ -19,7 +19,7 @@ class Revision(SQLModel, table=True):
     created_at: datetime = Field(default_factory=now)
 
 
-class InstrumentRecord(SQLModel, table=True):
+class InstrumentRecord(Row, table=True):
     """`fetched_from` is the earliest day asked for; `first_day` and `last_day` bound the bars that came."""
 
     __tablename__ = "instrument"
@@ -38,7 +38,7 @@ class InstrumentRecord(SQLModel, table=True):
     last_day: date | None = None
 
 
-class Bar(SQLModel, table=True):
+class Bar(Row, table=True):
     """A day's facts as of a revision. `total_return` runs from the last good bar; no `close` withdraws one.
 
     There are no foreign keys, because checking them would triple the time of a first load.
@@ -55,7 +55,7 @@ class Bar(SQLModel, table=True):
     split: float | None = Field(sa_type=Double)
 
 
-class BarPack(SQLModel, table=True):
+class BarPack(Row, table=True):
     """A copy of one revision's bars of one year and shelf of instruments, as a run reads them."""
 
     __tablename__ = "bar_pack"
@@ -71,7 +71,7 @@ class BarPack(SQLModel, table=True):
     bars: bytes
 
 
-class Ruling(SQLModel, table=True):
+class Ruling(Row, table=True):
     """An operator's verdict on one price, or a corporate action, whose cash is in `price`."""
 
     __tablename__ = "ruling"
@@ -85,7 +85,7 @@ class Ruling(SQLModel, table=True):
     adjusted: bool | None = None
 
 
-class SourceAction(SQLModel, table=True):
+class SourceAction(Row, table=True):
     """A corporate action that came with the prices."""
 
     __tablename__ = "source_action"
@@ -99,7 +99,7 @@ class SourceAction(SQLModel, table=True):
     into_ticker: str | None
 
 
-class SourceNoteRecord(SQLModel, table=True):
+class SourceNoteRecord(Row, table=True):
     """Something that was mended in a source's data, or left out of it."""
 
     __tablename__ = "source_note"
@@ -109,7 +109,7 @@ class SourceNoteRecord(SQLModel, table=True):
     detail: str
 
 
-class RecentFindings(SQLModel, table=True):
+class RecentFindings(Row, table=True):
     """What the screen of a portfolio's last run found, open or of the last week, so that it can be listed."""
 
     __tablename__ = "recent_findings"

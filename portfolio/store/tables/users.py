@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
-from sqlmodel import Field, SQLModel
+from sqlmodel import Field
 
-from portfolio.store.tables.fields import now
+from portfolio.store.tables.fields import Row, now
 
 
-class UserRecord(SQLModel, table=True):
+class UserRecord(Row, table=True):
     """A user without a `password_hash` has yet to choose one, or only uses tokens."""
 
     __tablename__ = "console_user"
@@ -17,7 +17,7 @@ class UserRecord(SQLModel, table=True):
     created_at: datetime = Field(default_factory=now)
 
 
-class Credential(SQLModel, table=True):
+class Credential(Row, table=True):
     """A browser's session, an API token or a one-time link. The first start's link belongs to no user yet."""
 
     __tablename__ = "console_credential"
