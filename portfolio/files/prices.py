@@ -23,9 +23,9 @@ from portfolio.files.currencies import without_vague_signs
 from portfolio.files.file_format import FileFormat
 from portfolio.files.frame_attrs import frame_with_attrs, with_attrs_taken_up
 from portfolio.files.layouts.dated_rows import Dated, dated_rows, locate_dated
-from portfolio.files.layouts.listings import rows_of_shares
 from portfolio.files.layouts.panel import Panel, may_be_total, merge, panel_of, without_totals
 from portfolio.files.layouts.roles import PRICES, RETURNS, VOLUMES, Subject, rank
+from portfolio.files.layouts.row_tickers import rows_of_shares
 from portfolio.files.layouts.shapes import Layout, find_layout
 from portfolio.files.layouts.stacked import chosen_table
 from portfolio.files.pairs import pair_named

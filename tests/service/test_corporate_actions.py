@@ -399,8 +399,9 @@ def test_a_ticker_can_be_renamed_and_renamed_back(prices):
     )
 
 
-def test_a_write_off_of_a_share_that_trades_on_is_held_and_gives_no_orders(prices):
-    Path("actions.csv").write_text("ticker,date,action\nA,2023-06-15,write-off\n")
+@pytest.mark.parametrize("kind", ["write-off", "merger"])
+def test_the_end_of_a_share_that_trades_on_is_held_and_gives_no_orders(prices, kind):
+    Path("actions.csv").write_text(f"ticker,date,action\nA,2023-06-15,{kind}\n")
     source = 'source = "files"\npath = "prices.parquet"\nactions = "actions.csv"'
     configure('objective = "equal_weight"', source=source)
     run_on("2023-05-31")

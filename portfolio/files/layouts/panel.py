@@ -16,8 +16,8 @@ from portfolio.files.cells.numbers import Numbers, is_absent, read_numbers
 from portfolio.files.cells.ratios import read_ratios
 from portfolio.files.cells.table import Table, any_match, as_text, distinct_texts, is_text, try_cast
 from portfolio.files.currencies import currency_in_name, whole_unit
-from portfolio.files.layouts.listings import listings_of_rows
 from portfolio.files.layouts.roles import PRICES, RETURNS, VOLUMES, Subject, is_total, looks_like_ticker, rank
+from portfolio.files.layouts.row_tickers import listings_of_rows
 from portfolio.files.layouts.shapes import Layout
 from portfolio.limits import check_shape
 from portfolio.units import Indices, Mask, Matrix, Vector

@@ -18,11 +18,11 @@ from portfolio.market.renames import Names, merge_renamed
 from portfolio.market.screen.actions import apply_actions, book_endings, locate_actions
 from portfolio.market.screen.clues import MEMORY_DAYS, SPLIT_SIZED_FACTOR, Clues
 from portfolio.market.screen.jumps import SMALL_SPIKE_REMAINDER, JumpJudge
-from portfolio.market.screen.listing import list_findings
 from portfolio.market.screen.odd_days import find_odd_days
+from portfolio.market.screen.reporting import list_findings
 from portfolio.market.screen.runs import find_stale_runs, mark_stale_runs
 from portfolio.market.screen.unconfirmed import unconfirmed_moves
-from portfolio.market.screen.verdicts import Rulings, apply_rulings, locate
+from portfolio.market.screen.verdicts import Rulings, apply_rulings, locate_rulings
 from portfolio.market.screen.worksheet import Worksheet, is_notable, open_worksheet
 from portfolio.units import Indices, Mask, Matrix
 
@@ -45,7 +45,7 @@ def screen(
     closed: the prices that are only carried over.
     """
     merged, names = merge_renamed(quotes)
-    events, rulings = locate_actions(merged, names), locate(merged, verdicts, names)
+    events, rulings = locate_actions(merged, names), locate_rulings(merged, verdicts, names)
     adjusted, spin_offs, misfits = apply_actions(merged, events)
     ruled = apply_rulings(adjusted, rulings)
     days = pd.DatetimeIndex(quotes.adjusted.index)
@@ -82,13 +82,13 @@ def screen(
         _withdrawals=sheet.withdrawals(),
         _list_findings=partial(list_findings, ruled, rulings, jumps, events, closed, partial(screen, quotes)),
         _find_unconfirmed=partial(
-            unconfirmed_moves, ruled, booked, moves, jumps, {*rulings, *_last_closes(merged, names)}
+            unconfirmed_moves, ruled, booked, moves, jumps, {*rulings, *_cells_before_mergers(merged, names)}
         ),
     )
 
 
-def _last_closes(quotes: Quotes, names: Names) -> list[tuple[int, int]]:
-    """The cells before each merger. A vendor's delisting return is there, and needs no confirming."""
+def _cells_before_mergers(quotes: Quotes, names: Names) -> list[tuple[int, int]]:
+    """A vendor's delisting return is there, and needs no confirming."""
     mergers = [each for each in quotes.actions if each.kind == ActionKind.MERGER]
     if not mergers:
         return []

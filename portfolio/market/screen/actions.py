@@ -7,12 +7,11 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 
-from portfolio.errors import InputError
 from portfolio.files.corporate_action import ENDINGS, ActionKind, CorporateAction
 from portfolio.files.quotes import Quotes
 from portfolio.market.history import LONGEST_GAP_DAYS, Event, Misfit, Status, Transfer
 from portfolio.market.renames import Names
-from portfolio.market.screen.clues import BASELINE_DAYS, size
+from portfolio.market.screen.clues import BASELINE_DAYS, log_size
 from portfolio.market.screen.worksheet import HOLD_DAYS, Worksheet, is_price
 from portfolio.units import Matrix, Vector
 
@@ -27,11 +26,8 @@ def locate_actions(quotes: Quotes, names: Names) -> list[Event]:
     columns = (
         {ticker: column for column, ticker in enumerate(quotes.adjusted.columns)} if quotes.actions else {}
     )
-    spellings = {ticker.casefold(): ticker for ticker in columns}
     # A day's split comes first, as the day's close is of the new shares.
     for action in sorted(quotes.actions, key=lambda each: (each.day, each.kind != ActionKind.SPLIT)):
-        if action.ticker not in columns and (ours := spellings.get(action.ticker.casefold())):
-            raise InputError(f"actions: '{action.ticker}' is '{ours}' in the prices. Spell them alike.")
         into = action.into and columns.get(names.current(action.into, action.day))
         column = (
             into
@@ -69,16 +65,16 @@ class _Prices:
         listed = (
             1.0 if event.action.kind == ActionKind.SPLIT else np.nan_to_num(self.splits[row, column], nan=1)
         )
-        if any(size(growth / traded / factor / each) < size(factor) / 2 for each in (1, listed)):
+        if any(log_size(growth / traded / factor / each) < log_size(factor) / 2 for each in (1, listed)):
             return
         if adjusted is None:
-            adjusted = size(growth * factor) >= size(growth)
+            adjusted = log_size(growth * factor) >= log_size(growth)
             recent = self.adjusted[max(before - BASELINE_DAYS, 0) : before + 1, column]
             moves = np.abs(np.diff(np.log(recent[is_price(recent)])))
-            if moves.size and size(factor) < _USUAL_MOVES * moves.mean():
+            if moves.size and log_size(factor) < _USUAL_MOVES * moves.mean():
                 guess = "do" if adjusted else "do not"
                 problem = f"It is too small to show if the closes allow for it. We guess that they {guess}."
-                self.misfits.append(Misfit(event, size(factor), problem, guessed=True))
+                self.misfits.append(Misfit(event, log_size(factor), problem, guessed=True))
         if not adjusted:
             self.adjusted[row:, column] *= factor
 
@@ -95,9 +91,8 @@ def apply_actions(quotes: Quotes, events: list[Event]) -> tuple[Quotes, list[Tra
     prices, transfers = _Prices(adjusted, close, splits), []
     for event in events:
         kind, alike = event.action.kind, (event.row, event.column, event.action.kind)
-        if kind == ActionKind.WRITE_OFF:
-            _doubt_if_it_trades_on(prices, event)
         if kind in ENDINGS:
+            _doubt_if_it_trades_on(prices, event)
             rows = slice(event.row, _reused_on(adjusted[:, event.column], event.row))
             adjusted[rows, event.column] = close[rows, event.column] = np.nan
         elif kind == ActionKind.SPLIT:
@@ -113,15 +108,19 @@ def apply_actions(quotes: Quotes, events: list[Event]) -> tuple[Quotes, list[Tra
 
 
 def _doubt_if_it_trades_on(prices: _Prices, event: Event) -> None:
-    """A price that only repeats is a vendor's filling, and no trade."""
+    """A price that only repeats is a vendor's filling, and no trade. A merger may be dated a little early."""
     rows = prices.around(event)
-    if rows is not None and rows[1] <= event.row + HOLD_DAYS:
-        last, following = prices.adjusted[rows, event.column]
-        if following > last / _LARGEST_PREMIUM and following != last:
-            problem = (
-                f"But it went on trading, at {following / last:.2f} times its last close. Check the ticker."
-            )
-            prices.misfits.append(Misfit(event, 1.0, problem))
+    if rows is None or rows[1] > event.row + HOLD_DAYS:
+        return
+    own = prices.adjusted[:, event.column]
+    last, later = own[rows[0]], own[rows[1] : rows[1] + BASELINE_DAYS]
+    if event.action.kind == ActionKind.MERGER:
+        trades_on = len(np.unique(later[is_price(later)])) > 2
+    else:
+        trades_on = later[0] != last
+    if trades_on and later[0] > last / _LARGEST_PREMIUM:
+        problem = f"But it went on trading, at {later[0] / last:.2f} times its last close. Check the ticker."
+        prices.misfits.append(Misfit(event, 1.0, problem))
 
 
 def _reused_on(prices: Vector, row: int) -> int:
@@ -217,7 +216,7 @@ def book_endings(
 def _odd_terms(event: Event, shares: float | None, growth: float) -> str | None:
     if event.action.into and event.into is not None and not shares:
         return f"But {event.action.into} has no price, so the last close is taken to be paid in cash."
-    if event.action.kind == ActionKind.MERGER and size(growth) > math.log(_LARGEST_PREMIUM):
+    if event.action.kind == ActionKind.MERGER and log_size(growth) > math.log(_LARGEST_PREMIUM):
         return f"That is {growth:.2f} times the last close. Check the terms."
     return None
 

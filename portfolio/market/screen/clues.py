@@ -27,18 +27,18 @@ _TURMOIL_IN_MEDIAN_MOVES = 7
 _HEAVY_VOLUME = 3
 
 
-def size(ratio: float) -> float:
+def log_size(ratio: float) -> float:
     """The same for a halving as for a doubling."""
     return abs(math.log(ratio))
 
 
 def is_split_sized(ratio: float) -> bool:
-    return size(ratio) >= math.log(SPLIT_SIZED_FACTOR)
+    return log_size(ratio) >= math.log(SPLIT_SIZED_FACTOR)
 
 
 def _matching_factor(ratio: float, candidates: tuple[float, ...], tolerance: float) -> float | None:
     """The candidate or its inverse that lies nearest to `ratio`, if it is within the tolerance."""
-    move = size(ratio)
+    move = log_size(ratio)
     miss, nearest = min((abs(abs(math.log(candidate)) - move), candidate) for candidate in candidates)
     if miss > tolerance:
         return None
@@ -59,7 +59,7 @@ class Clues:
             return None
         split = (float(self.splits[record_day]),)
         if record_day == day:
-            return _matching_factor(ratio, split, min(0.2, size(ratio) / 3))
+            return _matching_factor(ratio, split, min(0.2, log_size(ratio) / 3))
         # A real fall can come close to a split, so a record on another day must fit better.
         plausible = is_split_sized(ratio) and not self._heavily_traded(day, ratio)
         return _matching_factor(ratio, split, 0.08) if plausible else None
@@ -79,7 +79,7 @@ class Clues:
             return None
         relative_value = self._relative_volume(day, until) * factor
         # Volume is noisy, yet has to lie nearer to a split's than to no change at all.
-        limit = min(2.0, math.exp(size(factor) / 2))
+        limit = min(2.0, math.exp(log_size(factor) / 2))
         lowest, highest = (1 / limit, 1.75) if factor < 1 else (0.25, limit)
         return factor if lowest <= relative_value <= highest else None
 
@@ -93,12 +93,12 @@ class Clues:
         moves = self._moves_before(day, BASELINE_DAYS)
         if not moves or self._relative_volume(day, day) > _HEAVY_VOLUME:
             return False
-        return size(ratio) > _SPIKE_IN_MEAN_MOVES * fmean(moves)
+        return log_size(ratio) > _SPIKE_IN_MEAN_MOVES * fmean(moves)
 
     def amid_turmoil(self, day: int, ratio: float) -> bool:
         """Whether wide swings before a move, or heavy trading on it, make it real even if it reverses."""
         moves = self._moves_before(day, MEMORY_DAYS)
-        swinging = bool(moves) and size(ratio) < _TURMOIL_IN_MEDIAN_MOVES * median(moves)
+        swinging = bool(moves) and log_size(ratio) < _TURMOIL_IN_MEDIAN_MOVES * median(moves)
         return swinging or self._heavily_traded(day, ratio)
 
     def is_rebound(self, day: int) -> bool:
@@ -113,7 +113,7 @@ class Clues:
     def _moves_before(self, day: int, days: int) -> list[float]:
         prices = _positive(self.prices[max(day - days, 0) : day])
         enough = len(prices) >= _FEWEST_BASELINE_DAYS
-        return [size(later / earlier) for earlier, later in pairwise(prices)] if enough else []
+        return [log_size(later / earlier) for earlier, later in pairwise(prices)] if enough else []
 
     def _relative_volume(self, first: int, last: int) -> float:
         """Median volume from `first` to `last` over that of the days before; NaN where unknown."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from portfolio.market.findings import Episode, Kind, Outcome
 from portfolio.market.history import Status
-from portfolio.market.screen.clues import MEMORY_DAYS, Clues, is_split_sized, size
+from portfolio.market.screen.clues import MEMORY_DAYS, Clues, is_split_sized, log_size
 from portfolio.market.screen.worksheet import HOLD_DAYS, Worksheet, is_notable
 from portfolio.units import Mask
 
@@ -59,7 +59,7 @@ class JumpJudge:
         jump = _Jump(episode, ratio, day)
         if factor := self._clues.earlier_split(day, ratio):
             self._rebase(jump, day, ratio, factor, Kind.MISSED_SPLIT)
-        elif size(ratio) >= math.log(HELD_FACTOR) or self._clues.split_by_volume(day, ratio, day):
+        elif log_size(ratio) >= math.log(HELD_FACTOR) or self._clues.split_by_volume(day, ratio, day):
             self._hold(jump, previous_day)
         elif self._needs_confirming(day, ratio) and previous_day not in self._accepted:
             self._hold(jump, previous_day, until_next_price=True)
@@ -92,7 +92,7 @@ class JumpJudge:
 
     def _undoes(self, jump: _Jump, day: int, previous_day: int) -> bool:
         start = jump.episode.day
-        remainder = size(jump.ratio * self._ratio(day, previous_day)) / size(jump.ratio)
+        remainder = log_size(jump.ratio * self._ratio(day, previous_day)) / log_size(jump.ratio)
         if not jump.reported:
             undone = start == previous_day and remainder <= SMALL_SPIKE_REMAINDER
             return undone and self._clues.stands_out(start, jump.ratio)
@@ -101,7 +101,7 @@ class JumpJudge:
         if start == previous_day:
             return remainder <= _NEXT_DAY_REMAINDER
         # Days apart, two real moves can match by chance, but the price between them rarely stays put.
-        stayed_put = size(self._ratio(previous_day, start)) <= size(jump.ratio) / 3
+        stayed_put = log_size(self._ratio(previous_day, start)) <= log_size(jump.ratio) / 3
         return stayed_put and remainder <= _LATER_REMAINDER
 
     def _reverse(self, jump: _Jump, day: int, ratio: float) -> None:
@@ -124,7 +124,7 @@ class JumpJudge:
             self._judged_until = day
             if self._sheet.priced[self._column, day]:
                 ratio = self._ratio(day, last_good_day)
-            if size(ratio) <= size(jump.ratio) / 3:
+            if log_size(ratio) <= log_size(jump.ratio) / 3:
                 self._book_remainder(day, ratio)
                 self._settle(jump, day, Kind.UNIT_ERROR if unit else Kind.SPIKE, Outcome.REVERSED)
                 return

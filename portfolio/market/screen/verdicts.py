@@ -11,14 +11,14 @@ from portfolio.market.findings import Verdict
 from portfolio.market.history import LONGEST_GAP_DAYS
 from portfolio.market.likeness import SAME_PRICE
 from portfolio.market.renames import Names
-from portfolio.market.screen.clues import MEMORY_DAYS, size
+from portfolio.market.screen.clues import MEMORY_DAYS, log_size
 from portfolio.market.screen.worksheet import NOTABLE_FACTOR, is_price
 from portfolio.units import Indices, Vector
 
 Rulings = dict[tuple[int, int], Verdict]
 
 
-def locate(quotes: Quotes, verdicts: Sequence[Verdict], names: Names) -> Rulings:
+def locate_rulings(quotes: Quotes, verdicts: Sequence[Verdict], names: Names) -> Rulings:
     """Verdicts by column and day, in that order. The last on a price wins; those outside the quotes drop."""
     if not verdicts:
         return {}
@@ -77,9 +77,9 @@ def _move_to_level(prices: Vector, day: int, right_price: float) -> None:
     """Set one price right, and scale the later ones for as long as they share its error."""
     error = prices[day] / right_price
     # A small error cannot be told from the next day's move, so it is taken to last one day.
-    if 0 < error < np.inf and size(error) >= np.log(NOTABLE_FACTOR):
+    if 0 < error < np.inf and log_size(error) >= np.log(NOTABLE_FACTOR):
         days = _priced_days(prices, day, day + 2 + LONGEST_GAP_DAYS)[: 1 + MEMORY_DAYS]
-        undone = np.abs(np.diff(np.log(prices[days])) + np.log(error)) < size(error) / 2
+        undone = np.abs(np.diff(np.log(prices[days])) + np.log(error)) < log_size(error) / 2
         prices[day : days[1 + undone.argmax()] if undone.any() else None] /= error
     prices[day] = right_price
 
