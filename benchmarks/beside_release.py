@@ -1,6 +1,6 @@
 """This checkout beside an earlier release: the same answers, and the time and memory of each.
 
-python -m benchmarks.beside_release DATA_FOLDER [--part answers|daily|memory|backtests]
+python -m benchmarks.beside_release DATA_FOLDER [--part answers|small|daily|memory|backtests]
 
 It needs git, Postgres and GNU time. RELEASE_COMMIT names another release than 0.1.0.
 """
@@ -17,9 +17,10 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -108,13 +109,20 @@ def show_differences(then: Mapping[str, Any], now: Mapping[str, Any]) -> None:
         print(f"{gap:.1e} at {where}")
 
 
-def measured(command: str, environment: Mapping[str, str]) -> tuple[float, float]:
-    """Seconds on the clock, and the peak memory in MB."""
+class Usage(NamedTuple):
+    clock_seconds: float
+    processor_seconds: float
+    peak_megabytes: float
+
+
+def measured(command: str, environment: Mapping[str, str]) -> Usage:
     module = "cli" if (Path(environment["PYTHONPATH"]) / "cli").exists() else "rebalancer"
-    launcher = ["time", "-f", "%e %M", "-o", "usage", sys.executable, "-P", "-m", module, *command.split()]
-    subprocess.run(launcher, env=os.environ | environment, check=True, capture_output=True)
-    seconds, kilobytes = Path("usage").read_text().split()
-    return float(seconds), int(kilobytes) / 1000
+    launcher = ["time", "-f", "%e %U %S %M", "-o", "usage", sys.executable, "-P", "-m", module]
+    subprocess.run(
+        [*launcher, *command.split()], env=os.environ | environment, check=True, capture_output=True
+    )
+    clock, user, system, kilobytes = map(float, Path("usage").read_text().split())
+    return Usage(clock, user + system, kilobytes / 1000)
 
 
 def medians(then: np.ndarray, now: np.ndarray) -> pd.Series:
@@ -122,9 +130,9 @@ def medians(then: np.ndarray, now: np.ndarray) -> pd.Series:
     return pd.DataFrame({"Release": then, "Now": now, "Ratio": then / now}).median()
 
 
-def daily(_folder: Path) -> None:
+def daily(assets: int, _folder: Path) -> None:
     """Each run adds one day's prices. The two trees take turns, each on a database of its own."""
-    prices, rows = made_up_prices(2000, 6), {}
+    prices, rows = made_up_prices(assets, 6), {}
     month_ends = ("2026-02-27", "2026-03-31", "2026-04-30", "2026-05-29", "2026-06-30")
     with both_trees() as trees, Postgres() as postgres:
         for backend, server in (("SQLite", None), ("Postgres", postgres)):
@@ -135,19 +143,19 @@ def daily(_folder: Path) -> None:
                         "REBALANCER_HOME": str(Path(name).absolute()),
                         "REBALANCER_DATABASE_URL": url,
                     }
-                times: dict[tuple[str, str], list[float]] = {}
+                times: dict[tuple[str, str], list[Usage]] = {}
                 runs = [("First run", "2026-01-30")]
                 for day in month_ends:
                     before = prices.loc[:day].index[-3:-1].date
                     runs += [("", before[0]), ("Nothing due", before[1]), ("Month end", day)]
                 for kind, day in runs:
                     for name, environment in trees.items():
-                        times.setdefault((kind, name), []).append(
-                            measured(f"run --as-of {day}", environment)[0]
-                        )
+                        times.setdefault((kind, name), []).append(measured(f"run --as-of {day}", environment))
                 for kind in ("First run", "Nothing due", "Month end"):
-                    rows[f"{kind}, {backend}"] = medians(*(np.array(times[kind, name]) for name in trees))
-    print_table("Seconds for `run` at 2,000 assets", pd.DataFrame(rows).T)
+                    then, now = (np.array(times[kind, name]).T for name in trees)
+                    on_the_processor = medians(then[1], now[1]).add_suffix(", processor")
+                    rows[f"{kind}, {backend}"] = pd.concat([medians(then[0], now[0]), on_the_processor])
+    print_table(f"Seconds for `run` at {assets:,} assets", pd.DataFrame(rows).T)
 
 
 def memory(_folder: Path) -> None:
@@ -159,7 +167,7 @@ def memory(_folder: Path) -> None:
                     shutil.rmtree("state", ignore_errors=True)
                     environment = own | environment | {"REBALANCER_HOME": "state"}
                     for kind, day in (("First run", "2026-05-29"), ("Month end", "2026-06-30")):
-                        seconds, megabytes = measured(f"run --as-of {day}", environment)
+                        seconds, _, megabytes = measured(f"run --as-of {day}", environment)
                         row = rows.setdefault(f"{kind}, {name}", {})
                         row |= {f"{portfolios}: seconds": seconds, f"{portfolios}: MB": megabytes}
     table = pd.DataFrame(rows).T
@@ -191,4 +199,5 @@ def backtests(folder: Path) -> None:
 
 if __name__ == "__main__":
     os.environ.update(PREFECT_SERVER_ANALYTICS_ENABLED="false", DO_NOT_TRACK="1")
-    run_study(__doc__, {"answers": answers, "daily": daily, "memory": memory, "backtests": backtests})
+    daily_runs = {"small": partial(daily, 20), "daily": partial(daily, 2000)}
+    run_study(__doc__, {"answers": answers, **daily_runs, "memory": memory, "backtests": backtests})
