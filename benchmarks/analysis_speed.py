@@ -1,17 +1,17 @@
 """The processor time of `attribution` and `risk`, for 500 stocks with ten years of live record.
 
-python benchmarks/analysis_speed.py
+python -m benchmarks.analysis_speed
 """
 
 import os
 import tempfile
-import time
 from datetime import date
 from pathlib import Path
 
 import pandas as pd
 
 import portfolio
+from benchmarks.study import best_seconds
 from portfolio.market.simulated import INDEX_TICKER, simulate_market
 from portfolio.service.running.job import Job, RunRequest
 from portfolio.service.workspace import Workspace
@@ -47,12 +47,7 @@ def main() -> None:
         "attribution, one quarter, every breakdown": lambda: live.attribution_report("2024-01-01"),
         "risk": live.risk,
     }.items():
-        seconds = []
-        for _ in range(3):
-            started = time.process_time()
-            ask()
-            seconds.append(time.process_time() - started)
-        print(f"{name}: {min(seconds):.2f} s")
+        print(f"{name}: {best_seconds(ask, rounds=3):.2f} s")
 
 
 if __name__ == "__main__":

@@ -10,8 +10,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from benchmarks.screening import best_seconds
-from benchmarks.study import print_table
+from benchmarks.study import best_seconds, print_table
 from portfolio.covariance import DEFAULT_ESTIMATOR, ESTIMATORS, Estimator, estimate, forecast_risk
 from portfolio.units import Matrix
 

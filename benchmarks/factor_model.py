@@ -7,9 +7,8 @@ The parts `risk` and `speed` need the `peers` dependency group. Times are proces
 
 import math
 import resource
-import time
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,7 @@ import numpy as np
 import pandas as pd
 
 import portfolio
-from benchmarks.study import print_table, read_panel, run_study
+from benchmarks.study import best_seconds, print_table, read_panel, run_study
 from portfolio.allocation import AllocationSettings, Universe, allocate
 from portfolio.covariance.factors.styles import STYLES
 from portfolio.decision import Fitter
@@ -122,10 +121,7 @@ def risk(folder: Path) -> None:
     print_table("Realised risk of minimum variance", pd.DataFrame(rows).T.rename_axis(["Shares", "Mandate"]))
 
 
-def seconds(work: Callable[[], object]) -> float:
-    started = time.process_time()
-    work()
-    return time.process_time() - started
+seconds = partial(best_seconds, rounds=1)
 
 
 def speed(folder: Path) -> None:

@@ -6,8 +6,6 @@ of the default settings, with the screen, costs and doubts. bt trades fractions 
 """
 
 import logging
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 import portfolio
-from benchmarks.study import print_table, read_panel, run_study
+from benchmarks.study import best_seconds, print_table, read_panel, run_study
 
 
 def ours(prices: pd.DataFrame, weights: dict[str, float], **keys: Any) -> pd.Series:
@@ -34,16 +32,6 @@ def theirs(prices: pd.DataFrame, weights: dict[str, float], case: str, band: flo
     test = bt.Backtest(bt.Strategy(case, [*steps, algos.Rebalance()]), prices, integer_positions=False)
     test.run()
     return test.strategy.prices.pct_change().iloc[2:]
-
-
-def seconds(run: Callable[[], pd.Series]) -> tuple[float, pd.Series]:
-    """The least processor time of up to five rounds, within about two seconds."""
-    times: list[float] = []
-    while len(times) < 5 and sum(times) < 2:
-        started = time.process_time()
-        returns = run()
-        times.append(time.process_time() - started)
-    return min(times), returns
 
 
 def made_up(assets: int, days: int = 1000) -> pd.DataFrame:
@@ -64,8 +52,9 @@ def measure(assets: int, folder: Path) -> None:
     banded = {"schedule": "never", "bands": {"relative": band}, "cooldown_days": 1}
     for case, keys in {"monthly": {}, "bands": banded, "never": {"schedule": "never"}}.items():
         same = ours(prices, weights, execution_lag=0, cost_bps=0, **keys)
-        own, _ = seconds(partial(ours, prices, weights, **keys))
-        peer, returns = seconds(partial(theirs, prices, weights, case, band))
+        returns = theirs(prices, weights, case, band)
+        own = best_seconds(partial(ours, prices, weights, **keys), within=2)
+        peer = best_seconds(partial(theirs, prices, weights, case, band), within=2)
         gap = f"{np.abs(same.to_numpy() - returns.to_numpy()).max():.0e}"
         rows[case] = {"ours, ms": 1e3 * own, "bt, ms": 1e3 * peer, "times": peer / own, "largest gap": gap}
     print_table(f"{assets} assets, {len(prices)} days", pd.DataFrame(rows).T.rename_axis("case"), 1)

@@ -5,7 +5,6 @@ Needs the `peers` dependency group. Times are the processor's, from prices to 20
 
 import logging
 import sys
-import time
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,6 +16,7 @@ import numpy as np
 import pandas as pd
 
 import portfolio
+from benchmarks.study import best_seconds
 
 POINTS, WINDOW = 20, 1000
 
@@ -56,12 +56,7 @@ def with_pyportfolioopt(prices: pd.DataFrame, cap: float, levels: Any, solver: s
 
 
 def milliseconds(run: Callable[[], Any]) -> float:
-    times: list[float] = []
-    while len(times) < 3 and sum(times) < 5:
-        start = time.process_time()
-        run()
-        times.append(time.process_time() - start)
-    return 1000 * min(times)
+    return 1000 * best_seconds(run, rounds=3, within=5)
 
 
 def main(folder: Path) -> None:

@@ -25,9 +25,11 @@ from portfolio.covariance.registry import Entry
 from portfolio.covariance.window import Window
 from portfolio.decision.api import prepare
 from portfolio.research.backtest import Backtest
-from portfolio.research.significance import gaps_to_leader
+from portfolio.research.criteria import RISK
+from portfolio.research.significance import gaps_between
 from portfolio.research.walk import Walk, walk_together
 from portfolio.settings.strategy import Strategy
+from portfolio.units import TRADING_DAYS
 
 HISTORY_DAYS = 1000
 COMMON = {"window": HISTORY_DAYS, "schedule": 21, "execution_lag": 0, "cost_bps": 0}
@@ -156,7 +158,7 @@ def against_rivals(market: str, prices: pd.DataFrame) -> Iterator[dict[str, str]
         pair = pd.concat(
             [results[mandate, name].returns for name in (DEFAULT_ESTIMATOR, best)], axis=1
         ).dropna()
-        gaps = gaps_to_leader(pair.to_numpy())
+        gaps = gaps_between(pair.std().to_numpy() * TRADING_DAYS**0.5, pair.to_numpy(), RISK, TRADING_DAYS)
         lead, margin = 100 * (gaps.gap[1] - gaps.gap[0]), 100 * (gaps.high - gaps.gap).max()
         yield {
             "Market": f"{market} ({prices.shape[1]})",

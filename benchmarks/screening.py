@@ -1,15 +1,14 @@
-"""Speed of the price screen, and what it finds: `python benchmarks/screening.py [PRICES [VOLUME]]`.
+"""Speed of the price screen, and what it finds: `python -m benchmarks.screening [PRICES [VOLUME]]`.
 
 Without a file it runs on simulated markets of several sizes. Times are the best of five, in processor time.
 """
 
 import sys
-import time
 from collections import Counter
-from collections.abc import Callable
 from datetime import date
 from pathlib import Path
 
+from benchmarks.study import best_seconds
 from portfolio.files import read_quotes, read_volume
 from portfolio.files.quotes import Quotes
 from portfolio.market.history import History, Status
@@ -17,15 +16,6 @@ from portfolio.market.screen import screen
 from portfolio.market.simulated import simulate_market
 
 WINDOW = 500
-
-
-def best_seconds(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(5):
-        start = time.process_time()
-        work()
-        times.append(time.process_time() - start)
-    return min(times)
 
 
 def read_windows(history: History, ends: range) -> None:

@@ -1,6 +1,7 @@
-"""What the paper studies share: their command line, their data and their tables."""
+"""What the benchmarks share: their command line, their data, their timing and their tables."""
 
 import argparse
+import math
 import sys
 import time
 from collections.abc import Callable, Mapping
@@ -34,6 +35,16 @@ def read_panel(folder: Path, name: str) -> pd.DataFrame:
 def gapless(prices: pd.DataFrame, first: str, last: str) -> pd.DataFrame:
     """The stocks that have a price on every day from `first` to `last`."""
     return prices.loc[first:last].dropna(axis="columns")
+
+
+def best_seconds(work: Callable[[], object], rounds: int = 5, within: float = math.inf) -> float:
+    """The least processor time of some rounds. None starts once they have taken `within` seconds."""
+    times: list[float] = []
+    while len(times) < rounds and sum(times) < within:
+        started = time.process_time()
+        work()
+        times.append(time.process_time() - started)
+    return min(times)
 
 
 def print_table(title: str, table: pd.DataFrame, digits: int = 2) -> None:

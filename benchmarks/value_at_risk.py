@@ -5,7 +5,7 @@ exceeded: each portfolio is backtested, and on every third day the value at risk
 replays: a fifth of the tickers at a time lose their earlier prices, and what stands in for them in each
     crisis is set against what they really returned.
 
-    python benchmarks/value_at_risk.py FOLDER
+    python -m benchmarks.value_at_risk FOLDER
 """
 
 import logging
@@ -15,9 +15,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from study import print_table, read_panel, run_study
 
 import portfolio
+from benchmarks.study import print_table, read_panel, run_study
 from portfolio.accounting.contributions import of_ledger
 from portfolio.research.backtest import Backtest
 from portfolio.research.risk import Positions
