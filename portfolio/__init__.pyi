@@ -821,7 +821,7 @@ def risk(
 
     prices: Adjusted closes, dates by tickers. Or pass a decision alone, for the risk of its targets.
     weights: Fractions of the portfolio, by ticker.
-    as_of: The day to work on, by default the last. No later price is seen.
+    as_of: The day to work on, by default the last. Only the replays of later crises see later prices.
     shocks: Scenarios by name, such as `{"Crash": {"market": -0.2}}`.
     capital: The portfolio's value, for losses in money and, with `volume`, the days to sell.
     """

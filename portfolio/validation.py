@@ -5,6 +5,7 @@ import math
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral
 from pathlib import Path
 from typing import Annotated, Any, Self, cast
 
@@ -60,6 +61,10 @@ def as_percentage(key: str, value: float) -> str:
 
 def _as_fraction(percentage: float) -> str:
     return f"Write {percentage:g}% as {percentage / 100:g}."
+
+
+def is_whole_number(given: object, least: float, most: float = math.inf) -> bool:
+    return isinstance(given, Integral) and not isinstance(given, bool) and least <= int(given) <= most
 
 
 def wrong_type(name: str, wanted: str, given: object) -> InputError:

@@ -23,8 +23,8 @@ def penalty_path(settings: AllocationSettings, universe: Universe, strengths: Se
     method = settings.policy.method
     if not isinstance(method, MinVariance) or method.penalty is None:
         raise InputError('A regularisation path needs a penalty, such as { name = "lq" }.')
-    for key in ("max_holdings", "max_turnover", "risk_target"):
-        if getattr(settings, key) is not None:
+    for key in ("max_holdings", "max_turnover", "risk_target", "min_position", "ucits"):
+        if getattr(settings, key) is not AllocationSettings.model_fields[key].default:
             raise InputError(f"A regularisation path shows the penalty alone. Remove {key}.")
     if not all(0 <= strength < np.inf for strength in strengths):
         raise InputError("Each strength must be a number of at least 0.")

@@ -93,11 +93,11 @@ def reviewed_decision(
     return decision
 
 
-def held_vector(market: MarketData, strategy: Strategy, current: object) -> Vector:
-    """`current`, the weights held by ticker or None, over the market's columns."""
+def held_vector(market: MarketData, strategy: Strategy, current: object, key: str = "current") -> Vector:
+    """`current`, the weights held by ticker or None, over the market's columns. Errors name it as `key`."""
     history = market.history
-    held = {} if current is None else history.names.amounts(_weights_held(current, strategy).to_dict())
-    _require_known("current", held, history.tickers)
+    held = {} if current is None else history.names.amounts(_weights_held(key, current, strategy).to_dict())
+    _require_known(key, held, history.tickers)
     return history.as_vector(held)
 
 
@@ -244,15 +244,15 @@ def _fetch(
     return quotes
 
 
-def _weights_held(current: object, strategy: Strategy) -> pd.Series:
+def _weights_held(key: str, current: object, strategy: Strategy) -> pd.Series:
     if not isinstance(current, Mapping | pd.Series):
-        raise InputError("current: pass weights by ticker, such as {'AAPL': 0.05} or a decision's .weights.")
+        raise InputError(f"{key}: pass weights by ticker, such as {{'AAPL': 0.05}} or a decision's .weights.")
     held = pd.Series([_as_weight(each) for _, each in current.items()], list(map(str, current.keys())), float)
     if not np.isfinite(held).all() or held.index.has_duplicates:
-        raise InputError("current: give each ticker once, and every weight as a finite number.")
+        raise InputError(f"{key}: give each ticker once, and every weight as a finite number.")
     if abs(held.sum()) > _MOST_LEVERAGE or held.abs().sum() > _MOST_LEVERAGE * strategy.policy.gross_cap:
         raise InputError(
-            f"current: the positions add up to {held.abs().sum():,.0%} of the portfolio. Give fractions, "
+            f"{key}: the positions add up to {held.abs().sum():,.0%} of the portfolio. Give fractions, "
             "such as 0.05 for 5%, not percentages or shares."
         )
     return held

@@ -174,7 +174,7 @@ def risk(
 
     prices: Adjusted closes, dates by tickers. Or pass a decision alone, for the risk of its targets.
     weights: Fractions of the portfolio, by ticker.
-    as_of: The day to work on, by default the last. No later price is seen.
+    as_of: The day to work on, by default the last. Only the replays of later crises see later prices.
     shocks: Scenarios by name, such as `{"Crash": {"market": -0.2}}`.
     capital: The portfolio's value, for losses in money and, with `volume`, the days to sell.
     """
@@ -190,11 +190,7 @@ def risk(
         raise InputError("weights: pass them by ticker, such as {'AAPL': 0.6, 'XOM': 0.4}.")
     market, strategy = prepare(prices, as_of, **settings)
     asked, capital = asked_of(strategy, shocks, capital)
-    try:
-        held = held_vector(market, strategy, weights)
-    except InputError as error:
-        raise InputError(str(error).replace("current:", "weights:", 1)) from None
-    day = row_as_of(market.history.days, as_of)
+    held, day = held_vector(market, strategy, weights, key="weights"), row_as_of(market.history.days, as_of)
     return risk_of(
         Positions(market, day, strategy, held, chosen=False, value=capital), asked, market, "weights"
     )

@@ -1,6 +1,5 @@
 """A backtest and its result."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import Any
@@ -189,24 +188,12 @@ class Backtest(Exportable, Attributable, Displayable):
     @property
     def fallbacks(self) -> dict[str, int]:
         """How many decisions used each fallback."""
-        return dict(Counter(code for decision in self.decisions for code in decision.allocation.fallbacks))
+        return events.fallbacks(self.decisions)
 
     @property
     def warnings(self) -> list[str]:
         """Where the result is not of the strategy as it was set."""
-        sentences = [
-            f"{count} of {len(self.decisions)} decisions used the fallback {code}."
-            for code, count in self.fallbacks.items()
-        ]
-        if waits := self.walk.waits:
-            sentences.insert(
-                0,
-                f"A due rebalance failed on {len(waits)} {'day' if len(waits) == 1 else 'days'}, and the "
-                f"portfolio stayed as it was. First on {self._history.days[waits[0].day]:%Y-%m-%d}: "
-                f"{waits[0].error}",
-            )
-        ruin = f"The portfolio lost all its value on {self._history.days[self.walk.end]:%Y-%m-%d}."
-        return [*[ruin] * self.walk.ruined, *self._doubt_warnings(), *sentences]
+        return events.setbacks(self.walk, self._doubt_warnings())
 
     def facts(self) -> dict[str, Any]:
         return {

@@ -12,6 +12,7 @@ from portfolio.decision.display import Displayable
 from portfolio.errors import InputError
 from portfolio.market.data import MarketData
 from portfolio.research.backtest import Backtest, backtest_rows
+from portfolio.research.events import setbacks
 from portfolio.research.export import Exportable
 from portfolio.research.measures import annual_return
 from portfolio.research.walk import Walk, walk_together
@@ -76,15 +77,8 @@ def run_capacity(
         if walk.failure is not None and any(other.failure is None for other in walks):
             warnings.append(f"At {size:,.0f}, it could not be run: {walk.failure}")
             continue
-        result = results[size] = Backtest(walk)
-        warnings += [
-            f"At {size:,.0f}, {count} of {len(walk.decisions)} decisions used the fallback {code}."
-            for code, count in result.fallbacks.items()
-        ]
-        if walk.waits:
-            warnings.append(
-                f"At {size:,.0f}, a due rebalance failed on {len(walk.waits)} days: {walk.waits[0].error}"
-            )
+        results[size] = Backtest(walk)
+        warnings += [f"At {size:,.0f}, {each[0].lower()}{each[1:]}" for each in setbacks(walk)]
     table = pd.DataFrame(list(map(_row, results.values())), pd.Index(list(results), name="capital"))
     return Capacity(table, results, warnings)
 

@@ -11,25 +11,24 @@ from portfolio.research.tails import TAIL_PERCENT, value_at_risk
 from portfolio.settings.comparison import MeasureName
 from portfolio.units import Matrix
 
-FEWEST_DAYS = 126
+# From returns, days by candidates, and the days in a year, to a measure's value in each resample.
+Resampled = Callable[[Resamples, Matrix, int], Matrix]
+Baseline = Literal["cash", "market"]
 
 
 @dataclass(frozen=True)
 class Criterion:
     """`name` is its key in a backtest's summary.
 
-    resampled: from returns, days by candidates, and the days in a year, to its value in each resample.
     over: what is taken off the returns first; a benchmark stands in for the market.
-    fewest_days: what its intervals need to be trusted.
     """
 
     name: MeasureName
     noun: str
-    resampled: Callable[[Resamples, Matrix, int], Matrix]
+    resampled: Resampled
     higher_is_better: bool = False
     is_ratio: bool = False
-    over: Literal["cash", "market"] | None = None
-    fewest_days: int = FEWEST_DAYS
+    over: Baseline | None = None
 
     @property
     def sign(self) -> int:
@@ -76,13 +75,13 @@ def _growth(resamples: Resamples, returns: Matrix, year_days: int) -> Matrix:
     return np.expm1(year_days * resamples.means(np.log1p(returns)))
 
 
-def _for_each_unit_of(
-    risk: Callable[[Resamples, Matrix, int], Matrix],
-) -> Callable[[Resamples, Matrix, int], Matrix]:
+def _ratio(name: MeasureName, noun: str, risk: Resampled, over: Baseline) -> Criterion:
+    """The yearly mean return `over` a baseline, for each unit of `risk`."""
+
     def ratio(resamples: Resamples, excess: Matrix, year_days: int) -> Matrix:
         return year_days * resamples.means(excess) / np.maximum(risk(resamples, excess, year_days), 1e-12)
 
-    return ratio
+    return Criterion(name, noun, ratio, higher_is_better=True, is_ratio=True, over=over)
 
 
 CRITERIA: dict[str, Criterion] = {
@@ -94,9 +93,9 @@ CRITERIA: dict[str, Criterion] = {
         Criterion("max_drawdown", "drawdown", _drawdown),
         Criterion("tracking_error", "tracking error", _risk, over="market"),
         Criterion("annual_return", "return", _growth, higher_is_better=True),
-        Criterion("sharpe_ratio", "Sharpe ratio", _for_each_unit_of(_risk), True, True, "cash"),
-        Criterion("sortino_ratio", "Sortino ratio", _for_each_unit_of(_semideviation), True, True, "cash"),
-        Criterion("information_ratio", "information ratio", _for_each_unit_of(_risk), True, True, "market"),
+        _ratio("sharpe_ratio", "Sharpe ratio", _risk, over="cash"),
+        _ratio("sortino_ratio", "Sortino ratio", _semideviation, over="cash"),
+        _ratio("information_ratio", "information ratio", _risk, over="market"),
     )
 }
 RISK = CRITERIA["realized_risk"]

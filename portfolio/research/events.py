@@ -1,6 +1,7 @@
-"""What a backtest left out, sold without a price, or had to wait for, as tables."""
+"""What a backtest left out, sold without a price, or had to wait for, as tables and sentences."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import pandas as pd
@@ -66,6 +67,25 @@ def findings(walk: Walk) -> pd.DataFrame:
         if finding.day <= last_day
     )
     return _dated(rows, ["date", "ticker", "kind", "outcome", "detail"])
+
+
+def fallbacks(decisions: Sequence[Decision]) -> dict[str, int]:
+    return dict(Counter(code for decision in decisions for code in decision.allocation.fallbacks))
+
+
+def setbacks(walk: Walk, doubts: Sequence[str] = ()) -> list[str]:
+    """Where the result is not of the strategy as it was set, the gravest first."""
+    days, waits = walk.market.history.days, walk.waits
+    sentences = [f"The portfolio lost all its value on {days[walk.end]:%Y-%m-%d}."] if walk.ruined else []
+    sentences += doubts
+    if waits:
+        sentences.append(
+            f"A due rebalance failed on {len(waits)} {'day' if len(waits) == 1 else 'days'}, and the "
+            f"portfolio stayed as it was. First on {days[waits[0].day]:%Y-%m-%d}: {waits[0].error}"
+        )
+    for code, count in fallbacks(walk.decisions).items():
+        sentences.append(f"{count} of {len(walk.decisions)} decisions used the fallback {code}.")
+    return sentences
 
 
 def _dated(rows: Iterable[tuple[object, ...]], columns: list[str]) -> pd.DataFrame:

@@ -23,6 +23,7 @@ from portfolio.research.export import Exportable
 from portfolio.settings.strategy import Strategy
 from portfolio.settings.variants import with_keys
 from portfolio.units import Vector, annual_risk
+from portfolio.validation import is_whole_number
 from portfolio.wording import first_few
 
 DEFAULT_POINTS = 20
@@ -70,11 +71,7 @@ class Frontier(Exportable, Displayable):
 def efficient_frontier(
     market: MarketData, day: int, strategy: Strategy, current: Vector, points: int = DEFAULT_POINTS
 ) -> Frontier:
-    if (
-        isinstance(points, bool)
-        or not isinstance(points, int | np.integer)
-        or not 2 <= points <= _MOST_POINTS
-    ):
+    if not is_whole_number(points, 2, _MOST_POINTS):
         raise InputError(f"points: give a whole number from 2 to {_MOST_POINTS:,}, not {points!r:.60}.")
     with threads_for(len(current)):
         deciding = partial(decide, market, day, current=current, fitter=Fitter(market))
@@ -134,8 +131,9 @@ def _frontier(
     def risk(weights: Vector) -> float:
         if isinstance(method, MinCvar):
             return method.risk(universe, weights)
-        squared = method.risk(universe, weights) if isinstance(method, Downside) else None
-        return annual_risk(universe.risk_model.variance(weights) if squared is None else squared, year_days)
+        if isinstance(method, Downside):
+            return annual_risk(method.risk(universe, weights), year_days)
+        return annual_risk(universe.risk_model.variance(weights), year_days)
 
     def row(whole: Vector) -> dict[str, float]:
         weights = whole[columns]

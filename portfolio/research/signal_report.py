@@ -21,6 +21,7 @@ from portfolio.research.export import Exportable
 from portfolio.research.signal_statistics import FEWEST_TICKERS, Scores, mean_and_error
 from portfolio.settings.strategy import Strategy
 from portfolio.units import Mask, Matrix
+from portfolio.validation import is_whole_number
 
 DEFAULT_HORIZONS = (1, 5, 21, 63, 126)
 _LONGEST_HORIZON, _MOST_HORIZONS = 1260, 30
@@ -64,10 +65,10 @@ def report_on_signals(
     market: MarketData, strategy: Strategy, first: int, last: int, horizons: Sequence[int] | None = None
 ) -> SignalReport:
     """From the row `first` to `last`. Returns count from the close at which a decision would trade."""
-    if market.references.signals is None:
+    if (signals := market.references.signals) is None:
         raise InputError("There is nothing to report on: set `signals`.")
-    main = min(strategy.holding_days, market.year_days)
-    horizons = sorted({main, *_checked(horizons)})
+    holding_days = min(strategy.holding_days, market.year_days)
+    horizons = sorted({holding_days, *_checked(horizons)})
     history, rows = market.history, slice(first, last + 1)
     days = history.days[rows].rename("date")
     booked = pd.DataFrame(history.booked[: last + 1]).where(history.status[: last + 1] == Status.GOOD.value)
@@ -77,11 +78,9 @@ def report_on_signals(
     volatilities = trailing.std().to_numpy()[rows] * market.year_days**0.5
     eligible = np.array([market.eligibility(row).free for row in range(first, last + 1)]) & (volatilities > 0)
     kind = Signal.taken_from(strategy)
-    values = {
-        signal.name or "signal": _as_known(market, signal, strategy, first, eligible)
-        for signal in market.references.signals.each
-    }
-    terms = {name: each.terms for name, each in zip(values, market.references.signals.each, strict=True)}
+    by_name = {signal.name or "signal": signal for signal in signals.each}
+    values = {name: _as_known(market, signal, strategy, first, eligible) for name, signal in by_name.items()}
+    terms = {name: signal.terms for name, signal in by_name.items()}
     if (
         sum(bool(each.weight) for each in terms.values()) > 1
         and strategy.policy.expected_returns.needs_signals
@@ -102,7 +101,7 @@ def report_on_signals(
         whole, added = ahead(0, horizon), ahead(earlier, horizon)
         for name, signal in scores.items():
             coefficients = signal.rank_correlations(whole)
-            if horizon == main:
+            if horizon == holding_days:
                 daily[name] = coefficients
             figures = {
                 "coefficient": mean_and_error(coefficients, horizon),
@@ -118,7 +117,7 @@ def report_on_signals(
             decay.append(row | {"persistence": signal.persistence(horizon), "days": counted})
     table = pd.concat([pd.DataFrame(each for each in decay if each["signal"] == name) for name in values])
 
-    summary = table[table["horizon"] == main].set_index("signal")
+    summary = table[table["horizon"] == holding_days].set_index("signal")
     summary = summary[["coefficient", "standard_error", "yearly_coefficient", "yearly_error", "days"]]
     lives = pd.Series({name: signal.half_life() for name, signal in scores.items()})
     summary = summary.assign(
@@ -133,7 +132,7 @@ def report_on_signals(
     return SignalReport(
         days[0].date(),
         days[-1].date(),
-        main,
+        holding_days,
         summary,
         table.reset_index(drop=True),
         pd.DataFrame(daily, days).dropna(how="all"),
@@ -160,20 +159,13 @@ def _checked(horizons: Any) -> Sequence[int]:
     if horizons is None:
         return DEFAULT_HORIZONS
     is_list = isinstance(horizons, list | tuple | range | np.ndarray) and getattr(horizons, "ndim", 1) == 1
-    if not (is_list and len(horizons) <= _MOST_HORIZONS and all(map(_is_horizon, horizons))):
+    is_short_list = is_list and len(horizons) <= _MOST_HORIZONS
+    if not (is_short_list and all(is_whole_number(days, 1, _LONGEST_HORIZON) for days in horizons)):
         raise InputError(
             f"horizons: give a list of up to {_MOST_HORIZONS} counts of trading days, each from 1 to "
             f"{_LONGEST_HORIZON:,}, not {horizons!r:.60}."
         )
     return list(map(int, horizons))
-
-
-def _is_horizon(days: Any) -> bool:
-    return (
-        isinstance(days, int | np.integer)
-        and not isinstance(days, bool)
-        and 1 <= int(days) <= _LONGEST_HORIZON
-    )
 
 
 def _as_known(

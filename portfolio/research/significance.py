@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from portfolio.research.criteria import RISK, Criterion
+from portfolio.research.criteria import Criterion
 from portfolio.research.measures import realized_risk
 from portfolio.research.resampling import Resamples
-from portfolio.units import TRADING_DAYS, Mask, Matrix, Vector
+from portfolio.units import Mask, Matrix, Vector
 
 CONFIDENCE = 0.95
+# With fewer, the intervals cannot be trusted.
+FEWEST_DAYS = 126
 # Two candidates whose measures differ by less than this hold the same portfolio.
 _ROUNDING = 1e-9
 
@@ -83,7 +85,7 @@ def gaps_between(values: Vector, returns: Matrix, criterion: Criterion, year_day
     for all pairs at once (the largest standardised error sets their width), and so for whichever pair leads.
     """
     differences = criterion.sign * np.subtract.outer(values, values) + 0.0
-    if len(returns) < criterion.fewest_days:
+    if len(returns) < FEWEST_DAYS:
         return Gaps(differences, differences * np.nan, differences * np.nan, 1)
     resamples = Resamples(len(returns))
     noise = criterion.resampled(resamples, returns, year_days)
@@ -96,11 +98,6 @@ def gaps_between(values: Vector, returns: Matrix, criterion: Criterion, year_day
     margins = _critical_value(largest, resamples.blocks - 1) * errors
     np.fill_diagonal(margins, 0.0)
     return Gaps(differences, errors, margins, resamples.blocks - 1)
-
-
-def gaps_to_leader(returns: Matrix) -> Gaps:
-    """In realised risk."""
-    return gaps_between(np.array([realized_risk(each) for each in returns.T]), returns, RISK, TRADING_DAYS)
 
 
 def _critical_value(largest: Vector, degrees_of_freedom: int) -> float:

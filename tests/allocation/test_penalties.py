@@ -134,6 +134,12 @@ def test_a_path_needs_a_penalty():
         penalty_path(AllocationSettings(), make_universe(), [0.1])
 
 
+@pytest.mark.parametrize("keys", [{"min_position": 0.03}, {"ucits": True}, {"max_turnover": 0}])
+def test_a_path_refuses_the_limits_that_it_would_not_keep(keys):
+    with pytest.raises(InputError, match=f"Remove {next(iter(keys))}"):
+        penalty_path(AllocationSettings(penalty="lq", **keys), make_universe(40), [0.1])
+
+
 def test_lq_chooses_less_risk_than_minimum_variance_through_2008_with_few_names():
     prices = shared_panel("sp500_close").loc["2005-01":"2010-03"].dropna(axis=1)
     keys = {"estimator": "ledoit_wolf", "window": 500, "schedule": 42, "execution_lag": 0, **FREE}

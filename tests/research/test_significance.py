@@ -3,10 +3,14 @@ import pytest
 from scipy import stats
 
 from benchmarks import false_alarms
-from portfolio.research.criteria import CRITERIA
+from portfolio.research.criteria import CRITERIA, RISK
 from portfolio.research.resampling import Resamples
-from portfolio.research.significance import block_risks, gaps_to_leader, paired_p_value
+from portfolio.research.significance import block_risks, gaps_between, paired_p_value
 from portfolio.research.summary import performance
+
+
+def gaps_to_leader(returns):
+    return gaps_between(returns.std(axis=0, ddof=1) * 252**0.5, returns, RISK, 252)
 
 
 def equally_risky(seed, candidates, days=750):

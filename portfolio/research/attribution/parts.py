@@ -27,6 +27,7 @@ from portfolio.research.breakdowns import (
     groupings_of,
     membership,
 )
+from portfolio.research.measures import growth
 from portfolio.units import Vector
 
 OTHER = "other"
@@ -50,8 +51,8 @@ def rows_between(
 
 def attribute(daily: Contributions, by: Sequence[str] | None = None) -> Attribution:
     daily, notes = _with_any_remainder(daily)
-    growth = np.cumprod(np.concatenate(([1.0], 1 + daily.returns)), dtype=np.float64)
-    before, market, groupings = growth[:-1], daily.market, groupings_of(daily.market)
+    values = growth(daily.returns)
+    before, market, groupings = values[:-1], daily.market, groupings_of(daily.market)
     makers: dict[str, Callable[[Contributions, Vector], Iterable[Part]]] = {
         TICKER: _by_ticker,
         **{name: partial(_by_label, labels) for name, labels in groupings.items()},
@@ -81,9 +82,9 @@ def attribute(daily: Contributions, by: Sequence[str] | None = None) -> Attribut
         end=days[-1].date(),
         days=len(days),
         currency=daily.currency,
-        total_return=float(growth[-1] - 1),
+        total_return=float(values[-1] - 1),
         by=found,
-        apart=[Part(name, float(before @ values) + 0.0) for name, values in daily.apart.items()],
+        apart=[Part(name, float(before @ part) + 0.0) for name, part in daily.apart.items()],
         active=active,
         notes=notes,
     )

@@ -142,11 +142,12 @@ def _candidate(
         changes["tickers"] = list(compress(market.history.tickers, market.universe))
     window = values.get("window", base.window)
     chosen = label or str(made.get("strategy", base).objective)
-    parts = [chosen] * (label is not None or estimator == NO_ESTIMATOR) + [estimator] * (
-        estimator != NO_ESTIMATOR
-    )
+    if estimator == NO_ESTIMATOR:
+        title = chosen
+    else:
+        title = estimator if label is None else f"{label} with {estimator}"
     return Candidate(
-        name=" with ".join(parts) + f" on {window} days",
+        name=f"{title} on {window} days",
         objective=chosen,
         estimator=estimator,
         window=window,

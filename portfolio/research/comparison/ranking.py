@@ -18,6 +18,7 @@ from portfolio.research.comparison.verdict import verdict
 from portfolio.research.criteria import RISK
 from portfolio.research.export import Exportable
 from portfolio.research.significance import Gaps, block_risks, gaps_between, paired_p_value
+from portfolio.validation import is_whole_number
 
 _SHORTEST_BLOCK_DAYS = 21
 _KEYS = ["mandate", "estimator", "window"]
@@ -68,7 +69,7 @@ class Ranking(Exportable, Displayable):
     def backtest(self, row: int) -> Backtest:
         """The full backtest behind a row of `table`, run again."""
         count = len(self.candidates)
-        if isinstance(row, bool) or not isinstance(row, int | np.integer) or not -count <= row < count:
+        if not is_whole_number(row, -count, count - 1):
             raise InputError(f"row: give a row number of `table`, from 0 to {count - 1}, not {row!r:.60}.")
         candidate, batch, days = self.candidates[row], self.plan.batches[0], self.plan.market.history.days
         assert candidate.strategy is not None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from portfolio.research.comparison.plan import Outcome, Plan
 from portfolio.research.comparison.toml_lines import configuration_lines
-from portfolio.research.significance import CONFIDENCE, Gaps
+from portfolio.research.significance import CONFIDENCE, FEWEST_DAYS, Gaps
 
 _HONEST_RATIOS = (0.8, 1.25)
 _NOTABLE = 0.01
@@ -31,10 +31,10 @@ class Recommendation:
 
 def recommend(group: Sequence[Outcome], gaps: Gaps, plan: Plan, failed: Sequence[Outcome]) -> Recommendation:
     """`group` is best first. It and those that `failed` are of one mandate."""
-    mandate, criterion = group[0].candidate.mandate, plan.criterion
+    mandate = group[0].candidate.mandate
     present = next((place for place, each in enumerate(group) if each.candidate.current), None)
     if math.isnan(gaps.low[0]):
-        text = f"Under {mandate}, fewer than {criterion.fewest_days} days are too few to recommend a change."
+        text = f"Under {mandate}, fewer than {FEWEST_DAYS} days are too few to recommend a change."
         return Recommendation(None, None, text)
     if present is not None and len(group) == 1:
         cause = "Every other candidate failed" if failed else "There is no other candidate"

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from pickle import PicklingError
 from typing import Any
 
-import numpy as np
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from joblib.externals.loky.backend.reduction import dumps
 
@@ -16,6 +15,7 @@ from portfolio.research.comparison.plan import Batch, Outcome, Plan
 from portfolio.research.comparison.ranking import Ranking
 from portfolio.research.walk import Walk, walk_together
 from portfolio.user_code import UserCode
+from portfolio.validation import is_whole_number
 
 Progress = Callable[[float], None]
 # In decisions times assets: about as much work as starting the worker processes.
@@ -27,7 +27,7 @@ def run_comparison(plan: Plan, workers: int | None = None, on_progress: Progress
     market, batches = plan.market, plan.batches
     if workers is None:
         workers = cpu_count() if _work(market, batches) > _WORTH_PROCESSES and not _unsendable(plan) else 1
-    if isinstance(workers, bool) or not isinstance(workers, int | np.integer) or workers < 1:
+    if not is_whole_number(workers, 1):
         raise InputError(f"workers: give a whole number of at least 1, not {workers!r:.60}.")
     if workers > 1 and (code := _unsendable(plan)):
         raise InputError(f"{code} holds something that cannot be sent to another process. Pass workers=1.")

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from portfolio.research.criteria import Criterion
-from portfolio.research.significance import CONFIDENCE
+from portfolio.research.significance import CONFIDENCE, FEWEST_DAYS
 
 
 def verdict(rows: pd.DataFrame, criterion: Criterion) -> str:
@@ -15,9 +15,7 @@ def verdict(rows: pd.DataFrame, criterion: Criterion) -> str:
     second, best = others[0], "highest" if criterion.higher_is_better else "least"
     opening = f"Under {winner.mandate}, {winner.candidate} realised the {best} {noun}, {value}"
     if pd.isna(second.gap_low):
-        return (
-            f"{opening}, but fewer than {criterion.fewest_days} days are too few to tell its lead from noise."
-        )
+        return f"{opening}, but fewer than {FEWEST_DAYS} days are too few to tell its lead from noise."
     gap, low, high = map(criterion.gap_text, (second.gap, second.gap_low, second.gap_high))
     lead = (
         f"its lead of {gap}{criterion.gap_unit} over {second.candidate} ({CONFIDENCE:.0%} interval "

@@ -118,10 +118,9 @@ def _liquidity(
     volumes, weights = mean_traded_values(history, positions.day)[held], positions.weights[held]
     if not len(held):
         return None
-    needs = ["volumes beside the prices"] * (not volumes.any()) + ["`capital`, the size in money"] * (
-        not value
-    )
-    if needs or not value:
+    if not (value and volumes.any()):
+        lacking = {"volumes beside the prices": not volumes.any(), "`capital`, the size in money": not value}
+        needs = compress(lacking, lacking.values())
         notes.append(f"Days to sell need {' and '.join(needs)}.")
         return None
     limit = dict(positions.strategy).get("max_trade_volume_share")
