@@ -39,6 +39,7 @@ class Feature(Settings):
 
     @property
     def terms(self) -> Mandate:
+        """What the mandate allows."""
         return MANDATES[self.mandate]
 
     @property

@@ -14,7 +14,7 @@ from portfolio.allocation.limits import Band, Row
 from portfolio.allocation.measure import Measure
 from portfolio.allocation.methods import Method
 from portfolio.allocation.methods.downside import Downside
-from portfolio.allocation.methods.variance import MinVariance
+from portfolio.allocation.methods.variance import least_variance
 from portfolio.allocation.policy import Policy
 from portfolio.allocation.result import Allocation
 from portfolio.allocation.solvers.linear import cheapest, is_feasible
@@ -130,9 +130,7 @@ def _least_risk(policy: Policy) -> Method:
     method = policy.method
     if isinstance(method, Downside):
         return method.model_copy(update={"risk_aversion": None})
-    # A penalty stays only where it is what meets a count of positions.
-    penalty = getattr(method, "penalty", None) if policy.counts_positions else None
-    return MinVariance.model_construct(mandate=method.mandate, penalty=penalty)
+    return least_variance(policy)
 
 
 def _unit(universe: Universe) -> float:

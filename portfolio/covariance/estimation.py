@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from portfolio.covariance.estimator import BLEND, BlendPart, Estimator
-from portfolio.covariance.gaps import MIN_RETURNS, UnusableAssetsError
+from portfolio.covariance.gaps import UnusableAssetsError
 from portfolio.covariance.model import CheckedEstimate, Estimate, checked
 from portfolio.covariance.registry import DEFAULT_ESTIMATOR, ESTIMATORS
 from portfolio.covariance.risk_model import FactorRisk
@@ -39,7 +39,7 @@ def estimate(
     `rolling`, kept from one date to the next, only saves time. The labels are for users' estimators.
     No estimator sees a riskless asset, whose variance and covariances are zero.
     """
-    risky = ~riskless_assets(returns, MIN_RETURNS)
+    risky = ~riskless_assets(returns)
     if risky.all():
         by_peers = estimator.name not in ESTIMATORS or not ESTIMATORS[estimator.name].in_factor_form
         window = Window.of(returns, market, rolling, dates, tickers, factors, by_peers=by_peers)
@@ -77,7 +77,7 @@ def asset_graph(returns: Matrix, estimator: Estimator) -> Matrix:
     graphs = {name: entry.graph for name, entry in ESTIMATORS.items() if entry.graph}
     if estimator.name not in graphs:
         raise InputError(f"{estimator} builds no graph. Choose from: {', '.join(graphs)}.")
-    risky = ~riskless_assets(returns, MIN_RETURNS)
+    risky = ~riskless_assets(returns)
     if not risky.any():
         return np.zeros((len(risky), len(risky)))
     with _numbered_among(risky):

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from portfolio.covariance.gaps import MIN_RETURNS
 from portfolio.covariance.model import CheckedEstimate
 from portfolio.covariance.riskless import riskless_assets
 from portfolio.covariance.sample import decaying_weights
@@ -55,7 +54,7 @@ class RiskForecaster:
     def __init__(self, returns: Matrix, model: CheckedEstimate | None) -> None:
         self._risky: Mask | None
         if model is None:
-            risky = ~riskless_assets(returns, MIN_RETURNS)
+            risky = ~riskless_assets(returns)
             self._risky, self._history = (None, returns) if risky.all() else (risky, returns[:, risky])
         else:
             self._risky = model.risky

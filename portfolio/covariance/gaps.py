@@ -5,12 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from portfolio.covariance.riskless import riskless_assets
+from portfolio.covariance.riskless import MIN_RETURNS, riskless_assets
 from portfolio.errors import DataError
 from portfolio.units import Indices, Mask, Matrix, Vector
 from portfolio.wording import first_few
-
-MIN_RETURNS = 4
 
 
 class UnusableAssetsError(DataError):
@@ -49,7 +47,7 @@ def market_betas(returns: Matrix, market: Vector | None = None) -> Vector:
 
     A riskless asset has none, and is no part of the equal-weighted market.
     """
-    risky = ~riskless_assets(returns, MIN_RETURNS)
+    risky = ~riskless_assets(returns)
     if not risky.all():
         betas = np.zeros(len(risky))
         if risky.any():

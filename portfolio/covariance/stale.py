@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from portfolio.covariance.gaps import MIN_RETURNS, refuse_assets
+from portfolio.covariance.gaps import refuse_assets
+from portfolio.covariance.riskless import MIN_RETURNS
 from portfolio.covariance.window import Window
 from portfolio.units import Mask, Matrix
 

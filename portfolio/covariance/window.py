@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from portfolio.covariance.gaps import (
-    MIN_RETURNS,
     UnusableAssetsError,
     complete_market,
     equal_weighted_market,
@@ -16,6 +15,7 @@ from portfolio.covariance.gaps import (
     market_betas,
     refuse_assets,
 )
+from portfolio.covariance.riskless import MIN_RETURNS
 from portfolio.covariance.rolling import RollingProducts
 from portfolio.errors import DataError
 from portfolio.units import Matrix, Vector

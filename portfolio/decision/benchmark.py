@@ -20,7 +20,7 @@ _OLD_DAYS = 370
 _LEAST_TOTAL = 0.98
 
 
-class Counted(NamedTuple):
+class CountedBenchmark(NamedTuple):
     """Over the history's columns. `weights` are the benchmark's, and `measured` those within `span`."""
 
     weights: Vector
@@ -29,7 +29,9 @@ class Counted(NamedTuple):
     notes: list[str]
 
 
-def count_benchmark(market: MarketData, day: int, strategy: Strategy, modelled: Mask) -> Counted | None:
+def count_benchmark(
+    market: MarketData, day: int, strategy: Strategy, modelled: Mask
+) -> CountedBenchmark | None:
     """The span is `modelled`, with the members and the subjects of views that have enough returns."""
     if market.benchmark is None:
         return None
@@ -48,7 +50,7 @@ def count_benchmark(market: MarketData, day: int, strategy: Strategy, modelled: 
         if share > _MOST_UNMEASURED:
             raise DataError(f"On {today:%Y-%m-%d}, {problem}: {names}. Add earlier prices, or start later.")
         notes.append(f"{problem}, and is taken to move as the rest does: {names}.")
-    return Counted(weights, measured / measured.sum(), span, notes)
+    return CountedBenchmark(weights, measured / measured.sum(), span, notes)
 
 
 def _notes_on_the_table(members: Members, strategy: Strategy, market: MarketData, day: int) -> list[str]:

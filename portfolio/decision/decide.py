@@ -145,7 +145,7 @@ def _universe(modelling: Modelling, policy: Policy, current: Vector, start: Vect
 
 
 def _with_expected_returns(universe: Universe, strategy: Strategy) -> tuple[Universe, ReturnsForecast | None]:
-    """And the forecast, without its matrix."""
+    """Also gives the forecast, less its risk model, which a decision should not keep in memory."""
     kind, view = strategy.policy.expected_returns, universe.view
     if Need.EXPECTED_RETURNS not in strategy.policy.needs or view is None:
         return universe, None

@@ -53,7 +53,7 @@ def keep_to_given_weights(
 
 
 def first_day_to_buy(market: MarketData, *, all_listed: bool) -> int:
-    """The first row that has weights or, if there is one, the first on which all their tickers are listed."""
+    """The first row that has weights. With `all_listed`, the first on which all their tickers are listed."""
     table, history = target_weights(market), market.history
     first = int(history.dates.searchsorted(table.frame.index[0].to_datetime64()))
     if first == len(history.dates):

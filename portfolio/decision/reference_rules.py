@@ -18,7 +18,7 @@ _MOST_NAMED = 12
 
 
 def judge_signals(eligibility: Eligibility, market: MarketData, day: int, strategy: Strategy) -> None:
-    """Where they are expected returns, a ticker needs one that has a weight, and all that are required."""
+    """Where signals are the expected returns, a ticker needs a weighted one, and all the required ones."""
     assert market.references.signals is not None
     are_forecasts = strategy.policy.expected_returns.needs_signals
     has_one, lacks_required = np.zeros((2, len(market.universe)), dtype=bool)

@@ -24,7 +24,7 @@ from portfolio.research.capacity import Capacity, checked_capitals, run_capacity
 from portfolio.research.comparison import Ranking, plan_comparison, run_comparison
 from portfolio.research.comparison.candidates import tickers_brought
 from portfolio.research.frontier import DEFAULT_POINTS, FRONTIER_OBJECTIVES, Frontier, efficient_frontier
-from portfolio.research.risk import Positions, Risk, asked_of, risk_of
+from portfolio.research.risk import Positions, Risk, risk_of, risk_settings_and_capital
 from portfolio.research.signal_report import SignalReport, report_on_signals, signal_rows
 from portfolio.settings.comparison import CompareSettings
 from portfolio.settings.configuration import PortfolioConfig
@@ -182,14 +182,13 @@ def risk(
         if weights is not None or as_of is not None or settings:
             raise InputError("A decision has its own weights, day and settings. Give only shocks or capital.")
         market, strategy = prices.market, prices.strategy
-        asked, capital = asked_of(strategy, shocks, capital)
-        return risk_of(
-            Positions(market, prices.day, strategy, prices.targets, value=capital), asked, market, "targets"
-        )
+        asked, capital = risk_settings_and_capital(strategy, shocks, capital)
+        targets = Positions(market, prices.day, strategy, prices.targets, value=capital)
+        return risk_of(targets, asked, market, "targets")
     if weights is None:
         raise InputError("weights: pass them by ticker, such as {'AAPL': 0.6, 'XOM': 0.4}.")
     market, strategy = prepare(prices, as_of, **settings)
-    asked, capital = asked_of(strategy, shocks, capital)
+    asked, capital = risk_settings_and_capital(strategy, shocks, capital)
     held, day = held_vector(market, strategy, weights, key="weights"), row_as_of(market.history.days, as_of)
     return risk_of(
         Positions(market, day, strategy, held, chosen=False, value=capital), asked, market, "weights"

@@ -22,7 +22,7 @@ from portfolio.research.export import Exportable
 from portfolio.research.measures import market_bought_on
 from portfolio.research.periods import AVERAGED, period_table
 from portfolio.research.reliability import absolute_reliability, mean_of_known, relative_reliability
-from portfolio.research.risk import Positions, Risk, asked_of, risk_of
+from portfolio.research.risk import Positions, Risk, risk_of, risk_settings_and_capital
 from portfolio.research.signal_report import SignalReport, report_on_signals
 from portfolio.research.summary import Summary, against_benchmark, performance, trading
 from portfolio.research.walk import Walk, walk_together
@@ -133,7 +133,8 @@ class Backtest(Exportable, Attributable, Displayable):
         simulated: bool = False,
     ) -> Risk:
         """What the positions of the last day can lose. `simulated` prices hold no crisis to replay."""
-        walk, (settings, capital) = self.walk, asked_of(self.strategy, shocks, capital)
+        walk = self.walk
+        settings, capital = risk_settings_and_capital(self.strategy, shocks, capital)
         positions = Positions(walk.market, walk.end, self.strategy, walk.ledger.weights, value=capital)
         return risk_of(positions, settings, None if simulated else walk.market, "positions")
 

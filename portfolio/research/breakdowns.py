@@ -42,7 +42,7 @@ def membership(labels: Sequence[str]) -> tuple[list[str], Matrix]:
 
 
 def chosen_breakdown(by: object, offered: Collection[str]) -> str:
-    """`group` is the first grouping."""
+    """The one of those `offered` that `by` names. `group` names the first grouping."""
     if not isinstance(by, str):
         raise wrong_type("by", 'a name such as "ticker"', by)
     known = {group_key(name): name for name in offered}

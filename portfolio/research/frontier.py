@@ -90,7 +90,7 @@ def efficient_frontier(
 
 
 def _trading_risk_for_return(strategy: Strategy) -> Strategy:
-    """Its decision sees all that the frontier needs."""
+    """A variant that needs expected returns, so that its decision works out all that the frontier uses."""
     keeps_its_risk = isinstance(strategy.policy.method, Downside)
     changes: dict[str, Any] = (
         {"risk_aversion": 1.0} if keeps_its_risk else {"objective": FRONTIER_OBJECTIVES[0]}

@@ -6,7 +6,7 @@ from datetime import date
 
 import pandas as pd
 
-from portfolio.covariance.gaps import MIN_RETURNS
+from portfolio.covariance.riskless import MIN_RETURNS
 from portfolio.covariance.window import Window
 from portfolio.decision.explaining import MOST_SECONDS
 from portfolio.reasons import Reasons

@@ -52,7 +52,7 @@ class Constraint(Feature):
         raise NotImplementedError
 
     def notes(self, universe: Universe) -> Iterable[str]:
-        """What it asks for in vain on this date, which would otherwise go unseen."""
+        """Sentences on any part of it that cannot apply on this date, which would otherwise go unseen."""
         return ()
 
     def sizes(self) -> Mapping[str, Iterable[float]]:

@@ -71,7 +71,7 @@ class ExposureBounds(Constraint):
 class _Shares(NamedTuple):
     """Of one grouping: the neutral share of each group that has an eligible ticker, and those left out.
 
-    members: the former by tickers.
+    members: a row for each group in `by_group`, which marks its tickers.
     """
 
     by_group: dict[Named, float]

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from portfolio.allocation.policy import Policy
 
 # Hedges that leave less than this share of the positions' own swings have only learnt the window by heart.
-_MIRAGE = 1e-4
+_OVERFITTED = 1e-4
 
 
 class Downside(Method):
@@ -54,7 +54,7 @@ class Downside(Method):
             weights = self._solve(self._other_terms(task), task)
         except UnboundedError:
             weights = None
-        if weights is None or _is_mirage(task.universe, weights):
+        if weights is None or _is_overfitted(task.universe, weights):
             days, tickers = task.universe.scenarios.shape
             raise InputError(
                 f"With short selling, some portfolio of these {tickers} tickers loses on none of the "
@@ -111,11 +111,11 @@ class MinSemivariance(Downside):
         return solve_for_semivariance(halved, task.universe.scenarios, task.warm, task.record)
 
 
-def _is_mirage(universe: Universe, weights: Vector) -> bool:
+def _is_overfitted(universe: Universe, weights: Vector) -> bool:
     """A bill fund may never lose either, but it needs no hedge to do so."""
     if weights.min() >= 0:
         return False
     held = np.flatnonzero(weights)
     returns = universe.scenarios[:, held]
     earned, swings = returns @ weights[held], returns.std(axis=0) @ np.abs(weights[held])
-    return bool(min(-earned.min(), earned.std()) < _MIRAGE * swings)
+    return bool(min(-earned.min(), earned.std()) < _OVERFITTED * swings)

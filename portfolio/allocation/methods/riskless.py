@@ -14,7 +14,7 @@ from portfolio.units import Mask, Vector
 def set_riskless_aside(
     task: Task, objective: str, unwanted: Mask | None = None
 ) -> tuple[Task, Mask, Vector | None]:
-    """The task with riskless weights fixed, which those are, and the answer if they leave nothing over.
+    """The task with riskless weights fixed, a mask of those, and the answer if they leave nothing over.
 
     `unwanted` assets are set aside with them.
     """

@@ -136,7 +136,7 @@ class UserMethod(Method):
 
     @property
     def fits_the_past(self) -> bool:
-        """It may have optimised on the view's returns."""
+        """The user's code may have optimised on the view's returns."""
         return True
 
     def weights(self, task: Task) -> Vector:

@@ -102,6 +102,13 @@ class MeanVariance(MinVariance):
         return net_return_problem(task).with_terms_times(1 / (2 * self.risk_aversion))
 
 
+def least_variance(policy: "Policy") -> MinVariance:
+    """Stands in for the policy's objective. Its penalty stays only where that meets a count of positions."""
+    method = policy.method
+    penalty = method.penalty if isinstance(method, MinVariance) and policy.counts_positions else None
+    return MinVariance.model_construct(mandate=method.mandate, penalty=penalty)
+
+
 def starting_point(problem: Problem, warm: Vector | None) -> Vector | None:
     """Where trading is dear or capped, the answer lies near the weights held."""
     limits = problem.limits

@@ -9,7 +9,6 @@ from portfolio.allocation.solvers import solve
 from portfolio.allocation.solvers.problem import Problem
 from portfolio.allocation.tails import earned_by
 from portfolio.covariance import RiskModel
-from portfolio.covariance.gaps import MIN_RETURNS
 from portfolio.covariance.riskless import riskless_assets
 from portfolio.covariance.window import gram
 from portfolio.errors import SolverError
@@ -37,7 +36,7 @@ class _OnSomeDays(RiskModel):
     @classmethod
     def of(cls, returns: Matrix) -> "_OnSomeDays":
         count = len(returns)
-        scales = ~riskless_assets(returns, MIN_RETURNS) / (count - 1) ** 0.5
+        scales = ~riskless_assets(returns) / (count - 1) ** 0.5
         sizes = np.einsum("ti,ti->i", returns, returns) * scales**2 / 2
         return cls(returns, np.ones(count) @ returns / count, scales, sizes, np.ones(count, bool))
 

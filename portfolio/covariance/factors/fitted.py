@@ -5,7 +5,7 @@ import numpy as np
 from portfolio.covariance.factors.characteristics import Characteristics
 from portfolio.covariance.factors.named import NamedFactors
 from portfolio.covariance.factors.regression import Regressions
-from portfolio.covariance.gaps import MIN_RETURNS
+from portfolio.covariance.riskless import MIN_RETURNS
 from portfolio.covariance.sample import decaying_weights
 from portfolio.covariance.window import gram
 from portfolio.units import Indices, Matrix, Vector

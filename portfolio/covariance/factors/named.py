@@ -32,7 +32,7 @@ class FactorModel:
 
 @dataclass(frozen=True, eq=False)
 class NamedFactors:
-    """The same as plain arrays. `returns` are those of the window's last days."""
+    """A `FactorModel` as plain arrays. `returns` are those of the window's last days."""
 
     names: tuple[str, ...]
     exposures: Matrix

@@ -13,8 +13,7 @@ from portfolio.covariance.factors.named import NamedFactors
 from portfolio.covariance.factors.regression import MARKET, RollingRegressions, held_exposures
 from portfolio.covariance.factors.styles import LIQUIDITY, OF_PRICES, SIZE, STYLES, scores_on
 from portfolio.covariance.factors.vendor import vendor_factors
-from portfolio.covariance.gaps import MIN_RETURNS
-from portfolio.covariance.riskless import riskless_assets
+from portfolio.covariance.riskless import MIN_RETURNS, riskless_assets
 from portfolio.covariance.synchronising import synchronised
 from portfolio.market.data import MarketData
 from portfolio.market.view import MarketView
@@ -56,7 +55,7 @@ def style_scores(view: MarketView) -> Mapping[str, Vector]:
     if view not in _STYLES:
         data = replace(_characteristics(view), own={})
         scores = scores_on(data, slice(len(data.returns) - 1, len(data.returns)))
-        values = scores.values[0].take(view.columns, axis=1) * ~riskless_assets(view.returns, MIN_RETURNS)
+        values = scores.values[0].take(view.columns, axis=1) * ~riskless_assets(view.returns)
         _STYLES[view] = dict(zip(scores.names, values, strict=True))
     return _STYLES[view]
 
@@ -88,7 +87,7 @@ def _characteristics(view: MarketView) -> Characteristics:
     own.pop(MARKET, None)
     return Characteristics(
         returns=whole.returns,
-        in_universe=view.in_universe & ~riskless_assets(whole.returns, MIN_RETURNS),
+        in_universe=view.in_universe & ~riskless_assets(whole.returns),
         first_row=view.first_row,
         traded_value=whole.traded_values,
         market_caps=whole.in_base_currency(caps[0]) if caps else None,

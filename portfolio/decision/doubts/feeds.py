@@ -87,7 +87,7 @@ def _ended(market: MarketData, day: int, column: int, weight: float) -> Iterator
     if (prices[row:] <= 0).any():
         detail = f"{holding} has had a price of zero, or none, since {first}."
         yield Doubt(Cause.ZERO, ticker, first, detail, "it is worthless", ruling("write-off", ticker, first))
-    elif (twin := _heir(history, day, column, row)) is not None:
+    elif (twin := _new_name(history, day, column, row)) is not None:
         detail = f"{holding} has had no price since {first}, and {twin} has the same history."
         command = ruling("rename", ticker, first, twin)
         yield Doubt(Cause.RENAME, ticker, first, detail, "it was renamed", command)
@@ -106,7 +106,7 @@ def _ended(market: MarketData, day: int, column: int, weight: float) -> Iterator
         )
 
 
-def _heir(history: History, day: int, column: int, row: int) -> str | None:
+def _new_name(history: History, day: int, column: int, row: int) -> str | None:
     """A ticker that is priced today, and had the same returns before `row`."""
     if row < 2:
         return None

@@ -24,7 +24,7 @@ def misvalues(move: UnconfirmedMove, weight: float) -> bool:
     return abs(weight) * abs(1 - 1 / move.ratio) >= MATERIAL
 
 
-def steering(decision: Decision, moves: Sequence[UnconfirmedMove]) -> list[UnconfirmedMove]:
+def steering_moves(decision: Decision, moves: Sequence[UnconfirmedMove]) -> list[UnconfirmedMove]:
     """Those of the moves without which the decision, made again, gives materially other weights."""
     history, moves = decision.market.history, _contenders(decision, moves)
     cells = [(move.row + _days_held_back(history, move), move.column) for move in moves]

@@ -30,7 +30,9 @@ class Precedent(NamedTuple):
     forecast_risk: float | None
 
 
-def unusual(decision: Decision, earlier: Sequence[Precedent], last_targets: Vector) -> Iterator[Doubt]:
+def precedent_doubts(
+    decision: Decision, earlier: Sequence[Precedent], last_targets: Vector
+) -> Iterator[Doubt]:
     """`earlier` are the latest decisions under the same settings, oldest first."""
     if ALL_CASH in decision.allocation.fallbacks:
         detail = f"The decision of {decision.as_of} closes every position, and holds only cash."
@@ -51,7 +53,7 @@ def unusual(decision: Decision, earlier: Sequence[Precedent], last_targets: Vect
     waited = math.sqrt(max((decision.as_of - earlier[-1].day).days / max(longest, 1), 1))
     limit = max(limit, _LEAST_UNUSUAL_TURNOVER) * waited * _change_in_the_market(decision, earlier)[0]
     moved = min(decision.turnover, turnover(last_targets, decision.targets))
-    if moved > limit and not _explained(decision, earlier[-1].day, last_targets):
+    if moved > limit and not _has_known_cause(decision, earlier[-1].day, last_targets):
         detail = (
             f"Turnover on {decision.as_of} is {decision.turnover:.1%}; under these settings it was at most "
             f"{max(turnovers):.1%} in the last {len(turnovers)} decisions."
@@ -71,7 +73,7 @@ def _unusual_risk(decision: Decision, earlier: Sequence[Precedent], last_targets
     floor, ceiling = lowest / (_FALL_IN_RISK + 1 / len(risks)), highest * (_RISE_IN_RISK + 1 / len(risks))
     if not floor <= risk <= ceiling:
         rise, fall = _change_in_the_market(decision, earlier)
-        if not floor / fall <= risk <= ceiling * rise and not _explained(
+        if not floor / fall <= risk <= ceiling * rise and not _has_known_cause(
             decision, earlier[-1].day, last_targets
         ):
             span = f"{lowest:.1%}" if len(earlier) == 1 else f"{lowest:.1%} to {highest:.1%}"
@@ -102,7 +104,7 @@ def _change_in_the_market(decision: Decision, earlier: Sequence[Precedent]) -> t
     return max(float(rise), 1.0), max(float(fall), 1.0)
 
 
-def _explained(decision: Decision, since: date, last_targets: Vector) -> bool:
+def _has_known_cause(decision: Decision, since: date, last_targets: Vector) -> bool:
     """Whether a large position has since had a corporate action, or a price that a person confirmed."""
     history = decision.market.history
     first = history.row_of(since)

@@ -8,8 +8,8 @@ import numpy as np
 from portfolio.decision.doubts.benchmark import missing_member_doubts, shrunken_benchmark_doubts
 from portfolio.decision.doubts.feeds import feed_doubts, twin_doubts
 from portfolio.decision.doubts.floors_and_rates import cash_doubts, floor_doubts, rate_doubts
-from portfolio.decision.doubts.moves import doubt_about, misvalues, steering
-from portfolio.decision.doubts.precedent import MOST_PRECEDENTS, Precedent, unusual
+from portfolio.decision.doubts.moves import doubt_about, misvalues, steering_moves
+from portfolio.decision.doubts.precedent import MOST_PRECEDENTS, Precedent, precedent_doubts
 from portfolio.decision.doubts.terms import action_doubts
 from portfolio.decision.result import Decision
 from portfolio.market.data import MarketData
@@ -69,7 +69,7 @@ class Reviewer:
     def review(self, decision: Decision) -> list[Doubt]:
         """The decision's doubts. Afterwards it counts as published, and they as confirmed."""
         day, targets = decision.day, decision.targets
-        doubts = [doubt_about(self._history, move) for move in self._weighty_moves(decision)]
+        doubts = [doubt_about(self._history, move) for move in self._moves_in_doubt(decision)]
         doubts += feed_doubts(self._market, day, decision.current, targets, self._last_targets)
         doubts += twin_doubts(self._history, day, self._copies_in(decision), targets)
         doubts += rate_doubts(self._market, day, min(self._held_since, day - _RECENT_DAYS), targets)
@@ -84,7 +84,7 @@ class Reviewer:
         )
         doubts += [doubt for doubt in floors if doubt.ticker not in named]
         self.confirmed.update(doubt.key for doubt in doubts)
-        doubts = doubts or list(unusual(decision, self._precedents, self._last_targets))
+        doubts = doubts or list(precedent_doubts(decision, self._precedents, self._last_targets))
         traded = None if decision.first_purchase else decision.turnover
         risk = None if decision.strategy.policy.method.is_given else decision.forecast_risk
         self._precedents.append(Precedent(self._dates[day].item(), traded, risk))
@@ -92,20 +92,20 @@ class Reviewer:
         decision.doubts[:] = doubts
         return doubts
 
-    def _weighty_moves(self, decision: Decision) -> list[UnconfirmedMove]:
-        weighty, to_weigh, day = [], {}, decision.day
+    def _moves_in_doubt(self, decision: Decision) -> list[UnconfirmedMove]:
+        misvaluing, to_weigh, day = [], {}, decision.day
         for key, move in self._known_moves(day).items():
             bought = day - move.row <= _RECENT_DAYS and misvalues(move, decision.targets[move.column])
             if self._misvalues(key, move, decision.current) or (bought and key not in self.harmless):
-                weighty.append(move)
+                misvaluing.append(move)
                 continue
             self.valued.add(key)
             in_window = move.row > day - decision.window and decision.strategy.needs_history
             if in_window and key not in self.harmless and not decision.eligibility.standing[move.column]:
                 to_weigh[key] = move
-        steers = steering(decision, list(to_weigh.values())) if to_weigh else []
+        steers = steering_moves(decision, list(to_weigh.values())) if to_weigh else []
         self.harmless.update(key for key, move in to_weigh.items() if move not in steers)
-        return weighty + steers
+        return misvaluing + steers
 
     def _known_moves(self, day: int) -> dict[str, UnconfirmedMove]:
         return {

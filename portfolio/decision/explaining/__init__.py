@@ -13,7 +13,7 @@ from portfolio.reasons import Reasons
 
 __all__ = ["MOST_SECONDS", "Earlier", "reasons_for"]
 
-# Where nobody asked for them: the job holds a lock meanwhile.
+# The time for reasons that nobody asked for, as in the job, which holds a lock meanwhile.
 MOST_SECONDS = 10.0
 
 

@@ -73,7 +73,7 @@ class Changes:
             by_bands=earlier.by_bands,
             frozen=frozenset(history.names.current(each, earlier.as_of) for each in earlier.frozen),
             old_tables=self._changed_tables,
-            old_keys=frozenset(self._old_values if self._can_be_made_again else ()),
+            old_keys=self._old_keys,
             old_parts=self._parts,
         )
 
@@ -141,12 +141,14 @@ class Changes:
 
     def _holdings(self) -> Iterator[Step]:
         """Where the weights held shape the answer, the last decision may have left work undone."""
-        decision, strategy = self.decision, self.strategy(self.start.old_keys)
+        decision, strategy = self.decision, self.strategy(self._old_keys)
         policy, by_bands = strategy.policy, decision.aim is not None
-        capped = "max_turnover" * any(isinstance(each, MaxTurnover) for each in policy.constraints)
-        capped = (
-            capped or "max_trade_volume_share" * bool(policy.trade_cap) or "bands" * self.earlier.by_bands
-        )
+        caps = {
+            "max_turnover": any(isinstance(each, MaxTurnover) for each in policy.constraints),
+            "max_trade_volume_share": policy.trade_cap is not None,
+            "bands": self.earlier.by_bands,
+        }
+        capped = next(filter(caps.get, caps), None)
         weighed = policy.cost.turnover_penalty or policy.weighs_costs(decision.market.references.tables)
         if capped or weighed:
             cause, brake = (Cause.LIMIT, capped) if capped else (Cause.COSTS, "costs")
@@ -199,7 +201,7 @@ class Changes:
             yield Step(Cause.SIGNAL, words or "new expected returns", renews=forecasts)
 
     def _settings(self) -> Iterator[Step]:
-        keys = self.start.old_keys
+        keys = self._old_keys
         if others := keys - _LIMIT_KEYS:
             yield Step(Cause.SETTINGS, f"{first_few(sorted(others), _MOST_NAMED)} changed", renews=others)
         for key in sorted(keys & _LIMIT_KEYS):
@@ -210,8 +212,8 @@ class Changes:
 
     @cached_property
     def _parts(self) -> frozenset[str]:
-        """What comes from the window, and yet is no estimate of risk."""
-        strategy = self.strategy(frozenset(self._old_values if self._can_be_made_again else ()))
+        """The fields of `Universe` that come from the window, and yet are no estimate of risk."""
+        strategy = self.strategy(self._old_keys)
         policy, kind = strategy.policy, strategy.policy.expected_returns
         # Scores and equilibrium returns are scaled by risk, so they move with it until their tables change.
         forecasts = Need.EXPECTED_RETURNS in policy.needs and not (kind.needs or kind.needs_signals)
@@ -252,9 +254,13 @@ class Changes:
             if (key not in KINDS or (np.isscalar(old) and not isinstance(old, str))) and old != new
         }
 
+    @property
+    def _old_keys(self) -> frozenset[str]:
+        return frozenset(self._old_values if self._can_be_made_again else ())
+
     @cached_property
     def _can_be_made_again(self) -> bool:
-        """Not if that needs code which only the database names."""
+        """Whether the earlier decision can: not if it needs user's code that only the database names."""
         with suppress(InputError):
             return all(
                 code.folders is not None for code in self.strategy(frozenset(self._old_values)).user_code

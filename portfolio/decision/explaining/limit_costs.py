@@ -42,7 +42,8 @@ _MORE_NET = 0.01
 _MORE_RISK = 0.01
 NO_TIME = "There was no time to solve without it."
 _MOST_FOR_SCENARIOS = 200
-_NEUTRAL, _UCITS = "group_neutral", "ucits"
+# The parts of each of these limits imply one another, so they are lifted together.
+_LIFTED_WHOLE = ("group_neutral", "ucits")
 
 
 class Stop(NamedTuple):
@@ -106,7 +107,7 @@ def _would_take_minutes(decision: Decision, limit: str) -> bool:
 
 
 def _binding(decision: Decision) -> dict[str, list[str]]:
-    """With the equalities, which always bind, but for the sum of the weights."""
+    """The tickers at each binding limit. Every equality binds, but the sum of the weights is left out."""
     allocation, found = decision.allocation, dict[str, list[str]]()
     tickers, invested = allocation.limits.tickers, allocation.limits.invested
     for measure in allocation.measures:
@@ -124,9 +125,9 @@ def _binding(decision: Decision) -> dict[str, list[str]]:
 
 
 def _name(part: Any) -> str:
-    """Of a measure or a row. The parts of these two limits imply one another, so they are lifted together."""
+    """The limit that a measure or a row belongs to."""
     name = part.limit if isinstance(part, Measure) else getattr(part, "name", "")
-    return next((whole for whole in (_NEUTRAL, _UCITS) if name.startswith(f"{whole} ")), name)
+    return next((whole for whole in _LIFTED_WHOLE if name.startswith(f"{whole} ")), name)
 
 
 class _Lifted:

@@ -60,7 +60,7 @@ def against_benchmark(
 
 
 def _benchmark_weights(daily: Contributions, notes: list[str]) -> Matrix:
-    """It is bought when the portfolio is, and so earns nothing on that day."""
+    """By day. The benchmark is bought when the portfolio is, and so earns nothing on that day."""
     benchmark, days = daily.market.benchmark, daily.market.history.days[daily.rows]
     assert benchmark is not None
     weights = benchmark.opening_weights()[daily.rows]

@@ -107,7 +107,7 @@ def _with_any_remainder(daily: Contributions) -> tuple[Contributions, list[str]]
 
 
 def _in_order(parts: Iterable[Part], by: str, taken: Collection[str]) -> list[Part]:
-    """A group of bill funds may well be called cash."""
+    """Largest first. A name that is `taken` gets a prefix, as a group of bill funds called cash would."""
     kept = (part for part in parts if part.contribution or part.mean_weight)
     named = (replace(part, name=f"{by}:{part.name}") if part.name in taken else part for part in kept)
     return sorted(named, key=lambda part: -part.contribution)

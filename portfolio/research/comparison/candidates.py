@@ -90,7 +90,7 @@ def candidates_of(market: MarketData, base: Strategy, settings: CompareSettings)
 
 
 def tickers_brought(settings: CompareSettings) -> list[str]:
-    """Those of the candidates' own weights. They join a universe that the portfolio's weights name."""
+    """The tickers in the candidates' own weights. They join a universe that the portfolio's weights name."""
     names: list[str] = []
     for objective in settings.objectives:
         # A candidate whose weights cannot be read says so when it fails.
@@ -110,7 +110,7 @@ def _candidate(
     objective: ObjectiveCandidate | None,
     label: str | None,
 ) -> Candidate:
-    """Those that differ only in an estimator that they do not use get one name."""
+    """Candidates that differ only in an estimator that they do not use get the same name."""
     own_keys = {} if objective is None else objective.settings
     values = own_keys | values
     made: dict[str, Any]
@@ -175,7 +175,7 @@ def _label(candidate: ObjectiveCandidate) -> str:
 
 
 def _numbered(names: Iterable[str]) -> list[str]:
-    """Two functions can have one name, as lambdas do."""
+    """A name that repeats gets a number: two functions can share one, as lambdas do."""
     labels, seen = [], Counter[str]()
     for name in names:
         seen[name] += 1

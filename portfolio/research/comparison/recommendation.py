@@ -49,7 +49,7 @@ def recommend(group: Sequence[Outcome], gaps: Gaps, plan: Plan, failed: Sequence
 
     if present is not None:
         close = [place for place in close if gaps.better_than(present)[place]]
-    best = min(close, key=lambda place: _burden(group[place]))
+    best = min(close, key=lambda place: _failures_then_turnover(group[place]))
     chosen = group[best].candidate
     if present is not None:
         opening = f"The present setting is clearly beaten: {_deficit(gaps, present, best, plan)}."
@@ -73,7 +73,7 @@ def recommend(group: Sequence[Outcome], gaps: Gaps, plan: Plan, failed: Sequence
     return Recommendation(chosen.name, None if present is None else True, text, lines)
 
 
-def _burden(outcome: Outcome) -> tuple[bool, float]:
+def _failures_then_turnover(outcome: Outcome) -> tuple[bool, float]:
     return outcome.summary["waits"] > 0, outcome.summary["annual_turnover"]
 
 

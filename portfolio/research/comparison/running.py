@@ -71,7 +71,7 @@ def _outcome(candidate: Candidate, walk: Walk | None) -> Outcome:
 
 
 def _unsendable(plan: Plan) -> UserCode | None:
-    """An object of the user's may hold a connection or a lock."""
+    """Any user's code that cannot go to another process, as when it holds a connection or a lock."""
     strategies = (each.strategy for batch in plan.batches for each in batch.candidates if each.strategy)
     for code in {
         *filter(None, [plan.market.source_code]),

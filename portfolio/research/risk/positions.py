@@ -65,7 +65,7 @@ class Positions:
 
     @cached_property
     def unmeasured(self) -> Vector:
-        """Each such position's share of the gross weight. They are taken to be like the rest."""
+        """The share of the gross weight in each position with too few returns. It counts as the rest do."""
         sizes = np.abs(self.weights)
         return sizes * ~self.measured / (sizes.sum() or 1.0)
 
@@ -77,7 +77,7 @@ class Positions:
 
     @cached_property
     def factors(self) -> NamedFactors:
-        """Of the measured columns, whichever the estimator."""
+        """The factor model of the measured columns, whichever the estimator."""
         view = self.fit.view
         return factors_of(view, len(view.returns), RollingRegressions(), view.tickers)
 
@@ -111,7 +111,7 @@ class Positions:
         return self.shares if self.shares.any() else self.measured
 
     def rate_returns(self, currency: str) -> Vector:
-        """Over the window."""
+        """The daily changes of its exchange rate, over the window."""
         prices = self.market.conversion.prices[currency][self.day - len(self.window) : self.day + 1]
         return prices[1:] / prices[:-1] - 1
 
@@ -141,27 +141,9 @@ class Positions:
         risk = self.fit.forecast(weights, modelled=modelled, horizon_days=horizon_days, fitted=fitted)
         return float(risk / (1 - self.unmeasured.sum()))
 
-    def slopes(self, drivers: Matrix, columns: Matrix) -> Matrix:
-        """`columns` by `drivers`, both over the window: how each moved with them on the days that it has.
-
-        Drivers that nearly always move together count as one. A column with too few days has NaN.
-        """
-        days = np.isfinite(drivers).all(axis=1)
-        drivers, columns = drivers[days], columns[days]
-        slopes = np.full((columns.shape[1], drivers.shape[1]), np.nan)
-        known = np.isfinite(columns)
-        whole = known.all(axis=0)
-        for which in (np.flatnonzero(whole), *np.flatnonzero(~whole)[:, None]):
-            if len(which) and np.count_nonzero(rows := known[:, which[0]]) >= FEWEST_DAYS:
-                centred = drivers[rows] - drivers[rows].mean(axis=0)
-                sizes = np.maximum(centred.std(axis=0), 1e-12)
-                inverse = np.linalg.pinv(centred / sizes, rcond=0.1)
-                slopes[which] = (inverse @ columns[np.ix_(rows, which)]).T / sizes
-        return slopes
-
     def held_slopes(self, drivers: Matrix) -> Matrix:
-        """Of the `held`. One that is too new to tell moves as the others do on average."""
-        slopes = self.slopes(drivers, self.window[:, self.held])
+        """The slopes of the positions. One that is too new to tell moves as the others do on average."""
+        slopes = slopes_on(drivers, self.window[:, self.held])
         new = np.isnan(slopes[:, 0])
         if new.any() and new.all():
             raise DataError(f"They share under {FEWEST_DAYS} days of returns with the positions.")
@@ -187,6 +169,25 @@ class Positions:
     @cached_property
     def _of_cash(self) -> dict[str, Vector]:
         return {code: weight * self.rate_returns(code) for code, weight in self.foreign_cash.items()}
+
+
+def slopes_on(drivers: Matrix, columns: Matrix) -> Matrix:
+    """`columns` by `drivers`, both over the window: how each moved with them on the days that it has.
+
+    Drivers that nearly always move together count as one. A column with too few days has NaN.
+    """
+    days = np.isfinite(drivers).all(axis=1)
+    drivers, columns = drivers[days], columns[days]
+    slopes = np.full((columns.shape[1], drivers.shape[1]), np.nan)
+    known = np.isfinite(columns)
+    whole = known.all(axis=0)
+    for which in (np.flatnonzero(whole), *np.flatnonzero(~whole)[:, None]):
+        if len(which) and np.count_nonzero(rows := known[:, which[0]]) >= FEWEST_DAYS:
+            centred = drivers[rows] - drivers[rows].mean(axis=0)
+            sizes = np.maximum(centred.std(axis=0), 1e-12)
+            inverse = np.linalg.pinv(centred / sizes, rcond=0.1)
+            slopes[which] = (inverse @ columns[np.ix_(rows, which)]).T / sizes
+    return slopes
 
 
 def cash_name(currency: str) -> str:

@@ -94,17 +94,17 @@ def _guess(
     absent: Mask,
     own_prices: float,
 ) -> _Guess:
-    witnesses = positions.measured & ~np.isnan(returns[0])
-    if count := np.count_nonzero(witnesses):
+    older = positions.measured & ~np.isnan(returns[0])
+    if count := np.count_nonzero(older):
         with suppress(DataError):  # A vendor's model may be out of date.
-            stand_ins = StandIns(positions, witnesses, positions.held[absent])
+            stand_ins = StandIns(positions, older, positions.held[absent])
             if (
                 count >= _FEWEST_FOR_FACTORS
                 or own_prices >= _MOST_OF_IT
                 or stand_ins.explained >= _LEAST_EXPLAINED
             ):
                 words = f"They follow their factors, as the tickers of the time showed them ({count} in all)."
-                return _Guess("factors", returns[:, witnesses] @ stand_ins.slopes, words)
+                return _Guess("factors", returns[:, older] @ stand_ins.slopes, words)
     betas = positions.held_slopes(positions.market_returns[:, None])[absent].T
     if past is not None and past.index is not None and _covers(past.history, episode):
         index = _returns_in(past.index, episode, past.index.tickers)

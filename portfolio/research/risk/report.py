@@ -33,7 +33,7 @@ _USUAL_VOLUME_SHARE = 0.1
 _SALE_DAYS = (1, 5, 21)
 
 
-def asked_of(
+def risk_settings_and_capital(
     strategy: Strategy, shocks: Mapping[str, Any] | None = None, capital: float | None = None
 ) -> tuple[RiskSettings, float | None]:
     """The strategy's own keys with any further `shocks`, and a checked `capital`."""

@@ -10,7 +10,7 @@ from portfolio.covariance.gaps import equal_weighted_market
 from portfolio.errors import DataError, InputError
 from portfolio.market.directory import names_of
 from portfolio.research.breakdowns import CURRENCY, FACTOR
-from portfolio.research.risk.positions import Positions
+from portfolio.research.risk.positions import Positions, slopes_on
 from portfolio.research.risk.result import Shocked
 from portfolio.units import Mask, Vector
 
@@ -48,7 +48,7 @@ def shocked(positions: Positions, name: str, moves: Mapping[str, float]) -> Shoc
         following = np.maximum(positions.held_slopes(series) @ sizes, -1.0)
         followed = np.where(np.isnan(stated[held]), following, followed)
         for code in of_cash:
-            slopes = positions.slopes(series, positions.rate_returns(code)[:, None])
+            slopes = slopes_on(series, positions.rate_returns(code)[:, None])
             of_cash[code] = float(np.nan_to_num(slopes[0]) @ sizes)
     cash = positions.foreign_cash
     of_cash = {code: cash[code] * rates.get(code, move) for code, move in of_cash.items()}

@@ -16,12 +16,12 @@ _LEAST_RIDGE, _RIDGE_PER_CROWDING = 0.075, 2.5
 
 
 class StandIns:
-    """`slopes` are the `witnesses`, which must be measured, by the columns `absent`."""
+    """`slopes` has a row for each of the `older` tickers, all measured, and a column for each `absent`."""
 
-    def __init__(self, positions: Positions, witnesses: Mask, absent: Indices) -> None:
-        self._older, self._newer = np.nan_to_num(positions.window[:, witnesses]), positions.window[:, absent]
+    def __init__(self, positions: Positions, older: Mask, absent: Indices) -> None:
+        self._older, self._newer = np.nan_to_num(positions.window[:, older]), positions.window[:, absent]
         self._weights = positions.weights[absent]
-        self.slopes = _by_factors(positions, witnesses, absent)
+        self.slopes = _by_factors(positions, older, absent)
         missed, known = self._newer - self._older @ self.slopes, np.isfinite(self._newer)
         by_first_day = defaultdict(list)
         for place in np.flatnonzero(known.sum(axis=0) >= FEWEST_DAYS).tolist():
@@ -39,11 +39,11 @@ class StandIns:
         return float(1 - missed.var() / real.var()) if real.any() else 0.0
 
 
-def _by_factors(positions: Positions, witnesses: Mask, absent: Indices) -> Matrix:
-    """What the factor model expects of each absent ticker, given the witnesses' returns."""
+def _by_factors(positions: Positions, older: Mask, absent: Indices) -> Matrix:
+    """What the factor model expects of each absent ticker, given the older tickers' returns."""
     measured, model = positions.measured, positions.factors.risk
-    seen = model.loadings[witnesses[measured]]
-    weighted = seen / np.maximum(model.specific[witnesses[measured], None], 1e-12)
+    seen = model.loadings[older[measured]]
+    weighted = seen / np.maximum(model.specific[older[measured], None], 1e-12)
     # A position that is too new to have exposures has the mean ones.
     loadings = np.tile(model.loadings.mean(axis=0), (len(measured), 1))
     loadings[measured] = model.loadings

@@ -12,7 +12,7 @@ from portfolio.errors import Advice, DataError, InputError, RebalancerError, Rem
 from portfolio.market.data import MarketData
 from portfolio.market.doubt import stored_doubts
 from portfolio.market.eligibility import Outages
-from portfolio.research.risk import Positions, Risk, asked_of, risk_of
+from portfolio.research.risk import Positions, Risk, risk_of, risk_settings_and_capital
 from portfolio.research.risk.replays import EPISODES
 from portfolio.service.accounts.group import AccountGroup
 from portfolio.service.accounts.obstacles import (
@@ -58,7 +58,7 @@ def risk_report(
     markets = MarketLoader()
     with workspace.database.read() as session:
         portfolio = last_priced(session, workspace, name, as_of)
-        settings, capital = asked_of(portfolio.settings, shocks, capital)
+        settings, capital = risk_settings_and_capital(portfolio.settings, shocks, capital)
         if account or name != portfolio.name:
             held = _of_account(session, markets, portfolio, name, targets=targets)
         else:
