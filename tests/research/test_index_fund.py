@@ -1,6 +1,7 @@
 """Tracking a benchmark through Python, on made-up and on real prices."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import portfolio
@@ -64,3 +65,12 @@ def test_75_names_track_the_sp500_closely_and_as_forecast():
     assert result.summary["tracking_error"] == pytest.approx(realised, rel=0.01)
     assert realised < 0.025
     assert 0.8 < realised / result.summary["forecast_tracking_error"] < 1.2
+
+
+def test_cutting_risk_within_the_turnover_cap_keeps_to_the_cap_on_tracking_error():
+    prices = portfolio.simulate_prices(assets=26, end="2022-12-30").iloc[-200:].dropna(axis=1)
+    sizes = pd.Series(np.linspace(2, 1, prices.shape[1]), prices.columns)
+    keys = {"risk_target": 0.1, "max_turnover": 0.05, "max_tracking_error": 0.04, "window": 120}
+    result = portfolio.backtest(prices, objective="risk_parity", benchmark=sizes / sizes.sum(), **keys)
+    assert result.waits.empty
+    assert result.periods["forecast_tracking_error"].max() <= 0.04 + 1e-8

@@ -100,7 +100,11 @@ def _down_the_forecast(search: CashSearch, limits: Limits, weights: Vector) -> V
             slopes[asset] = (risk(nudged) - at_probe) / step
         if (corner := cheapest(limits, slopes)) is None:
             break
-        best = min((weights + share * (corner - weights) for share in (1, 0.5, 0.25, 0.1)), key=risk)
+        steps = (weights + share * (corner - weights) for share in (1, 0.5, 0.25, 0.1))
+        # The corner is a linear programme's, which knows no cap on tracking error.
+        best = min(
+            (step for step in steps if limits.tracking_excess(step) <= SLACK), key=risk, default=weights
+        )
         if not best.any() or risk(best) >= now:
             break
         weights = best
@@ -108,11 +112,12 @@ def _down_the_forecast(search: CashSearch, limits: Limits, weights: Vector) -> V
 
 
 def _nearest_within_target(search: CashSearch, safe: Vector, risky: Vector) -> Vector:
-    """Both meet the limits, so every blend does. Shorter steps allow for a forecast that is not convex."""
-    risk = search.universe.risk
+    """Both meet the limits, so every blend does. Shorter steps allow for forecasts that are not convex."""
+    risk, limits = search.universe.risk, search.limits
     share = (search.target - risk(safe)) / (risk(risky) - risk(safe))
     blends = (safe + max(share, 0.0) * step * (risky - safe) for step in (1, 0.9, 0.8, 0.6, 0.4, 0.2))
-    return next((blend for blend in blends if risk(blend) <= search.target * (1 + SLACK)), safe)
+    within = (blend for blend in blends if risk(blend) <= search.target * (1 + SLACK))
+    return next((blend for blend in within if limits.tracking_excess(blend) <= SLACK), safe)
 
 
 def _with_weights(search: CashSearch, allocation: Allocation, weights: Vector) -> Allocation:
