@@ -17,13 +17,14 @@ PROPOSED, PUBLISHED, SUPERSEDED, REJECTED, EXPIRED = STATUSES = (
     "expired",
 )
 EVER_PUBLISHED = (PUBLISHED, SUPERSEDED)
+NOT_EXPIRED = (PROPOSED, PUBLISHED, SUPERSEDED, REJECTED)
 
 
 def latest_decision(
     session: Session, portfolio: str, statuses: Collection[str] = (PUBLISHED,), up_to: date | None = None
 ) -> DecisionRecord | None:
     query = _decisions(portfolio, statuses).where(DecisionRecord.as_of <= (up_to or date.max))
-    return session.exec(query.order_by(col(DecisionRecord.id).desc()).limit(1)).first()
+    return _newest(session, query)
 
 
 def list_decisions(
@@ -39,14 +40,14 @@ def in_effect_before(session: Session, record: DecisionRecord) -> DecisionRecord
     query = _decisions(record.portfolio, (PUBLISHED,)).where(
         DecisionRecord.id < record.id, col(DecisionRecord.effective_on) <= record.as_of
     )
-    return session.exec(query.order_by(col(DecisionRecord.id).desc()).limit(1)).first()
+    return _newest(session, query)
 
 
 def decision_before(
     session: Session, record: DecisionRecord, statuses: Collection[str] = STATUSES
 ) -> DecisionRecord | None:
     query = _decisions(record.portfolio, statuses).where(DecisionRecord.id < record.id)
-    return session.exec(query.order_by(col(DecisionRecord.id).desc()).limit(1)).first()
+    return _newest(session, query)
 
 
 def superseded_by(session: Session, record: DecisionRecord) -> int | None:
@@ -70,7 +71,7 @@ def last_decision_day(session: Session, portfolio: str, up_to: date) -> date | N
 
 
 def has_scheduled_decision(session: Session, portfolio: str, day: date) -> bool:
-    query = _decisions(portfolio, set(STATUSES) - {EXPIRED}).where(DecisionRecord.as_of == day)
+    query = _decisions(portfolio, NOT_EXPIRED).where(DecisionRecord.as_of == day)
     return session.exec(query.where(DecisionRecord.triggered_by != "manual")).first() is not None
 
 
@@ -144,6 +145,10 @@ def expire_proposals(session: Session, portfolio: str, today: date = date.max) -
 def _decisions(portfolio: str, statuses: Collection[str]) -> Any:
     wanted = (DecisionRecord.portfolio == portfolio, col(DecisionRecord.status).in_(statuses))
     return select(DecisionRecord).where(*wanted)
+
+
+def _newest(session: Session, query: Any) -> DecisionRecord | None:
+    return session.exec(query.order_by(col(DecisionRecord.id).desc()).limit(1)).first()
 
 
 def _set_status(session: Session, portfolio: str, old: str, new: str, condition: Any) -> None:

@@ -12,7 +12,7 @@ from portfolio.errors import DataError, InputError
 from portfolio.service.closes import calendars_awaited, last_close, last_closed_day
 from portfolio.service.running.daily import run_daily
 from portfolio.service.workspace import Workspace
-from tests.support.broker import on, statement
+from tests.support.broker import on, statement, write_rows
 from tests.support.commands import rebalancer
 from tests.support.global_market import (
     LISTINGS,
@@ -190,6 +190,17 @@ def test_cash_in_another_currency_than_the_prices_is_refused_without_rates(price
         "several currencies"
         in rebalancer("holdings", "core", "positions.csv", "--as-of", FIRST, status=2).err
     )
+
+
+def test_books_without_a_currency_never_add_yen_to_dollars(prices):
+    mixed = [(FIRST, "A", 1, prices.loc[FIRST, "A"], "USD"), (FIRST, "B", 1, prices.loc[FIRST, "B"], "JPY")]
+    fills = write_rows("fills.csv", "date,ticker,shares,price,currency", mixed)
+    on(FIRST, "holdings", "core", "--cash", 1000)
+    assert "several currencies: JPY, USD" in on(FIRST, "fills", "core", fills, status=2)
+    on(FIRST, "holdings", "core", statement(**{"CASH USD": 1001}))
+    assert "several currencies" in on(FIRST, "flow", "core", 100_000, "--currency", "JPY", status=2)
+    assert "several currencies" in on(SECOND, "holdings", "core", statement(**{"CASH EUR": 1001}), status=2)
+    assert on(FIRST, "flow", "core", 500, "--currency", "USD")["cash"] == {"": "1501"}
 
 
 def test_the_job_waits_for_the_last_close_that_it_needs(market):

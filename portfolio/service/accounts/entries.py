@@ -21,6 +21,7 @@ from portfolio.service.accounts.obstacles import (
     why_no_orders,
 )
 from portfolio.service.accounts.own_account import hide_from_model, show_if_current
+from portfolio.service.accounts.statements import in_one_currency
 from portfolio.service.accounts.transactions import cash_of, transaction_entry
 from portfolio.service.prices.markets import MarketLoader
 from portfolio.service.workspace import Workspace
@@ -213,7 +214,8 @@ def _enter(account: Account, rows: Sequence[Fill | CashEntry], *, by_hand: bool)
             entries.append(entry)
         elif entry.day in imports and (placed := _placed(account, entry, imports[entry.day], earlier)):
             entries.append(placed)
-    account.add(entries)
+    codes = (code or row.currency for row in rows for code, amount in cash_of(row).items() if amount)
+    account.add(in_one_currency(account, entries, codes))
     if by_hand and entries and entries[0].kind == Kind.WITHDRAWAL and account.value < -0.005:
         worth = (account.value - account.in_base(entries[0].cash)) / account.rate
         raise BlockedError(f"That is more than {account.name} is worth, about {worth:,.2f}.")

@@ -1,6 +1,7 @@
 """A broker's positions as an entry of the journal, once their tickers, prices and currencies are checked."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -48,7 +49,26 @@ def import_entry(account: Account, statement: AccountPositions, accept: bool) ->
         "accepted": accept,
     }
     note = f"{len(held)} position{'s' * (len(held) != 1)}{', accepted' * accept}"
-    return Entry(day, Kind.IMPORT, note=note, detail=detail)
+    codes = (code for code, amount in statement.cash.items() if amount)
+    return in_one_currency(account, [Entry(day, Kind.IMPORT, note=note, detail=detail)], codes)[0]
+
+
+def in_one_currency(account: Account, entries: list[Entry], codes: Iterable[str | None]) -> list[Entry]:
+    """Where the prices name no currency, all cash is added up. So entries note the one that they came in."""
+    if account.group.market.conversion.base is not None or not (named := set(filter(None, codes))):
+        return entries
+    named.update(each.detail["currency"] for each in account.stated if "currency" in each.detail)
+    if len(named) > 1:
+        raise _several_currencies(named)
+    [code] = named
+    return [replace(each, detail={**each.detail, "currency": code}) for each in entries]
+
+
+def _several_currencies(codes: set[str]) -> InputError:
+    return InputError(
+        f"The account is in several currencies: {', '.join(sorted(codes))}. Set base_currency, and give "
+        "`instruments` and `fx` under [prices]."
+    )
 
 
 def cash_in_the_books(
@@ -67,10 +87,7 @@ def cash_in_the_books(
     # Where the prices name no currency, all that the file names must be one.
     own = {base} if base else {*theirs.values(), *named}
     if len(own) > 1 or named - own - market.conversion.prices.keys():
-        raise InputError(
-            f"The account is in several currencies: {', '.join(sorted({*own, *named}))}. Set "
-            "base_currency, and give `instruments` and `fx` under [prices]."
-        )
+        raise _several_currencies({*own, *named})
     return summed(
         ((code or account.currency or UNNAMED) if base else UNNAMED, exact(n)) for code, n in cash.items()
     )

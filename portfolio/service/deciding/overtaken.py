@@ -33,7 +33,7 @@ def is_overtaken(session: Session, record: DecisionRecord, now: PriceSelection) 
 def targets_were_misled(session: Session, loaded: LoadedPortfolio) -> bool:
     """Whether the published targets would differ by a point, had their day been known as it is now."""
     name, history = loaded.portfolio.name, loaded.market.history
-    record = decisions.latest_decision(session, name, set(decisions.STATUSES) - {decisions.EXPIRED})
+    record = decisions.latest_decision(session, name, decisions.NOT_EXPIRED)
     if (
         record is None
         or record.status != decisions.PUBLISHED

@@ -67,7 +67,7 @@ def _holdings_breach_a_guard(session: Session, loaded: LoadedPortfolio, ledger: 
     if not portfolio.settings.guards.broken_by_holdings(ledger.weights, ledger.targets):
         return False
     shown = holdings_imports(session, portfolio.name, up_to=portfolio.day)[-1:]
-    latest = decisions.latest_decision(session, portfolio.name, set(decisions.STATUSES) - {decisions.EXPIRED})
+    latest = decisions.latest_decision(session, portfolio.name, decisions.NOT_EXPIRED)
     if not shown or latest is None or latest.created_at > shown[0].created_at:
         return False
     return not trades_since(session, portfolio, shown[0])
@@ -89,8 +89,7 @@ def _has_new_weights(session: Session, loaded: LoadedPortfolio) -> bool:
     now = market.references.get("weights")
     if now is None or not portfolio.settings.policy.method.is_given:
         return False
-    counted = set(decisions.STATUSES) - {decisions.EXPIRED}
-    record = decisions.latest_decision(session, portfolio.name, counted, portfolio.day)
+    record = decisions.latest_decision(session, portfolio.name, decisions.NOT_EXPIRED, portfolio.day)
     if record is not None and record.status == decisions.REJECTED and record.triggered_by == "manual":
         record = decisions.latest_decision(session, portfolio.name, up_to=portfolio.day)
     if record is None:
