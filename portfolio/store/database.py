@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -29,6 +30,8 @@ class Database:
         self.url = url
         self._is_sqlite = url.get_backend_name() == "sqlite"
         self._engine = _sqlite_engine(url) if self._is_sqlite else _postgres_engine(url)
+        # At the latest on exit. Only then does SQLite move its write-ahead log into the database's file.
+        weakref.finalize(self, self._engine.dispose)
         self._schema_checked = False
         self._rehearsal: Connection | None = None
         self._begin_rehearsal: Callable[[], Connection] | None = None
