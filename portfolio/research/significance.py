@@ -1,7 +1,6 @@
 """Whether the differences between track records are more than noise."""
 
 import math
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,23 +52,27 @@ class Gaps:
 
     def p_value(self, first: int, second: int) -> float:
         """Two-sided, of this pair alone."""
-        from scipy.special import stdtr
-
-        ratio = abs(self.differences[first, second]) / self.errors[first, second]
-        return float(2 * stdtr(self.degrees_of_freedom, -ratio))
+        ratio = self.differences[first, second] / self.errors[first, second]
+        return _two_sided(ratio, self.degrees_of_freedom)
 
 
 def paired_p_value(first: Vector, second: Vector) -> float:
     """Two-sided paired t-test that the mean difference is zero."""
-    from scipy.stats import ttest_rel
-
     if len(first) < 2:
         return math.nan
-    if np.abs(first - second).max() < _ROUNDING:
+    differences = first - second
+    if np.abs(differences).max() < _ROUNDING:
         return 1.0
-    # Differences that are all alike are certain, and scipy's doubt about their precision does not matter.
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        return float(ttest_rel(first, second).pvalue)
+    error = differences.std(ddof=1) / math.sqrt(len(differences))
+    # Differences that are all alike are certain.
+    return _two_sided(differences.mean() / error, len(differences) - 1) if error else 0.0
+
+
+def _two_sided(statistic: float, degrees_of_freedom: int) -> float:
+    """The p-value under Student's t. scipy.stats has the test, but takes half a second to import."""
+    from scipy.special import stdtr
+
+    return float(2 * stdtr(degrees_of_freedom, -abs(statistic)))
 
 
 def block_risks(returns: Vector, days: int) -> Vector:
