@@ -7,7 +7,15 @@ from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from portfolio.accounting.orders import OrderSettings
 from portfolio.allocation.constraints.exposures import MOST_GROSS
@@ -35,6 +43,9 @@ _MOST_GUARDED_TURNOVER = 4.0
 
 class PortfolioConfig(Strategy, RiskSettings):
     """A strategy, and how it is run with real money."""
+
+    # Built now, `Config` shares its validator. Otherwise pydantic would build it for each of the two.
+    model_config = ConfigDict(defer_build=False)
 
     tickers: tuple[str, ...] | FileSetting | None = Field(
         None,

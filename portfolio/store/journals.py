@@ -26,10 +26,6 @@ def account_states(session: Session, names: Collection[str]) -> dict[str, Accoun
     return {state.name: state for query in queries for state in session.exec(query)}
 
 
-def accounts_of(session: Session, portfolio: str) -> Sequence[AccountState]:
-    return session.exec(select(AccountState).where(AccountState.portfolio == portfolio)).all()
-
-
 def read_journals(
     session: Session, names: Collection[str], checkpoints: Mapping[str, Checkpoint] | None = None
 ) -> dict[str, list[Entry]]:

@@ -10,6 +10,7 @@ from sqlmodel import Session, col, func, select
 from portfolio.errors import Advice, InputError, Remedy
 from portfolio.store.decisions import PUBLISHED
 from portfolio.store.tables import (
+    AccountState,
     BorrowingFee,
     DecisionRecord,
     HoldingsImport,
@@ -132,6 +133,10 @@ def latest_of_each(session: Session, table: Any, key: str, name: str | None, **e
     )
     unread = (defer(getattr(table, each)) for each in _LARGE_COLUMNS if each in table.model_fields)
     return {row.portfolio: row for row in session.exec(query.options(*unread))}
+
+
+def accounts_of(session: Session, portfolio: str) -> Sequence[AccountState]:
+    return session.exec(select(AccountState).where(AccountState.portfolio == portfolio)).all()
 
 
 def holdings_imports(

@@ -80,7 +80,7 @@ def orders(
     json: options.Json = False,
 ) -> None:
     """The orders that take an account to the targets, sales first. It places no trades."""
-    from portfolio.files import ORDER_LAYOUTS, write_orders
+    from portfolio.files.order_files import ORDER_LAYOUTS, write_orders
     from portfolio.service.accounts.order_lists import OrderBatch, OrderList, order_table
     from portfolio.service.accounts.ordering import prepare_all_orders, prepare_orders
     from portfolio.service.workspace import Workspace

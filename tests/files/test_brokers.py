@@ -11,9 +11,12 @@ import pandas as pd
 import pytest
 
 from portfolio.errors import InputError
-from portfolio.files import FileFormat, read_cash_entries, read_fills, read_positions, write_orders
+from portfolio.files import FileFormat
+from portfolio.files.fills import read_cash_entries, read_fills
+from portfolio.files.holdings import read_positions
 from portfolio.files.layouts import flex
 from portfolio.files.listing import Listing
+from portfolio.files.order_files import write_orders
 from tests.files.test_holdings import EXPORTS
 
 WORLD = "IE0000000011"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from portfolio.files import AccountPositions, read_positions
+from portfolio.files.holdings import AccountPositions, read_positions
 
 
 @dataclass(frozen=True)

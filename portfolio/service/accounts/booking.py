@@ -1,11 +1,9 @@
 """Writing to accounts' journals: in one transaction, with all that follows from the new entries."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import date
 from typing import NamedTuple
 
 from sqlmodel import Session
@@ -14,6 +12,7 @@ from portfolio.accounting.journal import UNNAMED, corrections, standing
 from portfolio.errors import RebalancerError
 from portfolio.service.accounts.account import Account
 from portfolio.service.accounts.checkpoints import renew_checkpoints
+from portfolio.service.accounts.following import PRICED, with_accounts
 from portfolio.service.accounts.group import AccountGroup, Assets, require_share_prices
 from portfolio.service.accounts.obstacles import (
     why_no_orders,
@@ -22,17 +21,12 @@ from portfolio.service.accounts.obstacles import (
 from portfolio.service.notifying.messages import tell_of_accounts
 from portfolio.service.portfolio import Portfolio, explaining_waits, needs_of
 from portfolio.service.prices.fetching import Download, download
-from portfolio.service.prices.markets import MarketLoader, PriceSelection
+from portfolio.service.prices.markets import MarketLoader
 from portfolio.service.registration import register
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
-from portfolio.store.database import Database
-from portfolio.store.journals import accounts_of, append_entries
+from portfolio.store.journals import append_entries
 from portfolio.store.portfolios import portfolio_lock
-
-logger = logging.getLogger(__name__)
-
-_PRICED = ("tickers", "currencies")
 
 
 class Batch(NamedTuple):
@@ -82,13 +76,6 @@ def _download(workspace: Workspace, portfolio: Portfolio, names: Iterable[str], 
         return download(workspace.database, workspace.config.prices.feed, assets.added_to(selection))
 
 
-def with_accounts(session: Session, portfolio: str, selection: PriceSelection) -> PriceSelection:
-    """And whatever the portfolio's accounts hold beside its universe."""
-    priced = [state.priced for state in accounts_of(session, portfolio) if state.active]
-    tickers, currencies = ({name for each in priced for name in each.get(key, ())} for key in _PRICED)
-    return selection.including(tickers).with_cash_in(currencies) if priced else selection
-
-
 def save(group: AccountGroup, markets: MarketLoader, by: Signature | None) -> None:
     """Append what was added to the accounts, then what follows from their entries, and note their state."""
     session, day = group.session, group.portfolio.day
@@ -116,33 +103,6 @@ def save(group: AccountGroup, markets: MarketLoader, by: Signature | None) -> No
         save(AccountGroup(session, markets, later, [each.name for each in accounts], last_day), markets, by)
 
 
-def follow_accounts(
-    session: Session, markets: MarketLoader, portfolio: Portfolio, database: Database
-) -> str | None:
-    """The daily job's part. What goes wrong in it is returned in words, and never stops the model."""
-    states = accounts_of(session, portfolio.name)
-    if not states:
-        return None
-    try:
-        with session.begin_nested():
-            known = portfolio.config.all_accounts
-            for state in states:
-                state.active = state.name in known
-                state.portfolio = known[state.name].portfolio if state.active else state.portfolio
-            names = [each.name for each in states if each.active and each.portfolio == portfolio.name]
-            if names and all((each.valued_on or date.min) <= portfolio.day for each in states):
-                save(AccountGroup(session, markets, portfolio, names, portfolio.day), markets, None)
-    except Exception as error:
-        if database.raised(error):
-            raise
-        if not isinstance(error, RebalancerError):
-            logger.error("Unexpected failure of the accounts of %s", portfolio.name, exc_info=error)
-        for state in states:
-            state.problem = str(error)
-        return f"Its accounts could not be valued: {error}"
-    return None
-
-
 def _note_state(account: Account) -> None:
     state, group, day = account.state, account.group, account.group.portfolio.day
     state.portfolio, state.active, state.valued_on = account.settings.portfolio, True, day
@@ -155,7 +115,7 @@ def _note_state(account: Account) -> None:
     state.confirmed_on = account.confirmed_on if books.shares or books.cash else None
     tickers = books.valued - group.universe
     currencies = {*books.cash, account.currency or UNNAMED} - {UNNAMED}
-    state.priced = dict(zip(_PRICED, (sorted(tickers), sorted(currencies)), strict=True))
+    state.priced = dict(zip(PRICED, (sorted(tickers), sorted(currencies)), strict=True))
     with suppress(RebalancerError):  # The problem says why it has no value.
         state.value, state.drift = account.value, account.drift
         state.off_since = (state.off_since or day) if account.is_off_targets else None

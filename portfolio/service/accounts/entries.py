@@ -11,8 +11,9 @@ from typing import Any
 from portfolio.accounting.journal import Entry, Kind, as_text, exact, standing
 from portfolio.accounting.repeats import refuse_what_a_broker_listed, without_repeats
 from portfolio.errors import BlockedError, InputError
-from portfolio.files import CashEntry, FileFormat, Fill, read_cash_entries, read_fills
+from portfolio.files import FileFormat
 from portfolio.files.currencies import ISO_CODES
+from portfolio.files.fills import CashEntry, Fill, read_cash_entries, read_fills
 from portfolio.service.accounts.account import Account
 from portfolio.service.accounts.booking import Batch, by_portfolio, fetch_prices, locked_accounts, save
 from portfolio.service.accounts.broker_names import by_account, naming, tickers_in_use

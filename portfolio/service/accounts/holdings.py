@@ -12,7 +12,8 @@ import numpy as np
 from portfolio.accounting.journal import Entry, Kind, exact, standing
 from portfolio.accounting.reconciliation import Difference, Explanation
 from portfolio.errors import Advice, BlockedError, InputError, Remedy
-from portfolio.files import AccountPositions, FileFormat, read_positions
+from portfolio.files import FileFormat
+from portfolio.files.holdings import AccountPositions, read_positions
 from portfolio.market.calendars import trading_calendar
 from portfolio.market.eligibility import Outages
 from portfolio.service.accounts.account import Account

@@ -27,10 +27,9 @@ from portfolio.service.accounts.obstacles import (
     why_no_orders,
 )
 from portfolio.service.accounts.order_lists import Order, OrderList
-from portfolio.service.accounts.own_account import trades_since
 from portfolio.service.deciding.doubting import doubts_about_positions
 from portfolio.service.target_risk import TargetRisk
-from portfolio.service.track_record.posting import moment
+from portfolio.service.track_record.posting import moment, trades_since
 from portfolio.signature import Signature
 from portfolio.store.controls import freezes_on, log_action
 from portfolio.store.portfolios import holdings_imports

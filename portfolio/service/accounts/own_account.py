@@ -1,7 +1,7 @@
 """What a portfolio's own account shows to the model, which measures its drift and turnover from that."""
 
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 
 from sqlmodel import Session, col, delete
 
@@ -13,17 +13,11 @@ from portfolio.service.accounts.obstacles import (
 )
 from portfolio.service.portfolio import Portfolio
 from portfolio.service.prices.markets import MarketLoader
-from portfolio.service.track_record.posting import moment
+from portfolio.service.track_record.posting import moment, trades_since
 from portfolio.service.track_record.tracking import restate
 from portfolio.store import decisions
 from portfolio.store.portfolios import holdings_imports, positions_since, stored_portfolio
-from portfolio.store.tables import DecisionRecord, HoldingsImport, TrackDay
-
-
-def trades_since(session: Session, portfolio: Portfolio, shown: HoldingsImport) -> list[DecisionRecord]:
-    """The decisions that take effect after the model was shown these holdings."""
-    later = decisions.taking_effect(session, portfolio.name, shown.day - timedelta(days=1), portfolio.day)
-    return [each for each in later if moment(each) > moment(shown)]
+from portfolio.store.tables import HoldingsImport, TrackDay
 
 
 def show_to_model(account: Account, markets: MarketLoader, entry_id: int) -> None:

@@ -8,8 +8,8 @@ import numpy as np
 
 from portfolio.accounting.journal import UNNAMED, Amounts, Entry, Kind, as_text, exact, summed
 from portfolio.errors import InputError
-from portfolio.files import AccountPositions
 from portfolio.files.corporate_action import ActionKind
+from portfolio.files.holdings import AccountPositions
 from portfolio.market.facts import is_split_sized
 from portfolio.market.history import Status
 from portfolio.service.accounts.account import Account

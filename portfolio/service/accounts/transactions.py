@@ -8,8 +8,7 @@ from decimal import Decimal
 
 from portfolio.accounting.journal import Entry, Kind, as_text, digest, exact
 from portfolio.errors import InputError
-from portfolio.files import CashEntry, Fill
-from portfolio.files.fills import is_known_by_id
+from portfolio.files.fills import CashEntry, Fill, is_known_by_id
 from portfolio.market.facts import is_split_sized
 from portfolio.service.accounts.account import Account
 from portfolio.service.accounts.broker_names import refuse_other_spellings

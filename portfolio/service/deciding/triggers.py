@@ -6,8 +6,8 @@ from sqlmodel import Session
 from portfolio.accounting.ledger import Ledger
 from portfolio.decision.timetable import Timetable, Trigger
 from portfolio.market.references.targets import TargetWeights
-from portfolio.service.accounts.own_account import trades_since
 from portfolio.service.loading import LoadedPortfolio
+from portfolio.service.track_record.posting import trades_since
 from portfolio.store import decisions
 from portfolio.store.controls import EVERY
 from portfolio.store.portfolios import holdings_imports

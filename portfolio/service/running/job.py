@@ -14,7 +14,7 @@ from portfolio.errors import Advice, BlockedError, InputError, RebalancerError, 
 from portfolio.market.doubt import stored_doubts
 from portfolio.market.eligibility import Outages, WaitingForPricesError
 from portfolio.memory import OutOfMemoryError, reuse_freed_memory
-from portfolio.service.accounts.booking import follow_accounts, with_accounts
+from portfolio.service.accounts.following import follow_accounts, with_accounts
 from portfolio.service.closes import calendars_awaited
 from portfolio.service.deciding.rebalancing import carried_out, rebalance
 from portfolio.service.deciding.recording import ManualRequest

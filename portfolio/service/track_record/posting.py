@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from itertools import compress, zip_longest
 from typing import Self
 
@@ -19,6 +19,7 @@ from portfolio.market.eligibility import named
 from portfolio.market.history import History
 from portfolio.market.references import KINDS, References
 from portfolio.service.deciding.freezing import frozen_at_execution
+from portfolio.service.portfolio import Portfolio
 from portfolio.service.track_record.borrowing import ChargedFees
 from portfolio.store import decisions
 from portfolio.store.controls import EVERY
@@ -145,6 +146,12 @@ def priced_rows(history: History, imported: HoldingsImport) -> dict[str, int]:
     """The row of the close that valued each position."""
     earlier = {ticker: history.row_of(date.fromisoformat(day)) for ticker, day in imported.priced_on.items()}
     return dict.fromkeys(imported.shares, history.row_of(imported.day)) | earlier
+
+
+def trades_since(session: Session, portfolio: Portfolio, shown: HoldingsImport) -> list[DecisionRecord]:
+    """The decisions that take effect after the model was shown these holdings."""
+    later = decisions.taking_effect(session, portfolio.name, shown.day - timedelta(days=1), portfolio.day)
+    return [each for each in later if moment(each) > moment(shown)]
 
 
 def moment(event: Event) -> tuple[date, datetime]:

@@ -9,7 +9,7 @@ from urllib.parse import quote
 from pydantic import Field
 
 from portfolio.errors import BlockedError, InputError, Remedy
-from portfolio.files import write_orders
+from portfolio.files.order_files import write_orders
 from portfolio.service.accounts import entries, holdings, ordering
 from portfolio.service.accounts.account_reports import HoldingsReport
 from portfolio.service.accounts.order_lists import OrderBatch, OrderList, order_table
