@@ -1,10 +1,11 @@
 """Phrases that several messages share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
-def first_few(names: Sequence[str], most: int) -> str:
+def first_few(names: Iterable[str], most: int = 8) -> str:
     """Such as "A, B and 3 more"."""
+    names = list(names)
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 

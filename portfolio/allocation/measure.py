@@ -10,7 +10,6 @@ from portfolio.units import Mask, Vector
 from portfolio.wording import first_few
 
 _TOUCHING = 1e-9
-_MOST_NAMED = 8
 
 
 class Measure(NamedTuple):
@@ -72,7 +71,7 @@ class Measure(NamedTuple):
             return [self.limit] if self.value > self.high or self._touches(self.high, invested) else []
         if isinstance(self.value, np.ndarray):
             names = [tickers[index] for index in np.flatnonzero(self.pressing(invested)).tolist()]
-            return [f"{self.limit}: {first_few(names, _MOST_NAMED)}"] if names else []
+            return [f"{self.limit}: {first_few(names)}"] if names else []
         ends = {"lower": self.low, "upper": self.high} if self.low < self.high else {}
         return [f"{self.limit}: {name} end" for name, end in ends.items() if self._touches(end, invested)]
 

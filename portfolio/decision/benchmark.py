@@ -45,7 +45,7 @@ def count_benchmark(
     span = modelled | (wanted & history.measurable(day, strategy.window_on(day)))
     measured = np.where(span, weights, 0.0)
     if (unmeasured := weights > measured).any():
-        names, share = first_few(list(compress(history.tickers, unmeasured)), _MOST_NAMED), 1 - measured.sum()
+        names, share = first_few(compress(history.tickers, unmeasured), _MOST_NAMED), 1 - measured.sum()
         problem = f"{share:.2%} of the benchmark has too few returns to measure its risk"
         if share > _MOST_UNMEASURED:
             raise DataError(f"On {today:%Y-%m-%d}, {problem}: {names}. Add earlier prices, or start later.")

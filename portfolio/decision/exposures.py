@@ -38,7 +38,7 @@ def require_exposures(eligibility: Eligibility, market: MarketData, day: int, st
     for what, without in lacking.items():
         without &= eligibility.free
         if 2 * np.count_nonzero(without) > np.count_nonzero(eligibility.free):
-            names = first_few(list(compress(tickers, without)), 12)
+            names = first_few(compress(tickers, without), 12)
             raise DataError(f"Most tickers have no {what} on {today:%Y-%m-%d}: {names}. Add them.")
         eligibility.demote(without, Standing.NO_EXPOSURE)
 

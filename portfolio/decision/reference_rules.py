@@ -95,4 +95,4 @@ def _where(market: MarketData, groupings: Sequence[Grouping], which: Mask) -> st
 
 
 def _names(market: MarketData, which: Mask) -> str:
-    return first_few(list(compress(market.history.tickers, which)), _MOST_NAMED)
+    return first_few(compress(market.history.tickers, which), _MOST_NAMED)

@@ -95,7 +95,7 @@ class Trading:
             allocation = allocation.falling_back(
                 TRADES_SPREAD,
                 "max_trade_volume_share leaves part of these trades to later rebalances: "
-                f"{first_few(causes, 8)}.",
+                f"{first_few(causes)}.",
             )
         if LIMITS_DEFERRED in allocation.fallbacks:
             wholes = (each for each in allocation.measures if not isinstance(each.value, np.ndarray))
@@ -138,7 +138,7 @@ class Trading:
             return
         if names := table.unlisted(list(compress(tickers, (paying | self._eligibility.free).tolist()))):
             outcome = "its default applies" if table.has_default else otherwise
-            yield f"{key} has no {entry} for {first_few(names, 8)}, so {outcome}."
+            yield f"{key} has no {entry} for {first_few(names)}, so {outcome}."
 
     def _require_volumes(self) -> Vector:
         history, eligibility = self._market.history, self._eligibility

@@ -155,9 +155,7 @@ def _frontier(
     for name, weights in {"frontier": last.targets, **present}.items():
         if outside := np.setdiff1d(np.flatnonzero(weights), columns).tolist():
             what = "frontier" if name == "frontier" else f"{name} portfolio"
-            notes.append(
-                f"The {what}'s figures leave out {first_few(list(tickers[outside]), 8)}: not eligible."
-            )
+            notes.append(f"The {what}'s figures leave out {first_few(tickers[outside])}: not eligible.")
     if isinstance(method, Downside):
         own_risks = [risk(np.eye(1, len(columns), place)[0]) for place in range(len(columns))]
     else:

@@ -18,8 +18,6 @@ from portfolio.wording import first_few
 if TYPE_CHECKING:
     from portfolio.allocation.policy import Policy
 
-_MOST_NAMED = 8
-
 
 class Active(Constraint):
     @property
@@ -100,7 +98,7 @@ class MaxActiveWeight(Active):
         assert cap is not None
         if large := [name for name, weight in members.items() if weight > cap and name not in eligible]:
             large.sort(key=members.__getitem__, reverse=True)
-            names = first_few([f"{name} ({members[name]:.2%})" for name in large], _MOST_NAMED)
+            names = first_few([f"{name} ({members[name]:.2%})" for name in large])
             yield f"{self._name} is not met for members of the benchmark that cannot be held: {names}."
 
     @property
@@ -144,7 +142,7 @@ class ActiveGroupBounds(Active):
             if lacking := [ticker for ticker, label in zip(members, labels, strict=True) if not label]:
                 yield (
                     "active_group_bounds counts in no group the members of the benchmark that have none: "
-                    f"{first_few(lacking, _MOST_NAMED)}."
+                    f"{first_few(lacking)}."
                 )
 
     def sizes(self) -> Mapping[str, Iterable[float]]:

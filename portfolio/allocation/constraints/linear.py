@@ -103,7 +103,7 @@ class LinearConstraints(Constraint):
             if isinstance(given, str):
                 name, inequalities = " ".join(given.split()), read_inequalities(given)
             else:
-                name = given.name or f"on {first_few(list(given.coefficients), 3)}"
+                name = given.name or f"on {first_few(given.coefficients, 3)}"
                 inequalities = (Inequality(given.coefficients, given.low, given.high),)
             for coefficients, low, high in inequalities:
                 unit = unit_of(np.array(list(coefficients.values())))

@@ -16,7 +16,6 @@ from portfolio.wording import first_few
 # Thirds written as 0.33 or 0.334 still make a whole.
 _ROUNDING = 0.0101
 _NOTHING = 1e-9
-_MOST_NAMED = 8
 
 
 class Shares(NamedTuple):
@@ -97,13 +96,13 @@ class Budgets:
             shares[unnamed] = _divided(rest, own[unnamed])
             unused += ["the unnamed tickers"] * (rest > _ROUNDING and not unnamed.any())
         elif unnamed.any():
-            names = first_few(list(compress(tickers, unnamed)), _MOST_NAMED)
+            names = first_few(compress(tickers, unnamed))
             notes.append(f"risk_budgets leave no risk for the tickers that they do not name: {names}.")
         if not shares.any():
             raise InfeasibleError("No eligible ticker with any risk has a risk budget above 0.")
         if unused:
             notes.append(
-                f"No eligible ticker can carry the risk budget of {first_few(unused, _MOST_NAMED)}, "
+                f"No eligible ticker can carry the risk budget of {first_few(unused)}, "
                 "so the other budgets grow in proportion."
             )
         return Shares(shares / shares.sum(), budgets), notes
@@ -130,7 +129,7 @@ class Budgets:
         gaps = {part: abs(part.total(has) - part.total(asks)) for part in self._shares}
         worst = sorted((part for part in gaps if gaps[part] > _ROUNDING), key=lambda part: -gaps[part])
         words = [f"{part.label} {part.total(has):z.1%} for {part.total(asks):.1%}" for part in worst]
-        return [f"These shares of risk miss their budgets: {first_few(words, _MOST_NAMED)}."] * bool(words)
+        return [f"These shares of risk miss their budgets: {first_few(words)}."] * bool(words)
 
 
 def _divided(budget: float, own: Vector) -> Vector:

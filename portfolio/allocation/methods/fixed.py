@@ -81,7 +81,7 @@ def _note_cash(others: dict[str, float], invested: float, universe: Universe, re
         name: size for name, size in others.items() if not is_cash(name) or name in universe.all_tickers
     }
     if lacking:
-        names, share = first_few(list(lacking), 8), sum(map(abs, lacking.values()))
+        names, share = first_few(lacking), sum(map(abs, lacking.values()))
         record.fall_back(WEIGHTS_LEFT_IN_CASH, f"{names} cannot be bought, so {share:.2%} stays in cash.")
     if (rest := 1 - invested - sum(others.values())) > ROUNDING and universe.unlocked is None:
         record.notes.append(f"The weights leave {rest:.2%} in cash. An entry CASH confirms that.")

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 # Signals are no returns if they pass both of a pair: a yearly return, and a multiple of volatility.
 _MOST_TYPICAL, _MOST_TYPICAL_SHARPE = 0.5, 1.5
 _MOST_SINGLE, _MOST_SINGLE_SHARPE = 2.0, 8.0
-_MOST_NAMED = 8
 # As a multiple of the range of the middle four fifths. Real scores with long tails stay well within it.
 _FARTHEST_SCORE, _FEWEST_SCORES = 200, 11
 
@@ -98,7 +97,7 @@ class Signal(ExpectedReturns):
 def _gaps(readings: Sequence[Reading], has_some: np.ndarray, tickers: Sequence[str]) -> Iterator[str]:
     for signal, values in readings:
         if lacking := list(compress(tickers, np.isnan(values) & has_some)):
-            names = first_few(lacking, _MOST_NAMED)
+            names = first_few(lacking)
             yield f"These lack the signal {signal.name}, and go by their others: {names}."
 
 

@@ -82,7 +82,7 @@ class Changes:
         """From the stored targets to the same decision, made again. It is empty unless the past changed."""
         now = {(each.name, each.version) for each in self.decision.code}
         if not self._can_be_made_again:
-            return Step(Cause.SETTINGS, f"{first_few(list(self._old_values), _MOST_NAMED)} changed")
+            return Step(Cause.SETTINGS, f"{first_few(self._old_values, _MOST_NAMED)} changed")
         if now != set(self.earlier.code):
             return Step(Cause.SETTINGS, "your own code changed")
         return Step(Cause.RISK, "past prices were revised")

@@ -73,6 +73,6 @@ def _benchmark_weights(daily: Contributions, notes: list[str]) -> Matrix:
     if unpriced := benchmark.on(daily.rows.stop - 1).unpriced:
         notes.append(
             f"{sum(unpriced.values()):.2%} of the benchmark has no prices, and the other members take "
-            f"it up: {first_few(sorted(unpriced), 8)}."
+            f"it up: {first_few(sorted(unpriced))}."
         )
     return weights

@@ -56,7 +56,7 @@ class Positions:
             among |= self.market.eligibility(self.day).free & is_old
         among &= history.measurable(self.day, window)
         if not among.any() or sizes[~among].sum() > _MOST_UNMEASURED * sizes.sum():
-            names = first_few(list(compress(history.tickers, (sizes > 0) & ~among)), 8) or "any ticker"
+            names = first_few(compress(history.tickers, (sizes > 0) & ~among)) or "any ticker"
             raise DataError(
                 f"There are under {FEWEST_DAYS} daily returns of {names} up to "
                 f"{history.days[self.day]:%Y-%m-%d}, which is too few to measure risk by. Add earlier prices."

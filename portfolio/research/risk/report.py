@@ -54,7 +54,7 @@ def risk_of(
     value = positions.value or positions.strategy.policy.cost.capital
     with threads_for(len(weights)):
         if positions.unmeasured.any():
-            names = first_few(list(compress(market.history.tickers, positions.unmeasured > 0)), 8)
+            names = first_few(compress(market.history.tickers, positions.unmeasured > 0))
             notes.append(f"There is too little history of {names}, so it is taken to be like the rest.")
         forecast = positions.forecast(positions.strategy.holding_days)
         return Risk(
@@ -132,7 +132,7 @@ def _liquidity(
         )
     ]
     if unknown := [sale.ticker for sale in sales if sale.days is None]:
-        notes.append(f"There is no recent volume of {first_few(unknown, 8)}, which counts as never sold.")
+        notes.append(f"There is no recent volume of {first_few(unknown)}, which counts as never sold.")
     return Liquidity(
         capital=value,
         volume_share=share,
