@@ -65,7 +65,7 @@ def sortino_ratio(returns: Vector, risk_free_rate: float = 0.0, year_days: int =
 
 
 def _excess_return_over(risk: float, returns: Vector, risk_free_rate: float, year_days: int) -> float:
-    return (year_days * float(np.mean(returns)) - risk_free_rate) / risk if risk > 0 else math.nan
+    return (year_days * float(np.mean(returns)) - risk_free_rate) / risk if risk > NO_RISK else math.nan
 
 
 def market_bought_on(market: Vector, day: int) -> Vector:
@@ -75,8 +75,10 @@ def market_bought_on(market: Vector, day: int) -> Vector:
 
 def beta(returns: Vector, market: Vector) -> float:
     """The least-squares slope on the market."""
-    if not realized_risk(market) > 0:
+    if not realized_risk(market) > NO_RISK:
         return math.nan
+    if realized_risk(returns) <= NO_RISK:
+        return 0.0
     centred = market - np.mean(market)
     return float(centred @ returns / (centred @ centred))
 
@@ -93,8 +95,7 @@ def active_return(returns: Vector, market: Vector, year_days: int = TRADING_DAYS
 
 def information_ratio(returns: Vector, market: Vector, year_days: int = TRADING_DAYS) -> float:
     """The yearly mean of the daily differences from the market, over the tracking error."""
-    active = np.subtract(returns, market)
-    return sharpe_ratio(active, 0.0, year_days) if realized_risk(active, year_days) > NO_RISK else math.nan
+    return sharpe_ratio(np.subtract(returns, market), 0.0, year_days)
 
 
 def rolling_information_ratio(active: Vector, days: int, year_days: int = TRADING_DAYS) -> Vector:

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from portfolio.research.measures import drawdowns, growth
-from portfolio.units import Indices, Matrix, Vector
+from portfolio.research.measures import drawdowns, growth, realized_risk
+from portfolio.units import NO_RISK, Indices, Matrix, Vector
 
 TAIL_PERCENT = 5
 
@@ -42,6 +42,6 @@ def _worst_days(returns: Vector) -> Indices:
 
 
 def _standardised_moment(returns: Vector, order: int) -> float:
-    if len(returns) < 2 or np.ptp(returns) == 0:
+    if not realized_risk(returns) > NO_RISK:
         return math.nan
     return float(np.mean(((returns - returns.mean()) / returns.std()) ** order))

@@ -110,3 +110,13 @@ def test_reliability_leaves_out_periods_that_have_not_ended():
 def test_a_very_short_holding_period_is_stretched_to_five_days():
     expected = [statistics.stdev(RETURNS[rows]) * 252**0.5 for rows in (slice(0, 5), slice(1, 28))]
     np.testing.assert_allclose(holding_period_risks(RETURNS[:30], np.array([0, 1, 28])), [*expected, np.nan])
+
+
+def test_cash_that_earns_a_steady_rate_has_no_beta_and_no_ratio_to_its_rounding():
+    values = 1.03 ** (np.arange(len(MARKET) + 1) / 252)
+    cash = values[1:] / values[:-1] - 1
+    assert np.ptp(cash) > 0
+    summary = dict(Summary(performance(cash, lambda: MARKET, 0.03, 252)))
+    assert summary["beta"] == 0
+    assert np.isnan([summary[name] for name in ("sharpe_ratio", "sortino_ratio", "skewness")]).all()
+    assert math.isnan(measures.beta(RETURNS, cash))
