@@ -3,8 +3,12 @@
 import numpy as np
 
 from portfolio.covariance.model import ONE_FACTOR_SHRINKAGE, Estimate
-from portfolio.covariance.window import Window, gram, rescaled
+from portfolio.covariance.window import Window, add_to_diagonal, gram, rescaled
 from portfolio.units import Mask, Matrix, Vector
+
+# Assets for each day, from which the days' own products are quicker to decompose.
+_WIDE = 1.25
+_ROUNDING = 1e-12
 
 
 def single_index(window: Window) -> Estimate:
@@ -23,7 +27,7 @@ def single_index_matrix(window: Window) -> Matrix:
 def rmt_zero(window: Window) -> Estimate:
     """Correlations without the eigenvalues that random-matrix theory puts down to noise."""
     eigenvalues, vectors, signal = _spectrum(window)
-    correlation = _composed(eigenvalues[signal], vectors[:, signal])
+    correlation = _composed(eigenvalues[signal], vectors)
     np.fill_diagonal(correlation, 1.0)
     return Estimate(
         rescaled(correlation, window.volatilities), shrinkage=1 - eigenvalues[signal].sum() / window.assets
@@ -34,7 +38,7 @@ def rmt_mean(window: Window) -> Estimate:
     """Correlations with the noise eigenvalues replaced by their mean."""
     eigenvalues, vectors, signal = _spectrum(window)
     noise_level = max(eigenvalues[~signal].sum(), 0.0) / max((~signal).sum(), 1)
-    filtered = _composed(eigenvalues[signal] - noise_level, vectors[:, signal])
+    filtered = _composed(eigenvalues[signal] - noise_level, vectors)
     filtered += noise_level * np.eye(window.assets)
     matrix = rescaled(filtered, window.volatilities / np.sqrt(filtered.diagonal()))
     return Estimate(matrix, shrinkage=1 - eigenvalues[signal].sum() / window.assets)
@@ -42,8 +46,8 @@ def rmt_mean(window: Window) -> Estimate:
 
 def qis(window: Window) -> Estimate:
     """Ledoit and Wolf's quadratic-inverse shrinkage (2022), which moves each eigenvalue by its own amount."""
-    eigenvalues, vectors = np.linalg.eigh(window.covariance)
-    rank = min(int((eigenvalues > 1e-12 * eigenvalues[-1]).sum()), window.days - 1)
+    eigenvalues, vectors = _eigenpairs(window, standardised=False)
+    rank = min(int((eigenvalues > _ROUNDING * eigenvalues[-1]).sum()), window.days - 1)
     if rank < min(window.assets, window.days - 1):
         # Copies of an asset leave exact zeros, which are no sampling noise and stay as they are.
         shrunk = np.zeros(window.assets)
@@ -51,7 +55,11 @@ def qis(window: Window) -> Estimate:
     else:
         shrunk = _quadratic_inverse(eigenvalues, window.days)
     shrunk *= eigenvalues.sum() / max(shrunk.sum(), np.finfo(float).tiny)
-    return Estimate(_composed(shrunk, vectors), shrinkage=window.assets / (window.assets + window.days))
+    # The directions that have no vector share one eigenvalue.
+    level = shrunk[0] if vectors.shape[1] < window.assets else 0.0
+    matrix = _composed(shrunk[window.assets - vectors.shape[1] :] - level, vectors)
+    add_to_diagonal(matrix, level)
+    return Estimate(matrix, shrinkage=window.assets / (window.assets + window.days))
 
 
 def _quadratic_inverse(eigenvalues: Vector, days: int) -> Vector:
@@ -72,11 +80,25 @@ def _quadratic_inverse(eigenvalues: Vector, days: int) -> Vector:
 
 
 def _spectrum(window: Window) -> tuple[Vector, Matrix, Mask]:
-    """The correlation matrix's eigenvalues and vectors, and which of them reach the edge of the noise."""
-    eigenvalues, vectors = np.linalg.eigh(window.correlation)
+    """The correlation matrix's eigenvalues, the vectors of those beyond the noise, and which those are."""
+    eigenvalues, vectors = _eigenpairs(window, standardised=True)
     edge = (1 - eigenvalues[-1] / window.assets) * (1 + np.sqrt(window.assets / window.days)) ** 2
-    return eigenvalues, vectors, eigenvalues >= max(edge, 1e-12)
+    signal = eigenvalues >= max(edge, 1e-12)
+    return eigenvalues, vectors[:, signal[window.assets - vectors.shape[1] :]], signal
+
+
+def _eigenpairs(window: Window, *, standardised: bool) -> tuple[Vector, Matrix]:
+    """All the eigenvalues, ascending, and vectors for the last of them, which include all that are not 0."""
+    if window.assets < _WIDE * window.days:
+        return np.linalg.eigh(window.correlation if standardised else window.covariance)
+    # The products of the days have the same eigenvalues, and are a smaller matrix.
+    returns = window.centred / ((window.days - 1) ** 0.5 * (window.volatilities if standardised else 1.0))
+    eigenvalues, by_day = np.linalg.eigh(gram(returns.T))
+    kept = eigenvalues > _ROUNDING * eigenvalues[-1]
+    vectors = returns.T @ (by_day[:, kept] / np.sqrt(eigenvalues[kept]))
+    return np.concatenate([np.zeros(window.assets - vectors.shape[1]), eigenvalues[kept]]), vectors
 
 
 def _composed(eigenvalues: Vector, vectors: Matrix) -> Matrix:
-    return gram((vectors * np.sqrt(eigenvalues)).T)
+    scaled, below = (vectors * np.sqrt(np.abs(eigenvalues))).T, eigenvalues < 0
+    return gram(scaled[~below]) - gram(scaled[below]) if below.any() else gram(scaled)

@@ -139,6 +139,15 @@ def test_qis_comes_near_the_best_eigenvalues_for_the_sample_eigenvectors(days, a
     assert found @ truth @ found < 1.05 * (best @ truth @ best)
 
 
+@pytest.mark.parametrize("repeated_days", [0, 3])
+def test_qis_is_the_same_from_the_products_of_days_as_from_those_of_assets(repeated_days, monkeypatch):
+    returns = factor_returns(20, 50)
+    returns[:repeated_days] = returns[-1]
+    by_days = fitted("qis", returns)
+    monkeypatch.setattr("portfolio.covariance.spectral._WIDE", np.inf)
+    assert_same(by_days, fitted("qis", returns))
+
+
 def test_a_blend_is_the_weighted_mean_and_keeps_a_real_covariance():
     returns = factor_returns(100, 6)
     model = estimate(returns, Estimator.parse({"name": "blend", "parts": {"upgma": 3, "network": 1}}))
