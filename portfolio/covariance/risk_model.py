@@ -9,6 +9,9 @@ from portfolio.covariance.riskless import widened
 from portfolio.covariance.window import add_to_diagonal, gram
 from portfolio.units import Indices, Mask, Matrix, Vector
 
+# Among many assets, a product is quicker by the rows of those held if they are under one in this many.
+_MANY_ASSETS, _SPARSE = 200, 5
+
 
 class RiskModel(ABC):
     @property
@@ -31,7 +34,7 @@ class RiskModel(ABC):
         return float(weights @ self.times(weights))
 
     def rows(self, indices: Indices) -> Matrix:
-        """Σ's whole rows at `indices`."""
+        """Σ's whole rows at `indices`, as an array that the caller may overwrite."""
         everyone = np.arange(len(self.diagonal()))
         rows = [self.times((everyone == index).astype(float)) for index in indices.tolist()]
         return np.array(rows).reshape(len(indices), len(everyone))
@@ -62,6 +65,8 @@ class DenseRisk(RiskModel):
         return True
 
     def times(self, weights: Vector) -> Vector:
+        if len(weights) > _MANY_ASSETS and _SPARSE * len(held := weights.nonzero()[0]) < len(weights):
+            return weights[held] @ self.rows(held)
         return self.matrix @ weights
 
     def block(self, indices: Indices) -> Matrix:

@@ -72,6 +72,14 @@ def test_hrp_follows_its_definition(linkage, size):
     assert weights == pytest.approx(plain_hrp(universe.matrix, linkage), abs=1e-12)
 
 
+def test_hrp_reads_a_factor_model_a_few_rows_at_a_time(monkeypatch):
+    monkeypatch.setattr("portfolio.allocation.methods.hierarchy._ROWS_AT_ONCE", 5)
+    rng = np.random.default_rng(0)
+    risk = FactorRisk(rng.normal(0.004, 0.005, (17, 3)), rng.uniform(0.005, 0.02, 17) ** 2)
+    weights = allocate_with(make_universe(17, matrix=risk), objective="hrp").weights
+    assert weights == pytest.approx(plain_hrp(risk.dense(), "ward"), abs=1e-12)
+
+
 @pytest.mark.parametrize("linkage", LINKAGES)
 @pytest.mark.parametrize("estimator", ["sample", "shrink_constant_correlation", "upgma", "adaptive_peers"])
 def test_hrp_ignores_the_order_of_columns_among_ties_and_duplicates(linkage, estimator):

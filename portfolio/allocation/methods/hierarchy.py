@@ -1,7 +1,6 @@
 """Hierarchical risk parity: cluster the assets, and at each fork give the calmer branch more."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -13,14 +12,16 @@ from portfolio.allocation.methods.method import Task
 from portfolio.allocation.methods.parity import Parity, weight_to_spread
 from portfolio.allocation.methods.riskless import set_riskless_aside
 from portfolio.allocation.nearest import nearest_allowed
-from portfolio.covariance.window import rescaled
-from portfolio.units import Indices, Matrix, Vector
+from portfolio.covariance import RiskModel
+from portfolio.units import Indices, Vector
 
 Linkage = Literal["ward", "single", "complete", "average"]
 # Correlations that agree this far are tied. The digits beyond depend on the order in which sums were taken.
 _CORRELATION_DIGITS = 11
 # A long chain of clusters leaves weights so small that they would spoil the solver's scale.
 _LEAST_SIZE = 1e-6
+# So many rows of the covariance are read at a time. The whole may be too large to copy.
+_ROWS_AT_ONCE = 64
 
 
 class HierarchicalRiskParity(Parity):
@@ -45,7 +46,7 @@ class HierarchicalRiskParity(Parity):
         risky = np.flatnonzero(~riskless)
         tickers = [universe.tickers[index] for index in risky.tolist()]
         risk = universe.risk_model
-        shares = tree_weights(risk.block(risky) if riskless.any() else risk.dense(), tickers, self.linkage)
+        shares = tree_weights(risk.among(risky) if riskless.any() else risk, tickers, self.linkage)
         ideal = np.where(riskless, limits.lower, 0.0)
         ideal[risky] = shares * max(total - ideal.sum(), 0.0)
         if limits.admits(ideal):
@@ -54,35 +55,59 @@ class HierarchicalRiskParity(Parity):
         return nearest_allowed(limits, np.maximum(ideal + riskless, _LEAST_SIZE), task.record)
 
 
-def tree_weights(covariance: Matrix, tickers: Sequence[str], linkage: Linkage) -> Vector:
+def tree_weights(risk: RiskModel, tickers: Sequence[str], linkage: Linkage) -> Vector:
     """Weights that sum to 1. Two clusters join in inverse proportion to the variances of their portfolios."""
-    if len(tickers) == 1:
-        return np.ones(1)
-    order, pairs = _alphabetical(tuple(tickers))
-    volatilities = np.sqrt(covariance.diagonal())
-    correlation = rescaled(covariance, 1 / volatilities)
-    merges = _merges(correlation.take(pairs), linkage)
-    # By cluster, the assets first: x, its weights times their volatilities, then Cx, and its variance x'Cx.
-    rows = np.diag(volatilities), np.multiply(correlation, volatilities[:, None], out=correlation)
-    risks, marginals = ([matrix[index] for index in order] for matrix in rows)
-    variances = covariance.diagonal()[order].tolist()
     size = len(tickers)
-    for left, right in merges:
-        one, other = variances[left], variances[right]
+    if size == 1:
+        return np.ones(1)
+    # The alphabet settles ties.
+    order = np.array(sorted(range(size), key=tickers.__getitem__))
+    nodes = _depth_first(_merges(_correlations(risk, order), linkage))
+    leaves = order[[node for node in nodes if node < size]]
+    batches = (leaves[first : first + _ROWS_AT_ONCE] for first in range(0, size, _ROWS_AT_ONCE))
+    rows = (pair for batch in batches for pair in zip(batch.tolist(), risk.rows(batch), strict=True))
+    # The clusters that wait to be joined: each one's weights w, Σw and w'Σw.
+    waiting: list[tuple[Vector, Vector, float]] = []
+    for node in nodes:
+        if node < size:
+            (asset, row), alone = next(rows), np.zeros(size)
+            alone[asset] = 1.0
+            waiting.append((alone, row, row.item(asset)))
+            continue
+        (right, right_slopes, other), (left, left_slopes, one) = waiting.pop(), waiting.pop()
         share = other / (one + other) if one + other > 0 else 0.5
-        rest, between = 1 - share, ddot(risks[left], marginals[right])
-        variances.append(abs(share * share * one + rest * rest * other + 2 * share * rest * between))
+        rest, between = 1 - share, ddot(left, right_slopes)
         # BLAS works on the rows in place, at a fraction of the cost of a call to numpy.
-        risks.append(daxpy(risks[right], dscal(share, risks[left]), size, rest))
-        marginals.append(daxpy(marginals[right], dscal(share, marginals[left]), size, rest))
-    return risks[-1] / volatilities
+        weights = daxpy(right, dscal(share, left), size, rest)
+        slopes = daxpy(right_slopes, dscal(share, left_slopes), size, rest)
+        waiting.append((weights, slopes, abs(share**2 * one + rest**2 * other + 2 * share * rest * between)))
+    return waiting[0][0]
 
 
-@lru_cache(maxsize=2)
-def _alphabetical(tickers: tuple[str, ...]) -> tuple[list[int], Indices]:
-    """The tickers' positions, and each pair's place in a matrix, by ticker. That order settles ties."""
-    order = np.array(sorted(range(len(tickers)), key=tickers.__getitem__))
-    return order.tolist(), (order[:, None] * len(order) + order)[~np.tri(len(order), dtype=bool)]
+def _correlations(risk: RiskModel, order: Indices) -> Vector:
+    """Of each asset in `order` with each later one."""
+    size, scales = len(order), 1 / np.sqrt(risk.diagonal()[order])
+    pairs, filled = np.empty(size * (size - 1) // 2), 0
+    is_later = ~np.tri(_ROWS_AT_ONCE, size, dtype=bool)
+    for first in range(0, size, _ROWS_AT_ONCE):
+        some = slice(first, first + _ROWS_AT_ONCE)
+        block = risk.rows(order[some]).take(order[first:], axis=1)
+        block *= np.einsum("i,j->ij", scales[some], scales[first:])
+        later = block[is_later[: len(block), : size - first]]
+        pairs[filled : filled + len(later)] = later
+        filled += len(later)
+    return pairs
+
+
+def _depth_first(merges: list[list[int]]) -> list[int]:
+    """Each cluster after its two parts, the later-formed part first, so that few wait at any time."""
+    size, nodes = len(merges) + 1, []
+    unseen = [2 * size - 2]
+    while unseen:
+        nodes.append(node := unseen.pop())
+        if node >= size:
+            unseen += merges[node - size][::-1]
+    return nodes[::-1]
 
 
 def _merges(correlations: Vector, linkage: Linkage) -> list[list[int]]:
