@@ -51,6 +51,8 @@ def allocate_by(policy: Policy, universe: Universe, warm: Vector | None = None) 
         others = tuple(each for each in policy.constraints if each is not policy.trade_cap)
         goal = _best(replace(policy, constraints=others), universe, warm)
         allocation = step_towards(goal, _all_limits(policy, universe))
+    # A backtest keeps every allocation, and need not keep these.
+    allocation.limits.leads.clear()
     measures = check_weights(
         policy,
         universe,

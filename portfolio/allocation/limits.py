@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -130,6 +130,8 @@ class Limits:
     Weights here are shares of the `invested` part of the portfolio. Locked assets stay at `current`
     whatever the boxes say. Derive other limits with `dataclasses.replace`. Curves, `tracking`,
     `least_size` and `large_cap` stay in terms of the whole portfolio. Linear programmes ignore `tracking`.
+
+    leads: where each search ended, for the next of its kind to start from. Derived limits share them.
     """
 
     tickers: Sequence[str]
@@ -145,6 +147,7 @@ class Limits:
     least_size: LeastSize | None = None
     large_cap: LargeCap | None = None
     tracking: TrackingCap | None = None
+    leads: dict[Hashable, Any] = field(default_factory=dict)
 
     lower: Vector = field(init=False)
     upper: Vector = field(init=False)

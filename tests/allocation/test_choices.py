@@ -167,6 +167,13 @@ def test_the_rules_hold_in_the_whole_portfolio_when_a_risk_target_holds_cash(obj
     assert 0.057 < math.sqrt(252 * weights @ universe.matrix @ weights) <= 0.06 + 1e-8
 
 
+def test_choices_that_stand_while_cash_is_sought_still_land_on_the_risk_target():
+    universe = make_universe(120)
+    weights = allocate_with(universe, objective="risk_parity", min_position=0.02, risk_target=0.08).weights
+    assert weights[weights != 0].min() >= 0.02 - 1e-9
+    assert math.sqrt(252 * weights @ universe.matrix @ weights) == pytest.approx(0.08, rel=1e-6)
+
+
 def test_equal_weights_below_the_least_size_become_fewer():
     weights = allocate_with(make_universe(100), objective="equal_weight", min_position=0.04).weights
     assert weights[weights != 0] == pytest.approx(np.full(25, 0.04))

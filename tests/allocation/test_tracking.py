@@ -10,7 +10,8 @@ import pytest
 
 from portfolio.allocation.benchmark import Benchmark
 from portfolio.allocation.costs import Tariff, WeighedCosts
-from portfolio.allocation.solvers.general import solve_general
+from portfolio.allocation.result import Record
+from portfolio.allocation.solvers import solve, solve_for_tail
 from portfolio.allocation.solvers.problem import Problem
 from portfolio.allocation.tails import Tail
 from portfolio.covariance.risk_model import DenseRisk, FactorRisk
@@ -144,6 +145,37 @@ def test_each_objective_within_a_tracking_error_is_that_of_cvxpy(seed, name):
     assert f"max_tracking_error {cap:g}" in found.binding
 
 
+@pytest.mark.parametrize("confidence", [0.5, 0.93, 0.999])
+@pytest.mark.parametrize("name", ["min_cvar", "min_cdar"])
+def test_the_least_tail_within_a_tracking_error_at_any_confidence(name, confidence):
+    case, weights = Case(int(100 * confidence), 12), cp.Variable(12)
+    keys = {"max_tracking_error": 2 * case.least_tracking_error({}), "max_turnover": 0.7}
+    path = np.vstack([np.zeros(12), 100 * case.universe.returns.cumsum(axis=0)]) @ weights
+    losses = -cp.diff(path) if name == "min_cvar" else (cp.cummax(path) - path)[1:]
+    threshold = cp.Variable()
+    loss = threshold + cp.mean(cp.pos(losses - threshold)) / (1 - confidence)
+    least = tight_minimum(loss, case.limits(weights, keys))
+
+    weights.value = allocate_with(case.universe, objective=name, confidence=confidence, **keys).weights
+
+    threshold.value = np.quantile(losses.value, confidence, method="inverted_cdf")
+    assert loss.value == pytest.approx(least, rel=1e-6)
+
+
+def test_what_one_solve_leaves_for_the_next_changes_no_answer():
+    case, rng = Case(2, 30), np.random.default_rng(0)
+    keys = {"max_tracking_error": 2 * case.least_tracking_error({}), "max_cvar": 0.25}
+    tail = Tail(case.universe.returns, 0.95)
+    keys["max_cvar"] = 1.02 * tail.risk(allocate_with(case.universe, **keys).weights)
+    limits = allocate_with(case.universe, **keys).limits
+    assert not limits.leads
+    for size in (1e-4, 1.1e-4, 1e-2, 0.0, 1e-5):
+        problem = Problem(case.universe.risk_model, limits, rng.normal(0, size, 30))
+        afresh = solve(replace(problem, limits=replace(limits, leads={})), None, Record())
+        assert solve(problem, None, Record()) == pytest.approx(afresh, abs=1e-7)
+    assert limits.leads
+
+
 def test_the_best_sharpe_ratio_within_a_tracking_error_is_that_of_cvxpy():
     case = Case(0, 15)
     scaled, size = cp.Variable(15), cp.Variable(nonneg=True)
@@ -259,7 +291,7 @@ def test_a_misleading_guess_of_the_bad_days_does_not_change_the_least_cvar(seed)
     limits = allocate_with(universe, max_weight=0.15).limits
     guess = -np.eye(20)[seed]
 
-    found = solve_general(Problem(universe.risk_model, limits), Tail(universe.returns, 0.96), guess)
+    found = solve_for_tail(Problem(universe.risk_model, limits), Tail(universe.returns, 0.96), guess)
 
     weights = cp.Variable(20)
     loss = cp.quad_form(weights, universe.matrix) / 2 + cp.sum_largest(-universe.returns @ weights, 10) / 10

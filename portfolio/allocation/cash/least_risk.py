@@ -17,6 +17,7 @@ from portfolio.units import Vector
 MIN_VARIANCE_FOR_RISK_TARGET = "min_variance_for_risk_target"
 _MOST_DESCENTS = 5
 _NUDGE = 1e-6
+_BEYOND_SLOPES = 2.0
 
 
 def cut_risk(
@@ -99,6 +100,9 @@ def _down_the_forecast(search: CashSearch, limits: Limits, weights: Vector) -> V
             nudged[asset] += (step := np.copysign(_NUDGE, probe[asset]))
             slopes[asset] = (risk(nudged) - at_probe) / step
         if (corner := cheapest(limits, slopes)) is None:
+            break
+        # A convex forecast could not fall by more than its slopes promise. This one is nearly so.
+        if now - _BEYOND_SLOPES * slopes @ (weights - corner) > search.target:
             break
         steps = (weights + share * (corner - weights) for share in (1, 0.5, 0.25, 0.1))
         # The corner is a linear programme's, which knows no cap on tracking error.

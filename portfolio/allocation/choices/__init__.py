@@ -20,6 +20,8 @@ from portfolio.allocation.solvers.problem import NoFeasibleWeightsError
 from portfolio.units import Vector
 
 _SOLVES = 120
+# While cash is sought for a risk target, the choices of a long search stand for invested shares this near.
+_SAME_SHARE = 0.01
 # A weight of zero counts as this share of the largest, and opens only if the limits leave no other way.
 _SLIVER, _OPENING = 1e-3, 100.0
 
@@ -79,14 +81,19 @@ def _nearest(ideal: Vector, record: Record, limits: Limits) -> Vector:
 def _search(limits: Limits, optimum: Optimum, loss: Loss, start: Vector | None) -> tuple[Vector, float]:
     rules = Rules(limits)
     search = BranchAndBound(rules, optimum, loss, _SOLVES)
+    invested, earlier = limits.leads.get(BranchAndBound, (math.inf, None))
+    if abs(limits.invested / invested - 1) < _SAME_SHARE:
+        search.visit_like(earlier / limits.invested)
+    if search.best is not None:
+        search.bound(start)
+        return search.best.weights, search.gap
     search.run(start)
     if search.best is None and limits.max_traded < math.inf:
-        nearest, made = _least_trading(limits, rules), rules.none_made
-        for rule in rules.all:
-            made = rule.like(made, nearest)
-        search.visit(made, nearest)
+        search.visit_like(_least_trading(limits, rules))
     if search.best is None:
         raise NoFeasibleWeightsError(math.inf)
+    if search.gap and limits.invested < 1:
+        limits.leads[BranchAndBound] = limits.invested, search.best.weights * limits.invested
     return search.best.weights, search.gap
 
 

@@ -40,8 +40,12 @@ class BranchAndBound:
         self._order = count()
         self.best: Node | None = None
 
-    def run(self, start: Vector | None) -> None:
+    def bound(self, start: Vector | None) -> None:
+        """Solves with no choice made, which is all that `gap` needs."""
         self._keep_open(self.visit(self._rules.none_made, start))
+
+    def run(self, start: Vector | None) -> None:
+        self.bound(start)
         for splits in count():
             most = self._solves * (1 if self.best else _PERSISTENCE)
             if not self._open or not self._promising(self._open[0][-1]) or self._solved >= most:
@@ -76,6 +80,13 @@ class BranchAndBound:
             return node
         self.best = node
         return None
+
+    def visit_like(self, weights: Vector) -> None:
+        """With every choice as in `weights`, which meet the rules."""
+        made = self._rules.none_made
+        for rule in self._rules.all:
+            made = rule.like(made, weights)
+        self.visit(made, weights)
 
     def _dive(self, node: Node | None) -> None:
         """Reaches a portfolio quickly, so that the rest of the search has something to beat."""

@@ -12,6 +12,7 @@ from portfolio.allocation.limits import SLACK
 from portfolio.allocation.methods.method import Loss, Method, Task
 from portfolio.allocation.methods.net_return import net_return_problem
 from portfolio.allocation.result import BINDING
+from portfolio.allocation.roots import Lead, follow
 from portfolio.allocation.solvers import solve
 from portfolio.units import Vector
 
@@ -88,6 +89,10 @@ class _Frontier:
         """The boldest point tried that is within the target, or else the safest."""
         from scipy.optimize import brentq
 
+        leads = self._task.limits.leads
+        if lead := follow(self._gap, leads.pop(MaxReturn, None)):
+            leads[MaxReturn] = lead
+            return self._tried[lead.point][0]
         near, stretch = 0.0, 1.2
         while gap := self._gap(near):
             # Were risk in proportion to the tolerance, a stretch of 1 would land on the target.
@@ -100,6 +105,8 @@ class _Frontier:
                 brentq(self._gap, near, far, xtol=1e-9, maxiter=_MOST_REFINEMENTS, disp=False)
                 break
             near, stretch = far, stretch * 3
+        if roots := [point for point, (_, gap) in self._tried.items() if gap == 0]:
+            leads[MaxReturn] = Lead(max(roots))
         within = [point for point, (_, gap) in self._tried.items() if gap <= 0]
         return self._tried[max(within) if within else min(self._tried, key=self._gap)][0]
 

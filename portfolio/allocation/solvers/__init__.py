@@ -14,6 +14,7 @@ from portfolio.allocation.solvers.multipliers import solve_by_multipliers
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError, Optimum, Problem
 from portfolio.allocation.solvers.programme import Programme
 from portfolio.allocation.solvers.riskless import with_ties_broken
+from portfolio.allocation.solvers.tail_shares import solve_by_tail_shares
 from portfolio.allocation.solvers.tracking import within_tracking
 from portfolio.allocation.solvers.working_set import solve_by_working_set
 from portfolio.allocation.tails import Tail
@@ -23,7 +24,7 @@ from portfolio.units import Vector
 
 _MOST_TANGENTS, _SPARE_TANGENTS = 1000, 20
 _TOUCHING = 1e-8
-_MANY_ASSETS = 200
+_MANY_ASSETS, _FEW_POSITIONS = 200, 100
 # Past these, it is quicker to ask whether the limits conflict.
 _STEPS_BEFORE_DOUBT = 40
 
@@ -33,13 +34,13 @@ def solve(problem: Problem, start: Vector | None, record: Record) -> Vector:
     if problem.limits.tracking:
         return within_tracking(problem, partial(solve, record=record), start)
     if problem.limits.curves:
-        return within_curves(problem, partial(solve, record=record), start, [])
+        return within_curves(problem, partial(solve, record=record), start, _known_tangents(problem.limits))
     weights = _any_optimum(problem, start, record)
     return with_ties_broken(problem, weights) if np.count_nonzero(problem.riskless) else weights
 
 
 def solve_for_tail(problem: Problem, tail: Tail, guess: Vector | None = None) -> Vector:
-    """The least of the tail's risk plus the problem's terms. With a variance among them, cvxpy solves it."""
+    """The least of the tail's risk plus the problem's terms."""
     if problem.limits.tracking:
         closest = partial(solve, record=Record())
         return within_tracking(
@@ -50,7 +51,8 @@ def solve_for_tail(problem: Problem, tail: Tail, guess: Vector | None = None) ->
             other_loss=tail.risk,
         )
     if not problem.riskless.all():
-        return within_curves(problem, lambda flat, latest: solve_general(flat, tail, latest), guess, [])
+        start = problem.limits.current if guess is None else guess
+        return solve_by_tail_shares(problem, tail, partial(solve, record=Record()), start)
     weights = Programme(problem, tail).solve()
     if weights is None:
         raise _conflict(problem.limits)
@@ -76,6 +78,15 @@ def within_curves(problem: Problem, optimum: Optimum, weights: Vector | None, ta
         tangents[old] = [band for band in tangents[old] if band.loadings @ weights > band.high - _TOUCHING]
         tangents += passed
     raise SolverError(f"No solver found the optimum within {limits.curves[0].name}. Loosen it a little.")
+
+
+def _known_tangents(limits: Limits) -> list[Band]:
+    """Those that the last solve ended with, of the curves that are still in force."""
+    curves, invested, tangents = limits.leads.get(within_curves, ((), None, []))
+    gone = {curve.name for curve in curves if not any(curve is each for each in limits.curves)}
+    known = [band for band in tangents if band.name not in gone] if invested == limits.invested else []
+    limits.leads[within_curves] = limits.curves, limits.invested, known
+    return known
 
 
 def _conflict(limits: Limits) -> NoFeasibleWeightsError:
@@ -106,7 +117,7 @@ def _any_optimum(problem: Problem, start: Vector | None, record: Record) -> Vect
 
 def _solve_fast(problem: Problem, start: Vector) -> Vector | None:
     """A gross cap that looks slack is left out at first, which spares every weight a stop at zero."""
-    if _suits_multipliers(problem):
+    if _suits_multipliers(problem, start):
         weights = solve_by_multipliers(problem, start, _STEPS_BEFORE_DOUBT)
         if weights is not None or problem.impact is not None:
             return weights
@@ -122,9 +133,10 @@ def _solve_fast(problem: Problem, start: Vector) -> Vector | None:
     return solve_by_working_set(problem, start)
 
 
-def _suits_multipliers(problem: Problem) -> bool:
+def _suits_multipliers(problem: Problem, start: Vector) -> bool:
     """The working set knows no impact, and is slow where hundreds of weights move at once."""
     if problem.impact is not None or len(problem.limits.current) < _MANY_ASSETS:
         return problem.impact is not None
     risk = problem.risk.base if isinstance(problem.risk, RidgedRisk) else problem.risk
-    return (isinstance(risk, FactorRisk) and risk.loadings.size > 0) or np.ndim(problem.trading_cost) > 0
+    suits = (isinstance(risk, FactorRisk) and risk.loadings.size > 0) or np.ndim(problem.trading_cost) > 0
+    return suits and int(np.count_nonzero(start)) > _FEW_POSITIONS

@@ -7,53 +7,28 @@ from typing import Any
 import numpy as np
 
 from portfolio.allocation.solvers.problem import Problem
-from portfolio.allocation.tails import DrawdownTail, Tail
 from portfolio.covariance.risk_model import FactorRisk, RidgedRisk, RiskModel
 from portfolio.errors import SolverError
-from portfolio.units import Indices, Mask, Vector
+from portfolio.units import Indices, Vector
 
 _DUST = 1e-7
-# The first days to solve on, as a multiple of those in the tail.
-_SPARE_DAYS = 3
 
 
-def solve_general(problem: Problem, tail: Tail | None = None, guess: Vector | None = None) -> Vector:
-    """An interior-point solver stops just short of bounds, so near misses are pinned and it runs again.
-
-    `guess` only saves time.
-    """
+def solve_general(problem: Problem) -> Vector:
+    """An interior-point solver stops just short of bounds, so near misses are pinned and it runs again."""
     limits = problem.limits
-    weights = _solve_on_bad_days(problem, tail, limits.lower, limits.upper, guess)
+    weights = _solve_between(problem, limits.lower, limits.upper)
     if weights is None:
         raise SolverError("No solver found the optimum. Try a better conditioned estimator: ledoit_wolf.")
     lower, upper = limits.lower.copy(), limits.upper.copy()
     for point in (limits.lower, limits.upper, limits.clip(limits.current), limits.clip(0 * weights)):
         near = np.abs(weights - point) < _DUST
         lower[near] = upper[near] = point[near]
-    pinned = _solve_on_bad_days(problem, tail, lower, upper, weights)
+    pinned = _solve_between(problem, lower, upper)
     return weights if pinned is None else pinned
 
 
-def _solve_on_bad_days(
-    problem: Problem, tail: Tail | None, lower: Vector, upper: Vector, guess: Vector | None
-) -> Vector | None:
-    """CVaR rests on few days. Once they hold the answer's own worst days, it is the answer for all."""
-    if tail is None or guess is None or isinstance(tail, DrawdownTail):
-        return _solve_between(problem, tail, lower, upper, slice(None))
-    count, known = math.ceil(tail.days), np.zeros(len(tail.returns), dtype=bool)
-    worst_first = np.argsort(tail.returns @ guess)
-    while True:
-        known[worst_first[: _SPARE_DAYS * count]] = True
-        if (weights := _solve_between(problem, tail, lower, upper, known)) is None:
-            return _solve_between(problem, tail, lower, upper, slice(None))
-        worst_first = np.argsort(tail.returns @ weights)
-        if known[worst_first[:count]].all():
-            return weights
-
-
-def _solve_between(
-    problem: Problem, tail: Tail | None, lower: Vector, upper: Vector, days: Mask | slice
-) -> Vector | None:
+def _solve_between(problem: Problem, lower: Vector, upper: Vector) -> Vector | None:
     import cvxpy as cp
     from scipy import sparse
 
@@ -75,13 +50,6 @@ def _solve_between(
         cost += problem.impact / unit @ cp.power(trades, 1.5)
     caps = ((cp.norm1(weights), limits.max_gross), (cp.sum(trades), limits.max_traded))
     constraints = [total <= cap for total, cap in caps if cap < math.inf]
-    if tail is not None:
-        losses = tail.returns[days] / -tail.typical_loss @ weights
-        if isinstance(tail, DrawdownTail):
-            daily, losses = losses, cp.Variable(len(tail.returns), nonneg=True)
-            constraints += [losses[0] >= daily[0], losses[1:] >= losses[:-1] + daily[1:]]
-        threshold = cp.Variable()
-        cost += tail.typical_loss / unit * (threshold + cp.sum(cp.pos(losses - threshold)) / tail.days)
     for values, low, high in (
         (moving, lower[free], upper[free]),
         (limits.rows @ weights, limits.row_low, limits.row_high),

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from portfolio.allocation.limits import Limits
-from portfolio.allocation.roots import find_root
+from portfolio.allocation.roots import Lead, find_root, follow
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError, Optimum, Problem
 from portfolio.units import Vector
 
@@ -40,17 +40,10 @@ def within_tracking(
     """
     limits, tracking = problem.limits, least_tracking_problem(problem.limits)
     unpriced = replace(problem, limits=tracking.limits)
-    closest = closest or optimum
-    try:
-        free = optimum(unpriced, start)
-        if (excess := limits.tracking_excess(free)) <= _NEAR_CAP:
-            return free
-        latest = tightest = closest(tracking, free)
-    except NoFeasibleWeightsError as conflict:
-        raise NoFeasibleWeightsError(_least_traded(limits, closest, conflict.least_traded)) from None
-    if limits.tracking_excess(tightest) > _NEAR_CAP:
-        raise NoFeasibleWeightsError(_least_traded(limits, closest, limits.max_traded))
-    within = {0.0: tightest}
+    closest, latest = closest or optimum, start
+    within: dict[float, Vector] = {}
+    # Each kind of problem has its own scale of prices.
+    key = (within_tracking, near)
 
     def gap(tolerance: float) -> float:
         nonlocal latest
@@ -59,11 +52,27 @@ def within_tracking(
             within[tolerance] = latest
         return 0.0 if -near <= passed <= _NEAR_CAP else passed
 
+    try:
+        if lead := follow(lambda point: gap(math.exp(point)), limits.leads.get(key)):
+            limits.leads[key] = lead
+            return within[math.exp(lead.point)]
+        free = optimum(unpriced, start)
+        if (excess := limits.tracking_excess(free)) <= _NEAR_CAP:
+            limits.leads.pop(key, None)
+            return free
+        latest = tightest = closest(tracking, free)
+    except NoFeasibleWeightsError as conflict:
+        raise NoFeasibleWeightsError(_least_traded(limits, closest, conflict.least_traded)) from None
+    if limits.tracking_excess(tightest) > _NEAR_CAP:
+        raise NoFeasibleWeightsError(_least_traded(limits, closest, limits.max_traded))
+    within[0.0] = tightest
     given_up = problem.value(tightest) + other_loss(tightest) - problem.value(free) - other_loss(free)
     gained = tracking.value(free) - tracking.value(tightest)
     if given_up > 0 and gained > 0:
         # Exact if both terms were round, no other limit bound, and the benchmark could be held.
-        find_root(gap, gained / given_up / excess, _MOST_REFINEMENTS if near <= _NEAR_CAP else 5)
+        root = find_root(gap, gained / given_up / excess, _MOST_REFINEMENTS if near <= _NEAR_CAP else 5)
+        if root:
+            limits.leads[key] = Lead(math.log(root))
     return within[max(within)]
 
 
