@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,20 +13,27 @@ from portfolio.files.prices import quotes_from_frame
 from portfolio.files.quotes import Quotes, SourceNote
 from portfolio.validation import wrong_type
 
+_COLLECTIONS: dict[str, tuple[Any, type, str]] = {
+    "currencies": (Mapping, str, "the codes of currencies by ticker"),
+    "identities": (Mapping, str, "a code as text by ticker"),
+    "listings": (Mapping, Listing, "a Listing by ticker"),
+    "actions": (list | tuple, CorporateAction, "tuples or lists of CorporateAction"),
+    "notes": (list | tuple, SourceNote, "tuples or lists of SourceNote"),
+}
+
 
 def require_types(quotes: Quotes) -> None:
     for name in ("adjusted", "close", "volume", "splits"):
         frame = getattr(quotes, name)
         if not isinstance(frame, pd.DataFrame) and (frame is not None or name == "adjusted"):
             raise wrong_type(f"Quotes.{name}", "a DataFrame of dates by tickers", frame)
-    for name, kind in (("currencies", str), ("identities", str), ("listings", Listing)):
+    for name, (container, item, wanted) in _COLLECTIONS.items():
         given = getattr(quotes, name)
-        if not isinstance(given, Mapping) or not all(isinstance(each, kind) for each in given.values()):
-            raise wrong_type(f"Quotes.{name}", f"{name} by ticker, each a {kind.__name__}", given)
-    for name, item in (("actions", CorporateAction), ("notes", SourceNote)):
-        given = getattr(quotes, name)
-        if not isinstance(given, list | tuple) or not all(isinstance(each, item) for each in given):
-            raise wrong_type(f"Quotes.{name}", f"a list of {item.__name__}", given)
+        if not isinstance(given, container):
+            raise wrong_type(f"Quotes.{name}", wanted, given)
+        for each in given.values() if isinstance(given, Mapping) else given:
+            if not isinstance(each, item):
+                raise wrong_type(f"Quotes.{name}", wanted, each)
 
 
 def tidied(given: Quotes) -> Quotes:

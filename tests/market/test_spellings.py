@@ -1,4 +1,4 @@
-"""A misspelt ticker among the user's corporate actions, told from one that merely has no prices."""
+"""A misspelt ticker in a table of the user's, told from one that merely has no prices."""
 
 from pathlib import Path
 
@@ -57,7 +57,22 @@ def test_the_actions_of_other_tickers_are_no_fault(prices, rows):
     assert optimize(prices, *rows).weights["GOOG"] == pytest.approx(1 / 3)
 
 
-def test_the_job_refuses_it_too(prices, tmp_path, monkeypatch):
+@pytest.mark.parametrize("key", ["signals", "membership"])
+def test_a_later_row_under_a_second_spelling_is_not_lost(prices, key):
+    rows = pd.DataFrame({"ticker": ["GOOG", "goog"], "date": prices.index[[-5, -1]]})
+    keys = {
+        "signals": {
+            "signals": rows.assign(signal=0.1),
+            "expected_returns": "signal",
+            "objective": "max_sharpe",
+        },
+        "membership": {"membership": rows.rename(columns={"date": "start"}).assign(end=None)},
+    }
+    with pytest.raises(InputError, match=f"{key}: 'goog' is 'GOOG'"):
+        portfolio.optimize(prices, window=60, **keys[key])
+
+
+def test_the_job_refuses_a_misspelt_action_too(prices, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     prices.to_parquet("prices.parquet")
     Path("actions.csv").write_text(f"ticker,date,action,ratio\nAPPL,{DAY},split,3\n")

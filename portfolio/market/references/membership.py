@@ -12,7 +12,7 @@ from portfolio.files import FileSetting, read_membership
 from portfolio.files.lists import membership_from_frame
 from portfolio.market.references.reference import DATE_KEYS, Reference
 from portfolio.market.renames import Names
-from portfolio.market.spellings import require_same_spelling
+from portfolio.market.spellings import refuse_second_spellings, require_same_spelling
 from portfolio.units import Mask
 
 _RECENT_CHANGES = 12
@@ -48,6 +48,7 @@ class Membership(Reference):
 
     def check_names(self, tickers: Collection[str]) -> None:
         require_same_spelling(self.key, self.spells["ticker"], tickers)
+        refuse_second_spellings(self.key, self.spells["ticker"], tickers)
 
     def on(self, day: pd.Timestamp, tickers: Sequence[str]) -> Mask:
         """A ticker is a member from its start date up to the day before its end date."""

@@ -14,7 +14,7 @@ from portfolio.market.references.named_signals import NamedSignal, SignalsSettin
 from portfolio.market.references.reference import DATED_TABLE_KEYS, Reference
 from portfolio.market.renames import Names
 from portfolio.market.signals import RecordedSignals, SignalHistory
-from portfolio.market.spellings import require_same_spelling
+from portfolio.market.spellings import refuse_second_spellings, require_same_spelling
 from portfolio.units import Vector
 
 _AGES = "signal_ages_and_gaps"
@@ -80,6 +80,7 @@ class Signals(Reference):
         for one in self.each:
             if isinstance(one.values, SignalHistory):
                 require_same_spelling(one.key, one.values.tickers, tickers)
+                refuse_second_spellings(one.key, one.values.tickers, tickers)
 
     def snapshot(self, day: pd.Timestamp, tickers: Sequence[str], first_day: pd.Timestamp) -> dict[str, Any]:
         def seen(one: DatedSignal) -> dict[str, Any]:
