@@ -76,7 +76,6 @@ def build(prices: pd.DataFrame, size: Size) -> None:
     pd.concat(positions).to_csv("opening.csv", index=False)
     holdings.import_all_holdings(workspace, BY, Path("opening.csv"), as_of=opened)
     _copy_records(workspace, days[:-2])
-    _run(workspace, yesterday)
     past = slice(1, -2)
     fills = [
         _fills(["index"], closes[past][::_QUARTER]),
@@ -85,6 +84,7 @@ def build(prices: pd.DataFrame, size: Size) -> None:
     ]
     pd.concat(fills).to_csv("past-fills.csv", index=False)
     entries.import_fills(workspace, None, Path("past-fills.csv"), BY, as_of=yesterday)
+    _run(workspace, yesterday)
     workspace.database.close()
     _fills([*clients, "trader"], held[-1:]).to_csv("fills.csv", index=False)
     _fills(["trader"], held[-2:-1]).to_csv("trader-fills.csv", index=False)

@@ -5,9 +5,9 @@ corrected split, changes what the import had to explain, and never counts twice.
 """
 
 import math
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 from fractions import Fraction
@@ -91,7 +91,9 @@ class Books:
         if checkpoint is not None:
             self._resume(checkpoint.books, {each.id: each for each in checkpoint.entries})
             entries = [each for each in entries if each.id > checkpoint.last_entry]
-        self._events = [each for each in reversed(valuation.events) if each.row > self._row]
+        self._events = valuation.events[bisect_right(valuation.events, self._row, key=attrgetter("row")) :][
+            ::-1
+        ]
         for day, of_the_day in groupby(entries, attrgetter("day")):
             self._pass_events(day)
             self._row = valuation.row_of(day)
@@ -264,7 +266,8 @@ class Books:
         while self._events and days[self._events[-1].row] <= until:
             event = self._events.pop()
             self._row = max(self._row, event.row)
-            self._apply(event, days[event.row])
+            if event.ticker in self.shares or event.kind == Kind.SPLIT:
+                self._apply(event, days[event.row])
 
     def _apply(self, event: ShareEvent, day: date) -> None:
         ticker, kind, valuation = event.ticker, Kind(event.kind), self._valuation
@@ -316,8 +319,9 @@ class Books:
         if any(entry.shares.values()) or any(entry.cash.values()):
             self._post(cause, entry.shares, entry.cash)
             cash = {code: amount for code, amount in entry.cash.items() if amount}
+            shares = self._valuation.called_on(entry.shares, entry.day)
             self.derived.append(
-                replace(entry, shares=self._valuation.called_on(entry.shares, entry.day), cash=cash)
+                Entry(entry.day, entry.kind, shares, cash, entry.key, entry.note, derived=True)
             )
             self.orders.notice(entry)
 

@@ -4,7 +4,8 @@ A checkpoint is only a short cut. It is passed over unless the entries since com
 the prices up to its day are still those that it was worked out from.
 """
 
-from collections.abc import Collection, Iterable
+import math
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -17,10 +18,11 @@ from pandas.util import hash_array
 from pydantic import TypeAdapter, ValidationError
 
 from portfolio.accounting.journal import Entry, Kind, digest
-from portfolio.accounting.open_orders import KeptOrders
+from portfolio.accounting.open_orders import KeptOrders, Targets
 from portfolio.accounting.performance import KeptRecord
 from portfolio.accounting.reconciliation import Reconciliation
 from portfolio.accounting.valuation import Valuation
+from portfolio.market.shares import ShareEvent
 
 _Marks = NDArray[np.uint64]
 # The last bit of a return, and of what is read from it, depends on how many days were loaded.
@@ -82,18 +84,36 @@ class Checkpoint:
             return None
 
     def is_followed_by(self, later: Iterable[Entry]) -> bool:
-        """Fills and cash may belong before an import, or replace a dividend, so they get a new checkpoint."""
+        """Whether these stored entries leave its books as they are."""
         return all(
             each.day >= self.books.day
-            and (each.reverses is None or each.reverses > self.last_entry)
-            and (each.derived or each.kind in (Kind.IMPORT, Kind.ORDERS))
+            # It may undo an entry, or belong before an import.
+            and (each.reverses or each.detail.get("shown_by") or math.inf) > self.last_entry
+            and (each.derived or not _looks_back(each))
             for each in later
         )
+
+    def may_be_followed_by(self, new: Collection[Entry]) -> bool:
+        """A broker's row of an import's day has yet to be placed before that import or after it."""
+        imported_on = {each.day for each in self.entries if each.kind == Kind.IMPORT}
+        rows = (each for each in new if "by_hand" not in each.detail)
+        return self.is_followed_by(new) and not any(each.day in imported_on for each in rows)
+
+
+def _looks_back(stated: Entry) -> bool:
+    """A dividend replaces an earlier one, and what a withdrawal waits for depends on the cash before it."""
+    return stated.kind == Kind.DIVIDEND or (stated.kind == Kind.WITHDRAWAL and "by_hand" in stated.detail)
 
 
 @cache
 def _adapter() -> TypeAdapter[Checkpoint]:
     return TypeAdapter(Checkpoint)
+
+
+def _facts_of(event: ShareEvent) -> str:
+    """Without its row, which depends on how many days were loaded."""
+    facts = (fact for name, fact in vars(event).items() if name != "row")
+    return "|".join(str(round(each, _DIGITS) + 0.0 if isinstance(each, float) else each) for each in facts)
 
 
 class Fingerprints:
@@ -106,17 +126,19 @@ class Fingerprints:
         self._prices = self._running(valuation.closes, valuation.worth, returns)
         self._rates = cache(lambda code: self._running(valuation.rates(code)[:, None])[:, 0])
         events = np.zeros(valuation.closes.shape, np.uint64)
-        for each in (each for each in valuation.events if each.ticker in valuation.columns):
-            cell = each.row, valuation.columns[each.ticker]
-            sizes = {name: round(n, _DIGITS) + 0.0 for name, n in vars(each).items() if isinstance(n, float)}
-            facts = vars(each) | sizes | {"row": valuation.days[each.row]}
-            events[cell] = int(digest(events.item(cell), facts)[:16], 16)
+        if known := [each for each in valuation.events if each.ticker in valuation.columns]:
+            rows, columns = [each.row for each in known], [valuation.columns[each.ticker] for each in known]
+            facts = hash_array(np.array([*map(_facts_of, known)], object), categorize=False)
+            np.add.at(events, (rows, columns), hash_array(facts + self._days[rows, 0]))
         self._events = events.cumsum(axis=0)
         self._rules = digest(
             version("portfolio-rebalancer"), valuation.names, valuation.infers_splits, market.conversion.base
         )
 
-    def of(self, books: KeptBooks, currencies: Collection[str], unnamed: str) -> str:
+    def of(
+        self, books: KeptBooks, currencies: Collection[str], unnamed: str, targets: Sequence[Targets]
+    ) -> str:
+        """`targets` are those that imports may have been set against. A published decision never changes."""
         valuation = self._valuation
         first, last = valuation.last_row_by(books.read_from), valuation.last_row_by(books.day)
         tickers = [ticker for ticker in books.read if ticker in valuation.columns]
@@ -131,7 +153,8 @@ class Fingerprints:
             np.concatenate([np.diff(self._rates(code)[[first, last + 1]]) for code in codes]),
         )
         marks = np.concatenate(spans).tobytes().hex()
-        return digest(self._rules, valuation.days[last], tickers, listed_in, codes, unnamed, marks)
+        decided = [(each.as_of, each.effective_on) for each in targets]
+        return digest(self._rules, valuation.days[last], tickers, listed_in, codes, unnamed, marks, decided)
 
     def _running(self, *tables: NDArray[np.float64]) -> _Marks:
         """Row n has the sum over the days before it."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cache
 from typing import NamedTuple
 
 from portfolio.accounting.journal import ZERO, Amounts, Entry, Kind
@@ -106,7 +107,7 @@ class OpenOrders:
         self, since: date, day: date, held: Amounts, value: Callable[[], float], closes: Mapping[str, float]
     ) -> tuple[list[dict[str, OpenOrder]], float]:
         """What may have been traded from `since` to `day`, the likeliest last, and the fees for it."""
-        valuation, last = self._valuation, self._valuation.row_of(day)
+        valuation, last, value = self._valuation, self._valuation.row_of(day), cache(value)
         lists = [
             self._towards(targets.weights(), max(since, targets.as_of), last, held, value(), closes)
             for targets in self._in_force(since, day)

@@ -70,9 +70,9 @@ class Record:
         self._earlier_values: list[float] = []
 
     def kept(self) -> KeptRecord | None:
-        """None while a withdrawal may be waiting for cash."""
+        """None while a withdrawal may be waiting for cash, or would be after a purchase on the last day."""
         tickers, owed = self._valuation.market.history.tickers, self._owed()
-        if owed[-1] or len(self._valuation.days) - 1 in self.announced:
+        if owed[-2:].any() or len(self._valuation.days) - 1 in self.announced:
             return None
         return KeptRecord(
             self._values()[:-1].tolist(),

@@ -4,8 +4,8 @@ A row's `detail` names its `export`. It may have the broker's `id`, and its `par
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
-from datetime import timedelta
+from collections.abc import Iterable, Sequence
+from datetime import date, timedelta
 from decimal import Decimal
 
 from portfolio.accounting.journal import IN_TRANSIT, ZERO, Entry, Kind
@@ -16,6 +16,11 @@ from portfolio.wording import first_few
 _SETTLING = timedelta(days=4)
 # One export may round a price to cents, or a mean price to four or five digits.
 _PRICE_STEP, _PRICE_SHARE = Decimal("0.005"), Decimal("0.00005")
+
+
+def first_day_to_compare(rows: Iterable[Entry]) -> date:
+    """No entry before it can be the same as one of the rows. A person's reference may be of any day."""
+    return min(date.min if "by_hand" in row.detail and row.key else row.day - IN_TRANSIT for row in rows)
 
 
 def without_repeats(rows: Sequence[Entry], stated: Sequence[Entry]) -> list[Entry]:

@@ -126,13 +126,15 @@ def _dividends(history: History, after_row: int) -> Iterator[ShareEvent]:
     for row, column, *_ in (*history.transfers, *(e for e in history.events if e.action.kind == "spin_off")):
         paid[row, column] = False
     closes, splits = trusted_closes(history).ffill().to_numpy(), _listed_splits(history).to_numpy()
-    for row, column in np.argwhere(paid).tolist():
-        amount = float((gaps[row, column] - 1) * closes[row, column] * splits[row, column])
-        # Vendors add it to the day's close, or like Yahoo take it off the one before. The right way gives
-        # a round sum.
-        if abs(amount - round(amount, 6)) > 1e-9:
-            amount = float((1 - 1 / gaps[row, column]) * closes[row - 1, column])
-        ticker, amount = history.tickers[column], round(amount, 6)
+    rows, columns = np.nonzero(paid)
+    # Vendors add it to the day's close, or like Yahoo take it off the one before. The right way gives
+    # a round sum.
+    added = (gaps[paid] - 1) * closes[paid] * splits[paid]
+    taken_off = (1 - 1 / gaps[paid]) * closes[rows - 1, columns]
+    for row, column, one, other in zip(
+        *(each.tolist() for each in (rows, columns, added, taken_off)), strict=True
+    ):
+        ticker, amount = history.tickers[column], round(other if abs(one - round(one, 6)) > 1e-9 else one, 6)
         yield ShareEvent(row, ticker, "dividend", f"{amount:g} for each share of {ticker}", cash=amount)
 
 

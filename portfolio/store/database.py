@@ -7,7 +7,6 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from copy import copy
-from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -141,7 +140,7 @@ def _create_private(file: Path) -> None:
 
 
 # Postgres would refuse a NaN that SQLite accepts; this refuses it on both.
-_strict_json = partial(json.dumps, allow_nan=False)
+_strict_json = json.JSONEncoder(allow_nan=False).encode
 
 
 def _postgres_engine(url: URL) -> Engine:

@@ -35,6 +35,13 @@ def list_decisions(
     return list(session.exec(query))[::-1]
 
 
+def published_days(session: Session, portfolio: str) -> Sequence[Any]:
+    """The id, the day and the effective day of each decision that was ever published, oldest first."""
+    table = DecisionRecord
+    query = _decisions(portfolio, EVER_PUBLISHED).with_only_columns(table.id, table.as_of, table.effective_on)
+    return session.connection().execute(query.order_by(table.id)).all()
+
+
 def in_effect_before(session: Session, record: DecisionRecord) -> DecisionRecord | None:
     """The decision whose targets had drifted to the weights that `record` starts from."""
     query = _decisions(record.portfolio, (PUBLISHED,)).where(
@@ -93,7 +100,9 @@ def weight_rows(session: Session, decision_id: int) -> Sequence[Any]:
 
 def targets(session: Session, decision_id: int) -> dict[str, float]:
     """The positions that a decision holds."""
-    return {row.ticker: row.weight for row in weight_rows(session, decision_id) if row.weight}
+    table = TargetWeight
+    query = select(table.ticker, table.weight).where(table.decision_id == decision_id, table.weight != 0)
+    return dict(session.connection().execute(query.order_by(table.ticker)).all())
 
 
 def changed_tickers(session: Session, decision_id: int) -> dict[str, str | None]:

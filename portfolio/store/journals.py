@@ -6,13 +6,13 @@ from datetime import date
 from typing import Any
 
 from pydantic_core import from_json
-from sqlalchemy import Text, bindparam, cast, insert
+from sqlalchemy import Text, cast, insert
 from sqlmodel import Session, SQLModel, col, select
 
 from portfolio.accounting.checkpoint import Checkpoint
 from portfolio.accounting.journal import Entry, Kind, as_text, from_text
 from portfolio.signature import Signature
-from portfolio.store.tables import AccountState, JournalEntry, now
+from portfolio.store.tables import AccountState, now
 
 _JOURNAL = SQLModel.metadata.tables["journal_entry"]
 _CHECKPOINTS = SQLModel.metadata.tables["account_checkpoint"]
@@ -30,17 +30,28 @@ def read_journals(
     session: Session, names: Collection[str], checkpoints: Mapping[str, Checkpoint] | None = None
 ) -> dict[str, list[Entry]]:
     """Of an account with a checkpoint, only the entries after it."""
-    journals: dict[str, list[Entry]] = {name: [] for name in names}
+    journals: dict[str, list[Entry]] = {}
     by_start = defaultdict(list)
     for name in names:
         by_start[checkpoints[name].last_entry if checkpoints and name in checkpoints else 0].append(name)
+    for after, own in by_start.items():
+        journals |= _read_entries(session, own, _JOURNAL.c.id > after)
+    return journals
+
+
+def read_stated(session: Session, names: Collection[str], since: date) -> dict[str, list[Entry]]:
+    """The entries from that day on, without the derived ones. A reversal has the day of what it undoes."""
+    return _read_entries(session, names, _JOURNAL.c.day >= since, ~_JOURNAL.c.derived)
+
+
+def _read_entries(session: Session, names: Collection[str], *conditions: Any) -> dict[str, list[Entry]]:
+    journals: dict[str, list[Entry]] = {name: [] for name in names}
     # As text, since one call parses a column far quicker than a call for each cell.
     nested = (cast(_JOURNAL.c[name], Text) for name in ("shares", "cash", "detail"))
     plain = _JOURNAL.c["account", "day", "kind", "key", "note", "derived", "reverses", "id"]
-    query: Any = select(*nested, *plain).order_by(_JOURNAL.c.account, _JOURNAL.c.id)
-    query = query.where(_JOURNAL.c.account.in_(bindparam("names")), _JOURNAL.c.id > bindparam("after"))
-    for after, some in ((after, some) for after, own in by_start.items() for some in _batches(own)):
-        found = session.connection().execute(query, {"names": some, "after": after})
+    query: Any = select(*nested, *plain).where(*conditions).order_by(_JOURNAL.c.account, _JOURNAL.c.id)
+    for some in _batches(names):
+        found = session.connection().execute(query.where(_JOURNAL.c.account.in_(some)))
         for rows in found.partitions(_ROWS_AT_ONCE):
             columns = list(zip(*rows, strict=True))
             parsed = (from_json(f"[{','.join(texts)}]") for texts in columns[:3])
@@ -80,10 +91,14 @@ def replace_checkpoints(session: Session, checkpoints: Mapping[str, Checkpoint |
         session.connection().execute(insert(_CHECKPOINTS), rows)
 
 
-def stored_entries(session: Session, name: str) -> Sequence[JournalEntry]:
-    """With who made each, when and why."""
-    query = select(JournalEntry).where(JournalEntry.account == name)
-    return session.exec(query.order_by(col(JournalEntry.id))).all()
+def stored_entries(session: Session, name: str, last: int | None = None) -> list[dict[str, Any]]:
+    """Their columns, oldest first, with who made each, when and why."""
+    query = _JOURNAL.select().where(_JOURNAL.c.account == name).order_by(_JOURNAL.c.id.desc()).limit(last)
+    return [row._asdict() for row in session.connection().execute(query)][::-1]
+
+
+def first_entry_day(session: Session, name: str) -> date | None:
+    return session.scalar(select(_JOURNAL.c.day).where(_JOURNAL.c.account == name, _JOURNAL.c.id == 1))
 
 
 def append_entries(session: Session, entries: Mapping[str, Sequence[Entry]], by: Signature | None) -> None:

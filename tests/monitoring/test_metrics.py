@@ -166,7 +166,7 @@ def test_accounts_are_counted_and_none_has_a_series(backend):
         "accounts": 3,
         "accounts_value": (balanced * closes.loc["2023-02-06"]).sum() + 800,
         "accounts_off_targets": 2,
-        "accounts_largest_drift": 0.5,
+        "accounts_largest_drift": 1,
         "accounts_blocked": 1,
         "accounts_off_targets_timestamp_seconds": pd.Timestamp("2023-02-01").timestamp(),
         "accounts_confirmed_timestamp_seconds": pd.Timestamp("2023-01-31").timestamp(),

@@ -472,3 +472,15 @@ def test_raising_cash_alone_may_not_leave_the_gross_exposure_above_its_guard(at_
     assert breach in on(DAY, "orders", "ann", "--cash-only", status=1)
     assert breach in on(DAY, "orders", "ann", "--cash-only", "--accept", *WHY)["note"]
     assert "guard" not in on(DAY, "orders", "ann")["note"]
+
+
+@pytest.mark.parametrize(("cash", "drift"), [(0, 0), (25_000, 0.2), (-20_000, 0.25)])
+def test_drift_is_the_share_of_the_value_that_must_be_bought_or_sold(home, cash, drift):
+    closes = write_market().loc["2023-01-31"]
+    configure_model(following("ann", "bob"))
+    on("2023-01-31", "run")
+    held = {"STOCKS": 60_000 / closes["STOCKS"], "BONDS": 40_000 / closes["BONDS"]}
+    assert on("2023-01-31", "holdings", "ann", statement(**held, CASH=cash))["drift"] == pytest.approx(
+        drift, abs=1e-9
+    )
+    assert on("2023-01-31", "holdings", "bob", "--cash", 500)["drift"] == pytest.approx(1)

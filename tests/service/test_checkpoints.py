@@ -1,6 +1,7 @@
 """Books that go on from a checkpoint are those of the whole journal, whatever happens after it."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -55,10 +56,44 @@ def test_a_long_journal_is_not_gone_through_again(backend, entered):
     assert on("2023-06-01", "accounts")[0]["value"] == pytest.approx(worth)
 
 
+@pytest.mark.parametrize("name", ["ann", "model"])
+def test_fills_and_deposits_go_on_from_a_checkpoint(backend, entered, name):
+    bonds = write_market()["BONDS"]
+    configure_model(following("ann"))
+    on(OPENED, "run")
+    on(OPENED, "flow", name, 50_000, "--reference", "first")
+    on("2023-06-20", "flow", name, 700)
+    rows = [(day.date(), "buy", "BONDS", 10, price, "") for day, price in bonds[OPENED:"2023-07-03"].items()]
+    header = "date,type,ticker,shares,price,amount"
+    on("2023-06-30", "fills", name, write_rows("fills.csv", header, rows[:-1]))
+    entered.clear()
+    # What they repeat lies behind the checkpoint.
+    rows = [*rows[-5:], ("2023-07-03", "deposit", "", "", "", 700)]
+    [booked] = on("2023-07-03", "fills", name, write_rows("fills.csv", header, rows))
+    assert (len(booked["entries"]), booked["repeated"], booked["confirmed"]) == (2, 4, 1)
+    assert on("2023-07-03", "flow", name, 50_000, "--reference", "first")["repeated"] == 1
+    [cash] = on("2023-07-03", "flow", name, 5)["cash"].values()
+    assert float(cash) == pytest.approx(50_705 - 10 * bonds[OPENED:"2023-07-03"].sum())
+    assert {str(each.day) for each in entered} == {"2023-07-03"}
+
+
+def test_an_own_accounts_checkpoint_rests_on_the_decisions_up_to_its_day(home, monkeypatch):
+    monkeypatch.setattr(checkpoints, "ENTRIES_A_CHECKPOINT", 1)
+    write_market()
+    configure_model("")
+    on(OPENED, "holdings", "model", statement(BONDS=100, CASH=0))
+    before = query("SELECT content FROM account_checkpoint")["content"].item()
+    on(OPENED, "run")
+    after = query("SELECT content FROM account_checkpoint")["content"].item()
+    assert json.loads(before)["prices"] != json.loads(after)["prices"]
+
+
 def test_a_checkpoint_outlasts_new_days_of_adjusted_closes(home, entered, monkeypatch):
     monkeypatch.setattr(checkpoints, "ENTRIES_A_CHECKPOINT", 1)
     made_up_prices(["BONDS", "STOCKS"], seed=3).to_csv("prices.csv")
     configure_model(following("ann"))
+    config = Path("rebalancer.toml")
+    config.write_text(config.read_text().replace("add_dividends = true", ""))
     on("2023-01-31", "holdings", "ann", statement(BONDS=100, STOCKS=100, CASH=0))
     on(OPENED, "flow", "ann", 5)
     entered.clear()
@@ -112,19 +147,26 @@ def test_twins_with_and_without_checkpoints_get_the_same_answers(home, monkeypat
         "correction",
         "dividend",
         "import",
+        "fill",
+        "fill beside an import",
+        "deposit",
     ]
-    days = [str(day.date()) for day in closes.loc["2023-06-13":].index[::10]]
+    days = [str(day.date()) for day in closes.loc["2023-06-13":].index[::7]]
+    assert len(days) >= len(steps)
     for before, day, step in zip([OPENED, *days], days, random.permutation(steps), strict=False):
         if step == "correction":
             correct_close(before, "BONDS", 1.002)
         rebalancer("run", "--as-of", day, status=None)
-        if step == "import":
+        if step in ("import", "fill beside an import"):
             held = both(day, "holdings")
             shares = {each["ticker"]: each["shares"] + int(random.integers(2)) for each in held["positions"]}
             both(day, "holdings", statement(**shares, CASH=round(held["cash"])), "--accept", *WHY)
-        elif step == "late fill":
-            rows = [(before, "BONDS", 3, closes.loc[before, "BONDS"])]
+        if "fill" in step:
+            traded_on = before if step == "late fill" else day
+            rows = [(traded_on, "BONDS", 3, closes.loc[traded_on, "BONDS"])]
             both(day, "fills", write_rows("fills.csv", FILLS, rows))
+        elif step == "deposit":
+            both(day, "flow", 400)
         elif step == "reversal":
             both(None, "reverse", both(before, "flow", 77)["entries"][0], *WHY)
         elif step in ("withdrawal", "dividend"):

@@ -1,6 +1,6 @@
 """One account on one day: its journal, its books, its value, and how far it is from its targets."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from portfolio.accounting.bookkeeping import Books
-from portfolio.accounting.checkpoint import Checkpoint
+from portfolio.accounting.checkpoint import Checkpoint, KeptBooks
 from portfolio.accounting.journal import UNNAMED, Amounts, Entry, Kind, standing
-from portfolio.accounting.ledger import turnover
+from portfolio.accounting.open_orders import Targets
 from portfolio.accounting.orders import OrderSettings
 from portfolio.accounting.valuation import require_rates_for_cash
 from portfolio.allocation.bands import Corridor
 from portfolio.errors import Advice, BlockedError, InputError, Remedy
+from portfolio.market.benchmark import active_share
 from portfolio.settings.accounts import AccountSettings
 from portfolio.store.tables import AccountState
 from portfolio.units import Vector
@@ -59,11 +60,19 @@ class Account:
         )
 
     @property
-    def has_the_prices_of_its_checkpoint(self) -> bool:
-        kept, fingerprints = self.checkpoint, self.group.fingerprints
-        return kept is not None and kept.prices == fingerprints.of(
-            kept.books, kept.currencies, self.unnamed_currency()
-        )
+    def may_use_its_checkpoint(self) -> bool:
+        kept = self.checkpoint
+        return kept is not None and kept.prices == self.fingerprint(kept.books, kept.currencies)
+
+    def fingerprint(self, books: KeptBooks, currencies: Collection[str]) -> str:
+        """Of all that these books of its own rest on, beside the journal."""
+        known = [each for each in self._published_targets if each.as_of <= books.day]
+        return self.group.fingerprints.of(books, currencies, self.unnamed_currency(), known)
+
+    @property
+    def _published_targets(self) -> Sequence[Targets]:
+        """Whoever reads a portfolio's targets may trade its own account to them, with no orders from here."""
+        return self.group.published if self.is_own else ()
 
     def add(self, entries: Sequence[Entry]) -> None:
         self.journal += [replace(entry, id=number) for number, entry in enumerate(entries, self.last_id + 1)]
@@ -88,8 +97,7 @@ class Account:
         if not self.stated:
             advice = Advice(Remedy.OPEN_ACCOUNT, self.name)
             raise BlockedError(f"No holdings of {self.name} have been imported.", advice=advice)
-        # Whoever reads a portfolio's targets may trade its own account to them, with no orders from here.
-        targets = self.group.published if self.is_own else ()
+        targets = self._published_targets
         return Books(self.group.valuation, self.stated, self.unnamed_currency(), targets, self.checkpoint)
 
     @property
@@ -146,7 +154,8 @@ class Account:
     def drift(self) -> float | None:
         if self.group.decision is None or self.value <= 0:
             return None
-        return turnover(self.weights, self.targets * (1 - self.order_settings.cash_reserve))
+        # Cash counts as a position, or an account that holds nothing else would be only half off.
+        return active_share(self.weights, self.targets * (1 - self.order_settings.cash_reserve))
 
     @property
     def breaches(self) -> list[str]:

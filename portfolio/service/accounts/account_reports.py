@@ -5,6 +5,7 @@ from datetime import date
 from typing import Any
 
 import numpy as np
+from pydantic_core import to_jsonable_python
 
 from portfolio.accounting.reconciliation import Difference
 from portfolio.errors import RebalancerError
@@ -44,6 +45,7 @@ class AccountSummary:
     holdings_of: the day of the last import. net_flows: all that was put in, less what was taken out.
     shortfall: the model's return less the time-weighted one, as far as the model's record goes.
     model_until: the last day of that record, and so of `model_return`.
+    drift: the larger of the purchases and the sales that its targets need, as a share of its value.
     problem: why it gets no orders.
     """
 
@@ -111,12 +113,9 @@ def list_accounts(workspace: Workspace, name: str | None, as_of: date | None = N
 def show_journal(workspace: Workspace, name: str, last: int | None = None) -> list[dict[str, Any]]:
     workspace.config.account(name)
     with workspace.database.read() as session:
-        entries = stored_entries(session, name)
-    undone = {entry.reverses: entry.id for entry in entries}
-    return [
-        entry.model_dump(mode="json") | {"reversed_by": undone.get(entry.id)}
-        for entry in entries[-(last or 0) :]
-    ]
+        entries = stored_entries(session, name, last or None)
+    undone = {entry["reverses"]: entry["id"] for entry in entries}
+    return to_jsonable_python([entry | {"reversed_by": undone.get(entry["id"])} for entry in entries])
 
 
 def holdings_report(account: Account, *, already_imported: bool = False) -> HoldingsReport:

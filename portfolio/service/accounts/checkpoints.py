@@ -26,11 +26,11 @@ def renew_checkpoints(session: Session, accounts: Iterable[Account]) -> None:
 
 
 def _new_checkpoint(account: Account) -> Checkpoint | None:
-    """For when the journal has all that follows. An own account has none: it rests on decisions too."""
+    """For when the journal has all that follows."""
     entries, day = standing(account.journal), account.group.valuation.days[-1]
     # Orders that were just added are not in the books.
     is_whole = account.stated and sum(not each.derived for each in entries) == len(account.stated)
-    if account.is_own or not is_whole or any(each.day > day for each in entries):
+    if not is_whole or any(each.day > day for each in entries):
         return None
     if (books := account.books.kept()) is None:
         return None
@@ -39,5 +39,5 @@ def _new_checkpoint(account: Account) -> Checkpoint | None:
         each for each in account.stated if each.id in needed or (each.kind, each.day) == (Kind.IMPORT, day)
     ]
     assets = Assets.of(account.stated, [account.checkpoint] if account.checkpoint else [])
-    prices = account.group.fingerprints.of(books, assets.currencies, account.unnamed_currency())
+    prices = account.fingerprint(books, assets.currencies)
     return Checkpoint(account.last_id, kept, sorted(assets.tickers), sorted(assets.currencies), prices, books)

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal, InvalidOperation
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from portfolio.accounting.journal import Entry, Kind, as_text, exact, standing
-from portfolio.accounting.repeats import refuse_what_a_broker_listed, without_repeats
+from portfolio.accounting.repeats import first_day_to_compare, refuse_what_a_broker_listed, without_repeats
 from portfolio.errors import BlockedError, InputError
 from portfolio.files import FileFormat
 from portfolio.files.currencies import ISO_CODES
@@ -28,7 +30,7 @@ from portfolio.service.prices.markets import MarketLoader
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
 from portfolio.store.controls import log_action
-from portfolio.store.journals import account_states
+from portfolio.store.journals import account_states, read_stated
 from portfolio.validation import suggest
 
 CASH_KINDS = ("flow", "fee", "interest", "dividend")
@@ -166,10 +168,8 @@ def _book(
     with locked_accounts(workspace, (batch.portfolio.name for batch in batches)) as session:
         for portfolio, names, assets in batches:
             until = portfolio.day if as_of else date.max
-            group = AccountGroup(session, markets, portfolio, names, until, assets, whole=True)
-            for name, account in group.accounts.items():
-                with naming(name if len(rows) > 1 else None):
-                    done.append(_enter(account, rows[name], by_hand=by_hand))
+            group = AccountGroup(session, markets, portfolio, names, until, assets)
+            done += _enter_all(group, rows, by_hand=by_hand)
             save(group, markets, by)
             if new := [each for each in done[-len(names) :] if each.entries]:
                 what = _for_the_audit_trail(group, new, rows[new[0].account][0] if by_hand else None)
@@ -190,10 +190,36 @@ def _for_the_audit_trail(group: AccountGroup, new: Sequence[Booked], by_hand: Fi
     return f"{count} {'entries' if count > 1 else 'entry'} in {whose}"
 
 
-def _enter(account: Account, rows: Sequence[Fill | CashEntry], *, by_hand: bool) -> Booked:
+def _enter_all(
+    group: AccountGroup, rows: Mapping[str, Sequence[Fill | CashEntry]], *, by_hand: bool
+) -> list[Booked]:
+    def about(name: str) -> AbstractContextManager[None]:
+        return naming(name if len(rows) > 1 else None)
+
+    given, fresh, done = {}, {}, []
+    for name, account in group.accounts.items():
+        with about(name):
+            given[name] = [transaction_entry(account, row, by_hand=by_hand) for row in rows[name]]
+    # A checkpoint does not keep the entries that these may repeat.
+    kept = {name: each.checkpoint for name, each in group.accounts.items() if each.checkpoint}
+    recent = read_stated(group.session, kept, first_day_to_compare(chain(*given.values())))
+    for name, account in group.accounts.items():
+        with about(name):
+            earlier = [each for each in standing(recent.get(name, account.journal)) if not each.derived]
+            fresh[name] = without_repeats(given[name], earlier)
+            for entry in fresh[name] if by_hand else ():
+                refuse_what_a_broker_listed(entry, earlier)
+    group.read_whole([name for name, each in kept.items() if not each.may_be_followed_by(fresh[name])])
+    for name, account in group.accounts.items():
+        with about(name):
+            booked = _enter(account, fresh[name], by_hand=by_hand)
+        done.append(replace(booked, repeated=len(given[name]) - len(fresh[name])))
+    return done
+
+
+def _enter(account: Account, fresh: Sequence[Entry], *, by_hand: bool) -> Booked:
     earlier = [each for each in standing(account.journal) if not each.derived]
     opened_on = min((each.day for each in earlier), default=None)
-    fresh = without_repeats([transaction_entry(account, row, by_hand=by_hand) for row in rows], earlier)
     imports = {each.day: each for each in earlier if each.kind == Kind.IMPORT}
     entries = []
     for entry in fresh:
@@ -201,12 +227,8 @@ def _enter(account: Account, rows: Sequence[Fill | CashEntry], *, by_hand: bool)
             opened_on = entry.day
         if opened_on is None:
             raise BlockedError(f"{account.name} is not open. Import its holdings first, or enter a deposit.")
-        if by_hand:
-            if entry.day < opened_on:
-                raise BlockedError(
-                    f"{account.name} was opened on {opened_on}, and nothing comes before that."
-                )
-            refuse_what_a_broker_listed(entry, earlier)
+        if by_hand and entry.day < opened_on:
+            raise BlockedError(f"{account.name} was opened on {opened_on}, and nothing comes before that.")
         if (
             by_hand
             or entry.kind == Kind.CONFIRMATION
@@ -222,7 +244,6 @@ def _enter(account: Account, rows: Sequence[Fill | CashEntry], *, by_hand: bool)
         raise BlockedError(f"That is more than {account.name} is worth, about {worth:,.2f}.")
     return replace(
         _booked(account, [each.id for each in account.journal[account.saved :]]),
-        repeated=len(rows) - len(fresh),
         too_early=len(fresh) - len(entries),
         confirmed=sum(each.kind == Kind.CONFIRMATION for each in entries),
     )

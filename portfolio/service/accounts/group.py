@@ -22,7 +22,7 @@ from portfolio.service.portfolio import Portfolio, needs_of
 from portfolio.service.prices.markets import MarketLoader, PriceSelection
 from portfolio.store import decisions
 from portfolio.store.journals import account_states, read_journals, read_recent
-from portfolio.store.tables import AccountState, DecisionRecord, PortfolioState
+from portfolio.store.tables import AccountState, PortfolioState
 from portfolio.units import Vector
 
 # Prices from before an account's first entry, for the screen to judge its first days by.
@@ -96,9 +96,13 @@ class AccountGroup:
             name: Account(self, name, settings[name], journals[name], states.get(name), checkpoints.get(name))
             for name in names
         }
-        outdated = [name for name in checkpoints if not self.accounts[name].has_the_prices_of_its_checkpoint]
-        for name, journal in read_journals(session, outdated).items():
-            self.accounts[name] = Account(self, name, settings[name], journal, states.get(name), None)
+        self.read_whole([name for name in checkpoints if not self.accounts[name].may_use_its_checkpoint])
+
+    def read_whole(self, names: Collection[str]) -> None:
+        """In place of their checkpoints, before anything is added to these accounts."""
+        for name, journal in read_journals(self.session, names).items():
+            short = self.accounts[name]
+            self.accounts[name] = Account(self, name, short.settings, journal, short.state, None)
 
     @cached_property
     def fingerprints(self) -> Fingerprints:
@@ -129,12 +133,14 @@ class AccountGroup:
 
     @cached_property
     def published(self) -> list[Targets]:
-        def weights(record: DecisionRecord) -> Mapping[str, float]:
-            return self.valuation.names.amounts(decisions.targets(self.session, record.id), record.as_of)
+        def weights(decision_id: int, as_of: date) -> Mapping[str, float]:
+            return self.valuation.names.amounts(decisions.targets(self.session, decision_id), as_of)
 
-        records = decisions.list_decisions(self.session, self.portfolio.name)
         return [
-            Targets(each.as_of, each.effective_on or each.as_of, partial(weights, each)) for each in records
+            Targets(as_of, effective_on or as_of, partial(weights, decision_id, as_of))
+            for decision_id, as_of, effective_on in decisions.published_days(
+                self.session, self.portfolio.name
+            )
         ]
 
     def _as_vector(self, weights: Mapping[str, float]) -> Vector:

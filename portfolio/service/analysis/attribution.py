@@ -21,7 +21,7 @@ from portfolio.service.track_record.borrowing import ChargedFees
 from portfolio.service.track_record.posting import TrackRecordTail
 from portfolio.service.workspace import Workspace
 from portfolio.store.controls import freezes_on
-from portfolio.store.journals import stored_entries
+from portfolio.store.journals import first_entry_day
 from portfolio.store.portfolios import days_with_a_return, stored_portfolio, track_record
 
 # The styles look back a year.
@@ -49,7 +49,7 @@ def _of_account(
     session: Session, workspace: Workspace, name: str, start: date | None, end: date | None
 ) -> Contributions:
     portfolio = last_priced(session, workspace, name, None)
-    first = min([portfolio.day, *(each.day for each in stored_entries(session, name)[:1])])
+    first = min(portfolio.day, first_entry_day(session, name) or date.max)
     members = portfolio.benchmark.members(first, portfolio.day) if portfolio.benchmark else ()
     more = Assets(
         frozenset(members), since=portfolio.benchmark.set_on(first) if portfolio.benchmark else first
