@@ -6,7 +6,6 @@ It is stored, so that the view of current targets and `weights` need neither pri
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from functools import cache
-from itertools import zip_longest
 from operator import attrgetter
 
 from sqlmodel import Session
@@ -28,10 +27,10 @@ def note_ticker_changes(
         if (decision := decisions.latest_decision(session, portfolio, [status])) is None:
             continue
         for ticker in named.intersection(row.ticker for row in decisions.weight_rows(session, decision.id)):
-            steps = list(dict(_steps(ticker, decision.as_of, history(), actions)).items())
+            steps = dict(_steps(ticker, decision.as_of, history(), actions))
             changes += [
                 TickerChange(decision_id=decision.id, ticker=ticker, since=day, until=until, called=called)
-                for (day, called), (until, _) in zip_longest(steps, steps[1:], fillvalue=(None, None))
+                for (day, called), until in zip(steps.items(), [*steps, None][1:], strict=True)
             ]
     decisions.replace_ticker_changes(session, portfolio, changes)
 
