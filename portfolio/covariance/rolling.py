@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg.blas import dgemm
+import scipy
 
 from portfolio.units import Matrix, Vector
 
@@ -61,7 +61,9 @@ def _updated(last: _Remembered, returns: Matrix, means: Vector) -> Matrix | None
     signed[shift:] *= -1
     variances = last.products.diagonal().copy()
     # In place, which spares two passes over the matrix. BLAS wants column order, hence the transposes.
-    products = dgemm(1.0, added.T, signed.T, beta=1.0, c=last.products.T, trans_b=True, overwrite_c=True).T
+    products = scipy.linalg.blas.dgemm(
+        1.0, added.T, signed.T, beta=1.0, c=last.products.T, trans_b=True, overwrite_c=True
+    ).T
     # Once days that held nearly all of a variance have left, what remains of it is rounding error.
     redo |= products.diagonal() <= 0.01 * variances
     if np.count_nonzero(redo):

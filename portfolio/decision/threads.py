@@ -2,6 +2,7 @@
 
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
+from importlib import import_module
 
 from threadpoolctl import ThreadpoolController
 
@@ -15,4 +16,6 @@ def threads_for(assets: int) -> AbstractContextManager[object]:
 
 @cache
 def _pools() -> ThreadpoolController:
+    # It finds only the pools that are loaded, and scipy loads its linear algebra on first use.
+    import_module("scipy.linalg")
     return ThreadpoolController()

@@ -25,19 +25,37 @@ def printed_by(script, *arguments):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def test_a_small_run_that_decides_imports_only_what_it_needs(home):
-    write_prices(made_up_prices())
-    configure()
-    rebalancer_process("run", "--as-of", "2023-01-31")
+def outcome_and_imports(day):
     script = """
 import atexit, sys
 from rebalancer.__main__ import launch
 atexit.register(lambda: print(*sys.modules))
 launch()
 """
-    *report, modules = printed_by(script, "run", "--as-of", "2023-02-28", "--json").splitlines()
-    assert json.loads("".join(report))[0]["outcome"] == "published"
-    assert NOT_FOR_A_SMALL_RUN.intersection(modules.split()) == set()
+    *report, modules = printed_by(script, "run", "--as-of", day, "--json").splitlines()
+    return json.loads("".join(report))[0]["outcome"], set(modules.split())
+
+
+def test_a_small_run_imports_only_what_it_needs(home):
+    write_prices(made_up_prices())
+    configure()
+    rebalancer_process("run", "--as-of", "2023-01-31")
+    outcome, modules = outcome_and_imports("2023-02-27")
+    assert (outcome, modules & {"scipy.linalg", *NOT_FOR_A_SMALL_RUN}) == ("unchanged", set())
+    outcome, modules = outcome_and_imports("2023-02-28")
+    assert (outcome, modules & NOT_FOR_A_SMALL_RUN) == ("published", set())
+
+
+def test_the_limit_on_threads_reaches_linear_algebra_that_is_not_yet_loaded(monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    script = """
+from threadpoolctl import threadpool_info
+from portfolio.decision.threads import threads_for
+with threads_for(20):
+    import scipy.linalg
+    print({pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"})
+"""
+    assert printed_by(script).strip() == "{1}"
 
 
 def test_what_is_put_off_still_works_and_garbage_is_still_collected(home):

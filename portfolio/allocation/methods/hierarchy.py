@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import ClassVar, Literal
 
 import numpy as np
+import scipy
 from pydantic import Field
-from scipy.linalg.blas import daxpy, ddot, dscal
 
 from portfolio.allocation.feature import Need
 from portfolio.allocation.methods.method import Task
@@ -68,6 +68,7 @@ def tree_weights(risk: RiskModel, tickers: Sequence[str], linkage: Linkage) -> V
     rows = (pair for batch in batches for pair in zip(batch.tolist(), risk.rows(batch), strict=True))
     # The clusters that wait to be joined: each one's weights w, Σw and w'Σw.
     waiting: list[tuple[Vector, Vector, float]] = []
+    blas = scipy.linalg.blas
     for node in nodes:
         if node < size:
             (asset, row), alone = next(rows), np.zeros(size)
@@ -76,10 +77,10 @@ def tree_weights(risk: RiskModel, tickers: Sequence[str], linkage: Linkage) -> V
             continue
         (right, right_slopes, other), (left, left_slopes, one) = waiting.pop(), waiting.pop()
         share = other / (one + other) if one + other > 0 else 0.5
-        rest, between = 1 - share, ddot(left, right_slopes)
+        rest, between = 1 - share, blas.ddot(left, right_slopes)
         # BLAS works on the rows in place, at a fraction of the cost of a call to numpy.
-        weights = daxpy(right, dscal(share, left), size, rest)
-        slopes = daxpy(right_slopes, dscal(share, left_slopes), size, rest)
+        weights = blas.daxpy(right, blas.dscal(share, left), size, rest)
+        slopes = blas.daxpy(right_slopes, blas.dscal(share, left_slopes), size, rest)
         waiting.append((weights, slopes, abs(share**2 * one + rest**2 * other + 2 * share * rest * between)))
     return waiting[0][0]
 

@@ -1,7 +1,7 @@
 """Second-order steps among the weights that are free to move, with binding limits held as they are."""
 
 import numpy as np
-from scipy.linalg import lapack
+import scipy
 
 from portfolio.allocation.limits import SLACK
 from portfolio.allocation.penalties.shapes import Shape
@@ -29,13 +29,15 @@ def second_order_sizes(
     hessian = risk + (_STIFFNESS * convex.average_variance * rows.T) @ rows
     add_to_diagonal(hessian, weight * shape.curvature(size))
     used = shape.slope(tangent_at[free])
-    factor, failed_at = lapack.dpotrf(hessian.T, lower=True, clean=False)
+    factor, failed_at = scipy.linalg.lapack.dpotrf(hessian.T, lower=True, clean=False)
     if failed_at:
         direction = _downhill_curve(hessian, failed_at - 1)
         reach = 1 / np.abs(direction / size).max()
         lengths = reach * np.concatenate([_FRACTIONS, -_FRACTIONS])
     else:
-        direction = lapack.dpotrs(factor, weight * side * (used - shape.slope(size)), lower=True)[0]
+        direction = scipy.linalg.lapack.dpotrs(
+            factor, weight * side * (used - shape.slope(size)), lower=True
+        )[0]
         if np.abs(direction / size).max() < 0.1:
             sizes[free] += side * direction
             return sizes, True
@@ -69,5 +71,7 @@ def _downhill_curve(hessian: Matrix, pivot: int) -> Vector:
     direction = np.zeros(len(hessian))
     direction[pivot] = 1.0
     if pivot:
-        direction[:pivot] = -lapack.dposv(hessian[:pivot, :pivot].T, hessian[pivot, :pivot], lower=True)[1]
+        direction[:pivot] = -scipy.linalg.lapack.dposv(
+            hessian[:pivot, :pivot].T, hessian[pivot, :pivot], lower=True
+        )[1]
     return direction

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
-from scipy.linalg import lapack
+import scipy
 
 from portfolio.covariance.risk_model import FactorRisk, RidgedRisk, RiskModel
 from portfolio.covariance.window import add_to_diagonal
@@ -51,7 +51,7 @@ class _Factors:
         if factors:
             inner = products[:factors, :factors].copy()
             add_to_diagonal(inner, 1.0)
-            hedges = lapack.dposv(inner.T, cross, lower=True, overwrite_a=True)[1]
+            hedges = scipy.linalg.lapack.dposv(inner.T, cross, lower=True, overwrite_a=True)[1]
 
         def moves(mix: Vector) -> Vector:
             change = np.zeros(len(give))
@@ -74,14 +74,16 @@ class _Dense:
             return np.zeros((len(rows), len(rows))), lambda _: np.zeros(len(give))
         block = self._risk.block(free)
         add_to_diagonal(block, self._unit / give[free])
-        factor, failed = lapack.dpotrf(block.T, lower=True, overwrite_a=True, clean=False)
+        factor, failed = scipy.linalg.lapack.dpotrf(block.T, lower=True, overwrite_a=True, clean=False)
         if failed:
             raise np.linalg.LinAlgError
-        whitened = lapack.dtrtrs(factor, rows.take(free, axis=1).T, lower=True)[0]
+        whitened = scipy.linalg.lapack.dtrtrs(factor, rows.take(free, axis=1).T, lower=True)[0]
 
         def moves(mix: Vector) -> Vector:
             change = np.zeros(len(give))
-            change[free] = lapack.dtrtrs(factor, whitened @ (mix * self._unit), lower=True, trans=1)[0]
+            change[free] = scipy.linalg.lapack.dtrtrs(
+                factor, whitened @ (mix * self._unit), lower=True, trans=1
+            )[0]
             return change
 
         return whitened.T @ whitened * self._unit, moves

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import daqp
 import numpy as np
-from scipy.linalg import lapack
+import scipy
 
 from portfolio.allocation.solvers.coupling import coupling_of
 from portfolio.allocation.solvers.problem import Problem
@@ -202,7 +202,7 @@ class _Search:
 
 def _keeping_signs(curvature: Matrix, wanted: Vector, multipliers: Vector, sides: Vector) -> Vector:
     """The least ½ c'·curvature·c - wanted·c with which no multiplier leaves its side, where it has one."""
-    _, change, failed = lapack.dposv(curvature.T, wanted, lower=True)
+    _, change, failed = scipy.linalg.lapack.dposv(curvature.T, wanted, lower=True)
     if failed:
         raise np.linalg.LinAlgError
     if not np.count_nonzero((multipliers + change) * sides < 0):

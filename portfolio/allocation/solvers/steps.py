@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import daqp
 import numpy as np
-from scipy.linalg import lapack
+import scipy
 
 from portfolio.units import Matrix, Vector
 
@@ -50,18 +50,20 @@ def bounded_step(hessian: Matrix, gradient: Vector, rows: Matrix, low: Vector, h
 
 def free_step(hessian: Matrix, gradient: Vector, rows: Matrix, low: Vector, high: Vector) -> Step | None:
     """By one Cholesky factorisation, which overwrites `hessian`. Only the rows bound the step."""
-    factor, failed = lapack.dpotrf(hessian.T, lower=True, overwrite_a=True, clean=False)
+    factor, failed = scipy.linalg.lapack.dpotrf(hessian.T, lower=True, overwrite_a=True, clean=False)
     if failed:
         return None
-    whitened, _ = lapack.dtrtrs(factor, np.concatenate([rows, gradient[None]]).T, lower=True)
+    whitened, _ = scipy.linalg.lapack.dtrtrs(factor, np.concatenate([rows, gradient[None]]).T, lower=True)
     normals, downhill = whitened[:, :-1], -whitened[:, -1]
     # In whitened space the step is a projection, and only the span of the rows takes part in it.
-    span = np.triu(lapack.dgeqrf(normals)[0][: len(rows)])
+    span = np.triu(scipy.linalg.lapack.dgeqrf(normals)[0][: len(rows)])
     reached = downhill @ normals
     projection = bounded_step(np.eye(len(span)), np.zeros(len(span)), span.T, low - reached, high - reached)
     if projection is None:
         return None
-    change, _ = lapack.dtrtrs(factor, downhill - normals @ projection.multipliers, lower=True, trans=1)
+    change, _ = scipy.linalg.lapack.dtrtrs(
+        factor, downhill - normals @ projection.multipliers, lower=True, trans=1
+    )
     return Step(change, projection.multipliers, projection.meets_rows)
 
 

@@ -8,7 +8,7 @@ ones take primal-dual active-set steps, which need one Cholesky factorisation bu
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.linalg import blas, lapack
+import scipy
 
 from portfolio.allocation.solvers.pieces import Pieces
 from portfolio.allocation.solvers.problem import Problem
@@ -65,7 +65,7 @@ class _Search:
                 return None
             step, overshot = outcome
             gains = self._gains(step.multipliers)
-            tolerance = _PRICE_TOLERANCE * abs(self.gradient[blas.idamax(self.gradient)]) + 1e-14
+            tolerance = _PRICE_TOLERANCE * abs(self.gradient[scipy.linalg.blas.idamax(self.gradient)]) + 1e-14
             if not overshot and gains[gains.argmax()] <= tolerance and self._meets_rows():
                 return self.weights
             chosen = self._choose(gains, tolerance)
@@ -107,7 +107,7 @@ class _Search:
         loadings = self.pieces.loadings * (movable & (self.position != 0))
         normal = loadings @ loadings.T
         add_to_diagonal(normal, 1e-6)
-        gains = self._gains(lapack.dposv(normal, -(loadings @ self.gradient))[1])
+        gains = self._gains(scipy.linalg.lapack.dposv(normal, -(loadings @ self.gradient))[1])
         if self.inside_count > _FEW_INSIDE:
             return self._choose(gains, 0.01 * np.abs(self.gradient).mean())
         # Spare pieces cost DAQP little and often save a round, but an asset may only come once.
