@@ -212,12 +212,14 @@ def _enter_all(
     group.read_whole([name for name, each in kept.items() if not each.may_be_followed_by(fresh[name])])
     for name, account in group.accounts.items():
         with about(name):
-            booked = _enter(account, fresh[name], by_hand=by_hand)
-        done.append(replace(booked, repeated=len(given[name]) - len(fresh[name])))
+            done.append(_enter(account, rows[name], fresh[name], by_hand=by_hand))
     return done
 
 
-def _enter(account: Account, fresh: Sequence[Entry], *, by_hand: bool) -> Booked:
+def _enter(
+    account: Account, rows: Sequence[Fill | CashEntry], fresh: Sequence[Entry], *, by_hand: bool
+) -> Booked:
+    """`fresh` are the entries of those rows that the journal lacks."""
     earlier = [each for each in standing(account.journal) if not each.derived]
     opened_on = min((each.day for each in earlier), default=None)
     imports = {each.day: each for each in earlier if each.kind == Kind.IMPORT}
@@ -244,6 +246,7 @@ def _enter(account: Account, fresh: Sequence[Entry], *, by_hand: bool) -> Booked
         raise BlockedError(f"That is more than {account.name} is worth, about {worth:,.2f}.")
     return replace(
         _booked(account, [each.id for each in account.journal[account.saved :]]),
+        repeated=len(rows) - len(fresh),
         too_early=len(fresh) - len(entries),
         confirmed=sum(each.kind == Kind.CONFIRMATION for each in entries),
     )
