@@ -187,12 +187,15 @@ class Books:
         else:
             payer = entry.detail.get("ticker", "")
             payer = payer and self._valuation.names.current(payer, entry.day)
-            self._post(
-                Cause(entry.kind, True, payer),
-                self._current(entry.shares, entry.day),
-                self._named(entry.cash),
-            )
+            shares = self._current(entry.shares, entry.day)
+            kind = Kind.TRANSFER if self._is_outside_the_value(shares, payer) else entry.kind
+            self._post(Cause(kind, True, payer), shares, self._named(entry.cash))
             self.orders.notice(entry)
+
+    def _is_outside_the_value(self, traded: Amounts, payer: str) -> bool:
+        """What a position that is not valued brings in, or costs, is no gain or loss of those that are."""
+        worth = self._valuation.worth_on(self._row)
+        return not self._unit(payer) or any(not self._unit(name) * worth.get(name, 0.0) for name in traded)
 
     def _import(self, entry: Entry) -> None:
         day, detail, names = entry.day, entry.detail, self._valuation.names

@@ -73,6 +73,8 @@ def show_imports(done: Sequence[Imported]) -> None:
     for each in (each for each in done if each.outcome == "refused"):
         unexplained = first_few([str(found) for found in each.differences if not found.is_explained], 6)
         warn(f"Refused: {each.account} on {each.day}. {unexplained}.", "red")
+    if unvalued := [f"{ticker} in {each.account}" for each in done for ticker in each.unvalued]:
+        warn(f"With no price, and so neither valued nor traded: {first_few(unvalued, _MOST_LISTED)}.")
     counts = Counter(each.outcome for each in done)
     summary = f"{', '.join(f'{count:,} {outcome}' for outcome, count in counts.items())}."
     warn(with_advice(summary, Advice(Remedy.RECONCILE, "ACCOUNT") if counts["refused"] else None), "")

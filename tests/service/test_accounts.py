@@ -282,6 +282,54 @@ def test_an_account_with_much_unpriced_gets_no_orders(closes):
     assert "has no good price on 2023-01-31 (PRIVATE)" in on(DAY, "orders", "ann", status=1)
 
 
+def test_an_import_of_many_accounts_names_the_positions_that_are_not_valued(closes):
+    rows = [("ann", "BONDS", 10), ("ann", "OLDFUND", 5), ("ann", "CASH", 0), ("bob", "CASH", 10)]
+    file = write_rows("positions.csv", "account,ticker,shares", rows)
+    assert "traded: OLDFUND in ann." in rebalancer("holdings", "--all", file, "--as-of", DAY).err
+    assert [each["unvalued"] for each in on(DAY, "holdings", "--all", file)] == [["OLDFUND"], []]
+
+
+@pytest.mark.parametrize(
+    ("row", "money", "held"),
+    [
+        (("sell", "OLDFUND", 100, 50, ""), 5000, {}),
+        (("buy", "OLDFUND", 10, 50, ""), -500, {"OLDFUND": 110}),
+        (("dividend", "OLDFUND", "", "", 300), 300, {"OLDFUND": 100}),
+        (("buy", "NEWFUND", 10, 50, ""), -500, {"OLDFUND": 100, "NEWFUND": 10}),
+    ],
+)
+def test_the_cash_of_a_position_without_a_price_is_no_return(closes, row, money, held):
+    on(DAY, "holdings", "ann", statement(BONDS=100, OLDFUND=100, CASH=1000))
+    on(NEXT, "fills", "ann", write_rows("fills.csv", "date,type,ticker,shares,price,amount", [(NEXT, *row)]))
+    report = on(NEXT, "holdings", "ann", statement(BONDS=100, **held, CASH=1000 + money))
+    before, after = 100 * closes.loc[[DAY, NEXT], "BONDS"] + 1000
+    returns = [report["time_weighted_return"], report["money_weighted_return"]]
+    assert returns == pytest.approx([after / before - 1] * 2)
+    assert report["net_flows"] == pytest.approx(before + money)
+    said = rebalancer("attribution", "ann", "--by", "ticker").out
+    assert "costs +0.00%" in " ".join(said.split())
+
+
+@pytest.mark.parametrize(
+    ("ticker", "shares", "words"),
+    [("BONDZ", 10, "Entry 3 trades BONDZ, which has no price"), ("BONDS", -250, "which leaves -225 BONDS")],
+)
+def test_a_mistyped_fill_stops_the_orders_until_it_is_reversed(closes, ticker, shares, words):
+    on(DAY, "run")
+    on(DAY, "holdings", "ann", statement(BONDS=25, CASH=10_000))
+    fills = write_rows("fills.csv", FILLS, [(NEXT, ticker, shares, closes.loc[NEXT, "BONDS"], 0)])
+    assert words in on(NEXT, "fills", "ann", fills)[0]["problem"]
+    assert words in on(NEXT, "orders", "ann", status=1)
+    rebalancer("reverse", "ann", "3", *WHY)
+    assert {order["action"] for order in on(NEXT, "orders", "ann")["orders"]} == {"buy"}
+
+
+def test_a_short_that_the_broker_confirms_is_covered(closes):
+    on(DAY, "run")
+    on(DAY, "holdings", "ann", statement(OTHER=-5, CASH=10_000))
+    assert on(DAY, "orders", "ann")["orders"][0]["action"] == "buy_to_cover"
+
+
 def test_an_account_is_valued_and_earns_in_its_own_currency(home):
     closes = write_market()
     rates = pd.Series(

@@ -178,8 +178,15 @@ class Account:
         books, valuation, market = self.books, self.group.valuation, self.group.market
         worth, valued = valuation.worth_on(len(valuation.days) - 1), books.valued
         targeted = {name for name in books.unpriced & worth.keys() if self.targets[valuation.columns[name]]}
+        priceless = {ticker for ticker in valued if not worth.get(ticker)}
+        for fill in reversed(self.stated) if priceless else ():
+            if fill.kind == Kind.FILL and fill.shares.keys() & priceless and not fill.detail.get("closes"):
+                raise BlockedError(
+                    f"Entry {fill.id} trades {', '.join(fill.shares)}, which has no price. If that ticker is "
+                    "misspelt, reverse the entry. Otherwise import today's holdings."
+                )
         for problem, tickers in (
-            ("can no longer be priced", {ticker for ticker in valued if not worth.get(ticker)}),
+            ("can no longer be priced", priceless),
             ("had no price at the import, and so no weight", targeted),
             ("changed in price by no return or known split", books.in_doubt),
         ):

@@ -44,13 +44,17 @@ _MOST, _NEAR_TARGET = 0.75, 0.25
 
 @dataclass(frozen=True)
 class Imported:
-    """`outcome` is imported, unchanged or refused. Only an import of one account has a `report`."""
+    """`outcome` is imported, unchanged or refused. Only an import of one account has a `report`.
+
+    unvalued: the positions that have no price, and so are neither valued nor traded.
+    """
 
     account: str
     day: date
     outcome: str
     differences: list[Difference] = field(default_factory=list)
     report: HoldingsReport | None = None
+    unvalued: list[str] = field(default_factory=list)
 
 
 def import_holdings(
@@ -236,7 +240,8 @@ def _enter(account: Account, statement: AccountPositions, accept: bool) -> Impor
             return Imported(name, day, "refused", differences)
     if state.refused_on is not None and state.refused_on <= day:
         state.refused_on = state.refusal = None
-    return Imported(name, day, "unchanged" if is_repeat else "imported", differences)
+    outcome = "unchanged" if is_repeat else "imported"
+    return Imported(name, day, outcome, differences, unvalued=sorted(account.books.unvalued))
 
 
 def _substance(entry: Entry) -> object:

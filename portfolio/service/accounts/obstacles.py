@@ -1,10 +1,11 @@
-"""What keeps an account from getting orders: it does not reconcile, or too much of it has no price."""
+"""What keeps an account from getting orders: its journal cannot be right, or too much of it has no price."""
 
 from collections.abc import Collection, Sequence
 from itertools import compress
 
 import numpy as np
 
+from portfolio.accounting.journal import from_text
 from portfolio.errors import Advice, BlockedError, RebalancerError, Remedy
 from portfolio.market.history import Status
 from portfolio.service.accounts.account import Account
@@ -18,6 +19,7 @@ def require_fit_for_orders(account: Account) -> None:
         advice = Advice(Remedy.RECONCILE, account.name)
         raise BlockedError(f"{account.name} does not reconcile: {cause}", advice=advice)
     _require_enough_prices(account)
+    _refuse_overselling(account)
 
 
 def why_no_orders(account: Account) -> str | None:
@@ -44,6 +46,20 @@ def one_a_line(differences: Sequence[object]) -> str:
     if len(differences) > _MOST_LISTED:
         lines.append(f"and {len(differences) - _MOST_LISTED} more")
     return "".join(f"\n  {line}" for line in lines) + "\n"
+
+
+def _refuse_overselling(account: Account) -> None:
+    """Orders would buy back shares that were only mistyped, or whose purchase the journal lacks."""
+    if account.group.portfolio.settings.mandate != "long_only":
+        return
+    books = account.books
+    shorts = [f"{count.normalize():,f} {ticker}" for ticker, count in books.shares.items() if count < 0]
+    imported = books.last_import.detail["shares"] if shorts and books.last_import else {}
+    if shorts and min(from_text(imported).values(), default=0) >= 0:
+        raise BlockedError(
+            f"{account.name} has sold more than it held, which leaves {first_few(shorts, 5)}. If a fill is "
+            "wrong, reverse it. Otherwise import the missing fills, or today's holdings."
+        )
 
 
 def _require_enough_prices(account: Account) -> None:
