@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from portfolio.errors import InputError
-from portfolio.files import FileFormat, read_quotes
+from portfolio.files import read_quotes
 from portfolio.files.listing import Listing
 from portfolio.files.quotes import Quotes
 from portfolio.files.suffixes import listing_by_suffix
@@ -19,6 +19,7 @@ from portfolio.market.calendars import ALWAYS_OPEN, trading_calendar
 from portfolio.market.cash import is_bill_like
 from portfolio.market.instruments import Instrument, currency_of_the_books, instruments_of
 from portfolio.market.sessions import trade_at_weekends
+from portfolio.service.file_options import reading_with
 from portfolio.validation import suggest
 
 TEMPLATES = {"us-shares": "rebalancer.toml", "funds": "funds.toml", "global": "global.toml"}
@@ -37,8 +38,8 @@ def for_prices(
     path: Path, folder: Path, options: Mapping[str, Any]
 ) -> tuple[str, pd.DataFrame | None, list[str]]:
     """A configuration for `folder`, any draft of its instruments, and what its user must supply or know."""
-    file_format = FileFormat.parse(options)
-    quotes = read_quotes(path, file_format)
+    with reading_with(options) as file_format:
+        quotes = read_quotes(path, file_format)
     instruments, prices = instruments_of(quotes), quotes.adjusted
     calendar, last_day = _calendar(quotes, instruments), prices.dropna(how="all").index[-1].date()
     source = {"source": "files", "path": Path(os.path.relpath(path, folder)).as_posix()}

@@ -1,8 +1,18 @@
-"""Rebalancer's library. Names load on first use, so that a command imports only what it needs."""
+"""Rebalancer's library: choose a portfolio's weights, and test the choice on the past.
+
+    prices = portfolio.read_prices("prices.csv")
+    portfolio.optimize(prices, max_weight=0.25).weights
+    portfolio.backtest(prices, objective="risk_parity", schedule="quarterly").summary
+    portfolio.compare(prices, objectives=["min_variance", "risk_parity", "equal_weight"])
+
+`compare` says which method would have done best, and whether its lead is more than luck. Each function's
+`help` lists its keywords. docs/python.md describes all functions and their results.
+"""
 
 from importlib import import_module
 from typing import Any
 
+# Names load on first use, so that a command imports only what it needs.
 # Editors read __init__.pyi, which `python -m reference` makes from this.
 _MODULES = {
     "backtest": "portfolio.research.api",

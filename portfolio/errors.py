@@ -24,13 +24,14 @@ class Remedy(StrEnum):
     RECONCILE = "reconcile"
     ACCEPT_ORDERS = "accept_orders"
     GIVE_CASH = "give_cash"
+    GIVE_FILE_OPTION = "give_file_option"
     ALLOW_CODE = "allow_code"
     NEW_LINK = "new_link"
 
 
 @dataclass(frozen=True)
 class Advice:
-    """`subject` is what the remedy applies to: a portfolio's name, a day or the name of some code."""
+    """`subject` is what the remedy applies to: a portfolio's name, a day, a key or the name of some code."""
 
     remedy: Remedy
     subject: str = ""

@@ -4,10 +4,10 @@ import difflib
 import math
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
-from typing import Annotated, Any, Self, cast
+from typing import Annotated, Any, ClassVar, Self, cast, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -23,9 +23,14 @@ from pydantic_core import ErrorDetails, PydanticCustomError
 
 from portfolio.describing import Shape, any_of, written_as
 from portfolio.errors import InputError
+from portfolio.wording import either
 
 _MOST_LISTED = 60
 _LARGEST_PERCENTAGE = 1000
+# A key that is this like a valid one is misspelt, even if another table has it.
+_MISSPELT = 0.85
+# A key that more tables have, such as `path`, points to none of them.
+_MOST_HOMES = 2
 _PLAINER = {
     "tuple_type": "must be a list in square brackets",
     "dict_type": "must be a table of keys and values",
@@ -36,13 +41,18 @@ _PLAINER = {
 }
 
 
-def suggest(given: object, choices: Iterable[str]) -> str:
-    """A sentence that offers the valid value nearest to a mistaken one, or else lists them."""
+def suggest(given: object, choices: Iterable[str], if_many: str = "") -> str:
+    """A sentence that offers the valid value nearest to a mistaken one, or else lists them.
+
+    if_many: what to say in place of a list that would be cut short.
+    """
     valid = sorted(choices)
     by_lowercase = {choice.lower(): choice for choice in valid}
     nearest = difflib.get_close_matches(str(given).lower(), by_lowercase, n=1)
     if nearest:
         return f"Did you mean '{by_lowercase[nearest[0]]}'?"
+    if if_many and len(valid) > _MOST_LISTED:
+        return if_many
     return f"Choose from: {', '.join(valid[:_MOST_LISTED])}{', ...' * (len(valid) > _MOST_LISTED)}."
 
 
@@ -116,6 +126,8 @@ class Settings(BaseModel):
     """Validators raise ValueError; `parse` turns every problem into one InputError."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, ser_json_inf_nan="strings")
+    # For keys that users of other tools try, what to write instead.
+    instead_of: ClassVar[Mapping[str, str]] = {}
 
     @classmethod
     def parse(
@@ -131,7 +143,7 @@ class Settings(BaseModel):
         except ValidationError as error:
             # A default that depends on a faulty key is no second fault.
             faults = [each for each in error.errors() if each["type"] != "default_factory_not_called"]
-            raise InputError("\n".join(dict.fromkeys(map(_describe, faults)))) from None
+            raise InputError("\n".join(dict.fromkeys(_describe(each, cls) for each in faults))) from None
 
     @classmethod
     def taken_from(cls, settings: "Settings") -> Self:
@@ -142,6 +154,11 @@ class Settings(BaseModel):
     def with_shorthands(cls, table: Shape) -> Shape:
         """For editors: the `table` of its keys, and whatever else its validators take in its place."""
         return table
+
+    @classmethod
+    def hint_for(cls, unknown_key: str) -> str:
+        all_keys = "docs/settings.md lists every key."
+        return cls.instead_of.get(unknown_key) or suggest(unknown_key, cls.model_fields, all_keys)
 
     def __copy__(self) -> Self:
         """A copy is made to be changed, so it must not keep what was compiled from the original."""
@@ -156,7 +173,8 @@ class Settings(BaseModel):
         if isinstance(values, Mapping) and cls.model_config.get("extra") == "forbid":
             for key in values:
                 if key not in cls.model_fields:
-                    context = {"key": str(key), "hint": suggest(key, cls.model_fields)}
+                    is_misspelt = bool(difflib.get_close_matches(str(key), cls.model_fields, 1, _MISSPELT))
+                    context = {"key": str(key), "hint": cls.hint_for(key), "is_misspelt": is_misspelt}
                     raise PydanticCustomError("unknown_key", "unknown key. {hint}", context)
                 if isinstance(values[key], bool) and "bool" not in str(cls.model_fields[key].annotation):
                     raise ValueError(f"{key} is not a switch, so it cannot be {str(values[key]).lower()}.")
@@ -174,12 +192,35 @@ def with_keys_of(features: Iterable[type[Settings]], base: type[Settings] = Sett
     return create_model("Keys", __base__=base, **keys)
 
 
-def _describe(error: ErrorDetails) -> str:
+def _homes(
+    key: str, annotation: Any, path: tuple[str, ...] = (), outer: tuple[Any, ...] = ()
+) -> Iterator[str]:
+    """The tables within `annotation` that have this key, as in "portfolios.NAME.orders"."""
+    if not (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
+        for part in get_args(annotation):
+            yield from _homes(key, part, (*path, "NAME") if get_origin(annotation) is dict else path, outer)
+    elif annotation not in outer:
+        if key in annotation.model_fields:
+            yield ".".join(path)
+        for name, field in annotation.model_fields.items():
+            yield from _homes(key, field.annotation, (*path, name), (*outer, annotation))
+
+
+def _where_it_belongs(key: str, root: type[Settings]) -> str | None:
+    """In TOML, a line that is added at the end of the file falls into whichever table is last."""
+    homes = dict.fromkeys(_homes(key, root))
+    places = [f"under [{home}]" if home else "at the top, before any table" for home in homes]
+    return f"it belongs {either(places)}." if 0 < len(places) <= _MOST_HOMES else None
+
+
+def _describe(error: ErrorDetails, root: type[Settings]) -> str:
     # Pydantic puts the names of union members, such as "list[str]", among the keys.
     keys = [str(part) for part in error["loc"] if not re.search(r"\[|^(int|str|float|bool)$", str(part))]
     message = error["msg"].removeprefix("Value error, ")
     if error["type"] == "unknown_key":
         keys.append(error["ctx"]["key"])
+        if not error["ctx"]["is_misspelt"]:
+            message = _where_it_belongs(keys[-1], root) or message
     elif error["type"] == "literal_error":
         choices = re.findall(r"'([^']*)'", error["ctx"]["expected"])
         message = f"{error['input']!r} is not valid. {suggest(error['input'], choices)}"

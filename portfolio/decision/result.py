@@ -239,10 +239,11 @@ class Decision(Displayable):
         return Trade(day, self.targets, rates, self.kept_mask, self._exit_mask)
 
     def __repr__(self) -> str:
+        trading = "first_purchase=True" if self.first_purchase else f"turnover={self.turnover:.4f}"
         return (
             f"Decision(as_of={self.as_of}, positions={np.count_nonzero(self.targets)}, "
             f"excluded={len(self.excluded)}, forecast_risk={self.forecast_risk:.4f}, "
-            f"turnover={self.turnover:.4f}{f', doubts={len(self.doubts)}' if self.doubts else ''})"
+            f"{trading}{f', doubts={len(self.doubts)}' if self.doubts else ''})"
         )
 
     @cached_property

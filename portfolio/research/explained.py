@@ -46,7 +46,8 @@ class Explained(Displayable):
 
     def __repr__(self) -> str:
         trades = [
-            f"{each.ticker}: {each.drifted:.2%} to {each.target:.2%}; {each.cause} ({each.parts_in_words})"
+            f"{each.ticker}: {each.drifted:.2%} to {each.target:.2%}; {each.cause}"
+            + f" ({each.parts_in_words})" * (len(each.parts) > 1)
             for each in self.reasons.trades[:_SHOWN_TRADES]
         ]
         limits = [f"{each.in_words}. {each.cost}" for each in self.reasons.limits]

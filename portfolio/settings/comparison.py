@@ -20,7 +20,7 @@ from portfolio.allocation.methods import METHODS, MethodChoice
 from portfolio.covariance import ESTIMATORS, Estimator
 from portfolio.describing import Shape, any_of, written_as
 from portfolio.settings.strategy import Strategy
-from portfolio.validation import Settings, suggest
+from portfolio.validation import Settings
 
 MAX_CANDIDATES = 1000
 
@@ -88,7 +88,7 @@ class ObjectiveCandidate(Settings):
             if key in _COMMON_KEYS:
                 raise ValueError(f"{key} must be the same for all candidates. Set it for the portfolio")
             if key not in Strategy.model_fields:
-                raise ValueError(f"{key}: unknown key. {suggest(key, Strategy.model_fields)}")
+                raise ValueError(f"{key}: unknown key. {Strategy.hint_for(key)}")
         context = info.context or {}
         objective = MethodChoice.model_validate(name if has_keys else given, context=context)
         candidate = cls.model_construct(objective=objective)

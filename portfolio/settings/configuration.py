@@ -267,7 +267,7 @@ class Config(Settings):
     def account(self, name: str) -> AccountSettings:
         if name not in self.all_accounts:
             hint = suggest(name, self.all_accounts)
-            raise InputError(f"The configuration has no portfolio '{name}', nor such an account. {hint}")
+            raise InputError(f"The configuration has no account or portfolio '{name}'. {hint}")
         return self.all_accounts[name]
 
     def accounts_under(self, name: str | None) -> list[str]:

@@ -1,8 +1,9 @@
 """Everything that shapes a portfolio's decisions and track record, whoever asks for them."""
 
 import math
+from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from pydantic import Field, create_model, model_validator
 
@@ -39,6 +40,14 @@ else:
 
 
 class Strategy(AllocationSettings, Timing, _TableKeys):
+    instead_of: ClassVar[Mapping[str, str]] = {
+        "method": "Did you mean 'objective'?",
+        "rebalance": "Did you mean 'schedule'?",
+        "frequency": "Did you mean 'schedule'?",
+        "min_weight": "To hold at least so much of a ticker, give its range in 'bounds'. To have no "
+        "small positions, set 'min_position'.",
+    }
+
     estimator: Estimator = Field(
         default_factory=lambda: Estimator.parse(DEFAULT_ESTIMATOR),
         description="How the covariance of returns is estimated: a name, or a table of `name` and its "
@@ -58,7 +67,7 @@ class Strategy(AllocationSettings, Timing, _TableKeys):
         None,
         ge=10,
         description="The fewest daily returns in the window that make a ticker eligible. Left out, it is "
-        "80% of the days on offer, and at most 252. See "
+        "80% of the days in the window that your prices cover, and at most 252. See "
         "docs/configuration.md#which-tickers-can-be-held.",
     )
     max_unpriced: float = Field(

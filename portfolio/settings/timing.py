@@ -15,7 +15,10 @@ def _valid_schedule(value: Any) -> Any:
     if isinstance(value, str) and value.isdecimal():
         value = int(value)
     if isinstance(value, str) and value not in PERIODS:
-        raise ValueError(f"{value!r} is neither a period nor a count of days. {suggest(value, PERIODS)}")
+        raise ValueError(
+            f"{value!r} is neither a period nor a count of trading days, such as 126 for half a year. "
+            f"{suggest(value, PERIODS)}"
+        )
     if not isinstance(value, str) and (isinstance(value, bool) or not isinstance(value, int | np.integer)):
         raise ValueError(f"{value!r} is neither a period nor a whole count of days")
     if not isinstance(value, str) and value < 1:

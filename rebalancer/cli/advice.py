@@ -25,6 +25,7 @@ _COMMANDS = {
     ),
     Remedy.ACCEPT_ORDERS: "If they are right after all: `rebalancer orders {} --accept --reason TEXT`.",
     Remedy.GIVE_CASH: "Or pass --cash.",
+    Remedy.GIVE_FILE_OPTION: "To set it, add --file-option {}=VALUE.",
     Remedy.NEW_LINK: (
         "For a new one, run `rebalancer users reset NAME` on the server, or "
         "`rebalancer users add NAME --role ROLE`."

@@ -31,9 +31,12 @@ if TYPE_CHECKING:
 _MOST_ROWS = 10
 _MOST_NAMED = 8
 _RANKING_KEY = (
-    "Error is the relative reliability of in-sample risk: lower is better. Every figure is net of costs. "
-    "Turnover, N_eff, forecasts and active share are means over the decisions. "
-    "Each p is of one pair, and makes no allowance for the number of candidates."
+    "Risk and return are yearly, and after costs. "
+    "Turnover, Error, N_eff, forecasts and active share are means over the decisions. "
+    "Error is how far the estimated risk was from the risk that followed. "
+    "N_eff is the number of equal positions that would be as concentrated. "
+    "p is the chance of so large a gap between two equally good candidates, and does not allow for how many "
+    "were tried."
 )
 _RANKED_MEASURES = {
     "realized_risk": "Risk",

@@ -262,7 +262,7 @@ def show_statuses(statuses: "Sequence[PortfolioStatus]") -> None:
     if simulated := [status.portfolio for status in statuses if status.simulated]:
         say(f"Simulated prices: {', '.join(simulated)}.", "yellow")
     for status in statuses:
-        for line in _needing_attention(status):
+        for line in _needing_attention(status) if status.active else ():
             say(f"{status.portfolio}: {line}", "yellow")
 
 

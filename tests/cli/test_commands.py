@@ -103,11 +103,47 @@ def test_paths_are_relative_to_the_configuration_wherever_the_option_stands(tmp_
         ('tickers = ""', "portfolios.core.tickers"),
         ("max_weight = 10%", "line 7"),
         ('[portfolios."my book"]', "letters, digits"),
+        ("fee = 1", "core.fee: it belongs under [portfolios.NAME.orders] or under [accounts.NAME]."),
+        ('accounts_file = "a.csv"', "core.accounts_file: it belongs at the top, before any table."),
+        ("[portfolios.core.orders]\nschedule = 5", "orders.schedule: it belongs under [portfolios.NAME]."),
+        ("weight = 1", "weight: unknown key. Did you mean 'weights'?"),
+        ("min_weight = 0.02", "give its range in 'bounds'"),
+        ("zzz = 1", "zzz: unknown key. docs/settings.md lists every key."),
+        ('schedule = "semiannual"', "126 for half a year"),
+        ("weights = { A = 0.6,\nB = 0.4 }", "must close on the same line"),
+        ("objective = \u201cfixed\u201d", "curly quotes"),
+        ('benchmark = "A"', 'One ticker is written as { "A" = 1 }'),
     ],
 )
 def test_a_mistake_in_the_configuration_names_its_key_and_the_nearest_value(keys, message):
     configure(keys)
     assert message in rebalancer("run", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [
+        ("optimize", "date,A\n01/02/2023,1\n01/03/2023,2\n"),
+        ("init --config new.toml --prices", "date,A\n01/02/2023,1\n01/03/2023,2\n"),
+        ("fills core", "date,ticker,shares,price\n01/02/2023,A,1,100\n"),
+        ("holdings core", "ticker,pieces\nA,1\n"),
+    ],
+)
+def test_a_command_says_how_to_give_the_key_that_its_file_needs(command, text):
+    configure()
+    Path("given.csv").write_text(text)
+    said = " ".join(rebalancer(*command.split(), "given.csv", status=2).err.split())
+    assert f"add --file-option {'day_first' if '/' in text else 'shares_column'}=VALUE" in said
+
+
+def test_status_asks_nothing_for_a_portfolio_that_was_taken_out():
+    configure("[portfolios.old]\nrequire_approval = true")
+    rebalancer("run", "--as-of", "2023-01-31")
+    assert "old: decision" in rebalancer("status").out
+    configure()
+    rebalancer("run", "--as-of", "2023-02-01")
+    said = rebalancer("status").out
+    assert ("old (retired)" in said, "old: " in said) == (True, False)
 
 
 @pytest.mark.parametrize(

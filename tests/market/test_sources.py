@@ -38,6 +38,7 @@ def test_each_ticker_comes_from_its_own_first_day_until_the_last_session(tmp_pat
     np.testing.assert_array_equal(fetched.quotes.adjusted["A"], [10, 13, 16, 19])
     np.testing.assert_array_equal(fetched.quotes.adjusted["B"], [np.nan, np.nan, 17, 20])
     assert fetched.unknown == {"Z": f"not in {tmp_path / 'prices.parquet'}"}
+    assert settings.feed.fetch({"a": None}, DAYS[3].date()).unknown["a"].endswith(", which has A")
     assert settings.feed.tickers() == ["A", "B"]
 
 

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from portfolio.errors import DataError, InputError
+from portfolio.files import FileSetting
 from portfolio.market.references.numbers import TickerNumbers
 from portfolio.units import Matrix, Vector
 from portfolio.validation import as_percentage
@@ -34,6 +35,14 @@ class DatedWeights(TickerNumbers):
         "(target|portfolio|index|model|benchmark)?(weight(ing)?s?|allocation|wgt|gewicht(ung)?)(in)?(pct|percent)?"
         "|target(pct|percent)?|(pct|percent)?of(net)?(assets|portfolio|fund)"
     )
+
+    @classmethod
+    def from_file(cls, key: str, file: FileSetting) -> Self:
+        if file.path.name.isupper() and not file.path.exists():
+            raise InputError(
+                f'{key}: there is no file {file.path}. One ticker is written as {{ "{file.path.name}" = 1 }}.'
+            )
+        return super().from_file(key, file)
 
     def __post_init__(self) -> None:
         sizes = np.abs(np.nan_to_num(self.frame.to_numpy()))

@@ -73,13 +73,14 @@ def select(quotes: Quotes, since: Since, until: date, origin: str) -> Fetched:
     available = set(quotes.adjusted.columns.tolist())
     starts = {ticker: day or _EARLIEST for ticker, day in since.items() if ticker in available}
     renames = _renames(quotes.actions)
-    unknown = {}
+    unknown, in_upper_case = {}, {ticker.upper(): ticker for ticker in available}
     for ticker in (ticker for ticker in since if ticker not in available):
         successors = _reachable({ticker}, renames) & available
         for successor in sorted(successors):
             starts[successor] = min(starts.get(successor, date.max), since[ticker] or _EARLIEST)
         if not successors:
-            unknown[ticker] = f"not in {origin}"
+            alike = in_upper_case.get(ticker.upper())
+            unknown[ticker] = f"not in {origin}" + (f", which has {alike}" if alike else "")
     tickers, first_days = list(starts), pd.DatetimeIndex(list(starts.values()))
     rows = slice(first_days.min() if tickers else None, pd.Timestamp(until))
     too_early = quotes.adjusted.loc[rows].index.to_numpy()[:, None] < first_days.to_numpy()

@@ -131,6 +131,7 @@ class Ranking(Exportable, Displayable):
     def __repr__(self) -> str:
         columns = [
             "mandate",
+            "rank",
             "candidate",
             self.measure,
             "realized_risk",

@@ -13,7 +13,6 @@ from typing import Any
 from portfolio.accounting.journal import Entry, Kind, as_text, exact, standing
 from portfolio.accounting.repeats import first_day_to_compare, refuse_what_a_broker_listed, without_repeats
 from portfolio.errors import BlockedError, InputError
-from portfolio.files import FileFormat
 from portfolio.files.currencies import ISO_CODES
 from portfolio.files.fills import CashEntry, Fill, read_cash_entries, read_fills
 from portfolio.service.accounts.account import Account
@@ -26,6 +25,7 @@ from portfolio.service.accounts.obstacles import (
 from portfolio.service.accounts.own_account import hide_from_model, show_if_current
 from portfolio.service.accounts.statements import in_one_currency
 from portfolio.service.accounts.transactions import cash_of, transaction_entry
+from portfolio.service.file_options import reading_with
 from portfolio.service.prices.markets import MarketLoader
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
@@ -98,8 +98,10 @@ def import_fills(
 ) -> list[Booked]:
     """The trades in a broker's file, and its deposits, fees and dividends. None stands for every account."""
     listings = workspace.config.prices.feed.listings()
-    reading = file, FileFormat.parse(file_options or {}), listings, tickers_in_use(workspace, name)
-    found: list[Fill | CashEntry] = [*read_cash_entries(*reading), *read_fills(*reading)]
+    tickers = tickers_in_use(workspace, name)
+    with reading_with(file_options) as file_format:
+        reading = file, file_format, listings, tickers
+        found: list[Fill | CashEntry] = [*read_cash_entries(*reading), *read_fills(*reading)]
     owners = by_account(workspace, name, list({each.account: None for each in found}), file) if found else {}
     rows = defaultdict(list)
     for each in sorted(found, key=lambda row: row.day):

@@ -12,7 +12,6 @@ import numpy as np
 from portfolio.accounting.journal import Entry, Kind, exact, standing
 from portfolio.accounting.reconciliation import Difference, Explanation
 from portfolio.errors import Advice, BlockedError, InputError, Remedy
-from portfolio.files import FileFormat
 from portfolio.files.holdings import AccountPositions, read_positions
 from portfolio.market.calendars import trading_calendar
 from portfolio.market.eligibility import Outages
@@ -26,6 +25,7 @@ from portfolio.service.accounts.obstacles import (
 )
 from portfolio.service.accounts.own_account import show_to_model
 from portfolio.service.accounts.statements import import_entry
+from portfolio.service.file_options import reading_with
 from portfolio.service.loading import load_portfolio
 from portfolio.service.portfolio import explaining_waits
 from portfolio.service.prices.markets import MarketLoader
@@ -101,7 +101,8 @@ def _read(
     workspace: Workspace, name: str | None, file: Path, file_options: Mapping[str, Any] | None
 ) -> dict[str, AccountPositions]:
     tickers, listings = tickers_in_use(workspace, name), workspace.config.prices.feed.listings()
-    found = read_positions(file, FileFormat.parse(file_options or {}), tickers, listings)
+    with reading_with(file_options) as file_format:
+        found = read_positions(file, file_format, tickers, listings)
     owners, parts = by_account(workspace, name, [each.account for each in found], file), defaultdict(list)
     for each in found:
         if each.account in owners:

@@ -10,10 +10,11 @@ from portfolio.allocation.returns.forecast import WeighedView
 from portfolio.covariance.factors.styles import STYLES
 from portfolio.decision.api import reviewed_decision
 from portfolio.decision.exposures import uses_exposures
-from portfolio.files import FileFormat, read_quotes
+from portfolio.files import read_quotes
 from portfolio.files.quotes import Quotes
 from portfolio.market.doubt import Doubt
 from portfolio.market.sources import SourceChoice
+from portfolio.service.file_options import reading_with
 from portfolio.settings.configuration import PortfolioConfig
 from portfolio.user_code import CodeVersion
 
@@ -55,7 +56,8 @@ def optimize_prices(
     PortfolioConfig.parse(keys)  # Before a large file is read.
     given: Quotes | Mapping[str, Any] = {**options, "name": str(prices)}
     if prices.exists() or not SourceChoice.names_code(str(prices)):
-        given = read_quotes(prices, FileFormat.parse(options))
+        with reading_with(options) as file_format:
+            given = read_quotes(prices, file_format)
     decision = reviewed_decision(given, as_of, None, market=market, **(files or {}), **keys)
     figures = {key: getattr(decision, key) for key in Weights.__dataclass_fields__.keys() - {"exposures"}}
     figures["expected_costs"] = asdict(decision.expected_costs)
