@@ -1,7 +1,7 @@
 """What the optimiser knows on one date."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from portfolio.covariance import RiskModel, as_risk_model
 from portfolio.covariance.window import without_gaps
 from portfolio.errors import DataError, InputError
 from portfolio.files.groups import UNNAMED
-from portfolio.market.directory import Directory, Grouping
+from portfolio.market.directory import Directory, Grouping, Named
 from portfolio.units import TRADING_DAYS, Mask, Matrix, Vector, annual_risk
 
 if TYPE_CHECKING:
@@ -54,9 +54,8 @@ class Universe:
     """The estimator behind `matrix`, to be run on the leading rows of `returns`."""
     forecast: Callable[[Vector], float] | None = None
     """Annualised risk of weights, where `matrix` is not the one to forecast with."""
-    outside_net: float = 0.0
-    outside_gross: float = 0.0
-    """Exposure of locked positions that are not among `tickers`."""
+    outside: Mapping[str, float] = field(default_factory=dict)
+    """Locked positions that are too new to be among `tickers`. They count towards every limit on a sum."""
 
     def __post_init__(self) -> None:
         for name, values in (("expected return", self.expected), ("beta", self.betas)):
@@ -74,6 +73,21 @@ class Universe:
         if self.view is None:
             raise InputError("Your own code needs a view of the market. Use `optimize` or `backtest`.")
         return self.view.labelled()
+
+    def positions(self, weights: Vector) -> dict[str, float]:
+        """The whole portfolio by ticker: `weights`, and what is held `outside`."""
+        return {**dict(zip(self.tickers, weights.tolist(), strict=True)), **self.outside}
+
+    def held_outside(self, named: Named) -> float:
+        return sum((weight for ticker, weight in self.outside.items() if ticker in named.tickers), 0.0)
+
+    @property
+    def outside_net(self) -> float:
+        return sum(self.outside.values(), 0.0)
+
+    @property
+    def outside_gross(self) -> float:
+        return sum(map(abs, self.outside.values()), 0.0)
 
     @property
     def all_tickers(self) -> Sequence[str]:
@@ -93,9 +107,12 @@ class Universe:
     def year_days(self) -> int:
         return TRADING_DAYS if self.view is None else self.view.year_days
 
-    @property
-    def currencies(self) -> Sequence[str | None]:
-        return [None] * len(self.tickers) if self.view is None else self.view.currencies
+    @cached_property
+    def currencies(self) -> Mapping[str, str | None]:
+        """By ticker, for `all_tickers`."""
+        if self.view is None:
+            return dict.fromkeys(self.tickers)
+        return dict(zip(self.all_tickers, self.view.of_all_tickers.currencies, strict=True))
 
     @property
     def risk_model(self) -> RiskModel:

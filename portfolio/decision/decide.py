@@ -121,7 +121,8 @@ def _universe(modelling: Modelling, policy: Policy, current: Vector, start: Vect
     # Read now, so that an index that is too short stops the decision whatever it needs.
     market_returns = view.market_returns
     fixed = np.where(kept, start, 0.0)
-    outside = fixed[~modelled].tolist()
+    outside = {view.all_tickers[at]: float(fixed[at]) for at in (kept & ~modelled).nonzero()[0].tolist()}
+    nothing_forced = start is current and len(view.columns) == len(current)
     needs_covariance = Need.COVARIANCE in policy.needs
     return Universe(
         tickers=view.tickers,
@@ -133,11 +134,8 @@ def _universe(modelling: Modelling, policy: Policy, current: Vector, start: Vect
         betas=market_betas(view.returns, market_returns) if Need.BETAS in policy.needs else None,
         current=start[view.columns],
         locked=kept[view.columns],
-        forced_turnover=turnover(current, np.where(modelled, start, fixed))
-        if outside or start is not current
-        else 0.0,
-        outside_net=sum(outside, 0.0),
-        outside_gross=sum(map(abs, outside), 0.0),
+        forced_turnover=0.0 if nothing_forced else turnover(current, np.where(modelled, start, fixed)),
+        outside=outside,
         first_purchase=not np.count_nonzero(current),
         refit=fit.refit,
         forecast=modelling.forecast,

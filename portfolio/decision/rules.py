@@ -12,7 +12,8 @@ _CHANGES = (
     "A year on 24/7 has 365 days; a shut exchange and a bill fund that stands still are no faults; closes "
     "hours apart are allowed for; and max_sharpe leaves out bills.",
     FORECAST_CHANGED,
-    "Market caps are converted to the base currency.",
+    "Market caps are converted to the base currency, and a locked position with too few returns to measure "
+    "counts towards the limits on groups, currencies and holdings.",
 )
 RULES = len(_CHANGES)
 

@@ -25,7 +25,7 @@ def test_a_wrong_answer_from_the_solver_is_never_returned(monkeypatch, answer):
         ({"group_bounds": {"x": [0, 1]}}, {"groups": ("x", "x", None)}, "group x"),
         ({"beta_band": [0, 0.5]}, {"betas": [1.0, 1.0, 1.0]}, "beta"),
         ({"net_band": [0.5, 0.9]}, {}, "net exposure"),
-        ({}, {"outside_net": 0.1}, "net exposure"),
+        ({}, {"outside": {"NEW": 0.1}}, "net exposure"),
         ({"max_turnover": 0.25}, {"current": [0.6, 0.4, 0.0], "forced_turnover": 0.1}, "turnover"),
         ({"max_holdings": 2}, {}, "number of positions"),
         ({"risk_target": 0.1}, {}, "forecast risk"),

@@ -48,7 +48,7 @@ def test_a_locked_position_keeps_its_weight_above_the_cap():
 
 
 def test_positions_outside_the_universe_use_up_budget_and_gross():
-    universe = make_universe(40, outside_net=0.1, outside_gross=0.3)
+    universe = make_universe(40, outside={"LONG": 0.2, "SHORT": -0.1})
     weights = allocate_with(universe, mandate="long_short", max_gross=1.4).weights
     assert (weights.sum(), np.abs(weights).sum()) == pytest.approx((0.9, 1.1))
 

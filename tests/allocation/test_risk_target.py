@@ -105,7 +105,7 @@ def test_a_neutral_portfolio_is_cut_to_its_target_whatever_the_turnover_cap():
 
 
 def test_locked_positions_outside_the_universe_leave_room_for_a_low_target():
-    universe = make_universe(outside_net=0.5, outside_gross=0.5)
+    universe = make_universe(outside={"NEW": 0.5})
     assert risk(universe, allocate_with(universe, risk_target=0.01).weights) == pytest.approx(0.01)
 
 

@@ -112,3 +112,39 @@ def test_a_membership_that_stopped_changing_is_remarked():
     assert portfolio.optimize(PRICES, as_of="2023-04-28", **keys).notes == ()
     assert "last changed on 2023-02-01" in portfolio.optimize(PRICES, **keys).notes[0]
     assert portfolio.optimize(PRICES, membership=spells(), **EVEN).notes == ()
+
+
+@pytest.mark.parametrize(
+    ("limit", "oil"),
+    [
+        ({"group_bounds": {"Oil Gas": [0, 0.3]}}, 0.3),
+        ({"linear_constraints": "Oil Gas <= 0.5 * Tech"}, 1 / 3),
+        ({"group_neutral": True}, 3 / 7),
+        ({"benchmark": {"B": 0.2, "E": 0.8}, "active_group_bounds": {"Oil Gas": [-0.1, 0.1]}}, 0.3),
+        ({"currency_bounds": {"EUR": [0, 0.3]}}, 0.3),
+    ],
+)
+def test_a_locked_position_that_is_too_new_to_measure_counts_towards_its_group(limit, oil):
+    prices = PRICES.assign(A=PRICES["A"].iloc[-10:])
+    keys = {"groups": GROUPS}
+    if "currency_bounds" in limit:
+        currencies = dict.fromkeys("ABCD", "EUR") | dict.fromkeys("EFGH", "USD")
+        fx = pd.DataFrame({"EURUSD": np.linspace(1, 1.1, len(prices))}, prices.index)
+        keys = {"currencies": currencies, "base_currency": "USD", "fx": fx}
+    decision = portfolio.optimize(
+        prices, current={"A": 0.2, "E": 0.8}, do_not_trade=["A"], **keys, **limit, **EVEN
+    )
+    assert decision.weights["A"] == 0.2
+    assert decision.weights[list("ABCD")].sum() == pytest.approx(oil)
+
+
+def test_a_locked_position_that_is_too_new_to_measure_counts_as_a_holding():
+    prices = portfolio.simulate_prices(assets=30, end="2022-12-30").iloc[-150:].dropna(axis=1)
+    new, other = prices.columns[:2]
+    prices[new] = prices[new].iloc[-10:]
+    keys = {"current": {new: 0.09, other: 0.91}, "do_not_trade": [new], "window": 100}
+    assert np.count_nonzero(portfolio.optimize(prices, max_holdings=3, **keys).weights) == 3
+    weights = portfolio.optimize(prices, ucits=True, **keys).weights
+    assert weights[weights > 0.05 + 1e-8].sum() <= 0.4 + 1e-8
+    with pytest.raises(InfeasibleError, match=f"use up max_holdings: {new}"):
+        portfolio.optimize(prices, max_holdings=1, **keys)

@@ -122,12 +122,12 @@ class ActiveGroupBounds(Active):
         members = universe.against.by_ticker
         sizes = np.fromiter(members.values(), float)
         for group, (name, (low, high)) in self._bounds(universe).items():
-            neutral = float(sizes @ group.among(list(members)))
+            neutral = float(sizes @ group.among(list(members))) - universe.held_outside(group)
             loadings = group.among(universe.tickers).astype(float)
             yield Band(f"active_group_bounds for {name}", loadings, neutral + low, neutral + high)
 
     def measure(self, universe: Universe, weights: Vector) -> Iterator[Measure]:
-        by_ticker = dict(zip(universe.tickers, weights.tolist(), strict=True))
+        by_ticker = universe.positions(weights)
         for group, (name, ends) in self._bounds(universe).items():
             active = group.total(by_ticker) - group.total(universe.against.by_ticker)
             yield Measure(f"active_group_bounds for {name}", f"the active weight of {name}", active, *ends)

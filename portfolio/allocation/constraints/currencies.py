@@ -25,14 +25,16 @@ class CurrencyBounds(Constraint):
     )
 
     def rows(self, universe: Universe) -> Iterator[Row]:
-        currencies = np.array(universe.currencies, dtype=object)
-        for code, interval in self.currency_bounds.items():
-            yield Band(f"currency_bounds for {code}", (currencies == code).astype(float), *interval)
+        currencies = universe.currencies
+        for code, (low, high) in self.currency_bounds.items():
+            loadings = np.array([currencies[ticker] == code for ticker in universe.tickers], float)
+            taken = sum(weight for ticker, weight in universe.outside.items() if currencies[ticker] == code)
+            yield Band(f"currency_bounds for {code}", loadings, low - taken, high - taken)
 
     def measure(self, universe: Universe, weights: Vector) -> Iterator[Measure]:
+        positions = universe.positions(weights).items()
         for code, interval in self.currency_bounds.items():
-            pairs = zip(universe.currencies, weights.tolist(), strict=True)
-            total = sum(weight for own, weight in pairs if own == code)
+            total = sum(weight for ticker, weight in positions if universe.currencies[ticker] == code)
             yield Measure(f"currency_bounds for {code}", f"the weight in {code}", total, *interval)
 
     def sizes(self) -> Mapping[str, Iterable[float]]:

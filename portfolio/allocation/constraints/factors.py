@@ -98,13 +98,14 @@ class GroupNeutral(Constraint):
 
     def rows(self, universe: Universe) -> Iterator[Row]:
         for shares, _, members in self._shares(universe):
-            grouped = members.sum(axis=0)
+            grouped, all_outside = members.sum(axis=0), sum(map(universe.held_outside, shares))
             # The others settle the last group, and solvers do better without a row that repeats them.
             for (group, share), own in zip(shares.items(), members[:-1], strict=False):
-                yield Band(f"group_neutral for {group.label}", own - share * grouped, 0.0, 0.0)
+                level = share * all_outside - universe.held_outside(group)
+                yield Band(f"group_neutral for {group.label}", own - share * grouped, level, level)
 
     def measure(self, universe: Universe, weights: Vector) -> Iterator[Measure]:
-        by_ticker = dict(zip(universe.tickers, weights.tolist(), strict=True))
+        by_ticker = universe.positions(weights)
         for shares, *_ in self._shares(universe):
             totals = {group: group.total(by_ticker) for group in shares}
             net = math.fsum(totals.values())

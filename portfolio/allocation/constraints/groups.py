@@ -25,11 +25,12 @@ class GroupBounds(Constraint):
     )
 
     def rows(self, universe: Universe) -> Iterator[Row]:
-        for group, (name, ends) in self._bounds(universe).items():
-            yield Band(f"group_bounds for {name}", group.among(universe.tickers).astype(float), *ends)
+        for group, (name, (low, high)) in self._bounds(universe).items():
+            loadings, taken = group.among(universe.tickers).astype(float), universe.held_outside(group)
+            yield Band(f"group_bounds for {name}", loadings, low - taken, high - taken)
 
     def measure(self, universe: Universe, weights: Vector) -> Iterator[Measure]:
-        by_ticker = dict(zip(universe.tickers, weights.tolist(), strict=True))
+        by_ticker = universe.positions(weights)
         for group, (name, ends) in self._bounds(universe).items():
             total = group.total(by_ticker)
             yield Measure(f"group_bounds for {name}", f"the weight of group {name}", total, *ends)

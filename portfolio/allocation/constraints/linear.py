@@ -62,13 +62,14 @@ class LinearConstraints(Constraint):
 
     def rows(self, universe: Universe) -> Iterator[Row]:
         for name, inequality in self._inequalities:
-            loadings = np.zeros(len(universe.tickers))
+            loadings, taken = np.zeros(len(universe.tickers)), 0.0
             for named, coefficient in _terms(inequality, universe.directory):
                 loadings[named.among(universe.tickers)] += coefficient
-            yield Band(name, loadings, inequality.low, inequality.high)
+                taken += coefficient * universe.held_outside(named)
+            yield Band(name, loadings, inequality.low - taken, inequality.high - taken)
 
     def measure(self, universe: Universe, weights: Vector) -> Iterator[Measure]:
-        by_ticker = dict(zip(universe.tickers, weights.tolist(), strict=True))
+        by_ticker = universe.positions(weights)
         for name, inequality in self._inequalities:
             terms = _terms(inequality, universe.directory)
             value = math.fsum(coefficient * named.total(by_ticker) for named, coefficient in terms)

@@ -12,8 +12,10 @@ from portfolio.allocation.feature import Interval
 from portfolio.allocation.limits import Box, CountCap, Row
 from portfolio.allocation.measure import Measure
 from portfolio.allocation.universe import Universe
+from portfolio.errors import InfeasibleError
 from portfolio.market.directory import Directory
 from portfolio.units import Vector
+from portfolio.wording import first_few
 
 
 class MandateSizes(Constraint):
@@ -119,9 +121,11 @@ class MaxHoldings(Constraint):
 
     def rows(self, universe: Universe) -> Iterator[Row]:
         assert self.max_holdings is not None
-        yield CountCap(self.max_holdings)
+        if (room := self.max_holdings - len(universe.outside)) < 1:
+            raise InfeasibleError(f"Locked positions use up max_holdings: {first_few(universe.outside)}.")
+        yield CountCap(room)
 
     def measure(self, universe: Universe, weights: Vector) -> Iterator[Measure]:
         assert self.max_holdings is not None
-        count = int(np.count_nonzero(weights))
+        count = int(np.count_nonzero(weights)) + len(universe.outside)
         yield Measure("max_holdings", "the number of positions", count, None, self.max_holdings)

@@ -73,7 +73,8 @@ class Ucits(Constraint):
         for name, assets in self._shared(universe).items():
             firsts[assets] = assets.argmax()
             yield Curve(f"ucits (10% in {name})", GrossSize(assets), _room(universe, assets))
-        yield LargeCap(_TOGETHER, _LARGE, _LARGEST, _ALL_LARGE, firsts)
+        taken = sum(size for size in map(abs, universe.outside.values()) if size > _LARGE + _ROUNDING)
+        yield LargeCap(_TOGETHER, _LARGE, _LARGEST, _ALL_LARGE - taken, firsts)
 
     def measure(self, universe: Universe, weights: Vector) -> Iterator[Measure]:
         yield Measure(_EACH, "the weight", weights, -_LARGEST, _LARGEST, universe.unlocked)
@@ -84,6 +85,7 @@ class Ucits(Constraint):
             yield Measure(f"ucits (10% in {name})", "its size", total, None, _room(universe, assets))
             if total <= _LARGE + _ROUNDING:
                 yield Measure(f"ucits (5% in {name})", "its size", total, None, _LARGE)
+        totals += map(abs, universe.outside.values())
         large = [size for size in (*sizes[alone].tolist(), *totals) if size > _LARGE + _ROUNDING]
         yield Measure(_TOGETHER, "their total", sum(large, 0.0), None, _ALL_LARGE)
         # Those held at exactly 5% are held back by it too, and a reader should see that.
