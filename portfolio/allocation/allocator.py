@@ -17,7 +17,7 @@ from portfolio.allocation.keys import AllocationSettings
 from portfolio.allocation.limits import SLACK, Limits
 from portfolio.allocation.measure import Measure
 from portfolio.allocation.methods import Method, Task
-from portfolio.allocation.methods.variance import MeanVariance, MinVariance
+from portfolio.allocation.methods.variance import MeanVariance, least_variance
 from portfolio.allocation.policy import Policy
 from portfolio.allocation.result import ALL_CASH, TURNOVER_CAP_EXCEEDED, Allocation, Record
 from portfolio.allocation.solvers.linear import nearest_feasible
@@ -102,7 +102,7 @@ def _best(policy: Policy, universe: Universe, warm: Vector | None) -> Allocation
 
 
 def _all_cash(policy: Policy, universe: Universe, empty: Allocation) -> Allocation:
-    """Failing would keep the positions that are held, and with them any short that must be closed."""
+    """Closes what is held, since an error would keep it, with any short that must go. From cash it fails."""
     if np.count_nonzero(universe.held) or universe.forced_turnover:
         cash = replace(empty, notes=(), fallbacks=())
         if empty.exceeds_turnover_cap:
@@ -123,17 +123,14 @@ def _within_risk_target(
             raise InfeasibleError(_NOTHING)
         return allocation
 
-    method = policy.method
-    # The penalty stays only where it is what meets a count of positions.
-    penalty = method.penalty if isinstance(method, MinVariance) and limits.max_holdings else None
-    cautious = MinVariance.model_construct(mandate=method.mandate, penalty=penalty)
+    without_turnover_penalty = policy.cost.model_copy(update={"turnover_penalty": 0.0})
     return hold_cash(
         target,
         universe,
         limits,
         full,
-        lambda within: again(method, policy.cost, within),
-        lambda within: again(cautious, policy.cost.model_copy(update={"turnover_penalty": 0.0}), within),
+        lambda within: again(policy.method, policy.cost, within),
+        lambda within: again(least_variance(policy), without_turnover_penalty, within),
     )
 
 
