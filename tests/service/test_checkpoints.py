@@ -88,6 +88,16 @@ def test_an_own_accounts_checkpoint_rests_on_the_decisions_up_to_its_day(home, m
     assert json.loads(before)["prices"] != json.loads(after)["prices"]
 
 
+def test_a_checkpoint_knows_the_currency_of_books_whose_prices_name_none(home, monkeypatch):
+    monkeypatch.setattr(checkpoints, "ENTRIES_A_CHECKPOINT", 1)
+    write_market()
+    configure_model(following("ann"))
+    on(OPENED, "flow", "ann", 5)
+    on(OPENED, "flow", "ann", 1000, "--currency", "USD")
+    refused = rebalancer("flow", "ann", 100_000, "--currency", "JPY", "--as-of", OPENED, status=2)
+    assert "several currencies: JPY, USD" in refused.err
+
+
 def test_a_checkpoint_outlasts_new_days_of_adjusted_closes(home, entered, monkeypatch):
     monkeypatch.setattr(checkpoints, "ENTRIES_A_CHECKPOINT", 1)
     made_up_prices(["BONDS", "STOCKS"], seed=3).to_csv("prices.csv")

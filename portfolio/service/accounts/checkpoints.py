@@ -34,7 +34,8 @@ def _new_checkpoint(account: Account) -> Checkpoint | None:
         return None
     if (books := account.books.kept()) is None:
         return None
-    needed = books.entries | {account.stated[0].id}
+    names_its_currency = next((each.id for each in account.stated if "currency" in each.detail), None)
+    needed = books.entries | {account.stated[0].id, names_its_currency}
     kept = [
         each for each in account.stated if each.id in needed or (each.kind, each.day) == (Kind.IMPORT, day)
     ]
