@@ -1,6 +1,6 @@
 """Hierarchical risk parity: cluster the assets, and at each fork give the calmer branch more."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -16,12 +16,14 @@ from portfolio.covariance import RiskModel
 from portfolio.units import Indices, Vector
 
 Linkage = Literal["ward", "single", "complete", "average"]
+# Its weights w, Σw and w'Σw.
+_Cluster = tuple[Vector, Vector, float]
 # Correlations that agree this far are tied. The digits beyond depend on the order in which sums were taken.
 _CORRELATION_DIGITS = 11
 # A long chain of clusters leaves weights so small that they would spoil the solver's scale.
 _LEAST_SIZE = 1e-6
 # So many rows of the covariance are read at a time. The whole may be too large to copy.
-_ROWS_AT_ONCE = 64
+_ROWS_AT_ONCE = 128
 
 
 class HierarchicalRiskParity(Parity):
@@ -63,17 +65,12 @@ def tree_weights(risk: RiskModel, tickers: Sequence[str], linkage: Linkage) -> V
     # The alphabet settles ties.
     order = np.array(sorted(range(size), key=tickers.__getitem__))
     nodes = _depth_first(_merges(_correlations(risk, order), linkage))
-    leaves = order[[node for node in nodes if node < size]]
-    batches = (leaves[first : first + _ROWS_AT_ONCE] for first in range(0, size, _ROWS_AT_ONCE))
-    rows = (pair for batch in batches for pair in zip(batch.tolist(), risk.rows(batch), strict=True))
-    # The clusters that wait to be joined: each one's weights w, Σw and w'Σw.
-    waiting: list[tuple[Vector, Vector, float]] = []
+    singles = _single_assets(risk, order[[node for node in nodes if node < size]])
+    waiting: list[_Cluster] = []
     blas = scipy.linalg.blas
     for node in nodes:
         if node < size:
-            (asset, row), alone = next(rows), np.zeros(size)
-            alone[asset] = 1.0
-            waiting.append((alone, row, row.item(asset)))
+            waiting.append(next(singles))
             continue
         (right, right_slopes, other), (left, left_slopes, one) = waiting.pop(), waiting.pop()
         share = other / (one + other) if one + other > 0 else 0.5
@@ -81,8 +78,18 @@ def tree_weights(risk: RiskModel, tickers: Sequence[str], linkage: Linkage) -> V
         # BLAS works on the rows in place, at a fraction of the cost of a call to numpy.
         weights = blas.daxpy(right, blas.dscal(share, left), size, rest)
         slopes = blas.daxpy(right_slopes, blas.dscal(share, left_slopes), size, rest)
-        waiting.append((weights, slopes, abs(share**2 * one + rest**2 * other + 2 * share * rest * between)))
+        variance = abs(share * share * one + rest * rest * other + 2 * share * rest * between)
+        waiting.append((weights, slopes, variance))
     return waiting[0][0]
+
+
+def _single_assets(risk: RiskModel, assets: Indices) -> Iterator[_Cluster]:
+    for first in range(0, len(assets), _ROWS_AT_ONCE):
+        some = assets[first : first + _ROWS_AT_ONCE]
+        weights, slopes = np.zeros((len(some), len(assets))), risk.rows(some)
+        own = np.arange(len(some)), some
+        weights[own] = 1.0
+        yield from zip(weights, slopes, slopes[own].tolist(), strict=True)
 
 
 def _correlations(risk: RiskModel, order: Indices) -> Vector:
