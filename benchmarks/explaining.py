@@ -10,7 +10,7 @@ import pandas as pd
 from benchmarks.projects import made_up_prices
 from benchmarks.study import print_table
 from portfolio.decision import decide
-from portfolio.decision.api import prepare
+from portfolio.decision.arguments.market import prepare
 from portfolio.decision.explaining import MOST_SECONDS, Earlier, reasons_for
 from portfolio.decision.fitting import Fitter
 

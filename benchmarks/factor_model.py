@@ -21,7 +21,7 @@ from benchmarks.study import best_seconds, print_table, read_panel, run_study
 from portfolio.allocation import AllocationSettings, Universe, allocate
 from portfolio.covariance.factors.styles import STYLES
 from portfolio.decision import Fitter
-from portfolio.decision.api import prepare
+from portfolio.decision.arguments.market import prepare
 
 WINDOW, MONTH = 1000, 21
 MANDATES = {"long only": {}, "short selling": {"mandate": "long_short", "max_gross": math.inf}}

@@ -16,7 +16,7 @@ import pandas as pd
 import portfolio
 from benchmarks.study import gapless, print_table, read_panel, run_study
 from portfolio.covariance import Estimator, asset_graph
-from portfolio.decision.api import prepare
+from portfolio.decision.arguments.market import prepare
 from portfolio.files.quotes import Quotes
 from portfolio.market.data import MarketData
 from portfolio.research.backtest import Backtest

@@ -23,7 +23,7 @@ from portfolio.covariance import DEFAULT_ESTIMATOR, ESTIMATORS, estimate_covaria
 from portfolio.covariance.model import Estimate
 from portfolio.covariance.registry import Entry
 from portfolio.covariance.window import Window
-from portfolio.decision.api import prepare
+from portfolio.decision.arguments.market import prepare
 from portfolio.research.backtest import Backtest
 from portfolio.research.criteria import RISK
 from portfolio.research.significance import gaps_between

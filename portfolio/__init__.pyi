@@ -12,7 +12,9 @@ from portfolio.allocation.methods.user_method import needs as needs
 from portfolio.covariance.estimation import estimate_covariance as estimate_covariance
 from portfolio.covariance.factors.named import FactorModel as FactorModel
 from portfolio.covariance.model import Estimate as Estimate
-from portfolio.decision.api import Day, Decision, Prices
+from portfolio.decision.api import Decision
+from portfolio.decision.arguments.days import Day
+from portfolio.decision.arguments.market import Prices
 from portfolio.files.corporate_action import CorporateAction as CorporateAction
 from portfolio.files.quotes import Quotes as Quotes
 from portfolio.market.view import LabelledView as LabelledView

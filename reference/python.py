@@ -8,7 +8,7 @@ from typing import Any
 
 import portfolio
 import portfolio.reports.notebook  # It imports every kind of result.
-from portfolio.decision.api import MARKET_KEYWORDS
+from portfolio.decision.arguments.market import MARKET_KEYWORDS
 from portfolio.decision.display import Displayable
 from portfolio.service.api import Live
 from reference.markdown import link, page, table, with_link

@@ -23,7 +23,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from portfolio.decision.api import Day, Prices"""
+from portfolio.decision.arguments.days import Day
+from portfolio.decision.arguments.market import Prices"""
 
 
 def stub() -> str:

@@ -13,7 +13,7 @@ from portfolio.files.corporate_action import ActionKind, CorporateAction
 from portfolio.files.quotes import Quotes
 from portfolio.market.eligibility import GRACE_DAYS
 from portfolio.market.renames import related_tickers
-from portfolio.market.screen.clues import is_split_sized
+from portfolio.market.screen.clues import is_large_jump
 
 # What a day's own move may add to the jump of a split.
 _USUAL_MOVE = 0.1
@@ -75,7 +75,7 @@ def _shows(prices: pd.Series, action: CorporateAction) -> bool:
         return False
     if action.kind == ActionKind.SPLIT:
         ratio = action.ratio or 1.0
-        return is_split_sized(ratio) and bool(abs(values[row] / values[row - 1] * ratio - 1) < _USUAL_MOVE)
+        return is_large_jump(ratio) and bool(abs(values[row] / values[row - 1] * ratio - 1) < _USUAL_MOVE)
     return bool(len(values) - row > GRACE_DAYS and np.isnan(values[row:]).all())
 
 

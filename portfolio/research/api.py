@@ -8,15 +8,9 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from portfolio.decision import Decision
-from portfolio.decision.api import (
-    Day,
-    Prices,
-    held_vector,
-    parse_span,
-    portfolio_keywords,
-    prepare,
-    row_as_of,
-)
+from portfolio.decision.arguments.days import Day, parse_span, row_as_of
+from portfolio.decision.arguments.held import held_vector
+from portfolio.decision.arguments.market import Prices, portfolio_keywords, prepare
 from portfolio.errors import InputError
 from portfolio.memory import explaining_memory
 from portfolio.research.backtest import Backtest, run_backtest

@@ -9,7 +9,7 @@ import pandas as pd
 
 from portfolio.accounting.contributions import of_ledger
 from portfolio.decision import Decision
-from portfolio.decision.api import Day, parse_span
+from portfolio.decision.arguments.days import Day, parse_span
 from portfolio.decision.display import Displayable
 from portfolio.decision.doubts import Doubt, Reviewer
 from portfolio.decision.given_weights import first_day_to_buy

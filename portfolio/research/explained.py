@@ -7,7 +7,7 @@ from datetime import date
 import pandas as pd
 
 from portfolio.decision import Decision
-from portfolio.decision.api import Day, parse_day
+from portfolio.decision.arguments.days import Day, parse_day
 from portfolio.decision.display import Displayable
 from portfolio.decision.explaining import Earlier, reasons_for
 from portfolio.errors import InputError

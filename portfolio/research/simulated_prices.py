@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from portfolio.decision.api import Day, parse_day
+from portfolio.decision.arguments.days import Day, parse_day
 from portfolio.market.calendars import trading_calendar
 from portfolio.market.simulated import simulate_tickers
 from portfolio.market.sources.simulation import Simulation

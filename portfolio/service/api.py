@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from portfolio.decision.api import Day, parse_day
+from portfolio.decision.arguments.days import Day, parse_day
 from portfolio.research.attribution import Attributable, Attribution
 from portfolio.research.record import PortfolioRecord
 from portfolio.research.risk import Risk

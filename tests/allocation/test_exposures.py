@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import portfolio
-from portfolio.decision.api import prepare
+from portfolio.decision.arguments.market import prepare
 from portfolio.decision.watching import drift_beyond_limits
 from portfolio.errors import DataError, InputError
 from tests.support.factor_market import factor_market

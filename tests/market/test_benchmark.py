@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import portfolio
-from portfolio.decision.api import prepare
+from portfolio.decision.arguments.market import prepare
 from portfolio.errors import DataError, InputError
 from tests.support.portfolios import TICKERS, made_up_prices, returns_by_shares
 

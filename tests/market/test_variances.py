@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from portfolio.decision.api import prepare
+from portfolio.decision.arguments.market import prepare
 from tests.support.portfolios import made_up_prices
 
 

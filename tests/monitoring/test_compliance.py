@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from portfolio.allocation import AllocationSettings, Universe, check
-from portfolio.decision.api import prepare
+from portfolio.decision.arguments.market import prepare
 from portfolio.decision.watching import drift_beyond_limits
 from tests.support.portfolios import made_up_prices
 

@@ -10,7 +10,7 @@ import pytest
 
 import portfolio
 from portfolio.covariance import Estimator
-from portfolio.decision.api import MARKET_KEYWORDS, prepare
+from portfolio.decision.arguments.market import MARKET_KEYWORDS, prepare
 from portfolio.files import FileFormat
 from portfolio.settings.configuration import PortfolioConfig
 from reference.outputs import OUTPUTS, ROOT

@@ -11,7 +11,7 @@ from portfolio.decision.result import Decision
 from portfolio.errors import RebalancerError
 from portfolio.market.doubt import MATERIAL, Cause, Doubt, ruling
 from portfolio.market.history import History, Status, UnconfirmedMove
-from portfolio.market.screen.clues import is_split_sized
+from portfolio.market.screen.clues import is_large_jump
 from portfolio.market.screen.worksheet import HOLD_DAYS
 from portfolio.units import TRADING_DAYS
 
@@ -52,7 +52,7 @@ def _contenders(decision: Decision, moves: Sequence[UnconfirmedMove]) -> Sequenc
     positions = np.abs(decision.targets) >= MATERIAL
     if len(decision.columns) <= _FEW_TICKERS:
         return moves
-    moves = [move for move in moves if positions[move.column] or is_split_sized(move.ratio)]
+    moves = [move for move in moves if positions[move.column] or is_large_jump(move.ratio)]
     if not (moves and positions.any()):
         return []
     recent = decision.market.history.booked[max(decision.day - TRADING_DAYS, 0) : decision.day + 1]

@@ -16,7 +16,7 @@ from portfolio.market.history import History, Status, read_only
 from portfolio.market.likeness import SAME_PRICE
 from portfolio.market.renames import Names, merge_renamed
 from portfolio.market.screen.actions import apply_actions, book_endings, locate_actions
-from portfolio.market.screen.clues import MEMORY_DAYS, SPLIT_SIZED_FACTOR, Clues
+from portfolio.market.screen.clues import LARGE_JUMP_FACTOR, MEMORY_DAYS, Clues
 from portfolio.market.screen.jumps import SMALL_SPIKE_REMAINDER, JumpJudge
 from portfolio.market.screen.odd_days import find_odd_days
 from portfolio.market.screen.reporting import list_findings
@@ -139,7 +139,7 @@ def _moves_to_judge(
     odd = find_odd_days(sheet, days, moves)
     for day, is_odd in odd_days.items():
         odd[dates == pd.Timestamp(day)] = is_odd
-    large = (np.abs(moves) >= np.log(SPLIT_SIZED_FACTOR) - 1e-9) | odd[days]
+    large = (np.abs(moves) >= np.log(LARGE_JUMP_FACTOR) - 1e-9) | odd[days]
     if splits is not None:
         large |= splits[columns, days] > 0
     undoes_last = (before[1:] == cells[:-1]) & (

@@ -15,7 +15,7 @@ from portfolio.units import Vector
 MEMORY_DAYS = 10
 BASELINE_DAYS = 20
 # Just short of a 3-for-2 split.
-SPLIT_SIZED_FACTOR = 1.47
+LARGE_JUMP_FACTOR = 1.47
 COMMON_SPLITS = (2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50)
 SPLIT_TOLERANCE = 0.06
 
@@ -32,8 +32,8 @@ def log_size(ratio: float) -> float:
     return abs(math.log(ratio))
 
 
-def is_split_sized(ratio: float) -> bool:
-    return log_size(ratio) >= math.log(SPLIT_SIZED_FACTOR)
+def is_large_jump(ratio: float) -> bool:
+    return log_size(ratio) >= math.log(LARGE_JUMP_FACTOR)
 
 
 def _matching_factor(ratio: float, candidates: tuple[float, ...], tolerance: float) -> float | None:
@@ -61,7 +61,7 @@ class Clues:
         if record_day == day:
             return _matching_factor(ratio, split, min(0.2, log_size(ratio) / 3))
         # A real fall can come close to a split, so a record on another day must fit better.
-        plausible = is_split_sized(ratio) and not self._heavily_traded(day, ratio)
+        plausible = is_large_jump(ratio) and not self._heavily_traded(day, ratio)
         return _matching_factor(ratio, split, 0.08) if plausible else None
 
     def earlier_split(self, day: int, ratio: float) -> float | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from portfolio.market.findings import Episode, Kind, Outcome
 from portfolio.market.history import Status
-from portfolio.market.screen.clues import MEMORY_DAYS, Clues, is_split_sized, log_size
+from portfolio.market.screen.clues import MEMORY_DAYS, Clues, is_large_jump, log_size
 from portfolio.market.screen.worksheet import HOLD_DAYS, Worksheet, is_notable
 from portfolio.units import Mask
 
@@ -63,7 +63,7 @@ class JumpJudge:
             self._hold(jump, previous_day)
         elif self._needs_confirming(day, ratio) and previous_day not in self._accepted:
             self._hold(jump, previous_day, until_next_price=True)
-        elif is_split_sized(ratio):
+        elif is_large_jump(ratio):
             self._book_as_real(jump, day, ratio)
         else:
             jump.reported = False
@@ -86,7 +86,7 @@ class JumpJudge:
 
     def _needs_confirming(self, day: int, ratio: float) -> bool:
         """Out of a calm, shares crash far more often than they leap, so only the leap waits."""
-        leap = ratio > 1 and is_split_sized(ratio)
+        leap = ratio > 1 and is_large_jump(ratio)
         doubted = leap and not (self._clues.is_rebound(day) or self._clues.amid_turmoil(day, ratio))
         return self._owed == 1 and (doubted or bool(self._odd_days[day]))
 
@@ -142,7 +142,7 @@ class JumpJudge:
     def _confirm(self, jump: _Jump, day: int, ratio: float) -> None:
         """Book a move that the next price bore out. That price may be a jump in need of judging itself."""
         step = self._ratio(day, jump.episode.day)
-        jumps_again = is_split_sized(step) or self._clues.recorded_split(day, step, day)
+        jumps_again = is_large_jump(step) or self._clues.recorded_split(day, step, day)
         if jumps_again and is_notable(self._sheet.booked[self._column, day]) and day not in self._accepted:
             self._owed, self._judged_until = jump.ratio, day - 1
         else:
@@ -171,7 +171,7 @@ class JumpJudge:
 
     def _book_remainder(self, day: int, ratio: float, *, real: bool = True) -> None:
         """What is left once an error is taken out can itself be a crash."""
-        crash = real and is_split_sized(ratio)
+        crash = real and is_large_jump(ratio)
         self._book(day, ratio, Status.PAUSED if crash else Status.GOOD, usable=crash)
 
     def _book(self, day: int, ratio: float, status: Status, *, usable: bool = False) -> None:

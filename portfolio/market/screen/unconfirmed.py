@@ -8,7 +8,7 @@ from portfolio.files.quotes import Quotes
 from portfolio.market.findings import Episode, Kind, Outcome
 from portfolio.market.history import UnconfirmedMove
 from portfolio.market.likeness import COMPARED_DAYS, SAME_PRICE
-from portfolio.market.screen.clues import BASELINE_DAYS, COMMON_SPLITS, SPLIT_SIZED_FACTOR, SPLIT_TOLERANCE
+from portfolio.market.screen.clues import BASELINE_DAYS, COMMON_SPLITS, LARGE_JUMP_FACTOR, SPLIT_TOLERANCE
 from portfolio.market.screen.worksheet import MARKET_TICKERS, is_notable, is_price
 from portfolio.units import Indices, Matrix, Vector
 
@@ -61,7 +61,7 @@ def unconfirmed_moves(
     own = moves - market
 
     nearest = _SPLITS[np.abs(np.abs(own)[:, None] - np.log(_SPLITS)).argmin(axis=1)]
-    miss, large = np.abs(np.abs(own) - np.log(nearest)), np.abs(moves) >= np.log(SPLIT_SIZED_FACTOR)
+    miss, large = np.abs(np.abs(own) - np.log(nearest)), np.abs(moves) >= np.log(LARGE_JUMP_FACTOR)
     room = np.where(
         nearest > 1.4, SPLIT_TOLERANCE, np.minimum(_USUAL_MOVES_LEFT * usual, _SMALL_SPLIT_TOLERANCE)
     )

@@ -6,7 +6,7 @@ from datetime import date
 
 import pandas as pd
 
-from portfolio.decision.api import Day
+from portfolio.decision.arguments.days import Day
 from portfolio.decision.display import Displayable
 from portfolio.errors import InputError
 from portfolio.research.breakdowns import GROUP, TICKER, chosen_breakdown

@@ -8,7 +8,7 @@ import pandas as pd
 from sqlmodel import Session
 
 from portfolio.accounting.contributions import Contributions, of_ledger
-from portfolio.decision.api import parse_span
+from portfolio.decision.arguments.days import parse_span
 from portfolio.decision.references import read_references
 from portfolio.decision.threads import threads_for
 from portfolio.errors import Advice, InputError, Remedy

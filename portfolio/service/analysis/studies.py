@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from sqlmodel import Session
 
-from portfolio.decision.api import parse_span, row_as_of
+from portfolio.decision.arguments.days import parse_span, row_as_of
 from portfolio.decision.given_weights import require_some_price
 from portfolio.decision.references import check_references, read_references
 from portfolio.errors import DataError, InputError

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from portfolio.decision.given_currencies import table_or_file
+from portfolio.decision.arguments.currencies import table_or_file
 from portfolio.errors import InputError
 from portfolio.files import actions_from_frame, quotes_from_frame, read_actions
 from portfolio.files.corporate_action import CorporateAction

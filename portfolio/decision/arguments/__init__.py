@@ -1,0 +1,1 @@
+"""What users pass to the Python functions, checked and turned into the core's values."""
