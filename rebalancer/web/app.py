@@ -37,8 +37,8 @@ def create_app(site: Site, work: Work, own_url: str, public_url: str | None) -> 
         redoc_url=None,
     )
     app.state.site, app.state.work, app.state.attempts = site, work, access.Attempts()
-    app.include_router(access.router)
-    app.include_router(routes.router())
+    for router in (access.router, *routes.routers()):
+        app.include_router(router)
     app.mount("/static", StaticFiles(packages=[("rebalancer.web", "static")]))
     app.add_middleware(
         SessionMiddleware,

@@ -38,7 +38,9 @@ class Progress(Generic[Effect]):
     result: Effect | None
 
 
-def router() -> APIRouter:
+@cache
+def routers() -> tuple[APIRouter, APIRouter]:
+    """The pages and the API. They stay apart, since FastAPI builds every route anew at each inclusion."""
     closed = [Depends(current_user)]
     pages = APIRouter(include_in_schema=False, dependencies=closed)
     api = APIRouter(prefix="/api", dependencies=closed, responses=_ERRORS)
@@ -48,10 +50,7 @@ def router() -> APIRouter:
     for action in ACTIONS.values():
         _add_action_pages(pages, action)
         _add_action_api(api, action)
-    both = APIRouter()
-    both.include_router(pages)
-    both.include_router(api)
-    return both
+    return pages, api
 
 
 def _add_read(pages: APIRouter, api: APIRouter, declared: Read) -> None:
