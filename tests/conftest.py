@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from pathlib import Path
@@ -14,12 +15,44 @@ import pytest
 from hypothesis import settings
 
 import tests.support.yahoo  # noqa: F401  Once imported, yfinance can reach nothing but a stand-in.
+from tests.support.databases import share_sql
 from tests.support.servers import Postgres, prefect_server
 
 REAL_STATE = ("REBALANCER_DATABASE_URL", "REBALANCER_CONFIG", "PREFECT_API_URL", "PREFECT_API_KEY")
 
+# A worker takes a file at a time. The long ones go first, so that none is left to finish alone, and those
+# that need Prefect go together and late, since its server keeps working for as long as it is up.
+ORDER = (
+    *("deployments/test_serve.py", "web/", "service/", "test_manual.py", "monitoring/", "cli/", "store/"),
+    *("deployments/", "test_memory.py", "flows/", "own_code/", "test_open_core.py", "research/", ""),
+)
+
+# Python's default would spend a tenth of the time on searching for garbage.
+gc.set_threshold(50_000)
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    def place(item):
+        return next(
+            at for at, start in enumerate(ORDER) if item.nodeid.removeprefix("tests/").startswith(start)
+        )
+
+    items.sort(key=place)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _shared_sql(request):
+    with pytest.MonkeyPatch.context() as patches:
+        if request.path.parent.name != "store":
+            share_sql(patches)
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

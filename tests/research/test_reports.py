@@ -1,4 +1,3 @@
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -10,6 +9,7 @@ from portfolio.research.record import backtest_record
 from portfolio.settings.strategy import Strategy
 from tests.support.html_page import Page
 from tests.support.research_prices import made_up_prices, with_outage
+from tests.support.servers import chromium
 
 PRICES = made_up_prices(days=260)
 SETTINGS = {"window": 100, "schedule": 20}
@@ -119,11 +119,9 @@ def test_every_holding_is_listed_with_its_position_beside_its_target(tmp_path):
 def test_on_a_phone_no_chart_has_small_print_and_the_page_does_not_scroll_sideways(result, tmp_path):
     from playwright.sync_api import sync_playwright
 
-    if (chromium := shutil.which("chromium")) is None:
-        pytest.skip("Chromium is not installed")
     portfolio.report(result, tmp_path / "report.html")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+        browser = playwright.chromium.launch(executable_path=chromium())
         tab = browser.new_page(viewport={"width": 390, "height": 800})
         tab.goto((tmp_path / "report.html").as_uri())
         sizes = tab.evaluate(

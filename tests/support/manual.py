@@ -1,6 +1,7 @@
 """The README and the pages under docs/, parsed as Markdown."""
 
 import re
+from functools import cache
 from pathlib import Path
 
 from markdown_it import MarkdownIt
@@ -10,8 +11,13 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PRICES_TABLE = '[prices]\nsource = "files"\npath = "prices.csv"\n'
 
 
+@cache
+def _parsed(text):
+    return MarkdownIt().enable("table").parse(text)
+
+
 def _tokens(page):
-    return MarkdownIt().enable("table").parse(page.read_text(encoding="utf-8"))
+    return _parsed(page.read_text(encoding="utf-8"))
 
 
 def _inline(page):

@@ -18,6 +18,8 @@ from tests.support.servers import background, free_port, require_program, wait_f
 ROOT = Path(__file__).parents[2]
 PROMETHEUS = ROOT / "monitoring" / "prometheus"
 ALERTMANAGER = ROOT / "monitoring" / "alertmanager"
+# Making a client reads every authority's certificate, which is too slow to do at each poll.
+_HTTP = httpx.Client(timeout=30, headers={"Connection": "close"})
 
 
 def read_yaml(path):
@@ -53,7 +55,7 @@ class Scrape:
 
 def answers(url):
     try:
-        return httpx.get(url).is_success
+        return _HTTP.get(url).is_success
     except httpx.TransportError:
         return False
 
@@ -79,7 +81,7 @@ def prometheus(folder, exporter_port, alertmanager_port=None):
     ]
 
     def ask(endpoint, **parameters):
-        answer = httpx.post(f"http://{address}/api/v1/{endpoint}", data=parameters, timeout=30).json()
+        answer = _HTTP.post(f"http://{address}/api/v1/{endpoint}", data=parameters).json()
         assert answer["status"] == "success", answer
         return answer["data"]["result"]
 

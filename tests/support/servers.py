@@ -30,6 +30,11 @@ def require_program(name, *folders):
     return found
 
 
+def chromium():
+    """The build without a window's tabs and bars, which are most of the work of opening a page."""
+    return require_program("chromium-headless-shell")
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
@@ -74,6 +79,8 @@ class Postgres:
 
     def start(self):
         options = f"-p {self.port} -h 127.0.0.1 -k {self._folder} -c fsync=off"
+        # Otherwise it would visit each of the tests' hundreds of databases every minute.
+        options += " -c autovacuum=off -c full_page_writes=off"
         self._run(self._pg_ctl, "start", "-w", "-D", "data", "-l", "log", "-o", options)
 
     def stop(self):

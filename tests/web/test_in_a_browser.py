@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 from rebalancer.web.declarations import ACTIONS, READS
 from tests.support.commands import rebalancer
 from tests.support.console import PASSWORD, ROLES, recent_prices, running_console, write_world
-from tests.support.servers import require_program
+from tests.support.servers import chromium
 
 WIDTHS = {"desktop": 1280, "phone": 390}
 # Each visitor has a portfolio and a suspect ticker that nobody else changes.
@@ -50,7 +50,7 @@ def console(tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=require_program("chromium"))
+        yield playwright.chromium.launch(executable_path=chromium())
 
 
 class Visitor:

@@ -3,6 +3,8 @@
 Python runs this file at start-up in any subprocess that has its folder on PYTHONPATH.
 """
 
+import atexit
+import gc
 import os
 import sys
 from importlib.machinery import PathFinder, SourceFileLoader
@@ -45,3 +47,9 @@ if _CLIENT_MODULE in sys.modules:
     _redirect(sys.modules[_CLIENT_MODULE])
 else:
     sys.meta_path.insert(0, _RedirectOnImport)
+
+# Only one such file runs, so this is here too: Prefect's own commands would spend a quarter of their time on
+# searching their imports for garbage.
+if any(os.path.basename(word).startswith("prefect") for word in sys.orig_argv[1:3]):  # noqa: PTH119
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
