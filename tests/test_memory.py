@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import subprocess
 import sys
 
@@ -11,17 +12,24 @@ import pytest
 
 from portfolio.market.calendars import trading_calendar
 from tests.support.commands import COMMAND
-from tests.support.portfolios import configure, write_prices
+from tests.support.portfolios import configure
 
 PLAIN = "There is not enough memory for another 3.20 GB, to hold 20,000 by 20,000 numbers."
 
 
-@pytest.fixture(autouse=True)
-def _wide_market(home):
+@pytest.fixture(scope="module")
+def wide_prices(tmp_path_factory):
     days = trading_calendar("XNYS").sessions(pd.Timestamp("2023-01-03"), pd.Timestamp("2023-06-30"))
     returns = np.random.default_rng(0).normal(0, 0.01, (len(days), 20_000))
     tickers = [f"T{number}" for number in range(20_000)]
-    write_prices(pd.DataFrame(100 * np.cumprod(1 + returns, axis=0), days.rename("date"), tickers))
+    file = tmp_path_factory.mktemp("wide") / "prices.parquet"
+    pd.DataFrame(100 * np.cumprod(1 + returns, axis=0), days.rename("date"), tickers).to_parquet(file)
+    return file
+
+
+@pytest.fixture(autouse=True)
+def _wide_market(home, wide_prices):
+    shutil.copy(wide_prices, "prices.parquet")
     configure()
 
 

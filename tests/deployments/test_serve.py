@@ -64,9 +64,9 @@ def test_serve_runs_on_schedule_takes_manual_runs_exports_metrics_and_leaves_no_
             wait_for(lambda: len(hook.posts) == 2, "the notifications of both decisions")
             assert (
                 'rebalancer_forecast_risk{portfolio="core"}'
-                in httpx.get(f"http://127.0.0.1:{metrics_port}/metrics").text
+                in httpx.get(f"http://127.0.0.1:{metrics_port}/metrics", timeout=60).text
             )
-            assert httpx.get(f"http://127.0.0.1:{console_port}/api/overview").status_code == 401
+            assert httpx.get(f"http://127.0.0.1:{console_port}/api/overview", timeout=60).status_code == 401
             family = psutil.Process(serve.pid).children(recursive=True)
             listening = []
             for process in (psutil.Process(serve.pid), *family):

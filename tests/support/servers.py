@@ -41,10 +41,12 @@ def free_port():
 
 
 def wait_for(condition, what, seconds=180):
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.1)
+        waited = time.monotonic() - start
+        assert waited < seconds, f"gave up waiting for {what}"
+        # Each look takes processor time from what is awaited, so a long wait looks less often.
+        time.sleep(min(0.05 + waited / 20, 0.5))
     return result
 
 
