@@ -35,9 +35,9 @@ def assert_stored(expected):
 def test_the_flow_stores_its_ranking_and_shows_it_in_prefect(expected, prefect_api):
     printed = rebalancer_process("compare", "--store", "--json", PREFECT_API_URL=prefect_api).json
     assert_stored(expected)
-    artifact = httpx.get(f"{prefect_api}/artifacts/ranking-core/latest").json()
+    artifact = httpx.get(f"{prefect_api}/artifacts/ranking-core/latest", timeout=60).json()
     assert f"{printed['ranking'][0]['realized_risk']:.2%}" in artifact["data"]
-    run = httpx.get(f"{prefect_api}/flow_runs/{artifact['flow_run_id']}").json()
+    run = httpx.get(f"{prefect_api}/flow_runs/{artifact['flow_run_id']}", timeout=60).json()
     assert (run["name"], run["state_name"]) == ("core: incomplete", "Incomplete")
     for shown in (run["state"]["message"], artifact["data"]):
         assert re.search(r"sample on 10 days failed under long.+only.+singular", shown)

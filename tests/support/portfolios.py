@@ -1,5 +1,6 @@
 """A made-up market, and a configuration in the working folder that reads it."""
 
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 
@@ -41,13 +42,14 @@ def configure(core="", *, source='source = "files"\npath = "prices.parquet"', **
     Path("rebalancer.toml").write_text("\n".join([f"[prices]\n{source}", *tables]))
 
 
+def _answers(queries):
+    with closing(open_database()) as database, database.read() as session:
+        results = (session.connection().execute(text(sql)) for sql in queries)
+        return [pd.DataFrame(rows.all(), columns=list(rows.keys())) for rows in results]
+
+
 def query(sql):
-    database = open_database()
-    with database.read() as session:
-        rows = session.connection().execute(text(sql))
-        frame = pd.DataFrame(rows.all(), columns=list(rows.keys()))
-    database.close()
-    return frame
+    return _answers([sql])[0]
 
 
 def track(portfolio="core"):
@@ -59,7 +61,8 @@ def all_rows(*, without=()):
     from portfolio.store.tables import SQLModel
 
     tables = [name for name in SQLModel.metadata.tables if name not in without]
-    return {name: sorted(map(repr, query(f"SELECT * FROM {name}").to_numpy().tolist())) for name in tables}
+    frames = zip(tables, _answers(f"SELECT * FROM {name}" for name in tables), strict=True)
+    return {name: sorted(map(repr, frame.to_numpy().tolist())) for name, frame in frames}
 
 
 def returns_by_shares(prices, trades, cost_bps=0.0):
