@@ -11,6 +11,7 @@ import pytest
 
 from portfolio.errors import Advice, Remedy
 from rebalancer.cli.advice import with_advice
+from tests.support.commands import LAUNCH
 from tests.support.manual import ROOT
 from tests.support.portfolios import configure, made_up_prices, write_prices
 
@@ -58,7 +59,7 @@ def test_a_built_in_objective_or_limit_is_one_module_and_one_registry_line(home,
     configure('objective = "ladder"\nsteepness = 2\nmax_last_two = 0.5\nexecution_lag = 0')
 
     def rebalancer(*arguments):
-        script = f"import sys; sys.path.insert(0, {str(copy.parents[1])!r}); import rebalancer.__main__"
+        script = f"import sys; sys.path.insert(0, {str(copy.parents[1])!r}); {LAUNCH}"
         done = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout

@@ -10,7 +10,7 @@ import psycopg
 
 from monitoring import exporter
 from portfolio.store.database import open_database
-from tests.support.commands import COMMAND, rebalancer
+from tests.support.commands import COMMAND, LAUNCH, rebalancer
 from tests.support.monitoring import Scrape, answers
 from tests.support.servers import POSTGRES_PASSWORD, free_port, wait_for
 
@@ -61,7 +61,7 @@ def test_a_refused_password_is_down_and_never_shown(home, postgres, monkeypatch,
 def test_a_server_that_never_answers_does_not_hold_up_the_command(home):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         url = f"postgresql://user:hunter2@127.0.0.1:{silent.getsockname()[1]}/db?connect_timeout=3600"
-        script = "import monitoring.exporter as e; e.PATIENCE_SECONDS = 0.2; import rebalancer.__main__"
+        script = f"import monitoring.exporter as e; e.PATIENCE_SECONDS = 0.2; {LAUNCH}"
         done = subprocess.run(
             [sys.executable, "-c", script, "metrics"],
             env=os.environ | {"REBALANCER_DATABASE_URL": url},

@@ -12,6 +12,8 @@ from unittest.mock import patch
 from rebalancer.cli.main import main
 
 COMMAND = [sys.executable, "-m", "rebalancer"]
+# The same, for a script that first changes something.
+LAUNCH = "from rebalancer.__main__ import launch; launch()"
 
 
 @dataclass
