@@ -5,7 +5,6 @@ None of this changes a result, and none of it is done to a program that imports 
 
 import atexit
 import gc
-import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
@@ -15,12 +14,6 @@ from portfolio.user_modules import has_run_users_code
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _STACK_WORDS = 2**15
-_ENVIRONMENT = {
-    # An idle thread of OpenBLAS spins for 2 to this power of cycles. Its default takes a core for 0.1 s.
-    "OPENBLAS_THREAD_TIMEOUT": "20",
-    # To find any, pydantic would read the entry points of every installed package.
-    "PYDANTIC_DISABLE_PLUGINS": "__all__",
-}
 # scipy imports every part of numpy, and SQLAlchemy every driver of a database.
 _IMPORTED_IN_VAIN = {
     "numpy.f2py",
@@ -33,8 +26,6 @@ _IMPORTED_IN_VAIN = {
 
 
 def start_quickly(command: Callable[[], None]) -> None:
-    for name, value in _ENVIRONMENT.items():
-        os.environ.setdefault(name, value)
     sys.meta_path.insert(0, _LoadingOnFirstUse())
     _spare_imports_from_collection()
     _call_with_room_on_the_stack(command)
