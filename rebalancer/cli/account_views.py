@@ -73,8 +73,7 @@ def show_imports(done: Sequence[Imported]) -> None:
     for each in (each for each in done if each.outcome == "refused"):
         unexplained = first_few([str(found) for found in each.differences if not found.is_explained], 6)
         warn(f"Refused: {each.account} on {each.day}. {unexplained}.", "red")
-    if unvalued := [f"{ticker} in {each.account}" for each in done for ticker in each.unvalued]:
-        warn(f"With no price, and so neither valued nor traded: {first_few(unvalued, _MOST_LISTED)}.")
+    _warn_of_unvalued(done)
     counts = Counter(each.outcome for each in done)
     summary = f"{', '.join(f'{count:,} {outcome}' for outcome, count in counts.items())}."
     warn(with_advice(summary, Advice(Remedy.RECONCILE, "ACCOUNT") if counts["refused"] else None), "")
@@ -125,6 +124,12 @@ def show_accounts(summaries: Sequence[AccountSummary]) -> None:
     returns = ["Time-weighted", "Money-weighted", "Shortfall", "Drift"]
     print_table(["Account", "Portfolio", "Value", "Currency", "Since", *returns, "Confirmed", "State"], rows)
     _warn_of({each.account: each.problem for each in summaries if each.problem})
+    _warn_of_unvalued(summaries)
+
+
+def _warn_of_unvalued(accounts: Sequence[Imported | AccountSummary]) -> None:
+    if unvalued := [f"{ticker} in {each.account}" for each in accounts for ticker in each.unvalued]:
+        warn(f"With no price, and so neither valued nor traded: {first_few(unvalued, _MOST_LISTED)}.")
 
 
 def show_journal(entries: Sequence[Mapping[str, Any]]) -> None:

@@ -286,6 +286,7 @@ def test_an_import_of_many_accounts_names_the_positions_that_are_not_valued(clos
     rows = [("ann", "BONDS", 10), ("ann", "OLDFUND", 5), ("ann", "CASH", 0), ("bob", "CASH", 10)]
     file = write_rows("positions.csv", "account,ticker,shares", rows)
     assert "traded: OLDFUND in ann." in rebalancer("holdings", "--all", file, "--as-of", DAY).err
+    assert "traded: OLDFUND in ann." in rebalancer("accounts", "--as-of", DAY).err
     assert [each["unvalued"] for each in on(DAY, "holdings", "--all", file)] == [["OLDFUND"], []]
 
 

@@ -46,7 +46,7 @@ class AccountSummary:
     shortfall: the model's return less the time-weighted one, as far as the model's record goes.
     model_until: the last day of that record, and so of `model_return`.
     drift: the larger of the purchases and the sales that its targets need, as a share of its value.
-    problem: why it gets no orders.
+    problem: why it gets no orders. unvalued: the positions that have no price, and so are not in `value`.
     """
 
     account: str
@@ -68,6 +68,7 @@ class AccountSummary:
     off_targets: bool = False
     breaches: list[str] = field(default_factory=list)
     problem: str | None = None
+    unvalued: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -172,6 +173,7 @@ def _figures(account: Account, model: np.ndarray) -> dict[str, Any]:
         "off_targets": account.is_off_targets,
         "breaches": account.breaches,
         "problem": why_no_orders(account),
+        "unvalued": sorted(account.books.unvalued),
     }
 
 
