@@ -10,7 +10,7 @@ import pandas as pd
 from portfolio.files.corporate_action import ActionKind
 from portfolio.market.facts import is_split_sized
 from portfolio.market.history import Event, History, Status
-from portfolio.units import TRADING_DAYS
+from portfolio.units import TRADING_DAYS, Matrix
 
 _SPLIT_TOLERANCE = 0.02
 # A close that changes by more, with no return and no listed split, is likelier to have gone to or from pence.
@@ -54,7 +54,8 @@ def changed_unit(history: History) -> set[str]:
 
     Their returns are right, but nothing tells which of the two levels a share trades at.
     """
-    factors = _unexplained_factors(history).iloc[-TRADING_DAYS:].prod()
+    falls = _beyond_returns(history, _listed_splits(history))
+    factors = _unexplained_factors(history, falls).iloc[-TRADING_DAYS:].prod()
     return set(factors.index[~factors.between(1 / _LARGEST_INFERRED_SPLIT, _LARGEST_INFERRED_SPLIT)])
 
 
@@ -65,8 +66,11 @@ def share_events(history: History, after_row: int, *, infer: bool) -> list[Share
         for each in history.events
         if each.action.kind not in (ActionKind.SPLIT, ActionKind.RENAME)
     )
+    listed = _listed_splits(history)
+    falls = _beyond_returns(history, listed)
+    dividends = _dividends(history, listed.to_numpy(), falls, after_row)
     # Terms are for the shares of the day before, so a split comes last on its day.
-    events = [*handed_out, *_dividends(history, after_row), *_splits(history, infer=infer)]
+    events = [*handed_out, *dividends, *_splits(history, listed.to_numpy(), falls, infer=infer)]
     return sorted((each for each in events if each.row > after_row), key=lambda each: each.row)
 
 
@@ -97,8 +101,8 @@ def exact_ratio(factor: float) -> Fraction | None:
     return next(exact, None) or next(rounded, None)
 
 
-def _splits(history: History, *, infer: bool) -> Iterator[ShareEvent]:
-    listed, unexplained = _listed_splits(history).to_numpy(), _unexplained_factors(history).to_numpy()
+def _splits(history: History, listed: Matrix, falls: pd.DataFrame, *, infer: bool) -> Iterator[ShareEvent]:
+    unexplained = _unexplained_factors(history, falls).to_numpy()
     stated = {(each.action.kind, each.row, each.column) for each in history.events}
     for row, column in np.argwhere((listed != 1) | (unexplained != 1)).tolist():
         ticker, factor, ratio = history.tickers[column], float(listed[row, column]), None
@@ -113,9 +117,9 @@ def _splits(history: History, *, infer: bool) -> Iterator[ShareEvent]:
         yield split_by(row, ticker, ratio or Fraction(1), float(unexplained[row, column]), infer=infer)
 
 
-def _dividends(history: History, after_row: int) -> Iterator[ShareEvent]:
+def _dividends(history: History, splits: Matrix, falls: pd.DataFrame, after_row: int) -> Iterator[ShareEvent]:
     """A dividend shows as a total return above the change in the close."""
-    factors = _beyond_returns(history).fillna(1.0)
+    factors = falls.fillna(1.0)
     # Rounded or revised closes leave gaps of both signs, and a dividend only one.
     noise = (1 - factors).mask(is_split_sized(factors.to_numpy()), 0.0).clip(lower=0)
     ahead = noise[::-1].rolling(_NOISE_DAYS_AHEAD, min_periods=1).max()[::-1]
@@ -125,7 +129,7 @@ def _dividends(history: History, after_row: int) -> Iterator[ShareEvent]:
     paid[: after_row + 1] = False
     for row, column, *_ in (*history.transfers, *(e for e in history.events if e.action.kind == "spin_off")):
         paid[row, column] = False
-    closes, splits = trusted_closes(history).ffill().to_numpy(), _listed_splits(history).to_numpy()
+    closes = trusted_closes(history).ffill().to_numpy()
     rows, columns = np.nonzero(paid)
     # Vendors add it to the day's close, or like Yahoo take it off the one before. The right way gives
     # a round sum.
@@ -164,19 +168,18 @@ def _listed_splits(history: History) -> pd.DataFrame:
     return (so_far / so_far.shift()).fillna(1.0)
 
 
-def _beyond_returns(history: History) -> pd.DataFrame:
+def _beyond_returns(history: History, listed: pd.DataFrame) -> pd.DataFrame:
     """How far each close fell beyond its return and any listed split."""
     shares_per_unit = (np.cumprod(1 + history.local, axis=0) / trusted_closes(history)).ffill()
-    return shares_per_unit / shares_per_unit.shift() / _listed_splits(history)
+    return shares_per_unit / shares_per_unit.shift() / listed
 
 
-def _unexplained_factors(history: History) -> pd.DataFrame:
+def _unexplained_factors(history: History, falls: pd.DataFrame) -> pd.DataFrame:
     """The same, but 1 where a dividend or a spin-off may explain it."""
-    factors = _beyond_returns(history)
-    unexplained = is_split_sized(factors.to_numpy())
+    unexplained = is_split_sized(falls.to_numpy())
     for event in history.events:
         unexplained[event.row, event.column] &= event.action.kind != ActionKind.SPIN_OFF
-    return factors.where(unexplained, 1.0)
+    return falls.where(unexplained, 1.0)
 
 
 def _nearest_split(ratio: float) -> Fraction | None:
