@@ -9,7 +9,7 @@ import pandas as pd
 from sqlmodel import Session
 
 from portfolio.errors import Advice, InputError, Remedy
-from portfolio.files.corporate_action import ENDINGS, ActionKind, CorporateAction
+from portfolio.files.corporate_action import ENDINGS, ActionKind, CorporateAction, combined
 from portfolio.market.facts import is_split_sized
 from portfolio.market.findings import Finding, Kind, Outcome, Verdict
 from portfolio.market.history import History
@@ -110,17 +110,22 @@ def _show_in_targets(workspace: Workspace) -> None:
         with workspace.database.write(portfolio_lock(name)) as session:
             if (state := session.get(PortfolioState, name)) and state.priced_on:
                 portfolio = Portfolio(workspace.config, name, state.priced_on)
-                actions = portfolio.all_prices(session).actions
+                actions = _known_actions(session, workspace, price_set_of(session, workspace.config))
                 note_ticker_changes(session, name, actions, partial(history, session, portfolio))
+
+
+def _known_actions(session: Session, workspace: Workspace, price_set: str) -> tuple[CorporateAction, ...]:
+    """As a portfolio's prices have them, but without reading a price file for its universe."""
+    return combined(
+        source_actions(session, price_set),
+        workspace.config.prices.feed.stated_actions(),
+        ruled_actions(session, price_set, latest_revision(session, price_set)),
+    )
 
 
 def _require_a_price(session: Session, workspace: Workspace, price_set: str, verdict: Verdict) -> None:
     """Under any of the instrument's tickers."""
-    actions = [
-        *source_actions(session, price_set),
-        *workspace.config.prices.feed.stated_actions(),
-        *ruled_actions(session, price_set, latest_revision(session, price_set)),
-    ]
+    actions = _known_actions(session, workspace, price_set)
     names = related_tickers([verdict.ticker], [each for each in actions if each.kind == ActionKind.RENAME])
     if not _stored(session, price_set, sorted(names), verdict.day, verdict.day).notna().any(axis=None):
         raise InputError(
