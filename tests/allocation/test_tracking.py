@@ -298,3 +298,14 @@ def test_a_misleading_guess_of_the_bad_days_does_not_change_the_least_cvar(seed)
     best = tight_minimum(100 * loss, [cp.sum(weights) == 1, weights >= 0, weights <= 0.15])
     weights.value = found
     assert 100 * loss.value == pytest.approx(best, rel=1e-7)
+
+
+def test_a_cap_that_only_the_closest_choice_of_positions_meets_is_not_refused():
+    case = Case(1, 60)
+    closest = allocate_with(case.universe, objective="min_tracking_error", min_position=0.06).weights
+    cap = 1.02 * case.tracking_error(closest)
+
+    found = allocate_with(case.universe, objective="equal_weight", min_position=0.06, max_tracking_error=cap)
+
+    assert found.weights[found.weights != 0].min() >= 0.06 - 1e-9
+    assert case.tracking_error(found.weights) <= cap + 1e-8

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from portfolio.allocation.choices.rules import Rules
-from portfolio.allocation.choices.search import BranchAndBound, Optimum
+from portfolio.allocation.choices.search import BranchAndBound, Node, Optimum
 from portfolio.allocation.limits import SLACK, Limits
 from portfolio.allocation.methods import Method, Task
 from portfolio.allocation.methods.method import Loss
@@ -17,6 +17,7 @@ from portfolio.allocation.result import Record
 from portfolio.allocation.solvers import solve
 from portfolio.allocation.solvers.linear import nearest_feasible
 from portfolio.allocation.solvers.problem import NoFeasibleWeightsError
+from portfolio.allocation.solvers.tracking import least_tracking_problem
 from portfolio.units import Vector
 
 _SOLVES = 120
@@ -88,6 +89,8 @@ def _search(limits: Limits, optimum: Optimum, loss: Loss, start: Vector | None) 
         search.bound(start)
         return search.best.weights, search.gap
     search.run(start)
+    if search.best is None and limits.tracking and (closest := _least_tracking(limits)):
+        search.visit_like(closest.weights)
     if search.best is None and limits.max_traded < math.inf:
         search.visit_like(_least_trading(limits, rules))
     if search.best is None:
@@ -95,6 +98,18 @@ def _search(limits: Limits, optimum: Optimum, loss: Loss, start: Vector | None) 
     if search.gap and limits.invested < 1:
         limits.leads[BranchAndBound] = limits.invested, search.best.weights * limits.invested
     return search.best.weights, search.gap
+
+
+def _least_tracking(limits: Limits) -> Node | None:
+    """The choices that track best may meet the cap where all that the objective leans to fail."""
+    problem = least_tracking_problem(limits)
+
+    def closest(within: Limits, start: Vector | None) -> Vector:
+        return solve(replace(problem, limits=within), start, Record())
+
+    search = BranchAndBound(Rules(problem.limits), closest, problem.value, _SOLVES)
+    search.run(None)
+    return search.best
 
 
 def _least_trading(limits: Limits, rules: Rules) -> Vector:
