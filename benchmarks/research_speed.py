@@ -5,6 +5,7 @@ processor time, after imports. Run with OPENBLAS_NUM_THREADS=1.
 """
 
 import logging
+import signal
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -31,6 +32,9 @@ PAIRS = (
     "max_turnover, risk_target",
     "long_short, max_cvar",
 )
+# Among 2,000 assets, one objective stands for each way of solving.
+LARGE_OBJECTIVES = ("min_variance", "max_return", "hrp", "min_cvar", "min_tracking_error")
+MOST_SECONDS = 10
 Calls = Mapping[str, Callable[[], object]]
 
 
@@ -149,12 +153,26 @@ def decision_calls(market: Market, objective: str, names: Sequence[str]) -> Call
     return {name: partial(portfolio.optimize, market.prices, **own | keys[name]) for name in names}
 
 
+class OutOfTime(BaseException):
+    """No handler in the library catches it."""
+
+
+def give_up(*_: object) -> None:
+    raise OutOfTime
+
+
 def seconds(call: Callable[[], object]) -> str:
     start = time.process_time()
+    signal.signal(signal.SIGPROF, give_up)
+    signal.setitimer(signal.ITIMER_PROF, MOST_SECONDS)
     try:
         call()
     except (InputError, InfeasibleError):
         return "refused"
+    except OutOfTime:
+        return f"over {MOST_SECONDS}"
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
     return f"{time.process_time() - start:.2f}"
 
 
@@ -184,8 +202,10 @@ def decisions(size: int, folder: Path) -> None:
     small, market = market_of(folder, SIZES[0]), market_of(folder, size)
     for objective in objectives(small):
         seconds(decision_calls(small, objective, ["risk_target"])["risk_target"])
-    names = [*limits(market), *PAIRS]
-    columns = {objective: decision_calls(market, objective, names) for objective in objectives(market)}
+    names, chosen = [*limits(market), *PAIRS], list(objectives(market))
+    if size == SIZES[-1]:
+        names, chosen = list(limits(market)), list(LARGE_OBJECTIVES)
+    columns = {objective: decision_calls(market, objective, names) for objective in chosen}
     print_times(f"`optimize` on {size} assets, by limit and objective", columns)
 
 
