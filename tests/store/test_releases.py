@@ -121,7 +121,7 @@ def test_a_stored_import_opens_the_journal_and_the_next_one_is_reconciled_with_i
 @only(RELEASES[1:])
 def test_an_account_its_users_and_a_waiting_message_carry_on(restored, monkeypatch):
     closes = pd.read_csv("prices.csv").pivot(index="date", columns="ticker", values="adj_close")
-    shares = pd.Series({"A": 50, "C": 30})
+    shares = pd.Series({"A": 50, "F": 30})
     # Of twenty small deposits, the first was reversed. Each of the two fills cost a fee of 1.
     cash = 20_000 + sum(range(102, 121)) - shares @ closes.loc["2023-02-06", shares.index] - 2
 
@@ -131,6 +131,8 @@ def test_an_account_its_users_and_a_waiting_message_carry_on(restored, monkeypat
     assert report["value"] == pytest.approx(cash + shares @ closes.loc["2023-02-10", shares.index], abs=0.005)
     assert {order["side"] for order in on("2023-02-10", "orders", "savings")["orders"]} == {"buy"}
     rebalancer("replay", "funds", "--all")
+    # F was renamed after the last day of prices.
+    assert rebalancer("weights", "funds", "--json").json["weights"] == {"A": 0.6, "G": 0.4}
     assert [(user["name"], user["role"]) for user in rebalancer("users", "list", "--json").json] == [
         ("reader", "viewer")
     ]

@@ -20,12 +20,14 @@ source = "files"
 path = "prices.csv"
 
 [portfolios.core]
+tickers = ["A", "B", "C", "D", "E"]
 estimator = "ledoit_wolf"
 window = 15
 max_weight = 0.5
 schedule = "weekly"
 
 [portfolios.neutral]
+tickers = ["A", "B", "C", "D"]
 mandate = "market_neutral"
 estimator = "ledoit_wolf"
 window = 15
@@ -35,7 +37,7 @@ borrow_bps = "borrow.csv"
 
 [portfolios.funds]
 objective = "fixed"
-weights = { A = 0.6, C = 0.4 }
+weights = { A = 0.6, F = 0.4 }
 schedule = "never"
 bands = { absolute = 0.05 }
 
@@ -49,7 +51,7 @@ portfolios = ["funds"]
 """
 IMPORTS = {
     "positions.csv": "Symbol,Quantity\nA,30\nD,20\nCASH,500\n",
-    "fills.csv": "date,type,ticker,shares,price,fee\n2023-02-06,buy,A,50,{A},1\n2023-02-06,buy,C,30,{C},1\n",
+    "fills.csv": "date,type,ticker,shares,price,fee\n2023-02-06,buy,A,50,{A},1\n2023-02-06,buy,F,30,{F},1\n",
 }
 BY = "--reason example --by operator"
 # Enough entries for the account to get a checkpoint.
@@ -67,6 +69,7 @@ fills savings fills.csv --as-of 2023-02-06 {BY}
 reverse savings 5 {BY}
 holdings core positions.csv --as-of 2023-02-07 {BY}
 freeze core --ticker D {BY}
+prices rename F 2023-02-13 G {BY}
 run --as-of 2023-02-09
 compare core --estimator sample --estimator ledoit_wolf --end 2023-02-09 --workers 1 --store
 users add reader --role viewer {BY}
@@ -75,7 +78,7 @@ STAND_IN_FOLDER = "/srv/rebalancer"
 
 
 def write_release(release):
-    prices = made_up_prices(list("ABCDE")).loc["2023-01-03":"2023-02-10"].round(2)
+    prices = made_up_prices(list("ABCDEF")).loc["2023-01-03":"2023-02-10"].round(2)
     inputs = {
         "rebalancer.toml": CONFIGURATION,
         "prices.csv": with_a_bankruptcy(prices, "E", "2023-01-31").to_csv(index=False),
