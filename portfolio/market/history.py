@@ -233,6 +233,27 @@ class History:
         by_ticker = self.names.amounts(by_ticker, on)
         return np.array([by_ticker.get(ticker, 0.0) for ticker in self.tickers])
 
+    def successor(self, column: int, since: date) -> tuple[int | None, float]:
+        """Where mergers after that day have put a position, and what share of it. The rest is cash."""
+        first, share = self.row_of(since), 1.0
+        for row, source, part, into in self.transfers:
+            if source == column and row > first and self.status[row, source] == Status.ENDED:
+                if into is None:
+                    return None, 0.0
+                column, share = into, share * part
+        return column, share
+
+    def after_mergers(self, weights: Vector, since: date) -> Vector:
+        """Targets of that day, with each merged ticker's weight in what was paid for it."""
+        moved = weights.copy()
+        for column in {each.column for each in self.transfers}:
+            into, share = self.successor(column, since)
+            if into != column:
+                moved[column] -= weights[column]
+                if into is not None:
+                    moved[into] += share * weights[column]
+        return moved
+
     def as_positions(self, weights: Vector, on: date = date.max) -> dict[str, float]:
         """Under the tickers of the day `on`."""
         pairs = zip(self.tickers, weights.tolist(), strict=True)

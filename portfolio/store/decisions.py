@@ -105,20 +105,24 @@ def targets(session: Session, decision_id: int) -> dict[str, float]:
     return dict(session.connection().execute(query.order_by(table.ticker)).all())
 
 
-def changed_tickers(session: Session, decision_id: int) -> dict[str, str | None]:
-    """Today's name for each of its tickers that has another, and None for each that has ended."""
+def changed_tickers(session: Session, decision_id: int) -> dict[str, TickerChange]:
+    """What has become, by today, of each of its tickers that was renamed or has ended."""
     query = select(TickerChange).where(
         TickerChange.decision_id == decision_id, col(TickerChange.since) <= func.current_date()
     )
-    return {each.ticker: each.called for each in session.exec(query.order_by(col(TickerChange.since)))}
+    return {each.ticker: each for each in session.exec(query.order_by(col(TickerChange.since)))}
 
 
-def under_todays_tickers(weights: Mapping[str, float], changed: Mapping[str, str | None]) -> dict[str, float]:
+def under_todays_tickers(
+    weights: Mapping[str, float], changed: Mapping[str, TickerChange]
+) -> dict[str, float]:
     """As the view of current targets gives them."""
     summed: defaultdict[str, float] = defaultdict(float)
     for ticker, weight in weights.items():
-        if name := changed.get(ticker, ticker):
-            summed[name] += weight
+        if (change := changed.get(ticker)) is None:
+            summed[ticker] += weight
+        elif change.called:
+            summed[change.called] += weight * (change.merged_share or 1)
     return dict(summed)
 
 

@@ -175,6 +175,32 @@ def test_current_targets_have_todays_tickers(backend, kind, tickers, note):
     assert list(rebalancer("weights", "core", "--as-of", FIRST, "--json").json["weights"]) == list("ABCD")
 
 
+@pytest.mark.parametrize("kind", [mixed_merger, merger_into_a_holding])
+def test_a_merged_tickers_target_passes_to_its_buyer(backend, kind):
+    _, each_share, cash = kind(made_up_prices())
+    [(buyer, ratio)], (prices, *_) = each_share.items(), prepare(kind)
+
+    def expected(day):
+        in_shares = ratio * prices.loc[day, buyer] / (ratio * prices.loc[day, buyer] + cash)
+        return pd.Series(0.25, list("BCD")).add(pd.Series({buyer: 0.25 * in_shares}), fill_value=0).to_dict()
+
+    # While it is only announced, the buyer's last close values the shares.
+    for day, valued_on in ((FIRST, FIRST), (BEFORE, BEFORE), (LATER, DAY)):
+        run_on(day)
+        assert current_targets() == pytest.approx(expected(valued_on), abs=1e-9)
+    assert f"A has been merged into {buyer}" in rebalancer("weights", "core").out
+    at_risk = rebalancer("risk", "core", "--targets", "--as-of", LATER, "--json").json["by"]["ticker"]
+    assert {row["name"]: row["weight"] for row in at_risk} == pytest.approx(expected(DAY))
+
+    shares = {name: round(1e6 * weight / prices.loc[LATER, name]) for name, weight in expected(DAY).items()}
+    hold(shares | {"CASH": round(1e6 * (1 - sum(expected(DAY).values())), 2)}, LATER)
+    report = rebalancer("holdings", "core", "--as-of", LATER, "--json").json
+    assert {row["ticker"]: row["target"] for row in report["positions"]} == pytest.approx(expected(DAY))
+    assert report["drift"] < 0.001
+    orders = rebalancer("orders", "core", "--as-of", LATER, "--json").json["orders"]
+    assert all(order["shares"] <= 1 for order in orders)
+
+
 def test_current_targets_follow_a_ruling_at_once_but_not_before_its_day(backend, prices):
     configure("\n".join(f"{key} = {value!r}" for key, value in KEYS.items()))
     run_on(FIRST)

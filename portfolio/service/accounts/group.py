@@ -113,14 +113,21 @@ class AccountGroup:
         return [account for account in self.accounts.values() if account.stated]
 
     @cached_property
+    def targets_as_decided(self) -> Vector:
+        return self.market.history.as_vector(self._positions, self._decided_on)
+
+    @cached_property
     def targets(self) -> Vector:
-        return self._as_vector(self._positions)
+        """Orders would otherwise sell the shares that a merger paid, and leave the money idle."""
+        return self.market.history.after_mergers(self.targets_as_decided, self._decided_on)
 
     @cached_property
     def centre(self) -> Vector:
         """The targets, or where the model traded only to the edge of its bands, what they lie around."""
-        centre = self.decision and self.decision.inputs.get("centre_of_bands")
-        return self._as_vector(centre) if centre else self.targets
+        if not (centre := self.decision and self.decision.inputs.get("centre_of_bands")):
+            return self.targets
+        history = self.market.history
+        return history.after_mergers(history.as_vector(centre, self._decided_on), self._decided_on)
 
     @cached_property
     def corridor(self) -> Corridor | None:
@@ -143,8 +150,9 @@ class AccountGroup:
             )
         ]
 
-    def _as_vector(self, weights: Mapping[str, float]) -> Vector:
-        return self.market.history.as_vector(weights, self.decision.as_of if self.decision else date.max)
+    @property
+    def _decided_on(self) -> date:
+        return self.decision.as_of if self.decision else self.portfolio.day
 
 
 def require_share_prices(portfolio: Portfolio) -> None:

@@ -158,7 +158,9 @@ class OrderWriter:
 
     def _doubts(self, accounts: Sequence[Account]) -> list[str]:
         group, history = self._group, self._history
-        sizes = np.abs([group.centre, group.targets, *(each.weights for each in accounts)]).max(axis=0)
+        # A ticker whose ending is in doubt is no longer among the targets, or held.
+        targets = [group.targets_as_decided, group.targets, group.centre]
+        sizes = np.abs([*targets, *(each.weights for each in accounts)]).max(axis=0)
         since = history.row_of(min(each.confirmed_on for each in accounts))
         today = len(history.days) - 1
         doubts = doubts_about_positions(

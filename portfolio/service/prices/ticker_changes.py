@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from functools import cache
 from operator import attrgetter
+from typing import NamedTuple
 
 from sqlmodel import Session
 
@@ -14,6 +15,13 @@ from portfolio.files.corporate_action import ENDINGS, ActionKind, CorporateActio
 from portfolio.market.history import History, Status
 from portfolio.store import decisions
 from portfolio.store.tables import TickerChange
+
+
+class _Fate(NamedTuple):
+    """As in `TickerChange`."""
+
+    called: str | None
+    merged_share: float | None = None
 
 
 def note_ticker_changes(
@@ -29,25 +37,46 @@ def note_ticker_changes(
         for ticker in named.intersection(row.ticker for row in decisions.weight_rows(session, decision.id)):
             steps = dict(_steps(ticker, decision.as_of, history(), actions))
             changes += [
-                TickerChange(decision_id=decision.id, ticker=ticker, since=day, until=until, called=called)
-                for (day, called), until in zip(steps.items(), [*steps, None][1:], strict=True)
+                TickerChange(decision_id=decision.id, ticker=ticker, since=day, until=until, **fate._asdict())
+                for (day, fate), until in zip(steps.items(), [*steps, None][1:], strict=True)
             ]
     decisions.replace_ticker_changes(session, portfolio, changes)
 
 
 def _steps(
     ticker: str, decided_on: date, history: History, actions: Sequence[CorporateAction]
-) -> Iterator[tuple[date, str | None]]:
-    """From which day it has which name, or none. After the last day of prices, the actions tell."""
-    last_day, name = history.days[-1].date(), history.names.current(ticker, decided_on)
-    if name in history.tickers and history.status[-1, history.tickers.index(name)] == Status.ENDED:
-        yield last_day, None
-        return
-    if name != ticker:
-        yield last_day, name
+) -> Iterator[tuple[date, _Fate]]:
+    """What it is from which day on. After the last day of prices, the actions tell."""
+    last_day, fate = history.days[-1].date(), _fate_so_far(ticker, decided_on, history)
+    if fate != _Fate(ticker):
+        yield last_day, fate
     for action in actions:
-        if action.day > last_day and action.ticker == name:
-            if action.kind in ENDINGS:
-                yield action.day, None
-                return
-            yield action.day, (name := str(action.into))
+        if action.day > last_day and action.ticker == fate.called:
+            if action.kind not in ENDINGS:
+                fate = fate._replace(called=action.into)
+            elif share := _share_to_be_paid_in_shares(action, history):
+                fate = _Fate(action.into, share * (fate.merged_share or 1))
+            else:
+                fate = _Fate(None)
+            yield action.day, fate
+
+
+def _fate_so_far(ticker: str, decided_on: date, history: History) -> _Fate:
+    name = history.names.current(ticker, decided_on)
+    if name not in history.tickers:
+        return _Fate(name)
+    column = history.tickers.index(name)
+    into, share = history.successor(column, decided_on)
+    if into is None or history.status[-1, into] == Status.ENDED:
+        return _Fate(None)
+    return _Fate(history.tickers[into], None if into == column else share)
+
+
+def _share_to_be_paid_in_shares(action: CorporateAction, history: History) -> float:
+    """At the buyer's last close. Shares that have no price count as cash."""
+    if not action.ratio or action.into not in history.tickers:
+        return 0.0
+    quotes = history.quotes
+    closes = (quotes.adjusted if quotes.close is None else quotes.close)[action.into].dropna()
+    shares = action.ratio * float(closes.iloc[-1]) if len(closes) else 0.0
+    return shares and shares / (shares + (action.cash or 0.0))

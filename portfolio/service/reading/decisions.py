@@ -14,7 +14,7 @@ from portfolio.store import decisions
 from portfolio.store.controls import describe_freeze, freezes_on
 from portfolio.store.database import Database
 from portfolio.store.portfolios import stored_portfolio
-from portfolio.store.tables import DecisionRecord
+from portfolio.store.tables import DecisionRecord, TickerChange
 from portfolio.user_code import CodeVersion
 
 
@@ -84,16 +84,22 @@ def published_targets(database: Database, name: str, as_of: date | None = None) 
         return Targets(summary, list(map(describe_freeze, freezes_on(session, name))))
 
 
-def _for_today(summary: DecisionSummary, changed: Mapping[str, str | None]) -> DecisionSummary:
+def _for_today(summary: DecisionSummary, changed: Mapping[str, TickerChange]) -> DecisionSummary:
     """An old ticker cannot be traded, and may by now be another company's."""
-    changed = {old: new for old, new in sorted(changed.items()) if old in summary.weights}
-    notes = [
-        f"{old} is now called {new}." if new else f"{old} has been merged or written off, and is left out."
-        for old, new in changed.items()
-    ]
-    kept = {new: why for old, why in summary.kept.items() if (new := changed.get(old, old))}
+    notes = [_change_in_words(changed[old]) for old in sorted(changed.keys() & summary.weights)]
+    names = {old: None if each.merged_share else each.called for old, each in changed.items()}
+    kept = {new: why for old, why in summary.kept.items() if (new := names.get(old, old))}
     weights = decisions.under_todays_tickers(summary.weights, changed)
     return summary.model_copy(update={"weights": weights, "kept": kept, "notes": [*summary.notes, *notes]})
+
+
+def _change_in_words(change: TickerChange) -> str:
+    if change.called is None:
+        return f"{change.ticker} has been merged or written off, and is left out."
+    if change.merged_share is None:
+        return f"{change.ticker} is now called {change.called}."
+    share = f"{change.merged_share:.0%}"
+    return f"{change.ticker} has been merged into {change.called}, which takes {share} of its weight."
 
 
 def decision_history(

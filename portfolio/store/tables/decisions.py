@@ -75,7 +75,10 @@ class TargetWeight(Row, table=True):
 
 
 class TickerChange(Row, table=True):
-    """From `since` to the day before `until`, a decision's ticker is `called` otherwise, or has ended."""
+    """From `since` to the day before `until`, a decision's ticker is `called` otherwise, or has ended.
+
+    merged_share: if it is now part of the company `called`, the share of its value that was paid in shares.
+    """
 
     __tablename__ = "ticker_change"
     decision_id: int = Field(primary_key=True, foreign_key="decision.id")
@@ -83,6 +86,7 @@ class TickerChange(Row, table=True):
     since: date = Field(primary_key=True)
     until: date | None
     called: str | None
+    merged_share: float | None
 
 
 class DecisionReasons(Row, table=True):

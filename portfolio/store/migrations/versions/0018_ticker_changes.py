@@ -1,4 +1,4 @@
-"""Give the current targets under today's tickers, and without those that have ended."""
+"""Give the current targets under today's tickers, with a merged one's weight in its buyer."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,8 +8,9 @@ down_revision = "0017"
 
 _VIEW = """
     VIEW current_target_weights AS
-    SELECT d.portfolio, coalesce(c.called, w.ticker) AS ticker, sum(w.weight) AS weight, d.as_of,
-           d.effective_on, d.id AS decision_id, d.published_at,
+    SELECT d.portfolio, coalesce(c.called, w.ticker) AS ticker,
+           sum(w.weight * coalesce(c.merged_share, 1)) AS weight, d.as_of, d.effective_on,
+           d.id AS decision_id, d.published_at,
            max(CASE WHEN EXISTS (
                SELECT 1 FROM trading_freeze f
                WHERE f.portfolio IN (d.portfolio, '') AND f.ticker IN (w.ticker, c.called, '')
@@ -33,6 +34,7 @@ def upgrade() -> None:
         sa.Column("since", sa.Date(), primary_key=True),
         sa.Column("until", sa.Date()),
         sa.Column("called", sa.String()),
+        sa.Column("merged_share", sa.Float()),
     )
     if op.get_bind().dialect.name == "sqlite":
         op.execute("DROP VIEW current_target_weights")
