@@ -20,12 +20,12 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.projects import made_up_prices, project
+from benchmarks.projects import Usage, made_up_prices, project, usage_of
 from benchmarks.study import print_table, run_study
 from tests.support.servers import Postgres
 
@@ -109,20 +109,9 @@ def show_differences(then: Mapping[str, Any], now: Mapping[str, Any]) -> None:
         print(f"{gap:.1e} at {where}")
 
 
-class Usage(NamedTuple):
-    clock_seconds: float
-    processor_seconds: float
-    peak_megabytes: float
-
-
-def measured(command: str, environment: Mapping[str, str]) -> Usage:
+def run_on(day: object, environment: dict[str, str]) -> Usage:
     module = "cli" if (Path(environment["PYTHONPATH"]) / "cli").exists() else "rebalancer"
-    launcher = ["time", "-f", "%e %U %S %M", "-o", "usage", sys.executable, "-P", "-m", module]
-    subprocess.run(
-        [*launcher, *command.split()], env=os.environ | environment, check=True, capture_output=True
-    )
-    clock, user, system, kilobytes = map(float, Path("usage").read_text().split())
-    return Usage(clock, user + system, kilobytes / 1000)
+    return usage_of(f"run --as-of {day}", environment, module)
 
 
 def medians(then: np.ndarray, now: np.ndarray) -> pd.Series:
@@ -150,7 +139,7 @@ def daily(assets: int, _folder: Path) -> None:
                     runs += [("", before[0]), ("Nothing due", before[1]), ("Month end", day)]
                 for kind, day in runs:
                     for name, environment in trees.items():
-                        times.setdefault((kind, name), []).append(measured(f"run --as-of {day}", environment))
+                        times.setdefault((kind, name), []).append(run_on(day, environment))
                 for kind in ("First run", "Nothing due", "Month end"):
                     then, now = (np.array(times[kind, name]).T for name in trees)
                     on_the_processor = medians(then[1], now[1]).add_suffix(", processor")
@@ -167,9 +156,9 @@ def memory(_folder: Path) -> None:
                     shutil.rmtree("state", ignore_errors=True)
                     environment = own | environment | {"REBALANCER_HOME": "state"}
                     for kind, day in (("First run", "2026-05-29"), ("Month end", "2026-06-30")):
-                        seconds, _, megabytes = measured(f"run --as-of {day}", environment)
+                        seconds, _, gigabytes = run_on(day, environment)
                         row = rows.setdefault(f"{kind}, {name}", {})
-                        row |= {f"{portfolios}: seconds": seconds, f"{portfolios}: MB": megabytes}
+                        row |= {f"{portfolios}: seconds": seconds, f"{portfolios}: MB": 1000 * gigabytes}
     table = pd.DataFrame(rows).T
     print_table("1 and 40 portfolios of 500 assets", table.assign(Ratio=table["40: MB"] / table["1: MB"]))
 

@@ -47,8 +47,8 @@ class Usage(NamedTuple):
     gigabytes: float
 
 
-def usage_of(command: str, environment: dict[str, str]) -> Usage:
-    launcher = ["time", "-f", "%e %U %S %M", "-o", "usage", sys.executable, "-m", "rebalancer"]
+def usage_of(command: str, environment: dict[str, str], module: str = "rebalancer") -> Usage:
+    launcher = ["time", "-f", "%e %U %S %M", "-o", "usage", sys.executable, "-P", "-m", module]
     done = subprocess.run(
         [*launcher, *shlex.split(command)], env=os.environ | environment, capture_output=True, text=True
     )

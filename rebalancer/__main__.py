@@ -1,13 +1,10 @@
 """Where the process of the `rebalancer` command begins."""
 
-from rebalancer.startup import start_quickly
+from rebalancer.startup import prepare_to_start_quickly
 
 
 def launch() -> None:
-    start_quickly(_command)
-
-
-def _command() -> None:
+    prepare_to_start_quickly()
     from rebalancer.cli.main import main
 
     main()

@@ -6,14 +6,13 @@ None of this changes a result, and none of it is done to a program that imports 
 import atexit
 import gc
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import LazyLoader
 
 from portfolio.user_modules import has_run_users_code
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
-_STACK_WORDS = 2**15
 # scipy imports every part of numpy, and SQLAlchemy every driver of a database.
 _IMPORTED_IN_VAIN = {
     "numpy.f2py",
@@ -25,10 +24,10 @@ _IMPORTED_IN_VAIN = {
 }
 
 
-def start_quickly(command: Callable[[], None]) -> None:
+def prepare_to_start_quickly() -> None:
+    """Call it before the large imports."""
     sys.meta_path.insert(0, _LoadingOnFirstUse())
     _spare_imports_from_collection()
-    _call_with_room_on_the_stack(command)
 
 
 class _LoadingOnFirstUse:
@@ -57,16 +56,3 @@ def _spare_imports_from_collection() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.callbacks.append(freeze_after_imports)
     atexit.register(prepare_to_exit)
-
-
-def _call_with_room_on_the_stack(command: Callable[[], None]) -> None:
-    """Python keeps its frames in small blocks, and returns a block to the system as soon as it is empty.
-
-    Nested imports cross the end of one thousands of times. A large frame gets a block of twice its size.
-    """
-
-    def call() -> None:
-        command()
-
-    call.__code__ = call.__code__.replace(co_stacksize=_STACK_WORDS)
-    call()

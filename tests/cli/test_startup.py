@@ -61,23 +61,21 @@ with threads_for(20):
 def test_what_is_put_off_still_works_and_garbage_is_still_collected(home):
     script = """
 import weakref
-from rebalancer.startup import start_quickly
+from rebalancer.startup import prepare_to_start_quickly
 
 class Loop:
     def __init__(self):
         self.itself = self
 
-def command():
-    import scipy.stats
-    from numpy.testing import assert_allclose
-    from sqlalchemy.dialects.postgresql.psycopg2 import dialect
-    assert_allclose(scipy.stats.norm.cdf(0), 0.5)
-    alive = weakref.WeakSet()
-    for _ in range(200_000):
-        alive.add(Loop())
-    print(dialect.driver, len(alive) < 100_000)
-
-start_quickly(command)
+prepare_to_start_quickly()
+import scipy.stats
+from numpy.testing import assert_allclose
+from sqlalchemy.dialects.postgresql.psycopg2 import dialect
+assert_allclose(scipy.stats.norm.cdf(0), 0.5)
+alive = weakref.WeakSet()
+for _ in range(200_000):
+    alive.add(Loop())
+print(dialect.driver, len(alive) < 100_000)
 """
     assert printed_by(script).split() == ["psycopg2", "True"]
 
