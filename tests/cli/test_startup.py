@@ -1,12 +1,15 @@
 """A command as a process of its own, which is set up to start quickly."""
 
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
+
+import pytest
 
 from tests.support.commands import rebalancer, rebalancer_process
 from tests.support.portfolios import configure, made_up_prices, write_prices
@@ -56,6 +59,23 @@ with threads_for(20):
     print({pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"})
 """
     assert printed_by(script).strip() == "{1}"
+
+
+@pytest.mark.skipif(os.cpu_count() == 1, reason="OpenBLAS starts no more threads than there are cores.")
+def test_a_large_problem_keeps_one_pool_of_threads(monkeypatch):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    script = """
+from threadpoolctl import threadpool_info
+from portfolio.decision.threads import threads_for
+def threaded():
+    return sum(pool["num_threads"] > 1 for pool in threadpool_info() if pool["user_api"] == "blas")
+import scipy.linalg
+before = threaded()
+with threads_for(2000):
+    print(threaded())
+print(threaded() == before)
+"""
+    assert printed_by(script).split() == ["1", "True"]
 
 
 def test_what_is_put_off_still_works_and_garbage_is_still_collected(home):
