@@ -3,12 +3,15 @@
 import itertools
 import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import cvxpy as cp
 import numpy as np
 import pytest
 
 from portfolio.allocation import AllocationSettings, allocate
+from portfolio.allocation.choices.rules import Choices, ClosedOrSizeable
+from portfolio.allocation.choices.search import BranchAndBound
 from portfolio.errors import InfeasibleError, InputError
 from tests.support.allocation_cases import (
     allocate_with,
@@ -269,3 +272,24 @@ def test_issuers_that_cannot_serve_are_refused():
         allocate_with(with_issuers(make_universe(24)), ucits=True, issuers="grop")
     with pytest.raises(InputError, match="issuers would have no effect"):
         AllocationSettings.parse({"issuers": "group"})
+
+
+def test_among_very_many_positions_the_search_ends_soon_after_its_first_portfolio():
+    ideal = np.random.default_rng(0).dirichlet(np.ones(2000))
+    closed = Choices(np.zeros(2000), np.ones(2000), *np.zeros((3, 2000), bool))
+    rule, solved = ClosedOrSizeable(0.0005, np.ones(2000, bool)), []
+    rules = SimpleNamespace(
+        none_made=closed,
+        convex_limits=lambda made: made,
+        broken_by=lambda weights: None if rule.is_met(weights) else rule,
+    )
+
+    def nearest(made, _start):
+        solved.append(made)
+        return ideal.clip(made.lower, made.upper)
+
+    search = BranchAndBound(rules, nearest, lambda weights: float(((weights - ideal) ** 2).sum()), 120)
+    search.run(None)
+
+    assert search.best.weights == pytest.approx(np.where(ideal < 0.00025, 0, ideal.clip(0.0005)))
+    assert len(solved) < 20

@@ -18,6 +18,8 @@ NEAR_ENOUGH = 1e-5
 _SPLITS_BETWEEN_DIVES = 8
 # How much longer it may search while it has found nothing.
 _PERSISTENCE = 3
+# Among more positions than this, each solve is slow and one choice hardly matters, so it stops sooner.
+_MANY_POSITIONS = 500
 
 Optimum = Callable[[Limits, Vector | None], Vector]
 
@@ -46,8 +48,10 @@ class BranchAndBound:
 
     def run(self, start: Vector | None) -> None:
         self.bound(start)
+        positions = np.count_nonzero(self._open[0][-1].weights) if self._open else 0
+        effort = (_MANY_POSITIONS / max(positions, _MANY_POSITIONS)) ** 2
         for splits in count():
-            most = self._solves * (1 if self.best else _PERSISTENCE)
+            most = self._solves * (effort if self.best else _PERSISTENCE)
             if not self._open or not self._promising(self._open[0][-1]) or self._solved >= most:
                 return
             node = heapq.heappop(self._open)[-1]
