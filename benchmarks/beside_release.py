@@ -34,7 +34,8 @@ RELEASE_COMMIT = os.environ.get("RELEASE_COMMIT", "cb8c9e4")
 FEWEST_TURNS, SECONDS_A_CASE = 5, 6
 TOLERANCE = 1e-9
 BACKTEST_TIMER = """
-import json, sys, time, pandas as pd, portfolio
+import json, logging, sys, time, pandas as pd, portfolio
+logging.disable(logging.WARNING)
 prices = pd.read_parquet(sys.argv[1]).loc["2013":].dropna(axis=1)
 for assets, keys, whole in map(json.loads, sys.stdin):
     chosen, started = prices.iloc[:, :assets], time.process_time()
@@ -105,7 +106,9 @@ def show_differences(then: Mapping[str, Any], now: Mapping[str, Any]) -> None:
     gaps = pd.DataFrame(differences(then, now, ""), columns=["where", "gap"])
     largest = gaps["gap"][np.isfinite(gaps["gap"])].max()
     print(f"{len(then)} backtests: {len(gaps):,} numbers differ by at most {largest:.1e}.")
-    for where, gap in gaps[gaps["gap"] > TOLERANCE].groupby("where")["gap"].max().items():
+    # A table of weights is named once, and not for each ticker.
+    tables = gaps["where"].str.replace("/weights/.*", "/weights", regex=True)
+    for where, gap in gaps[gaps["gap"] > TOLERANCE].groupby(tables)["gap"].max().items():
         print(f"{gap:.1e} at {where}")
 
 

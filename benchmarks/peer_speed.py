@@ -4,6 +4,7 @@ Needs the `peers` dependency group. Our time is a whole backtest's, with screeni
 checks, divided by its rebalances. A peer's is one estimation and solve, on a sample of the same dates.
 """
 
+import logging
 import sys
 import time
 import warnings
@@ -117,8 +118,9 @@ def measure(problem: Problem, prices: pd.DataFrame) -> list[dict[str, str]]:
 
 def main() -> None:
     warnings.simplefilter("ignore")
+    logging.disable(logging.WARNING)
     prices = pd.read_parquet(Path(sys.argv[1]) / "sp500_close.parquet").loc["2013":].dropna(axis=1)
-    threads = {pool["num_threads"] for pool in threadpool_info()}
+    threads = {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
     rows = [row for problem in PROBLEMS for row in measure(problem, prices)]
     print_table(f"{len(prices)} days; BLAS threads: {threads}", pd.DataFrame(rows).set_index("Problem"))
     default = {"estimator": DEFAULT_ESTIMATOR, "window": DEFAULT_WINDOW}
