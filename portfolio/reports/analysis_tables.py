@@ -121,7 +121,7 @@ def risk_headline(risk: Risk) -> str:
         else ""
     )
     return (
-        f"The {risk.of} of {risk.as_of} have a forecast risk of {_percent(risk.forecast_risk)} a year. "
+        f"On {risk.as_of}, the {risk.of} have a forecast risk of {_percent(risk.forecast_risk)} a year. "
         f"They are {risk.gross:.0%} gross and {risk.net:z.0%} net{worth}."
     )
 

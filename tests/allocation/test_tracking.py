@@ -300,6 +300,11 @@ def test_a_misleading_guess_of_the_bad_days_does_not_change_the_least_cvar(seed)
     assert 100 * loss.value == pytest.approx(best, rel=1e-7)
 
 
+def test_a_bound_that_says_nothing_is_not_given():
+    found = allocate_with(Case(1, 60).universe, objective="min_tracking_error", min_position=0.06)
+    assert found.notes == ("With min_position, these are the best weights found. Better ones may exist.",)
+
+
 def test_a_cap_that_only_the_closest_choice_of_positions_meets_is_not_refused():
     case = Case(1, 60)
     closest = allocate_with(case.universe, objective="min_tracking_error", min_position=0.06).weights

@@ -114,6 +114,12 @@ def test_the_share_of_a_dead_ticker_stays_in_cash_and_is_doubted_once(prices):
     assert "stays in cash" in fixed(prices).doubts[0].detail
 
 
+def test_a_dead_short_is_not_said_to_leave_cash(prices):
+    prices.loc["2023-03-10":, "A"] = np.nan
+    decision = fixed(prices, {"H": 1.2, "A": -0.2}, mandate="long_short", net_band=[0.5, 1.5])
+    assert "A cannot be traded, so 20.00% of gross exposure is left out." in decision.notes
+
+
 def test_it_waits_for_a_late_listing_and_for_a_missing_price(prices):
     prices.loc[:"2022-03-14", "A"] = prices.loc["2022-12-30", "A"] = np.nan
     result = portfolio.backtest(prices, objective="fixed", weights=SIXTY_FORTY, schedule="yearly")

@@ -21,6 +21,8 @@ from portfolio.allocation.solvers.tracking import least_tracking_problem
 from portfolio.units import Vector
 
 _SOLVES = 120
+# Without its choices an index fund tracks perfectly, so a bound that rests on that says nothing.
+_WIDEST_TELLING_GAP = 0.5
 # While cash is sought for a risk target, the choices of a long search stand for invested shares this near.
 _SAME_SHARE = 0.01
 # A weight of zero counts as this share of the largest, and opens only if the limits leave no other way.
@@ -59,7 +61,9 @@ def choose(method: Method, task: Task) -> Vector:
     weights, gap = _search(task.limits, optimum, loss, task.warm)
     record.notes += records[weights.tobytes()].notes
     record.fallbacks += records[weights.tobytes()].fallbacks
-    if gap:
+    if gap > _WIDEST_TELLING_GAP:
+        record.notes.append(f"With {rules.name}, these are the best weights found. Better ones may exist.")
+    elif gap:
         most = math.ceil(gap * 1e4) / 1e4
         record.notes.append(f"With {rules.name}, the objective is at most {most:.2%} from its best.")
     return weights

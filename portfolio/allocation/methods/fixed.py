@@ -82,7 +82,10 @@ def _note_cash(others: dict[str, float], invested: float, universe: Universe, re
     }
     if lacking:
         names, share = first_few(lacking), sum(map(abs, lacking.values()))
-        record.fall_back(WEIGHTS_LEFT_IN_CASH, f"{names} cannot be bought, so {share:.2%} stays in cash.")
+        words = f"{names} cannot be bought, so {share:.2%} stays in cash."
+        if min(lacking.values()) < 0:
+            words = f"{names} cannot be traded, so {share:.2%} of gross exposure is left out."
+        record.fall_back(WEIGHTS_LEFT_IN_CASH, words)
     if (rest := 1 - invested - sum(others.values())) > ROUNDING and universe.unlocked is None:
         record.notes.append(f"The weights leave {rest:.2%} in cash. An entry CASH confirms that.")
 
