@@ -167,7 +167,7 @@ class Ledger:
         self.hold(trade.day)
         kept = (trade.kept | ~tradable) & ~trade.exits
         keeps_any = bool(np.count_nonzero(kept))
-        executed = self._funded(trade.targets, kept) if keeps_any else trade.targets
+        executed = self._funded(self._still_wanted(trade, tradable), kept) if keeps_any else trade.targets
         self.targets, self._wanted, self._waiting = trade.targets, executed, []
         closed = None if self._market is None else self._market.history.closed
         if (
@@ -180,6 +180,12 @@ class Ledger:
             self._waiting = [(row, shut & (opens == row)) for row in np.unique(opens[shut])[::-1].tolist()]
             executed, kept, keeps_any = np.where(shut, self.weights, executed), kept | shut, True
         self._trade(executed, kept if keeps_any else None, trade.rates)
+
+    def _still_wanted(self, trade: Trade, tradable: Mask) -> Vector:
+        """A ticker may have been merged while the trade waited for its day."""
+        if self._market is None or not np.count_nonzero(trade.targets[~tradable]):
+            return trade.targets
+        return self._market.history.after_mergers(trade.targets, self.day, self.day)
 
     @property
     def quiet_until(self) -> int:

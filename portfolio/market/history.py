@@ -233,25 +233,17 @@ class History:
         by_ticker = self.names.amounts(by_ticker, on)
         return np.array([by_ticker.get(ticker, 0.0) for ticker in self.tickers])
 
-    def successor(self, column: int, since: date) -> tuple[int | None, float]:
-        """Where mergers after that day have put a position, and what share of it. The rest is cash."""
-        first, share = self.row_of(since), 1.0
-        for row, source, part, into in self.transfers:
-            if source == column and row > first and self.status[row, source] == Status.ENDED:
-                if into is None:
-                    return None, 0.0
-                column, share = into, share * part
-        return column, share
-
-    def after_mergers(self, weights: Vector, since: date) -> Vector:
-        """Targets of that day, with each merged ticker's weight in what was paid for it."""
-        moved = weights.copy()
-        for column in {each.column for each in self.transfers}:
-            into, share = self.successor(column, since)
-            if into != column:
-                moved[column] -= weights[column]
+    def after_mergers(self, targets: Vector, first: int, last: int | None = None) -> Vector:
+        """Targets of row `first`. The weight of a ticker that ends by `last` goes to what was paid."""
+        moved = targets.copy()
+        for row, column, share, into in self.transfers:
+            # An ending before `first` counts too, unless another company had taken the ticker by then.
+            is_due = moved[column] and (last is None or row <= last)
+            if is_due and (self.status[row : max(row, first) + 1, column] == Status.ENDED.value).all():
+                part = share * moved[column]
+                moved[column] -= part
                 if into is not None:
-                    moved[into] += share * weights[column]
+                    moved[into] += part
         return moved
 
     def as_positions(self, weights: Vector, on: date = date.max) -> dict[str, float]:

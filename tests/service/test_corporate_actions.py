@@ -188,7 +188,7 @@ def test_a_merged_tickers_target_passes_to_its_buyer(backend, kind):
     for day, valued_on in ((FIRST, FIRST), (BEFORE, BEFORE), (LATER, DAY)):
         run_on(day)
         assert current_targets() == pytest.approx(expected(valued_on), abs=1e-9)
-    assert f"A has been merged into {buyer}" in rebalancer("weights", "core").out
+    assert f"A is now part of {buyer}" in rebalancer("weights", "core").out
     at_risk = rebalancer("risk", "core", "--targets", "--as-of", LATER, "--json").json["by"]["ticker"]
     assert {row["name"]: row["weight"] for row in at_risk} == pytest.approx(expected(DAY))
 
@@ -199,6 +199,91 @@ def test_a_merged_tickers_target_passes_to_its_buyer(backend, kind):
     assert report["drift"] < 0.001
     orders = rebalancer("orders", "core", "--as-of", LATER, "--json").json["orders"]
     assert all(order["shares"] <= 1 for order in orders)
+
+
+def state_actions(prices, *rows, keys=""):
+    write_prices(prices)
+    Path("actions.csv").write_text("\n".join(["ticker,date,action,ratio,cash,into", *rows]))
+    configure("\n".join([*(f"{key} = {value!r}" for key, value in KEYS.items()), keys]), source=SOURCE)
+
+
+def test_a_mergers_terms_come_before_the_buyers_split_of_that_day(home):
+    prices, values, _ = prepare(merger_into_a_holding)
+    prices.loc[DAY:, "B"] /= 2
+    state_actions(prices, f"A,{DAY},merger,1.1,,B", f"B,{DAY},split,2,,")
+    run_on(FIRST)
+    assert run_on(LATER)["doubts"] == []
+    assert track()["value"].to_numpy() == pytest.approx(values.loc[:LATER].to_numpy(), rel=1e-12)
+
+
+def test_a_merger_before_the_day_of_a_trade_is_bought_as_its_buyer(home):
+    prices = made_up_prices()
+    prices.loc[BOUGHT:, "A"] = np.nan
+    state_actions(prices, f"A,{BOUGHT},merger,1.1,,B")
+    run_on(FIRST)
+    run_on(LATER)
+    expected = (prices.loc[BOUGHT:LATER, list("BCD")] / prices.loc[BOUGHT, list("BCD")]) @ [0.5, 0.25, 0.25]
+    assert track()["value"].to_numpy() == pytest.approx(expected.to_numpy(), rel=1e-12)
+    result = portfolio.backtest(prices, start=FIRST, end=LATER, actions="actions.csv", window=100, **KEYS)
+    assert (1 + result.returns).prod() == pytest.approx(expected.iloc[-1], rel=1e-12)
+
+
+def test_a_guard_stops_orders_for_two_targets_that_a_merger_has_added_up(home):
+    prices, *_ = prepare(merger_into_a_holding)
+    state_actions(prices, f"A,{DAY},merger,1.1,,B", keys="guards.max_position = 0.3")
+    run_on(FIRST)
+    run_on(LATER)
+    hold({"CASH": 1e6}, LATER)
+    refusal = rebalancer("orders", "core", "--as-of", LATER, status=1).err
+    assert "The largest position is 50.0%, above guards.max_position" in refusal
+
+
+def test_a_freeze_on_a_merged_ticker_does_not_pass_to_its_buyer(backend):
+    prepare(merger_into_a_holding)
+    run_on(FIRST)
+    rebalancer("freeze", "core", "--ticker", "A", *WHY)
+    assert query("SELECT ticker FROM current_target_weights WHERE frozen").empty
+
+
+def test_a_merger_that_is_ruled_on_after_the_decision_of_its_day_passes_on_the_target(home):
+    prices = made_up_prices()
+    prices.loc[SECOND:, "A"] = np.nan
+    state_actions(prices)
+    run_on(FIRST)
+    decided = run_on(SECOND)["decision"]["weights"]
+    ratio = prices.loc["2023-06-29", "A"] / prices.loc[SECOND, "B"]
+    rebalancer("prices", "merger", "A", SECOND, "--into", "B", "--ratio", round(ratio, 4), *WHY)
+    assert current_targets()["B"] == pytest.approx(decided["A"] + decided["B"])
+
+
+def test_orders_wait_for_the_prices_of_a_buyer_from_outside_the_universe(home):
+    prices = made_up_prices()
+    prices.loc[DAY:, "A"] = np.nan
+    state_actions(prices)
+    run_on(FIRST)
+    run_on(DAY)
+    hold({"CASH": 1e6}, DAY)
+    ratio = prices.loc[BEFORE, "A"] / prices.loc[DAY, "H"]
+    rebalancer("prices", "merger", "A", DAY, "--into", "H", "--ratio", round(ratio, 4), *WHY)
+    assert "H has yet to be priced" in rebalancer("orders", "core", "--as-of", DAY, status=1).err
+    run_on(DAY)
+    orders = rebalancer("orders", "core", "--as-of", DAY, "--json").json["orders"]
+    bought = {each["ticker"]: each["shares"] * prices.loc[DAY, each["ticker"]] for each in orders}
+    assert bought == pytest.approx(dict.fromkeys("BCDH", 250_000), rel=0.01)
+
+
+@pytest.mark.parametrize("lag", [0, 1])
+def test_targets_that_rest_on_a_merger_are_made_again_when_it_is_taken_back(home, lag):
+    prices = made_up_prices()
+    prices.loc["2023-06-29":SECOND, "A"] = np.nan
+    state_actions(prices, keys=f"execution_lag = {lag}")
+    run_on(FIRST)
+    ratio = prices.loc["2023-06-28", "A"] / prices.loc["2023-06-29", "B"]
+    rebalancer("prices", "merger", "A", "2023-06-29", "--into", "B", "--ratio", round(ratio, 4), *WHY)
+    assert set(run_on(SECOND)["decision"]["weights"]) == set("BCD")
+    rebalancer("prices", "cancel", "A", "2023-06-29", *WHY)
+    assert run_on("2023-07-05")["decision"]["weights"] == pytest.approx(dict.fromkeys("ABCD", 0.25))
+    assert run_on("2023-07-06")["outcome"] == "unchanged"
 
 
 def test_current_targets_follow_a_ruling_at_once_but_not_before_its_day(backend, prices):

@@ -9,6 +9,7 @@ import pandas as pd
 
 from portfolio.files.corporate_action import ENDINGS, ActionKind, CorporateAction
 from portfolio.files.quotes import Quotes
+from portfolio.market.facts import is_split_sized
 from portfolio.market.history import LONGEST_GAP_DAYS, Event, Misfit, Status, Transfer
 from portfolio.market.renames import Names
 from portfolio.market.screen.clues import BASELINE_DAYS, log_size
@@ -195,7 +196,8 @@ def book_endings(
     for event in (each for each in events if each.action.kind in ENDINGS):
         assert quotes.close is not None
         close, row, column = quotes.close.to_numpy(float), event.row, event.column
-        shares = _value_of_shares(close, event, row)
+        if shares := _value_of_shares(close, event, row):
+            shares *= _buyers_split(quotes, event)
         paid = _paid(event.action, shares, close[:row, column])
         trusted = np.isin(sheet.status[column, :row], (Status.GOOD, Status.PAUSED, Status.STALE))
         ended = slice(row, _reused_on(sheet.prices[column], row))
@@ -211,6 +213,18 @@ def book_endings(
             transfers.append(Transfer(row, column, shares / paid, event.into))
         transfers.append(Transfer(row, column, 1.0, None))
     return transfers
+
+
+def _buyers_split(quotes: Quotes, event: Event) -> float:
+    """The terms count the buyer's shares before a split of that day, and its close is of those after it."""
+    assert quotes.close is not None
+    assert quotes.splits is not None
+    assert event.into is not None
+    days = slice(event.row - 1, event.row + 1)
+    before, after = quotes.adjusted.iloc[days, event.into] / quotes.close.iloc[days, event.into]
+    fall = after / before
+    is_split = quotes.splits.to_numpy()[event.row, event.into] > 0 or is_split_sized(fall)
+    return fall if is_split and fall > 0 else 1.0
 
 
 def _odd_terms(event: Event, shares: float | None, growth: float) -> str | None:

@@ -141,6 +141,11 @@ class Account:
     def targets(self) -> Vector:
         return self.group.targets if self.is_own else self.group.centre
 
+    @property
+    def approved(self) -> Vector:
+        """The targets as they passed the guards. A merger may since have added two of them together."""
+        return self.group.targets_as_decided if self.is_own else self.group.centre_as_decided
+
     @cached_property
     def order_settings(self) -> OrderSettings:
         return self.settings.orders(self.group.portfolio.settings.orders, self.rate)
@@ -159,7 +164,7 @@ class Account:
 
     @property
     def breaches(self) -> list[str]:
-        return self.group.portfolio.settings.guards.broken_by_holdings(self.weights, self.targets)
+        return self.group.portfolio.settings.guards.broken_by_holdings(self.weights, self.approved)
 
     @property
     def is_off_targets(self) -> bool:

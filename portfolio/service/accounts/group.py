@@ -117,17 +117,18 @@ class AccountGroup:
         return self.market.history.as_vector(self._positions, self._decided_on)
 
     @cached_property
+    def centre_as_decided(self) -> Vector:
+        """The targets, or where the model traded only to the edge of its bands, what they lie around."""
+        centre = self.decision and self.decision.inputs.get("centre_of_bands")
+        return self.market.history.as_vector(centre, self._decided_on) if centre else self.targets_as_decided
+
+    @cached_property
     def targets(self) -> Vector:
-        """Orders would otherwise sell the shares that a merger paid, and leave the money idle."""
-        return self.market.history.after_mergers(self.targets_as_decided, self._decided_on)
+        return self._after_mergers(self.targets_as_decided)
 
     @cached_property
     def centre(self) -> Vector:
-        """The targets, or where the model traded only to the edge of its bands, what they lie around."""
-        if not (centre := self.decision and self.decision.inputs.get("centre_of_bands")):
-            return self.targets
-        history = self.market.history
-        return history.after_mergers(history.as_vector(centre, self._decided_on), self._decided_on)
+        return self._after_mergers(self.centre_as_decided)
 
     @cached_property
     def corridor(self) -> Corridor | None:
@@ -149,6 +150,11 @@ class AccountGroup:
                 self.session, self.portfolio.name
             )
         ]
+
+    def _after_mergers(self, weights: Vector) -> Vector:
+        """Orders would otherwise sell the shares that a merger paid, and leave the money idle."""
+        history = self.market.history
+        return history.after_mergers(weights, history.row_of(self._decided_on))
 
     @property
     def _decided_on(self) -> date:

@@ -90,7 +90,7 @@ class OrderWriter:
         involved = (account.targets != 0) | (held.shares != 0)
         kept = {name: self._untradable[name] for name in compress(tickers, involved & ~model.tradable)}
         notes = [plan.note, f"It keeps {unpaid:,.2f} of dividends that may not be paid yet." * (unpaid > 0)]
-        if value > 0 and (left := self._guards.broken_by_holdings(after, account.targets)):
+        if value > 0 and (left := self._guards.broken_by_holdings(after, account.approved)):
             notes += ["The account is left beyond a guard.", *left]
         return OrderList(
             portfolio=self._portfolio.name,
@@ -159,7 +159,7 @@ class OrderWriter:
     def _doubts(self, accounts: Sequence[Account]) -> list[str]:
         group, history = self._group, self._history
         # A ticker whose ending is in doubt is no longer among the targets, or held.
-        targets = [group.targets_as_decided, group.targets, group.centre]
+        targets = [group.targets_as_decided, group.centre_as_decided, group.targets, group.centre]
         sizes = np.abs([*targets, *(each.weights for each in accounts)]).max(axis=0)
         since = history.row_of(min(each.confirmed_on for each in accounts))
         today = len(history.days) - 1
@@ -321,7 +321,7 @@ class OrderWriter:
                 / (self._risk.yearly(self._group.targets) or math.inf)
             )
         passed = (
-            account.targets,
+            account.approved,
             record.forecast_risk or 0.0,
             0.0 if record.first_purchase else record.turnover,
         )

@@ -6,13 +6,14 @@ from datetime import date
 from sqlmodel import Session
 
 from portfolio.errors import Advice, BlockedError, InputError, RebalancerError, Remedy
+from portfolio.files.corporate_action import CorporateAction
 from portfolio.service.accounts.booking import by_portfolio, locked_accounts, save
 from portfolio.service.accounts.group import AccountGroup
 from portfolio.service.accounts.order_lists import OrderBatch, OrderList
 from portfolio.service.accounts.order_writer import OrderRequest, OrderWriter
 from portfolio.service.deciding.overtaken import is_overtaken
 from portfolio.service.portfolio import ACTIONS, Portfolio
-from portfolio.service.prices.markets import MarketLoader
+from portfolio.service.prices.markets import MarketLoader, PriceSelection
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature, sign
 from portfolio.store import decisions
@@ -92,12 +93,20 @@ def _targets_to_trade(session: Session, portfolio: Portfolio) -> DecisionRecord:
     if (freeze := whole_freeze(freezes_on(session, portfolio.name))) is not None:
         raise BlockedError(f"No orders: {describe_freeze(freeze)}")
     state, known = stored_portfolio(session, portfolio.name), portfolio.all_prices(session)
-    has_seen_it = state.revision_id == known.revision and set(ACTIONS.validate_python(state.actions)) == set(
-        known.actions
-    )
+    seen = set(ACTIONS.validate_python(state.actions))
+    has_seen_it = state.revision_id == known.revision and seen == set(known.actions)
     if not has_seen_it and is_overtaken(session, record, known):
         raise BlockedError(
             f"No orders: a ruling or corporate action has changed the prices behind decision {record.id}.",
             advice=Advice(Remedy.RUN_AGAIN, portfolio.name),
         )
+    for action in known.actions:
+        if action not in seen and action.day <= portfolio.day and _hands_out_a_new_ticker(action, record):
+            advice = Advice(Remedy.RUN, portfolio.name)
+            raise BlockedError(f"No orders: {action.into} has yet to be priced ({action}).", advice=advice)
     return record
+
+
+def _hands_out_a_new_ticker(action: CorporateAction, record: DecisionRecord) -> bool:
+    tickers = PriceSelection.model_validate(record.inputs).tickers
+    return bool(action.ratio and action.into) and action.ticker in tickers and action.into not in tickers

@@ -129,7 +129,7 @@ def _of_model(session: Session, markets: MarketLoader, portfolio: Portfolio, *, 
         notes += ["Nothing is held yet, so these are the targets."] * (not targets)
         history, targets = loaded.market.history, True
         decided = history.as_vector(decisions.targets(session, decision.id), decision.as_of)
-        weights = history.after_mergers(decided, decision.as_of)
+        weights = history.after_mergers(decided, history.row_of(decision.as_of))
     elif decision is None and not weights.any():
         raise InputError(f"'{name}' holds nothing on {portfolio.day}.", advice=Advice(Remedy.RUN, name))
     elif decision is not None and is_to_come:

@@ -52,7 +52,7 @@ def rebalance(
         # It is made again, as whoever asked for it did, once its evidence has changed.
         trigger = cast(Trigger, waiting.triggered_by)
         manual = ManualRequest(Signature(waiting.actor, waiting.reason)) if trigger == "manual" else None
-    if trigger is None and targets_were_misled(session, loaded):
+    if trigger is None and targets_were_misled(session, markets, loaded):
         trigger = "corrected"
     if trigger is None:
         return RunReport(portfolio.name, portfolio.day, Outcome.UNCHANGED, "No rebalance is due.")

@@ -65,11 +65,11 @@ def _fate_so_far(ticker: str, decided_on: date, history: History) -> _Fate:
     name = history.names.current(ticker, decided_on)
     if name not in history.tickers:
         return _Fate(name)
-    column = history.tickers.index(name)
-    into, share = history.successor(column, decided_on)
-    if into is None or history.status[-1, into] == Status.ENDED:
+    paid = history.after_mergers(history.as_vector({name: 1.0}), history.row_of(decided_on))
+    if not paid.any() or history.status[-1, paid.argmax()] == Status.ENDED:
         return _Fate(None)
-    return _Fate(history.tickers[into], None if into == column else share)
+    called = history.tickers[paid.argmax()]
+    return _Fate(called, None if called == name else float(paid.max()))
 
 
 def _share_to_be_paid_in_shares(action: CorporateAction, history: History) -> float:

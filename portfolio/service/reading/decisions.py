@@ -99,7 +99,7 @@ def _change_in_words(change: TickerChange) -> str:
     if change.merged_share is None:
         return f"{change.ticker} is now called {change.called}."
     share = f"{change.merged_share:.0%}"
-    return f"{change.ticker} has been merged into {change.called}, which takes {share} of its weight."
+    return f"{change.ticker} is now part of {change.called}, which takes {share} of its weight."
 
 
 def decision_history(

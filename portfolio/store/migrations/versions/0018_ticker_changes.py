@@ -13,7 +13,8 @@ _VIEW = """
            d.id AS decision_id, d.published_at,
            max(CASE WHEN EXISTS (
                SELECT 1 FROM trading_freeze f
-               WHERE f.portfolio IN (d.portfolio, '') AND f.ticker IN (w.ticker, c.called, '')
+               WHERE f.portfolio IN (d.portfolio, '')
+                   AND (f.ticker IN (c.called, '') OR f.ticker = w.ticker AND c.merged_share IS NULL)
            ) THEN 1 ELSE 0 END) = 1 AS frozen,
            p.source = 'simulated' AS simulated
     FROM portfolio p
