@@ -3,6 +3,7 @@
 Needs the `peers` dependency group. SCIP proves the optimum of each small case, on random shares and dates.
 """
 
+import math
 import time
 from pathlib import Path
 from typing import Any
@@ -76,6 +77,7 @@ def large(folder: Path) -> None:
             seconds = (time.process_time() - start) / len(result.decisions)
             notes = " ".join(note for each in result.decisions for note in each.allocation.notes)
             gaps = [float(part.partition("%")[0]) for part in notes.split("is at most ")[1:]]
+            gaps += [math.inf] * notes.count("Better ones may exist")
             rows[objective, name] = {
                 "Proven optimal": f"{len(result.decisions) - len(gaps)} of {len(result.decisions)}",
                 "Widest bound": f"{max(gaps, default=0):.2f}%",

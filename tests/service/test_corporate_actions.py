@@ -207,13 +207,16 @@ def state_actions(prices, *rows, keys=""):
     configure("\n".join([*(f"{key} = {value!r}" for key, value in KEYS.items()), keys]), source=SOURCE)
 
 
-def test_a_mergers_terms_come_before_the_buyers_split_of_that_day(home):
+@pytest.mark.parametrize("halted", [[], [BEFORE]])
+def test_a_mergers_terms_come_before_the_buyers_split_of_that_day(home, halted):
     prices, values, _ = prepare(merger_into_a_holding)
     prices.loc[DAY:, "B"] /= 2
+    prices.loc[halted, "B"] = np.nan
     state_actions(prices, f"A,{DAY},merger,1.1,,B", f"B,{DAY},split,2,,")
     run_on(FIRST)
     assert run_on(LATER)["doubts"] == []
-    assert track()["value"].to_numpy() == pytest.approx(values.loc[:LATER].to_numpy(), rel=1e-12)
+    since = values.loc[DAY:LATER].to_numpy()
+    assert track()["value"].to_numpy()[-len(since) :] == pytest.approx(since, rel=1e-12)
 
 
 def test_a_merger_before_the_day_of_a_trade_is_bought_as_its_buyer(home):

@@ -220,8 +220,9 @@ def _buyers_split(quotes: Quotes, event: Event) -> float:
     assert quotes.close is not None
     assert quotes.splits is not None
     assert event.into is not None
-    days = slice(event.row - 1, event.row + 1)
-    before, after = quotes.adjusted.iloc[days, event.into] / quotes.close.iloc[days, event.into]
+    days = slice(event.row + 1)
+    scales = quotes.adjusted.iloc[days, event.into] / quotes.close.iloc[days, event.into]
+    before, after = scales.where(is_price(scales.to_numpy())).ffill().iloc[-2:]
     fall = after / before
     is_split = quotes.splits.to_numpy()[event.row, event.into] > 0 or is_split_sized(fall)
     return fall if is_split and fall > 0 else 1.0
