@@ -289,6 +289,22 @@ def test_targets_that_rest_on_a_merger_are_made_again_when_it_is_taken_back(home
     assert run_on("2023-07-06")["outcome"] == "unchanged"
 
 
+@pytest.mark.parametrize("lag", [0, 1, 3])
+@pytest.mark.parametrize("imported_on", [None, DAY, SECOND])
+def test_a_ruling_that_changes_nothing_held_brings_no_rebalance(home, lag, imported_on):
+    prices = made_up_prices()
+    state_actions(prices, keys=f"execution_lag = {lag}\nmax_turnover = 0.02")
+    run_on(FIRST)
+    if imported_on:
+        run_on("2023-06-29")
+        hold({"A": 3000, "B": 1000, "C": 500, "D": 500, "CASH": 0}, imported_on)
+    assert run_on(SECOND)["outcome"] == "published"
+    close = round(prices.loc["2023-02-01", "A"] * 1.01, 2)
+    rebalancer("prices", "correct", "A", "2023-02-01", close, *WHY)
+    for day in ("2023-07-03", "2023-07-10"):
+        assert run_on(day)["outcome"] == "unchanged"
+
+
 def test_current_targets_follow_a_ruling_at_once_but_not_before_its_day(backend, prices):
     configure("\n".join(f"{key} = {value!r}" for key, value in KEYS.items()))
     run_on(FIRST)
