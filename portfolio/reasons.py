@@ -60,7 +60,7 @@ class LimitCost:
 
     @property
     def in_words(self) -> str:
-        return f"{self.limit}: {first_few(self.tickers, 8)}" if self.tickers else self.limit
+        return f"{self.limit}: {first_few(self.tickers)}" if self.tickers else self.limit
 
 
 @dataclass(frozen=True)

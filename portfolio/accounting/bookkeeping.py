@@ -91,9 +91,8 @@ class Books:
         if checkpoint is not None:
             self._resume(checkpoint.books, {each.id: each for each in checkpoint.entries})
             entries = [each for each in entries if each.id > checkpoint.last_entry]
-        self._events = valuation.events[bisect_right(valuation.events, self._row, key=attrgetter("row")) :][
-            ::-1
-        ]
+        passed = bisect_right(valuation.events, self._row, key=attrgetter("row"))
+        self._events = valuation.events[passed:][::-1]
         for day, of_the_day in groupby(entries, attrgetter("day")):
             self._pass_events(day)
             self._row = valuation.row_of(day)

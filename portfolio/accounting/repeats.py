@@ -144,7 +144,7 @@ def _confirmation(row: Entry, meant: Sequence[Entry]) -> Entry:
 
 
 def _named(entries: Sequence[Entry]) -> str:
-    return f"{'entries' if len(entries) > 1 else 'entry'} {first_few([str(each.id) for each in entries], 8)}"
+    return f"{'entries' if len(entries) > 1 else 'entry'} {first_few([str(each.id) for each in entries])}"
 
 
 def _refuse_corrections(rows: Sequence[Entry], unseen: Sequence[Entry]) -> None:

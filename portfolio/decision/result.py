@@ -182,7 +182,7 @@ class Decision(Displayable):
         if len(self.measured) < len(self.columns):
             young = self.columns[~self.market.history.measurable(self.day, self.window)[self.columns]]
             outcome = "it is taken to be like the rest" if len(self.measured) else "there is no forecast"
-            names = first_few(self._tickers[young].tolist(), 8)
+            names = first_few(self._tickers[young].tolist())
             notes += (f"There is too little history to measure the risk of {names}, so {outcome}.",)
         return (*notes, *exposure_notes(self.market, self.day, self.strategy), *self.allocation.notes)
 

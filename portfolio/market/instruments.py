@@ -8,7 +8,7 @@ from portfolio.errors import InputError
 from portfolio.files.currencies import whole_unit
 from portfolio.files.listing import InstrumentKind, Listing
 from portfolio.files.quotes import Quotes
-from portfolio.files.suffixes import listing_by_suffix
+from portfolio.files.suffixes import ALWAYS_OPEN, listing_by_suffix
 from portfolio.wording import first_few
 
 _MOST_TICKERS_NAMED = 10
@@ -70,7 +70,7 @@ def calendar_and_kind(ticker: str, listing: Listing) -> tuple[str | None, Instru
     """As the listing states them, or else as the ticker's suffix implies."""
     implied = listing_by_suffix(ticker) or _UNKNOWN
     kind = listing.kind or implied.kind
-    return listing.calendar or ("24/7" if kind == InstrumentKind.CRYPTO else implied.calendar), kind
+    return listing.calendar or (ALWAYS_OPEN if kind == InstrumentKind.CRYPTO else implied.calendar), kind
 
 
 def _instrument(ticker: str, quotes: Quotes, late: bool) -> Instrument:

@@ -21,7 +21,7 @@ from portfolio.accounting.orders import OrderSettings
 from portfolio.allocation.constraints.exposures import MOST_GROSS
 from portfolio.errors import InputError
 from portfolio.files import FileSetting, read_tickers
-from portfolio.market.calendars import CalendarName
+from portfolio.market.calendars import ALWAYS_OPEN, CalendarName
 from portfolio.market.references.targets import TargetWeights
 from portfolio.settings.accounts import NAME, NAME_RULE, AccountSettings, all_accounts
 from portfolio.settings.comparison import CompareSettings
@@ -115,7 +115,7 @@ class PortfolioConfig(Strategy, RiskSettings):
         This is no validator, since the settings of stored decisions and of candidates may hold idle keys.
         tables: the files that Python gave as tables. among: the keys to judge, by default all.
         """
-        days_a_week = 7 if self.calendar == "24/7" else 5
+        days_a_week = 7 if self.calendar == ALWAYS_OPEN else 5
         own, *others = (list(conditions_of(each, tables, days_a_week)) for each in self._as_compared())
         unmet_elsewhere = [{each.key for each in other if not each.met} for other in others]
         conditions = [

@@ -89,13 +89,17 @@ KINDS = [
 ]
 
 
+def with_actions(prices, *rows, keys=""):
+    write_prices(prices)
+    Path("actions.csv").write_text("\n".join(["ticker,date,action,ratio,cash,into,adjusted", *rows]))
+    configure("\n".join([*(f"{key} = {value!r}" for key, value in KEYS.items()), keys]), source=SOURCE)
+
+
 def prepare(kind):
     """The prices, and each day's value of an account that buys equal weights and then only holds."""
     prices = made_up_prices()
     terms, each_share, cash = kind(prices)
-    write_prices(prices)
-    Path("actions.csv").write_text(f"ticker,date,action,ratio,cash,into\nA,{DAY},{terms}\n")
-    configure("\n".join(f"{key} = {value!r}" for key, value in KEYS.items()), source=SOURCE)
+    with_actions(prices, f"A,{DAY},{terms},")
     shares = 0.25 / prices.loc[BOUGHT, list("ABCD")]
     after = shares.drop("A").add(pd.Series(each_share, dtype=float) * shares["A"], fill_value=0)
     values = [
@@ -201,18 +205,12 @@ def test_a_merged_tickers_target_passes_to_its_buyer(backend, kind):
     assert all(order["shares"] <= 1 for order in orders)
 
 
-def state_actions(prices, *rows, keys=""):
-    write_prices(prices)
-    Path("actions.csv").write_text("\n".join(["ticker,date,action,ratio,cash,into", *rows]))
-    configure("\n".join([*(f"{key} = {value!r}" for key, value in KEYS.items()), keys]), source=SOURCE)
-
-
 @pytest.mark.parametrize("halted", [[], [BEFORE]])
 def test_a_mergers_terms_come_before_the_buyers_split_of_that_day(home, halted):
     prices, values, _ = prepare(merger_into_a_holding)
     prices.loc[DAY:, "B"] /= 2
     prices.loc[halted, "B"] = np.nan
-    state_actions(prices, f"A,{DAY},merger,1.1,,B", f"B,{DAY},split,2,,")
+    with_actions(prices, f"A,{DAY},merger,1.1,,B,", f"B,{DAY},split,2,,,")
     run_on(FIRST)
     assert run_on(LATER)["doubts"] == []
     since = values.loc[DAY:LATER].to_numpy()
@@ -222,7 +220,7 @@ def test_a_mergers_terms_come_before_the_buyers_split_of_that_day(home, halted):
 def test_a_merger_before_the_day_of_a_trade_is_bought_as_its_buyer(home):
     prices = made_up_prices()
     prices.loc[BOUGHT:, "A"] = np.nan
-    state_actions(prices, f"A,{BOUGHT},merger,1.1,,B")
+    with_actions(prices, f"A,{BOUGHT},merger,1.1,,B,")
     run_on(FIRST)
     run_on(LATER)
     expected = (prices.loc[BOUGHT:LATER, list("BCD")] / prices.loc[BOUGHT, list("BCD")]) @ [0.5, 0.25, 0.25]
@@ -233,7 +231,7 @@ def test_a_merger_before_the_day_of_a_trade_is_bought_as_its_buyer(home):
 
 def test_a_guard_stops_orders_for_two_targets_that_a_merger_has_added_up(home):
     prices, *_ = prepare(merger_into_a_holding)
-    state_actions(prices, f"A,{DAY},merger,1.1,,B", keys="guards.max_position = 0.3")
+    with_actions(prices, f"A,{DAY},merger,1.1,,B,", keys="guards.max_position = 0.3")
     run_on(FIRST)
     run_on(LATER)
     hold({"CASH": 1e6}, LATER)
@@ -251,7 +249,7 @@ def test_a_freeze_on_a_merged_ticker_does_not_pass_to_its_buyer(backend):
 def test_a_merger_that_is_ruled_on_after_the_decision_of_its_day_passes_on_the_target(home):
     prices = made_up_prices()
     prices.loc[SECOND:, "A"] = np.nan
-    state_actions(prices)
+    with_actions(prices)
     run_on(FIRST)
     decided = run_on(SECOND)["decision"]["weights"]
     ratio = prices.loc["2023-06-29", "A"] / prices.loc[SECOND, "B"]
@@ -262,7 +260,7 @@ def test_a_merger_that_is_ruled_on_after_the_decision_of_its_day_passes_on_the_t
 def test_orders_wait_for_the_prices_of_a_buyer_from_outside_the_universe(home):
     prices = made_up_prices()
     prices.loc[DAY:, "A"] = np.nan
-    state_actions(prices)
+    with_actions(prices)
     run_on(FIRST)
     run_on(DAY)
     hold({"CASH": 1e6}, DAY)
@@ -279,7 +277,7 @@ def test_orders_wait_for_the_prices_of_a_buyer_from_outside_the_universe(home):
 def test_targets_that_rest_on_a_merger_are_made_again_when_it_is_taken_back(home, lag):
     prices = made_up_prices()
     prices.loc["2023-06-29":SECOND, "A"] = np.nan
-    state_actions(prices, keys=f"execution_lag = {lag}")
+    with_actions(prices, keys=f"execution_lag = {lag}")
     run_on(FIRST)
     ratio = prices.loc["2023-06-28", "A"] / prices.loc["2023-06-29", "B"]
     rebalancer("prices", "merger", "A", "2023-06-29", "--into", "B", "--ratio", round(ratio, 4), *WHY)
@@ -293,7 +291,7 @@ def test_targets_that_rest_on_a_merger_are_made_again_when_it_is_taken_back(home
 @pytest.mark.parametrize("imported_on", [None, DAY, SECOND])
 def test_a_ruling_that_changes_nothing_held_brings_no_rebalance(home, lag, imported_on):
     prices = made_up_prices()
-    state_actions(prices, keys=f"execution_lag = {lag}\nmax_turnover = 0.02")
+    with_actions(prices, keys=f"execution_lag = {lag}\nmax_turnover = 0.02")
     run_on(FIRST)
     if imported_on:
         run_on("2023-06-29")
@@ -419,12 +417,6 @@ def test_a_position_follows_its_identity_when_another_company_takes_its_ticker(p
     counts = {ticker: row["shares"] for ticker, row in positions(SECOND).items()}
     assert (counts["A2"], counts.get("A")) == (pytest.approx(shares["A"]), pytest.approx(shares.get("H")))
     rebalancer("replay", "core", "--all")
-
-
-def with_actions(prices, *rows):
-    write_prices(prices)
-    Path("actions.csv").write_text("\n".join(["ticker,date,action,ratio,cash,into,adjusted", *rows]))
-    configure("\n".join(f"{key} = {value!r}" for key, value in KEYS.items()), source=SOURCE)
 
 
 def growth_without_a(prices, day):

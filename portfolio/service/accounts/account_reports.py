@@ -13,9 +13,7 @@ from portfolio.market.history import Status
 from portfolio.service.accounts.account import Account
 from portfolio.service.accounts.booking import by_portfolio
 from portfolio.service.accounts.group import AccountGroup
-from portfolio.service.accounts.obstacles import (
-    why_no_orders,
-)
+from portfolio.service.accounts.obstacles import why_no_orders
 from portfolio.service.prices.markets import MarketLoader
 from portfolio.service.workspace import Workspace
 from portfolio.store.journals import account_states, stored_entries

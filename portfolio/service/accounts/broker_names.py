@@ -18,7 +18,7 @@ def by_account(
     accounts = workspace.config.all_accounts
     owners = {label.casefold(): own for own, each in accounts.items() for label in (own, *each.number)}
     found = {label: owners.get((label or "").casefold()) for label in labels}
-    unknown = first_few([f"{label!r:.40}" for label, owner in found.items() if label and not owner], 8)
+    unknown = first_few([f"{label!r:.40}" for label, owner in found.items() if label and not owner])
     if name is None:
         if None in found:
             raise InputError(f"{source} does not say whose each row is. Name the one account that it is for.")
@@ -38,7 +38,7 @@ def by_account(
     is_alone = len(found) == 1 or accounts.keys() == workspace.config.portfolios.keys()
     if is_alone and not any(found.values()) and not (settings.number and unknown):
         return dict.fromkeys(found, name)
-    theirs = first_few([f"{label!r:.40}" for label in found if label], 8)
+    theirs = first_few([f"{label!r:.40}" for label in found if label])
     raise InputError(
         f"{source} holds {theirs}, and not {name}. Import the file for all accounts at once, "
         f"or give {name} the broker's `number`."

@@ -19,9 +19,7 @@ from portfolio.service.accounts.account import Account
 from portfolio.service.accounts.booking import Batch, by_portfolio, fetch_prices, locked_accounts, save
 from portfolio.service.accounts.broker_names import by_account, naming, tickers_in_use
 from portfolio.service.accounts.group import AccountGroup, Assets
-from portfolio.service.accounts.obstacles import (
-    why_no_orders,
-)
+from portfolio.service.accounts.obstacles import why_no_orders
 from portfolio.service.accounts.own_account import hide_from_model, show_if_current
 from portfolio.service.accounts.statements import in_one_currency
 from portfolio.service.accounts.transactions import cash_of, transaction_entry

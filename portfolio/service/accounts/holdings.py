@@ -20,9 +20,7 @@ from portfolio.service.accounts.account_reports import HoldingsReport, holdings_
 from portfolio.service.accounts.booking import Batch, by_portfolio, fetch_prices, locked_accounts, save
 from portfolio.service.accounts.broker_names import by_account, naming, tickers_in_use
 from portfolio.service.accounts.group import AccountGroup, Assets
-from portfolio.service.accounts.obstacles import (
-    one_a_line,
-)
+from portfolio.service.accounts.obstacles import one_a_line
 from portfolio.service.accounts.own_account import show_to_model
 from portfolio.service.accounts.statements import import_entry
 from portfolio.service.file_options import reading_with

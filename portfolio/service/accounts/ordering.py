@@ -100,13 +100,13 @@ def _targets_to_trade(session: Session, portfolio: Portfolio) -> DecisionRecord:
             f"No orders: a ruling or corporate action has changed the prices behind decision {record.id}.",
             advice=Advice(Remedy.RUN_AGAIN, portfolio.name),
         )
+    priced = set(PriceSelection.model_validate(record.inputs).tickers)
     for action in known.actions:
-        if action not in seen and action.day <= portfolio.day and _hands_out_a_new_ticker(action, record):
+        if action not in seen and action.day <= portfolio.day and _hands_out_a_new_ticker(action, priced):
             advice = Advice(Remedy.RUN, portfolio.name)
             raise BlockedError(f"No orders: {action.into} has yet to be priced ({action}).", advice=advice)
     return record
 
 
-def _hands_out_a_new_ticker(action: CorporateAction, record: DecisionRecord) -> bool:
-    tickers = PriceSelection.model_validate(record.inputs).tickers
+def _hands_out_a_new_ticker(action: CorporateAction, tickers: set[str]) -> bool:
     return bool(action.ratio and action.into) and action.ticker in tickers and action.into not in tickers

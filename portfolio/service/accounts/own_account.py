@@ -8,9 +8,7 @@ from sqlmodel import Session, col, delete
 from portfolio.accounting.journal import UNNAMED, ZERO, Kind, standing
 from portfolio.market.eligibility import Outages
 from portfolio.service.accounts.account import Account
-from portfolio.service.accounts.obstacles import (
-    why_no_orders,
-)
+from portfolio.service.accounts.obstacles import why_no_orders
 from portfolio.service.portfolio import Portfolio
 from portfolio.service.prices.markets import MarketLoader
 from portfolio.service.track_record.posting import moment, trades_since

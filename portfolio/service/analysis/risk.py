@@ -15,9 +15,7 @@ from portfolio.market.eligibility import Outages
 from portfolio.research.risk import Positions, Risk, risk_of, risk_settings_and_capital
 from portfolio.research.risk.replays import EPISODES
 from portfolio.service.accounts.group import AccountGroup
-from portfolio.service.accounts.obstacles import (
-    why_no_orders,
-)
+from portfolio.service.accounts.obstacles import why_no_orders
 from portfolio.service.analysis.studies import Study
 from portfolio.service.loading import load_portfolio
 from portfolio.service.portfolio import Portfolio
@@ -98,7 +96,7 @@ def _of_account(
         market = markets.load(session, selection)
     notes = [problem] if (problem := why_no_orders(account)) else []
     if unpriced := sorted(account.books.unvalued):
-        notes.append(f"{first_few(unpriced, 8)} has no price, and is left out.")
+        notes.append(f"{first_few(unpriced)} has no price, and is left out.")
     positions = Positions(
         replace(market, references=read_references(portfolio.settings)),
         len(market.history.days) - 1,

@@ -160,10 +160,10 @@ def portfolio_overview(database: Database, name: str) -> PortfolioOverview:
     with database.read() as session:
         positions = stored_portfolio(session, name).weights
         published = decisions.latest_decision(session, name)
-        targets = {} if published is None else decisions.targets(session, published.id)
+        targets: dict[str, float] = {}
         if published is not None:
             changed = decisions.changed_tickers(session, published.id)
-            targets = decisions.under_todays_tickers(targets, changed)
+            targets = decisions.under_todays_tickers(decisions.targets(session, published.id), changed)
         holdings = [
             Holding(each, targets.get(each, 0.0), positions.get(each, 0.0)) for each in targets | positions
         ]
