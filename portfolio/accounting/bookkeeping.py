@@ -278,6 +278,9 @@ class Books:
         count = self.shares.get(ticker)
         if not count or ticker in self.unpriced or (self._declared and (event, count > 0) in self._declared):
             return
+        if event.rewriting != 1:
+            self._follow_rewriting(event, day)
+            count = self.shares[ticker]
         if kind == Kind.RENAME:
             old, new = (valuation.names.called_on(ticker, on) for on in (valuation.days[event.row - 1], day))
             self.derived.append(Entry(day, kind, summed([(old, -count), (new, count)]), derived=True))
@@ -297,6 +300,14 @@ class Books:
             self._note(event, float(count) * float(valuation.rates(currency)[self._row]))
         key = valuation.names.called_on(ticker, day)
         self._book(Entry(day, kind, shares, cash, key, event.words, derived=True), Cause(kind, False, ticker))
+
+    def _follow_rewriting(self, event: ShareEvent, day: date) -> None:
+        """Terms count shares as they traded then, so a count must be split on the split's own day."""
+        if event.into:
+            self._saw_rewriting = True
+            self._change_unit(event.into, event.rewriting, day)
+        elif is_split_sized(unit := self._unit(event.ticker)):
+            self._change_unit(event.ticker, unit / event.rewriting, day)
 
     def _note(self, event: ShareEvent, count_at_rate: float) -> None:
         ticker = event.ticker

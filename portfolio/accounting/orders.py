@@ -112,6 +112,7 @@ class Model:
 
     covariance: in any unit. Without it, all tickers count as equally risky and unrelated.
     current: today's name for a ticker that the settings name.
+    only_kept: the positions that must not grow, since only a merger gave them a target.
     """
 
     tickers: Sequence[str]
@@ -121,6 +122,7 @@ class Model:
     corridor: Corridor | None = None
     coins: Collection[str] = frozenset()
     current: Callable[[str], str] = str
+    only_kept: Mask | bool = False
 
     @cached_property
     def risk(self) -> Matrix:
@@ -213,11 +215,14 @@ class _Sizing:
 
     @cached_property
     def may_buy(self) -> Mask:
-        return self.model.tradable & ~self.model.among(self.settings.do_not_buy)
+        return self.model.tradable & ~self.model.among(self.settings.do_not_buy) & ~self._only_kept(1)
 
     @cached_property
     def may_sell(self) -> Mask:
-        return self.model.tradable & ~self.model.among(self.settings.do_not_sell)
+        return self.model.tradable & ~self.model.among(self.settings.do_not_sell) & ~self._only_kept(-1)
+
+    def _only_kept(self, side: int) -> Mask:
+        return (self.model.targets * side > 0) & self.model.only_kept
 
     @cached_property
     def spare_cash(self) -> float:
@@ -343,7 +348,9 @@ class _Sizing:
         is_barred &= is_missing | (np.abs(gaps) >= lot_values / 2)
         reasons = {}
         for at in np.flatnonzero(model.tradable & (is_barred | is_missing)).tolist():
-            if is_barred[at]:
+            if is_barred[at] and self._only_kept(np.sign(gaps[at]))[at]:
+                reason = "outside the universe: what a merger paid is kept, and not added to"
+            elif is_barred[at]:
                 reason = f"listed in do_not_{'buy' if gaps[at] > 0 else 'sell'}"
             else:
                 goal, least = abs(self.goals[at]), self._smallest[at] * held.prices[at]

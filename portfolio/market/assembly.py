@@ -60,6 +60,8 @@ def screen_market(
         exchanges = [str(each.calendar) for each in instruments]
     history = _screened(quotes, instruments, days, calendar, exchanges, terms)
     if history.names.renames:
+        asked_for = history.tickers if terms.universe is None else terms.universe
+        history = replace(history, names=history.names.beside(asked_for))
         by_ticker = dict(zip(quotes.adjusted.columns, exchanges or (), strict=False))
         instruments = instruments_of(history.quotes, terms.late)
         exchanges = exchanges and [

@@ -18,12 +18,21 @@ from portfolio.units import Matrix
 
 @dataclass(frozen=True)
 class Rename:
-    """`reused_from` is the day from which `old` stands for another instrument, if it ever does."""
+    """`reused_from` is the day from which `old` stands for another instrument, if it ever does.
+
+    heir_is_listed: whether the user has asked for that other instrument too.
+    """
 
     old: str
     new: str
     day: date
     reused_from: date | None = None
+    heir_is_listed: bool = False
+
+    def applies(self, on: date | None) -> bool:
+        if self.reused_from is None:
+            return True
+        return not self.heir_is_listed if on is None else on < self.reused_from
 
 
 @dataclass(frozen=True)
@@ -32,10 +41,10 @@ class Names:
 
     renames: tuple[Rename, ...] = ()
 
-    def current(self, ticker: str, on: date = date.max) -> str:
-        """The column of the instrument that `ticker` stood for on that day."""
+    def current(self, ticker: str, on: date | None = None) -> str:
+        """The column of the instrument that `ticker` stood for on that day, or in an undated setting."""
         for rename in self.renames:
-            if ticker == rename.old and (rename.reused_from is None or on < rename.reused_from):
+            if ticker == rename.old and rename.applies(on):
                 ticker = rename.new
         return ticker
 
@@ -46,7 +55,7 @@ class Names:
                 ticker = rename.old
         return ticker
 
-    def amounts(self, by_ticker: Mapping[str, float], on: date = date.max) -> Mapping[str, float]:
+    def amounts(self, by_ticker: Mapping[str, float], on: date | None = date.max) -> Mapping[str, float]:
         if not self.renames:
             return by_ticker
         summed: defaultdict[str, float] = defaultdict(float)
@@ -67,6 +76,13 @@ class Names:
             if rename.old in meant and not (rename.reused_from and rename.new in meant):
                 meant = meant - {rename.old} | {rename.new}
         return meant
+
+    def beside(self, tickers: Collection[str]) -> "Names":
+        """For settings that go with this list: a reused ticker means in them what it means in the list."""
+        listed = self.listed(tickers)
+        return Names(
+            tuple(replace(each, heir_is_listed=True) if each.old in listed else each for each in self.renames)
+        )
 
 
 def related_tickers(tickers: Iterable[str], actions: Collection[CorporateAction]) -> set[str]:

@@ -67,7 +67,7 @@ class SignalHistory:
 
     def following(self, names: Names) -> "SignalHistory":
         """One column for each instrument, whichever of its tickers has the day's value."""
-        current, values = self.tickers.map(names.current), self._table.values
+        current, values = self.tickers.map(names.beside(self.tickers).current), self._table.values
         if current.equals(self.tickers):
             return self
         stated = pd.DataFrame(self._table.stated.T).groupby(current.to_numpy()).any()

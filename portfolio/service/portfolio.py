@@ -18,6 +18,7 @@ from portfolio.files.corporate_action import ActionKind, CorporateAction
 from portfolio.market.calendars import TradingCalendar, trading_calendar
 from portfolio.market.eligibility import WaitingForPricesError
 from portfolio.market.references.benchmark import BenchmarkWeights
+from portfolio.market.renames import related_tickers
 from portfolio.market.screen import LOOKBACK_DAYS
 from portfolio.market.sources import Source
 from portfolio.market.sources.source import BEGINNING
@@ -148,10 +149,28 @@ def basis_of(selection: PriceSelection) -> str:
 def _first_day_of_other_actions(state: PortfolioState, selection: PriceSelection) -> date:
     """A rename also brings in the prices that the new ticker had while the old one had none."""
     other = set(ACTIONS.validate_python(state.actions)) ^ set(selection.actions)
+    come = {
+        each for each in selection.actions if (state.tracked_on or date.min) < each.day <= selection.as_of
+    }
+    other.update(_valued_through_splits(other | come, selection))
     return min(
         (each.day - _DAY * LOOKBACK_DAYS * (each.kind == ActionKind.RENAME) for each in other),
         default=date.max,
     )
+
+
+def _valued_through_splits(news: set[CorporateAction], selection: PriceSelection) -> list[CorporateAction]:
+    """The actions that hand out shares at closes which a split among `news` may have rewritten."""
+    renames = [each for each in selection.actions if each.kind == ActionKind.RENAME]
+    split = related_tickers((each.ticker for each in news if each.kind == ActionKind.SPLIT), renames)
+    own = set(selection.tickers)
+    return [
+        each
+        for each in selection.actions
+        if each.kind in (ActionKind.MERGER, ActionKind.SPIN_OFF)
+        and each.ticker in own
+        and split & {each.ticker, each.into}
+    ]
 
 
 def _first_day_to_load(portfolio: Portfolio, earliest_needed: date) -> date:

@@ -21,7 +21,8 @@ _COMMANDS = {
     ),
     Remedy.RECONCILE: (
         "Mend the file, or enter what is missing with `rebalancer flow {0} AMOUNT` or `rebalancer fills {0} "
-        "FILE`, and import again. If the file is right as it is, add --accept --reason TEXT to the import."
+        "FILE`, or a split, spin-off or merger with `rebalancer prices`. Then import again. If the file is "
+        "right as it is, add --accept --reason TEXT to the import."
     ),
     Remedy.ACCEPT_ORDERS: "If they are right after all: `rebalancer orders {} --accept --reason TEXT`.",
     Remedy.GIVE_CASH: "Or pass --cash.",

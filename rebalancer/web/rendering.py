@@ -32,7 +32,9 @@ _REMEDIES = {
     Remedy.IMPORT_HOLDINGS: "Import today's holdings on the account's page.",
     Remedy.OPEN_ACCOUNT: "Import holdings on the account's page, or only its cash for a new account.",
     Remedy.GIVE_CASH: "Or fill in the cash.",
-    Remedy.RECONCILE: "Mend the file, or enter missing flows or fills. If it is right, accept it.",
+    Remedy.RECONCILE: (
+        "Mend the file, or enter missing flows, fills or corporate actions. If it is right, accept it."
+    ),
     Remedy.ACCEPT_ORDERS: "If they are right after all, choose to make them although they breach a guard.",
 }
 _HEADINGS = {

@@ -12,15 +12,9 @@ import pytest
 import portfolio
 from portfolio.market.shares import exact_ratio
 from tests.support.accounts import hold, positions
+from tests.support.actions import BEFORE, BOUGHT, DAY, FIRST, KEYS, LATER, SECOND, SOURCE, WHY, with_actions
 from tests.support.commands import rebalancer
 from tests.support.portfolios import configure, made_up_prices, query, run_on, track, write_prices
-
-FIRST, BOUGHT, BEFORE, DAY, LATER, SECOND = (
-    f"2023-{day}" for day in ("05-31", "06-01", "06-14", "06-15", "06-23", "06-30")
-)
-SOURCE = 'source = "files"\npath = "prices.parquet"\nactions = "actions.csv"'
-KEYS = {"objective": "equal_weight", "cost_bps": 0, "tickers": list("ABCD")}
-WHY = ("--reason", "announced")
 
 
 def split(prices):
@@ -57,17 +51,17 @@ def rename_and_reuse(prices):
 
 def cash_merger(prices):
     prices.loc[DAY:, "A"] = np.nan
-    return "merger,,150,", {}, 150
+    return "merger,,115,", {}, 115
 
 
 def mixed_merger(prices):
     prices.loc[DAY:, "A"] = prices.loc[BEFORE, "A"]
-    return "merger,0.6,20,H", {"H": 0.6}, 20
+    return "merger,0.6,50,H", {"H": 0.6}, 50
 
 
 def merger_into_a_holding(prices):
     prices.loc[DAY:, "A"] = np.nan
-    return "merger,1.1,,B", {"B": 1.1}, 0
+    return "merger,1.4,,B", {"B": 1.4}, 0
 
 
 def write_off(prices):
@@ -87,12 +81,6 @@ KINDS = [
     merger_into_a_holding,
     write_off,
 ]
-
-
-def with_actions(prices, *rows, keys=""):
-    write_prices(prices)
-    Path("actions.csv").write_text("\n".join(["ticker,date,action,ratio,cash,into,adjusted", *rows]))
-    configure("\n".join([*(f"{key} = {value!r}" for key, value in KEYS.items()), keys]), source=SOURCE)
 
 
 def prepare(kind):
@@ -210,7 +198,7 @@ def test_a_mergers_terms_come_before_the_buyers_split_of_that_day(home, halted):
     prices, values, _ = prepare(merger_into_a_holding)
     prices.loc[DAY:, "B"] /= 2
     prices.loc[halted, "B"] = np.nan
-    with_actions(prices, f"A,{DAY},merger,1.1,,B,", f"B,{DAY},split,2,,,")
+    with_actions(prices, f"A,{DAY},merger,1.4,,B,", f"B,{DAY},split,2,,,")
     run_on(FIRST)
     assert run_on(LATER)["doubts"] == []
     since = values.loc[DAY:LATER].to_numpy()
@@ -220,7 +208,7 @@ def test_a_mergers_terms_come_before_the_buyers_split_of_that_day(home, halted):
 def test_a_merger_before_the_day_of_a_trade_is_bought_as_its_buyer(home):
     prices = made_up_prices()
     prices.loc[BOUGHT:, "A"] = np.nan
-    with_actions(prices, f"A,{BOUGHT},merger,1.1,,B,")
+    with_actions(prices, f"A,{BOUGHT},merger,1.4,,B,")
     run_on(FIRST)
     run_on(LATER)
     expected = (prices.loc[BOUGHT:LATER, list("BCD")] / prices.loc[BOUGHT, list("BCD")]) @ [0.5, 0.25, 0.25]
@@ -231,7 +219,7 @@ def test_a_merger_before_the_day_of_a_trade_is_bought_as_its_buyer(home):
 
 def test_a_guard_stops_orders_for_two_targets_that_a_merger_has_added_up(home):
     prices, *_ = prepare(merger_into_a_holding)
-    with_actions(prices, f"A,{DAY},merger,1.1,,B,", keys="guards.max_position = 0.3")
+    with_actions(prices, f"A,{DAY},merger,1.4,,B,", keys="guards.max_position = 0.3")
     run_on(FIRST)
     run_on(LATER)
     hold({"CASH": 1e6}, LATER)
@@ -270,7 +258,7 @@ def test_orders_wait_for_the_prices_of_a_buyer_from_outside_the_universe(home):
     run_on(DAY)
     orders = rebalancer("orders", "core", "--as-of", DAY, "--json").json["orders"]
     bought = {each["ticker"]: each["shares"] * prices.loc[DAY, each["ticker"]] for each in orders}
-    assert bought == pytest.approx(dict.fromkeys("BCDH", 250_000), rel=0.01)
+    assert bought == pytest.approx(dict.fromkeys("BCD", 250_000), rel=0.01)
 
 
 @pytest.mark.parametrize("lag", [0, 1])

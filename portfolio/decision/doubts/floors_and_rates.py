@@ -10,6 +10,7 @@ from portfolio.decision.given_weights import target_weights
 from portfolio.decision.result import Decision
 from portfolio.market.data import MarketData
 from portfolio.market.doubt import MATERIAL, Cause, Doubt, ruling
+from portfolio.market.history import Status
 from portfolio.units import Vector
 
 
@@ -39,6 +40,9 @@ def cash_doubts(decision: Decision, last_targets: Vector) -> Iterator[Doubt]:
         ticker, reason = history.tickers[column], decision.eligibility.reason(column)
         detail = f"weights asks for {given[column]:.1%} in {ticker}, "
         detail += f"but on {decision.as_of} that stays in cash: {reason}."
+        detail += " To invest it, change `weights`." * bool(
+            history.status[decision.day, column] == Status.ENDED
+        )
         yield Doubt(Cause.FLOOR, ticker, decision.as_of, detail)
 
 

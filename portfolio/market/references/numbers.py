@@ -90,10 +90,10 @@ class TickerNumbers(Reference):
         renamed = {rename.old for rename in names.renames}.intersection(self.tickers)
         if not renamed:
             return self
-        moved = self.frame[sorted(renamed)].stack().dropna()
+        moved, current = self.frame[sorted(renamed)].stack().dropna(), names.beside(self.tickers).current
         days, olds = (moved.index.get_level_values(level) for level in (0, 1))
-        dated = (self.named_on or (date.max if day == UNDATED else day.date()) for day in days)
-        moved.index = pd.MultiIndex.from_arrays([days, list(map(names.current, olds, dated))])
+        dated = (self.named_on or (None if day == UNDATED else day.date()) for day in days)
+        moved.index = pd.MultiIndex.from_arrays([days, list(map(current, olds, dated))])
         cells = pd.concat([moved, self.frame.drop(columns=list(renamed)).stack().dropna()])
         return replace(self, frame=self._of_one_instrument(cells.groupby(level=[0, 1])).unstack())
 

@@ -50,9 +50,7 @@ class Views(Reference):
 
     def following(self, names: Names) -> Self:
         def renamed(side: Basket, on: date | None) -> Basket:
-            amounts = names.amounts(
-                side if isinstance(side, dict) else dict.fromkeys(side, 1), on or date.max
-            )
+            amounts = names.amounts(side if isinstance(side, dict) else dict.fromkeys(side, 1), on)
             return dict(amounts) if isinstance(side, dict) else tuple(amounts)
 
         views = (

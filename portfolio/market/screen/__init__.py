@@ -46,12 +46,13 @@ def screen(
     """
     merged, names = merge_renamed(quotes)
     events, rulings = locate_actions(merged, names), locate_rulings(merged, verdicts, names)
-    adjusted, spin_offs, misfits = apply_actions(merged, events)
+    adjusted, outcomes = apply_actions(merged, events)
     ruled = apply_rulings(adjusted, rulings)
     days = pd.DatetimeIndex(quotes.adjusted.index)
     sheet = open_worksheet(np.ascontiguousarray(ruled.adjusted.to_numpy(float).T))
     if closed is not None and names.renames:
-        by_name = pd.DataFrame(closed.T).groupby(quotes.adjusted.columns.map(names.current).to_numpy()).any()
+        called = quotes.adjusted.columns.map(partial(names.current, on=date.max))
+        by_name = pd.DataFrame(closed.T).groupby(called.to_numpy()).any()
         closed = by_name.reindex(ruled.adjusted.columns, fill_value=False).to_numpy().T
     closed = None if closed is None else closed & (np.abs(sheet.booked.T) < SAME_PRICE) & sheet.priced.T
     stale_runs = find_stale_runs(sheet, ruled, closed)
@@ -60,7 +61,7 @@ def screen(
     jumps = _judge_jumps(sheet, ruled, rulings, to_judge, odd)
     mark_stale_runs(sheet, stale_runs)
     _write_off_accepted_zeros(sheet, rulings)
-    proceeds = book_endings(sheet, ruled, events, misfits)
+    book_endings(sheet, ruled, events, outcomes)
     booked = _days_by_tickers(sheet.booked)
     moves = np.array([*np.divmod(notable, sheet.length), sheet.previous(notable) % sheet.length])
     return History(
@@ -74,8 +75,9 @@ def screen(
         odd=odd,
         names=names,
         events=events,
-        misfits=misfits,
-        transfers=sorted(spin_offs + proceeds, key=attrgetter("row")),
+        splits_in_closes=outcomes.splits_in_closes,
+        misfits=outcomes.misfits,
+        transfers=sorted(outcomes.transfers, key=attrgetter("row")),
         accepted={cell for cell, ruling in rulings.items() if ruling.action == "accept"},
         _often_still=stale_runs.often_still,
         _usable=_days_by_tickers(sheet.usable),

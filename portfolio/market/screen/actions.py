@@ -1,6 +1,7 @@
 """Corporate actions, applied to the prices before the screen looks at them and to the books after it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
@@ -10,7 +11,7 @@ import pandas as pd
 from portfolio.files.corporate_action import ENDINGS, ActionKind, CorporateAction
 from portfolio.files.quotes import Quotes
 from portfolio.market.facts import is_split_sized
-from portfolio.market.history import LONGEST_GAP_DAYS, Event, Misfit, Status, Transfer
+from portfolio.market.history import LONGEST_GAP_DAYS, Event, Misfit, Status, Transfer, rewritten_by
 from portfolio.market.renames import Names
 from portfolio.market.screen.clues import BASELINE_DAYS, log_size
 from portfolio.market.screen.worksheet import HOLD_DAYS, Worksheet, is_price
@@ -18,7 +19,8 @@ from portfolio.units import Matrix, Vector
 
 # An action that is smaller than this many of a share's usual moves can hide in the day's own.
 _USUAL_MOVES = 5
-_LARGEST_PREMIUM = 2
+# Later prices under this part of the last close are of a shell, and do not disprove an ending.
+_MOST_LEFT = 0.5
 
 
 def locate_actions(quotes: Quotes, names: Names) -> list[Event]:
@@ -45,13 +47,22 @@ def locate_actions(quotes: Quotes, names: Names) -> list[Event]:
 
 
 @dataclass(frozen=True)
+class Outcomes:
+    """What the actions add to a history, as in `History`."""
+
+    transfers: list[Transfer] = field(default_factory=list)
+    misfits: list[Misfit] = field(default_factory=list)
+    splits_in_closes: list[Event] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class _Prices:
     """Arrays of days by tickers, which the actions change in place."""
 
     adjusted: Matrix
     close: Matrix
     splits: Matrix
-    misfits: list[Misfit] = field(default_factory=list)
+    outcomes: Outcomes
 
     def around(self, event: Event) -> tuple[int, int] | None:
         """The last row with a price before the event, and the first from it on."""
@@ -59,15 +70,18 @@ class _Prices:
         position = int(priced.searchsorted(event.row))
         return (priced[position - 1], priced[position]) if 0 < position < len(priced) else None
 
-    def put_back(self, event: Event, before: int, row: int, factor: float) -> None:
-        """Multiply the day's growth by `factor`, unless the vendor has allowed for it already."""
+    def put_back(self, event: Event, before: int, row: int, factor: float) -> bool:
+        """Multiply the day's growth by `factor`, unless the vendor has allowed for it already.
+
+        Returns whether it has done so even in the closes.
+        """
         column, adjusted = event.column, event.action.adjusted
         growth, traded = (each[row, column] / each[before, column] for each in (self.adjusted, self.close))
         listed = (
             1.0 if event.action.kind == ActionKind.SPLIT else np.nan_to_num(self.splits[row, column], nan=1)
         )
         if any(log_size(growth / traded / factor / each) < log_size(factor) / 2 for each in (1, listed)):
-            return
+            return False
         if adjusted is None:
             adjusted = log_size(growth * factor) >= log_size(growth)
             recent = self.adjusted[max(before - BASELINE_DAYS, 0) : before + 1, column]
@@ -75,22 +89,31 @@ class _Prices:
             if moves.size and log_size(factor) < _USUAL_MOVES * moves.mean():
                 guess = "do" if adjusted else "do not"
                 problem = f"It is too small to show if the closes allow for it. We guess that they {guess}."
-                self.misfits.append(Misfit(event, log_size(factor), problem, guessed=True))
+                self.outcomes.misfits.append(Misfit(event, log_size(factor), problem, guessed=True))
+            elif adjusted and event.action.kind == ActionKind.SPIN_OFF:
+                # A mistaken split changes no count, but a mistaken spin-off would hand out shares to sell.
+                problem = (
+                    "But its price did not fall. Check the ticker and the day. If the closes allow for it "
+                    "already, record it as adjusted."
+                )
+                self.outcomes.misfits.append(Misfit(event, log_size(factor), problem))
         if not adjusted:
             self.adjusted[row:, column] *= factor
+        return adjusted
 
 
-def apply_actions(quotes: Quotes, events: list[Event]) -> tuple[Quotes, list[Transfer], list[Misfit]]:
+def apply_actions(quotes: Quotes, events: list[Event]) -> tuple[Quotes, Outcomes]:
     """The quotes without the jumps of splits and spin-offs, or any price of a share that has ceased."""
     if all(event.action.kind == ActionKind.RENAME for event in events):
-        return quotes, [], []
+        return quotes, Outcomes()
     adjusted = quotes.adjusted.to_numpy(float, copy=True)
     close = (quotes.adjusted if quotes.close is None else quotes.close).to_numpy(float, copy=True)
     splits = (
         np.full_like(close, np.nan) if quotes.splits is None else quotes.splits.to_numpy(float, copy=True)
     )
-    prices, transfers = _Prices(adjusted, close, splits), []
-    for event in events:
+    prices = _Prices(adjusted, close, splits, Outcomes())
+    # Splits come first, since a later one may have rewritten the closes that value an earlier action.
+    for event in sorted(events, key=lambda each: each.action.kind != ActionKind.SPLIT):
         kind, alike = event.action.kind, (event.row, event.column, event.action.kind)
         if kind in ENDINGS:
             _doubt_if_it_trades_on(prices, event)
@@ -100,12 +123,12 @@ def apply_actions(quotes: Quotes, events: list[Event]) -> tuple[Quotes, list[Tra
             _split(prices, event)
         elif kind == ActionKind.SPIN_OFF:
             together = [each for each in events if (each.row, each.column, each.action.kind) == alike]
-            transfers += _spin_off(prices, together) if event is together[0] else []
+            prices.outcomes.transfers.extend(_spin_off(prices, together) if event is together[0] else [])
     frames = {
         name: pd.DataFrame(values, quotes.adjusted.index, quotes.adjusted.columns)
         for name, values in (("adjusted", adjusted), ("close", close), ("splits", splits))
     }
-    return replace(quotes, **frames), transfers, prices.misfits
+    return replace(quotes, **frames), prices.outcomes
 
 
 def _doubt_if_it_trades_on(prices: _Prices, event: Event) -> None:
@@ -116,12 +139,16 @@ def _doubt_if_it_trades_on(prices: _Prices, event: Event) -> None:
     own = prices.adjusted[:, event.column]
     last, later = own[rows[0]], own[rows[1] : rows[1] + BASELINE_DAYS]
     if event.action.kind == ActionKind.MERGER:
-        trades_on = len(np.unique(later[is_price(later)])) > 2
+        # While the latest close still moves, the merger has yet to happen, however right its terms are.
+        trades_today = (
+            rows[1] + len(later) == len(own) and is_price(own[-1]) and own[-1] not in (last, own[-2])
+        )
+        trades_on = trades_today or len(np.unique(later[is_price(later)])) > 2
     else:
         trades_on = later[0] != last
-    if trades_on and later[0] > last / _LARGEST_PREMIUM:
+    if trades_on and later[0] > last * _MOST_LEFT:
         problem = f"But it went on trading, at {later[0] / last:.2f} times its last close. Check the ticker."
-        prices.misfits.append(Misfit(event, 1.0, problem))
+        prices.outcomes.misfits.append(Misfit(event, 1.0, problem))
 
 
 def _reused_on(prices: Vector, row: int) -> int:
@@ -136,8 +163,8 @@ def _split(prices: _Prices, event: Event) -> None:
     nearby = prices.splits[max(event.row - HOLD_DAYS, 0) : event.row + HOLD_DAYS + 1, column]
     nearby[np.isclose(nearby, ratio, rtol=0.01)] = np.nan
     prices.splits[event.row, column] = ratio
-    if rows := prices.around(event):
-        prices.put_back(event, *rows, ratio)
+    if (rows := prices.around(event)) and prices.put_back(event, *rows, ratio):
+        prices.outcomes.splits_in_closes.append(event)
 
 
 def _spin_off(prices: _Prices, events: list[Event]) -> list[Transfer]:
@@ -155,8 +182,11 @@ def _spin_off(prices: _Prices, events: list[Event]) -> list[Transfer]:
     # The terms are for each share held the day before, and so before a split of that day.
     split = np.nan_to_num(prices.splits[row, column], nan=1.0)
     split = split if split < 1 or abs(split * 2 - round(split * 2)) < 1e-6 else 1.0
+    rewritten = prices.outcomes.splits_in_closes
+    split *= rewritten_by(rewritten, column, row + 1)
     in_shares = [
-        _value_of_shares(prices.close, each, max(on, row)) for each, on in zip(events, listed_on, strict=True)
+        _value_of_shares(prices.close, each, max(on, row), rewritten)
+        for each, on in zip(events, listed_on, strict=True)
     ]
     values = (
         np.array([worth or each.action.cash or np.nan for each, worth in zip(events, in_shares, strict=True)])
@@ -168,7 +198,7 @@ def _spin_off(prices: _Prices, events: list[Event]) -> list[Transfer]:
     values[unknown] = max(fall - np.nansum(values), 0.0) / max(unknown.sum(), 1)
     for each in compress(events, unknown & (events[0].into is not None)):
         problem = f"But {each.action.into} has no price, so it is taken to be worth that day's fall, in cash."
-        prices.misfits.append(Misfit(each, 1.0, problem))
+        prices.outcomes.misfits.append(Misfit(each, 1.0, problem))
     if not unknown.all():
         prices.put_back(events[0], before, row, 1 + values.sum() / parent)
     elif not events[0].action.adjusted:
@@ -183,20 +213,17 @@ def _spin_off(prices: _Prices, events: list[Event]) -> list[Transfer]:
 
 def _first_priced(close: Matrix, event: Event, row: int) -> int:
     """`row`, or the first of the next few on which the shares handed out have a price."""
-    if event.into is None or _value_of_shares(close, event, row):
+    if event.into is None or _value_of_shares(close, event, row, ()):
         return row
     return row + int(is_price(close[row : row + HOLD_DAYS + 1, event.into]).argmax())
 
 
-def book_endings(
-    sheet: Worksheet, quotes: Quotes, events: list[Event], misfits: list[Misfit]
-) -> list[Transfer]:
+def book_endings(sheet: Worksheet, quotes: Quotes, events: list[Event], outcomes: Outcomes) -> None:
     """Book what a merger pays or a write-off loses, and hand the proceeds over."""
-    transfers = []
     for event in (each for each in events if each.action.kind in ENDINGS):
         assert quotes.close is not None
         close, row, column = quotes.close.to_numpy(float), event.row, event.column
-        if shares := _value_of_shares(close, event, row):
+        if shares := _value_of_shares(close, event, row, outcomes.splits_in_closes):
             shares *= _buyers_split(quotes, event)
         paid = _paid(event.action, shares, close[:row, column])
         trusted = np.isin(sheet.status[column, :row], (Status.GOOD, Status.PAUSED, Status.STALE))
@@ -207,12 +234,11 @@ def book_endings(
             on_the_books = close[last, column] * np.prod(1 + sheet.booked[column, last + 1 : row])
             sheet.booked[column, row] = paid / on_the_books - 1 if on_the_books > 0 else 0.0
             if (problem := _odd_terms(event, shares, paid / on_the_books)) is not None:
-                misfits.append(Misfit(event, 1.0, problem))
+                outcomes.misfits.append(Misfit(event, 1.0, problem))
         sheet.status[column, ended] = Status.ENDED
         if shares:
-            transfers.append(Transfer(row, column, shares / paid, event.into))
-        transfers.append(Transfer(row, column, 1.0, None))
-    return transfers
+            outcomes.transfers.append(Transfer(row, column, shares / paid, event.into))
+        outcomes.transfers.append(Transfer(row, column, 1.0, None))
 
 
 def _buyers_split(quotes: Quotes, event: Event) -> float:
@@ -231,8 +257,10 @@ def _buyers_split(quotes: Quotes, event: Event) -> float:
 def _odd_terms(event: Event, shares: float | None, growth: float) -> str | None:
     if event.action.into and event.into is not None and not shares:
         return f"But {event.action.into} has no price, so the last close is taken to be paid in cash."
-    if event.action.kind == ActionKind.MERGER and log_size(growth) > math.log(_LARGEST_PREMIUM):
-        return f"That is {growth:.2f} times the last close. Check the terms."
+    # A deal is announced long before it closes, so the last close is near its terms.
+    if event.action.kind == ActionKind.MERGER and is_split_sized(growth):
+        unrecorded = f", and that any later split of {event.action.into} is recorded" * bool(shares)
+        return f"That is {growth:.2f} times the last close. Check the terms{unrecorded}."
     return None
 
 
@@ -245,12 +273,12 @@ def _paid(action: CorporateAction, shares: float | None, closes: Vector) -> floa
     return _last_price(closes) or math.nan
 
 
-def _value_of_shares(close: Matrix, event: Event, row: int) -> float | None:
+def _value_of_shares(close: Matrix, event: Event, row: int, rewritten: Sequence[Event]) -> float | None:
     """What is handed out in `into` for each share held, if that has a recent price."""
     if event.into is None or event.action.ratio is None:
         return None
     price = _last_price(close[max(row - HOLD_DAYS, 0) : row + 1, event.into])
-    return price and event.action.ratio * price
+    return price and event.action.ratio * price * rewritten_by(rewritten, event.into, event.row)
 
 
 def _last_price(closes: Vector) -> float | None:

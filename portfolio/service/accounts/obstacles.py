@@ -20,6 +20,7 @@ def require_fit_for_orders(account: Account) -> None:
         raise BlockedError(f"{account.name} does not reconcile: {cause}", advice=advice)
     _require_enough_prices(account)
     _refuse_overselling(account)
+    _refuse_an_unrecorded_merger(account)
 
 
 def why_no_orders(account: Account) -> str | None:
@@ -60,6 +61,24 @@ def _refuse_overselling(account: Account) -> None:
             f"{account.name} has sold more than it held, which leaves {first_few(shorts, 5)}. If a fill is "
             "wrong, reverse it. Otherwise import the missing fills, or today's holdings."
         )
+
+
+def _refuse_an_unrecorded_merger(account: Account) -> None:
+    """Orders would sell the shares that it paid, and keep the cash for a ticker that is gone."""
+    moved, group = account.books.last_reconciliation.transferred, account.group
+    grown = [ticker for ticker, change in moved.items() if change > 0]
+    for ticker in moved.keys() - account.books.shares.keys() if grown else ():
+        column = group.valuation.columns.get(ticker)
+        if (
+            column is not None
+            and account.targets[column]
+            and group.market.history.status[-1, column] == Status.MISSING
+        ):
+            raise BlockedError(
+                f"The last import of {account.name} lacks {ticker}, which has no price, and has more of "
+                f"{first_few(grown, 5)}. If {ticker} was merged or renamed, record that. Otherwise import a "
+                "later day's holdings."
+            )
 
 
 def _require_enough_prices(account: Account) -> None:

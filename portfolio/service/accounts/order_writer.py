@@ -22,10 +22,7 @@ from portfolio.service.accounts.account import Account
 from portfolio.service.accounts.account_reports import UNVALUED
 from portfolio.service.accounts.broker_names import other_spellings
 from portfolio.service.accounts.group import AccountGroup
-from portfolio.service.accounts.obstacles import (
-    require_fit_for_orders,
-    why_no_orders,
-)
+from portfolio.service.accounts.obstacles import require_fit_for_orders, why_no_orders
 from portfolio.service.accounts.order_lists import Order, OrderList
 from portfolio.service.deciding.doubting import doubts_about_positions
 from portfolio.service.target_risk import TargetRisk
@@ -69,12 +66,16 @@ class OrderWriter:
         carries_out_a_decision = self._require_current_holdings(account)
         self._require_confirmed_prices(account)
         settings = self._settings(account)
-        held = Positions(account.shares, self._prices / account.rate, account.cash / account.rate)
+        shares = self._shares_to_trade(account, settings)
+        held = Positions(shares, self._prices / account.rate, account.cash / account.rate)
         unpaid = min(books.unpaid_dividends / account.rate, max(held.cash, 0.0))
         flows = books.orders.flows_to_trade(books.shares)
         has_bands = not (carries_out_a_decision or account.breaches)
         model = replace(
-            self._model, targets=account.targets, corridor=account.corridor if has_bands else None
+            self._model,
+            targets=account.targets,
+            corridor=account.corridor if has_bands else None,
+            only_kept=~self._group.market.universe & (np.abs(account.targets) > np.abs(account.approved)),
         )
         plan = plan_orders(
             replace(held, cash=held.cash - unpaid),
@@ -115,6 +116,14 @@ class OrderWriter:
             entry=entry,
             replaces=replaces,
         )
+
+    def _shares_to_trade(self, account: Account, settings: OrderSettings) -> Vector:
+        """Without the part of a share that an action has left, which most brokers pay out in cash."""
+        if not account.books.since_import:
+            return account.shares
+        changed = [self._group.valuation.columns.get(ticker, -1) for ticker in account.books.since_import]
+        is_cut = np.isin(np.arange(len(account.shares)), changed) & (self._model.lots(settings) >= 1)
+        return np.where(is_cut, np.trunc(account.shares), account.shares)
 
     def _require_current_holdings(self, account: Account) -> bool:
         """Orders from holdings that earlier orders have since changed would trade twice.
@@ -191,7 +200,15 @@ class OrderWriter:
         freezes = freezes_on(group.session, self._portfolio.name)
         listed = {freeze.ticker for freeze in freezes}.union(self._portfolio.settings.policy.do_not_trade)
         statuses = zip(history.tickers, map(Status, history.status[-1].tolist()), strict=True)
+        today = self._portfolio.day
+        traded_by = max(group.market.next_day.date(), record.effective_on or today)
         return {
+            # Today's close, count and even ticker will be out of date when the order is placed.
+            **{
+                history.names.current(each.ticker, today): f"ask again on {each.day}, after the {each}"
+                for each in group.selection.actions
+                if today < each.day <= traded_by
+            },
             **{
                 history.names.current(name, record.as_of): f"kept by the decision: {why}"
                 for name, why in record.kept.items()
@@ -209,7 +226,7 @@ class OrderWriter:
         coins = {each.ticker for each in group.market.instruments if each.kind == InstrumentKind.CRYPTO}
         tradable = np.array([ticker not in self._untradable for ticker in tickers])
         covariance, current = self._risk.of_the_targets(), self._history.names.current
-        return Model(tickers, group.targets, tradable, covariance, None, coins, current)
+        return Model(tickers, group.targets, tradable, covariance, coins=coins, current=current)
 
     def _listed(
         self, account: Account, plan: Plan, held: Positions, settings: OrderSettings

@@ -125,7 +125,7 @@ def _difference(
     record = decisions.latest_decision(session, portfolio.name, up_to=portfolio.day)
     if record is None:
         return None
-    present = names.amounts(decisions.targets(session, record.id))
+    present = names.amounts(decisions.targets(session, record.id), record.as_of)
     pairs = (
         TargetChange(each, present.get(each, 0.0), weights.get(each, 0.0)) for each in {*present, *weights}
     )
