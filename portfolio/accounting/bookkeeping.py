@@ -53,6 +53,7 @@ class Books:
     derived: the entries that follow. reconciliations: by the id of each import but the opening one.
     since_import: notes on each ticker. recounts: the factors by which closes fell for no known reason.
     unpriced: what had no price at the last import, and so is not valued.
+    replaced: tickers that an import lost and that have had no price since, with those that it gained.
     From a `checkpoint`, `derived` has only what came since, and `reconciliations` starts with its last.
     """
 
@@ -72,13 +73,14 @@ class Books:
         self.since_import: defaultdict[str, list[str]] = defaultdict(list)
         self.recounts: dict[str, float] = {}
         self.unpriced: set[str] = set()
+        self.replaced: dict[str, list[str]] = {}
         self.last_import: Entry | None = None
         self.orders = OpenOrders(valuation, targets)
         self._uncounted = 0.0  # The value of shares that were spun off since the import, but not named.
         self._mispriced: set[str] = set()
         self._dividends: list[_Dividend] = []
         # By ticker: how many of the shares that today's closes price one counted share is, and the day
-        # that showed it. It is 1 until a vendor rewrites its closes for a split.
+        # that showed it. It is 1 until a vendor rewrites its closes for a split that is not on record.
         self._units: dict[str, tuple[float, date]] = {}
         self._saw_rewriting = False
         entries = sorted(stated, key=_place)
@@ -117,6 +119,7 @@ class Books:
             since_import=dict(self.since_import),
             recounts=self.recounts,
             unpriced=sorted(self.unpriced),
+            replaced=self.replaced,
             uncounted=self._uncounted,
             dividends=[(day, ticker, amount) for day, ticker, amount in self._dividends],
             units=self._units,
@@ -133,6 +136,7 @@ class Books:
         self.shares, self.cash, self.recounts = dict(kept.shares), dict(kept.cash), dict(kept.recounts)
         self.since_import.update({ticker: [*notes] for ticker, notes in kept.since_import.items()})
         self.unpriced, self._uncounted = set(kept.unpriced), kept.uncounted
+        self.replaced = dict(kept.replaced)
         self._dividends = [*map(_Dividend._make, kept.dividends)]
         self._withdrawals = [entries[each] for each in kept.withdrawals]
         if kept.last_import is not None:
@@ -215,9 +219,16 @@ class Books:
             self._derive(entry, Kind.SPIN_OFF, found.handed_out, {})
             self._derive(entry, Kind.CASH_DIFFERENCE, {}, small)
             self._derive(entry, Kind.TRANSFER, found.transferred, large)
+            self._note_replaced(found.transferred, day)
         self.orders.notice(entry)
         self.last_import, self.recounts, self._uncounted = entry, {}, 0.0
         self.since_import.clear()
+
+    def _note_replaced(self, transferred: Amounts, day: date) -> None:
+        gained = [ticker for ticker, change in transferred.items() if change > 0]
+        unpriced = self._valuation.seen(self.replaced, day)["priced_on"] if self.replaced else ()
+        self.replaced = {ticker: by for ticker, by in self.replaced.items() if ticker in unpriced}
+        self.replaced |= dict.fromkeys(transferred.keys() - self.shares.keys() if gained else (), gained)
 
     def _expectation(
         self, day: date, shares: Amounts, cash: Amounts, closes: Mapping[str, float]
@@ -278,9 +289,6 @@ class Books:
         count = self.shares.get(ticker)
         if not count or ticker in self.unpriced or (self._declared and (event, count > 0) in self._declared):
             return
-        if event.rewriting != 1:
-            self._follow_rewriting(event, day)
-            count = self.shares[ticker]
         if kind == Kind.RENAME:
             old, new = (valuation.names.called_on(ticker, on) for on in (valuation.days[event.row - 1], day))
             self.derived.append(Entry(day, kind, summed([(old, -count), (new, count)]), derived=True))
@@ -300,14 +308,6 @@ class Books:
             self._note(event, float(count) * float(valuation.rates(currency)[self._row]))
         key = valuation.names.called_on(ticker, day)
         self._book(Entry(day, kind, shares, cash, key, event.words, derived=True), Cause(kind, False, ticker))
-
-    def _follow_rewriting(self, event: ShareEvent, day: date) -> None:
-        """Terms count shares as they traded then, so a count must be split on the split's own day."""
-        if event.into:
-            self._saw_rewriting = True
-            self._change_unit(event.into, event.rewriting, day)
-        elif is_split_sized(unit := self._unit(event.ticker)):
-            self._change_unit(event.ticker, unit / event.rewriting, day)
 
     def _note(self, event: ShareEvent, count_at_rate: float) -> None:
         ticker = event.ticker

@@ -45,6 +45,7 @@ class KeptBooks:
     since_import: dict[str, list[str]]
     recounts: dict[str, float]
     unpriced: list[str]
+    replaced: dict[str, list[str]]
     uncounted: float
     dividends: list[tuple[date, str, float]]
     units: dict[str, tuple[float, date]]

@@ -1,5 +1,6 @@
 """The prices at which the accounts of one portfolio are kept, worked out once for all of them."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
@@ -93,9 +94,20 @@ class Valuation:
             now = (self.closes_on(row_of(date.fromisoformat(earlier))) if earlier else closes).get(ticker)
             ratios[ticker] = 1.0
             if now and now != then and is_split_sized(ratio := then / now):
+                # An entry for a past day may have seen closes that already allowed for a later spin-off.
+                if not is_split_sized(ratio * self._spun_off_since(ticker, row_of(day))):
+                    continue
                 usual = self._usual_rewriting(detail["revision"]).get(ticker, 1.0)
                 ratios[ticker] = np.nan if is_split_sized(ratio / usual) else ratio
         return ratios
+
+    def _spun_off_since(self, ticker: str, row: int) -> float:
+        """The factor by which the vendor has divided that row's close for spin-offs."""
+        return math.prod(
+            factor
+            for (_, column, _, action), rows, factor in self.market.history.rewritings
+            if action.kind == ActionKind.SPIN_OFF and column == self.columns[ticker] and row in rows
+        )
 
     def _price_range(self, first: int, last: int, base: int) -> dict[str, tuple[float, float]]:
         """Each ticker's lowest and highest close on these rows, over that of the row `base`."""

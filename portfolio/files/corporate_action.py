@@ -18,6 +18,8 @@ class ActionKind(StrEnum):
     WRITE_OFF = "write_off"
 
 
+# Those that a vendor may allow for in the earlier closes.
+ADJUSTMENTS = (ActionKind.SPLIT, ActionKind.SPIN_OFF)
 ENDINGS = (ActionKind.MERGER, ActionKind.WRITE_OFF)
 # The sets of terms that each kind may have, and the same in words.
 _TERMS: dict[ActionKind, tuple[tuple[set[str], ...], str]] = {
@@ -65,7 +67,7 @@ class CorporateAction:
             raise InputError(f"{subject} needs {words}.")
         if not all(0 < amount < math.inf for amount in (self.ratio, self.cash) if amount is not None):
             raise InputError(f"{subject} needs amounts above zero.")
-        if self.adjusted is not None and self.kind not in (ActionKind.SPLIT, ActionKind.SPIN_OFF):
+        if self.adjusted is not None and self.kind not in ADJUSTMENTS:
             raise InputError(f"{subject} cannot be adjusted for: that is for splits and spin-offs.")
         if self.into == self.ticker:
             raise InputError(f"{subject} must name another ticker than its own.")

@@ -1,7 +1,6 @@
 """Screened prices: what a holder books, what may be traded, and what an estimate may use, day by day."""
 
-import math
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -50,10 +49,21 @@ class Event(NamedTuple):
     action: CorporateAction
 
 
-def rewritten_by(splits: Iterable[Event], column: int | None, first_row: int) -> float:
-    """The factor by which the splits from that row on have divided a column's earlier closes."""
-    own = (each for each in splits if each.column == column and each.row >= first_row)
-    return math.prod(each.action.ratio or 1.0 for each in own)
+class Rewriting(NamedTuple):
+    """For this action, the vendor has divided the closes on these rows by `factor`."""
+
+    event: Event
+    rows: range
+    factor: float
+
+
+def as_traded(closes: pd.DataFrame, rewritings: Sequence[Rewriting]) -> pd.DataFrame:
+    if not rewritings:
+        return closes
+    traded = closes.to_numpy(float, copy=True)
+    for event, rows, factor in rewritings:
+        traded[rows.start : rows.stop, event.column] *= factor
+    return pd.DataFrame(traded, closes.index, closes.columns, copy=False)
 
 
 class Misfit(NamedTuple):
@@ -105,7 +115,6 @@ class History:
     local: the same in the instrument's own currency. to_base: that currency's price, if any is foreign.
     closed: where a good price is only carried over, because the exchange is shut or a fund's price is late.
     odd: the days on which the panel as a whole looked wrong.
-    splits_in_closes: the splits for which the vendor has rewritten the earlier closes.
     accepted: the columns and rows of the prices that an operator has confirmed.
     """
 
@@ -119,7 +128,7 @@ class History:
     odd: Mask
     names: Names
     events: Sequence[Event]
-    splits_in_closes: Sequence[Event]
+    rewritings: Sequence[Rewriting]
     misfits: Sequence[Misfit]
     transfers: Sequence[Transfer]
     accepted: Collection[tuple[int, int]]

@@ -1,7 +1,7 @@
 """What share counts need from a history: prices as traded, splits, dividends and other actions."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 
 from portfolio.files.corporate_action import ActionKind
 from portfolio.market.facts import is_split_sized
-from portfolio.market.history import Event, History, Status, rewritten_by
+from portfolio.market.history import Event, History, Status, as_traded
 from portfolio.units import TRADING_DAYS, Matrix
 
 _SPLIT_TOLERANCE = 0.02
@@ -30,8 +30,6 @@ class ShareEvent:
     kind: that of a corporate action, or "dividend". kept: the shares of `ticker` itself.
     uncounted: the value of shares that were handed out, but that the source does not name.
     unexplained: the factor by which its close fell with no return or known split.
-    rewriting: the factor by which a vendor has divided the earlier closes for this split, or those of
-    `into` for later ones.
     """
 
     row: int
@@ -44,12 +42,12 @@ class ShareEvent:
     cash: float = 0.0
     uncounted: float = 0.0
     unexplained: float = 1.0
-    rewriting: float = 1.0
 
 
 def trusted_closes(history: History) -> pd.DataFrame:
     assert history.quotes.close is not None
-    return history.quotes.close.where(np.isin(history.status, (Status.GOOD, Status.PAUSED, Status.NO_RATE)))
+    closes = as_traded(history.quotes.close, history.rewritings)
+    return closes.where(np.isin(history.status, (Status.GOOD, Status.PAUSED, Status.NO_RATE)))
 
 
 def changed_unit(history: History) -> set[str]:
@@ -107,7 +105,6 @@ def exact_ratio(factor: float) -> Fraction | None:
 def _splits(history: History, listed: Matrix, falls: pd.DataFrame, *, infer: bool) -> Iterator[ShareEvent]:
     unexplained = _unexplained_factors(history, falls).to_numpy()
     stated = {(each.action.kind, each.row, each.column) for each in history.events}
-    in_closes = {(each.row, each.column) for each in history.splits_in_closes}
     for row, column in np.argwhere((listed != 1) | (unexplained != 1)).tolist():
         ticker, factor, ratio = history.tickers[column], float(listed[row, column]), None
         # No spin-off raises the price, so a factor below 1 is always a consolidation.
@@ -118,8 +115,7 @@ def _splits(history: History, listed: Matrix, falls: pd.DataFrame, *, infer: boo
                 words = f"something was spun off on {history.days[row]:%Y-%m-%d}: import holdings to count it"
                 worth = _last_close(history, row + 1, ticker) * (factor - 1)
                 yield ShareEvent(row, ticker, ActionKind.SPIN_OFF, words, uncounted=worth)
-        split = split_by(row, ticker, ratio or Fraction(1), float(unexplained[row, column]), infer=infer)
-        yield replace(split, rewriting=factor) if (row, column) in in_closes else split
+        yield split_by(row, ticker, ratio or Fraction(1), float(unexplained[row, column]), infer=infer)
 
 
 def _dividends(history: History, splits: Matrix, falls: pd.DataFrame, after_row: int) -> Iterator[ShareEvent]:
@@ -159,8 +155,7 @@ def _hand_out(history: History, event: Event) -> ShareEvent:
     elif action.kind == ActionKind.MERGER and not (cash or into):
         cash = _last_close(history, event.row, ticker)
     kept = Fraction(action.kind == ActionKind.SPIN_OFF)
-    later = rewritten_by(history.splits_in_closes, event.into, event.row)
-    return ShareEvent(event.row, ticker, action.kind, str(action), kept, into, ratio, cash, rewriting=later)
+    return ShareEvent(event.row, ticker, action.kind, str(action), kept, into, ratio, cash)
 
 
 def _last_close(history: History, before_row: int, ticker: str) -> float:

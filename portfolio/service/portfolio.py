@@ -14,7 +14,7 @@ from sqlmodel import Session
 
 from portfolio.decision.references import read_reference
 from portfolio.errors import Advice, Remedy
-from portfolio.files.corporate_action import ActionKind, CorporateAction
+from portfolio.files.corporate_action import ADJUSTMENTS, ActionKind, CorporateAction
 from portfolio.market.calendars import TradingCalendar, trading_calendar
 from portfolio.market.eligibility import WaitingForPricesError
 from portfolio.market.references.benchmark import BenchmarkWeights
@@ -160,9 +160,9 @@ def _first_day_of_other_actions(state: PortfolioState, selection: PriceSelection
 
 
 def _valued_through_splits(news: set[CorporateAction], selection: PriceSelection) -> list[CorporateAction]:
-    """The actions that hand out shares at closes which a split among `news` may have rewritten."""
+    """The actions that hand out shares at closes which an action among `news` may have rewritten."""
     renames = [each for each in selection.actions if each.kind == ActionKind.RENAME]
-    split = related_tickers((each.ticker for each in news if each.kind == ActionKind.SPLIT), renames)
+    split = related_tickers((each.ticker for each in news if each.kind in ADJUSTMENTS), renames)
     own = set(selection.tickers)
     return [
         each

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from sqlmodel import Session, col, select
 
-from portfolio.files.corporate_action import ActionKind, CorporateAction
+from portfolio.files.corporate_action import ADJUSTMENTS, ActionKind, CorporateAction
 from portfolio.market.findings import OUTCOME_OF_ACTION, Verdict
 from portfolio.store.tables import Revision, Ruling
 
@@ -13,7 +13,7 @@ CANCEL = "cancel"
 
 
 def rulings_in_force(session: Session, price_set: str, revision: int) -> list[Ruling]:
-    """Oldest first. The last on a ticker and day replaces others, but splits go with spin-offs."""
+    """Oldest first. The last on a ticker and day replaces those that it contradicts."""
     query = select(Ruling).join(Revision).where(Revision.price_set == price_set, Revision.id <= revision)
     by_day: dict[tuple[str, date], list[Ruling]] = {}
     for row in session.exec(query.order_by(col(Ruling.revision_id))):
@@ -23,11 +23,15 @@ def rulings_in_force(session: Session, price_set: str, revision: int) -> list[Ru
     return sorted((row for rows in by_day.values() for row in rows), key=lambda row: row.revision_id)
 
 
-def _go_together(one: Ruling, other: Ruling) -> bool:
-    both_adjust = {one.action, other.action} <= {ActionKind.SPLIT.value, ActionKind.SPIN_OFF.value}
-    return both_adjust and (
-        one.action != other.action or len({one.into_ticker, other.into_ticker} - {None}) > 1
-    )
+def _go_together(earlier: Ruling, later: Ruling) -> bool:
+    """A verdict on a price leaves the day's actions alone. An action explains the price, so verdicts go."""
+    if later.action in OUTCOME_OF_ACTION:
+        return earlier.action not in OUTCOME_OF_ACTION
+    if earlier.action == later.action:
+        return (
+            later.action == ActionKind.SPIN_OFF and len({earlier.into_ticker, later.into_ticker} - {None}) > 1
+        )
+    return {earlier.action, later.action} <= {*ADJUSTMENTS, ActionKind.RENAME}
 
 
 def load_verdicts(session: Session, price_set: str, revision: int) -> list[Verdict]:

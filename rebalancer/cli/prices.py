@@ -217,8 +217,7 @@ def _rule(
 ) -> None:
     from portfolio.market.findings import Verdict
 
-    _save(config, Verdict(ticker, day, action, price), reason, by)
-    say(f"Recorded: {action} {ticker} on {day}. {_WHAT_FOLLOWS}")
+    _save(config, Verdict(ticker, day, action, price), reason, by, f"Recorded: {action} {ticker} on {day}.")
 
 
 def _record(
@@ -227,13 +226,15 @@ def _record(
     from portfolio.files.corporate_action import CorporateAction
 
     action = CorporateAction(ticker, day, kind, **terms)
-    _save(config, action, reason, by)
-    say(f"Recorded for {day}: {action}. {_WHAT_FOLLOWS}")
+    _save(config, action, reason, by, f"Recorded for {day}: {action}.")
 
 
-def _save(config: Path | None, ruling: Any, reason: str, by: str | None) -> None:
+def _save(config: Path | None, ruling: Any, reason: str, by: str | None, recorded: str) -> None:
     from portfolio.service.prices import price_review
     from portfolio.service.workspace import Workspace
     from portfolio.signature import sign
 
-    price_review.rule(Workspace.open(config), ruling, sign(reason, by))
+    beside = price_review.rule(Workspace.open(config), ruling, sign(reason, by))
+    say(f"{recorded} {_WHAT_FOLLOWS}")
+    for action in beside:
+        say(f"The {action} still stands. `prices cancel` takes back all rulings on that ticker and day.")

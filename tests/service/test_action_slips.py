@@ -1,105 +1,32 @@
-"""Actions that meet rewritten closes, reused tickers or a person's slip give right orders, or none."""
+"""Actions that meet reused tickers or a person's slip give right orders, or none."""
 
 import numpy as np
 import pytest
 
-import portfolio
-from tests.support.accounts import brief, hold, orders, positions
-from tests.support.actions import BEFORE, BOUGHT, DAY, FIRST, KEYS, LATER, SECOND, SOURCE, WHY, with_actions
+from tests.support.accounts import brief, hold, orders
+from tests.support.actions import (
+    BEFORE,
+    BOUGHT,
+    DAY,
+    FIRST,
+    LATER,
+    SECOND,
+    SOURCE,
+    WHY,
+    buy_a_thousand_each,
+    counts,
+    merge,
+    refusal,
+    spin_off,
+    with_actions,
+)
 from tests.support.commands import rebalancer
-from tests.support.portfolios import configure, made_up_prices, run_on, track, write_prices
-
-SPLIT_DAY = "2023-06-21"
+from tests.support.portfolios import configure, made_up_prices, run_on, write_prices
 
 
 @pytest.fixture
 def closes(home):
     return made_up_prices()
-
-
-def refusal(day):
-    return " ".join(rebalancer("orders", "core", "--as-of", day, status=1).err.split())
-
-
-def buy_a_thousand_each():
-    run_on(FIRST)
-    hold(dict.fromkeys("ABCD", 1000) | {"CASH": 0}, BOUGHT)
-
-
-def counts(day):
-    return {ticker: row["shares"] for ticker, row in positions(day).items() if row["shares"]}
-
-
-def merge(closes, buyer):
-    closes.loc[DAY:, "A"] = np.nan
-    return f"A,{DAY},merger,1.3,,{buyer},", {buyer: 1.3}
-
-
-def spin_off(closes, child):
-    closes.loc[DAY:, "A"] *= 1 - 0.25 * closes.loc[DAY, child] / closes.loc[DAY, "A"]
-    return f"A,{DAY},spin-off,0.25,,{child},", {"A": 1, child: 0.25}
-
-
-def growth(closes, paid, day):
-    """Of equal weights, where a share of A has become `paid`."""
-    of_a = sum(ratio * closes.loc[day, name] for name, ratio in paid.items()) / closes.loc[BOUGHT, "A"]
-    return (of_a + (closes.loc[day] / closes.loc[BOUGHT])[list("BCD")].sum()) / 4
-
-
-@pytest.mark.parametrize("imported_between", [False, True])
-@pytest.mark.parametrize(
-    ("action", "into", "splits", "on"),
-    [
-        (merge, "B", "B", SPLIT_DAY),
-        (merge, "B", "B", DAY),
-        (merge, "H", "H", SPLIT_DAY),
-        (merge, "H", "H", DAY),
-        (spin_off, "H", "H", SPLIT_DAY),
-        (spin_off, "H", "A", SPLIT_DAY),
-    ],
-)
-def test_terms_hold_when_a_later_split_rewrites_the_closes(
-    closes, action, into, splits, on, imported_between
-):
-    row, paid = action(closes, into)
-    shares = {name: 1000 * ((name in "BCD") + paid.get(name, 0)) for name in {*"BCD", *paid}}
-    with_actions(closes.loc[: BEFORE if on == DAY else DAY], row)
-    buy_a_thousand_each()
-    if imported_between and on != DAY:
-        run_on(DAY)
-        hold(shares | {"CASH": 0}, DAY)
-    with_actions(closes.assign(**{splits: closes[splits] / 2}), row, f"{splits},{on},split,2,,,")
-    assert run_on(LATER)["doubts"] == []
-
-    value = sum(count * closes.loc[LATER, name] for name, count in shares.items())
-    assert counts(LATER) == pytest.approx(shares | {splits: 2 * shares[splits]})
-    assert rebalancer("holdings", "core", "--as-of", LATER, "--json").json["value"] == pytest.approx(value)
-    for end in (DAY, LATER):
-        prices = portfolio.read_prices("prices.parquet")
-        result = portfolio.backtest(prices, start=FIRST, end=end, actions="actions.csv", **KEYS)
-        assert (1 + result.returns).prod() == pytest.approx(growth(closes, paid, end))
-
-
-@pytest.mark.parametrize("known_ahead", [False, True])
-@pytest.mark.parametrize(("action", "splits"), [(merge, "H"), (spin_off, "H"), (spin_off, "A")])
-def test_a_split_restates_the_earlier_action_whose_closes_it_rewrote(closes, action, splits, known_ahead):
-    row, paid = action(closes, "H")
-    rewritten, split = closes.assign(**{splits: closes[splits] / 2}), f"{splits},{SPLIT_DAY},split,2,,,"
-    with_actions(rewritten, row, *[split] * known_ahead)
-    run_on(FIRST)
-    run_on(DAY if known_ahead else LATER)
-    with_actions(rewritten, row, split)
-    assert run_on(LATER)["doubts"] == []
-    assert track()["value"].iloc[-1] == pytest.approx(growth(closes, paid, LATER))
-
-
-def test_a_split_that_rewrote_the_closes_counts_before_the_merger_that_follows(closes):
-    with_actions(closes.loc[:BOUGHT])
-    buy_a_thousand_each()
-    closes["A"] = closes["A"].mask(closes.index >= DAY) / 2
-    with_actions(closes, "A,2023-06-08,split,2,,,", f"A,{DAY},merger,0.7,,B,")
-    assert run_on(LATER)["doubts"] == []
-    assert counts(LATER) == {"B": 2400, "C": 1000, "D": 1000}
 
 
 @pytest.mark.parametrize("reused_until", [DAY, SECOND])
@@ -202,3 +129,67 @@ def test_a_fixed_weight_whose_ticker_has_ended_asks_for_other_weights(closes):
     configure('objective = "fixed"\nweights = { A = 0.5, B = 0.5 }', source=SOURCE)
     run_on(FIRST)
     assert "To invest it, change `weights`" in run_on(SECOND, status=1)["message"]
+
+
+def test_a_second_import_does_not_hide_an_unrecorded_merger(closes):
+    merge(closes, "B")
+    with_actions(closes)
+    buy_a_thousand_each()
+    run_on(DAY)
+    after = {"B": 2300, "C": 1000, "D": 1000, "CASH": 0}
+    hold(after, DAY, status=1)
+    rebalancer("holdings", "core", "positions.csv", "--as-of", DAY, "--accept", *WHY)
+    for day in ("2023-06-16", "2023-06-20"):
+        run_on(day)
+        hold(after, day)
+        assert "If A was merged or renamed, record that" in refusal(day)
+
+
+def test_accepting_the_fall_on_the_day_of_a_split_keeps_the_split(closes):
+    closes.loc[DAY:, "A"] *= 10 * 0.66
+    with_actions(closes)
+    buy_a_thousand_each()
+    rebalancer("prices", "split", "A", DAY, "1:10", *WHY)
+    run_on(LATER)
+    assert f"prices accept A {DAY}" in refusal(LATER)
+    assert "still stands" in " ".join(rebalancer("prices", "accept", "A", DAY, *WHY).out.split())
+    assert run_on(LATER)["doubts"] == []
+    assert counts(LATER)["A"] == 100
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_split_and_a_rename_may_share_a_day(closes, order):
+    closes["NEW"] = 10 * closes.loc[DAY:, "A"]
+    closes.loc[DAY:, "A"] = np.nan
+    with_actions(closes)
+    buy_a_thousand_each()
+    for kind, term in [("split", "1:10"), ("rename", "NEW")][::order]:
+        rebalancer("prices", kind, "A", DAY, term, *WHY)
+    assert run_on(LATER)["doubts"] == []
+    assert counts(LATER) == {"NEW": 100, "B": 1000, "C": 1000, "D": 1000}
+
+
+@pytest.mark.parametrize(
+    ("typed", "right"), [("split,8,,", "split,7,,"), ("spin-off,0.25,,H", "spin-off,0.5,,H")]
+)
+def test_a_ratio_that_leaves_part_of_the_jump_gives_no_orders(closes, typed, right):
+    closes["H"] *= 0.5 * closes.loc[DAY, "A"] / closes.loc[DAY, "H"]
+    closes.loc[DAY:, "A"] *= 1 / 7 if "split" in typed else 0.75
+    with_actions(closes, f"A,{DAY},{typed},")
+    buy_a_thousand_each()
+    run_on(LATER)
+    assert "Check those terms" in refusal(LATER)
+    with_actions(closes, f"A,{DAY},{right},")
+    assert run_on(LATER)["doubts"] == []
+
+
+def test_a_merger_far_above_the_last_close_can_be_accepted(closes):
+    merge(closes, "B")
+    with_actions(closes, f"A,{DAY},merger,1.9,,B,")
+    buy_a_thousand_each()
+    run_on(LATER)
+    assert f"prices accept A {DAY}" in refusal(LATER)
+    rebalancer("prices", "accept", "A", DAY, *WHY)
+    assert run_on(LATER)["doubts"] == []
+    assert counts(LATER)["B"] == 2900
+    orders(LATER)

@@ -9,6 +9,7 @@ import numpy as np
 from portfolio.decision.decide import decide
 from portfolio.decision.result import Decision
 from portfolio.errors import RebalancerError
+from portfolio.files.corporate_action import ADJUSTMENTS
 from portfolio.market.doubt import MATERIAL, Cause, Doubt, ruling
 from portfolio.market.history import History, Status, UnconfirmedMove
 from portfolio.market.screen.clues import is_large_jump
@@ -71,6 +72,10 @@ def doubt_about(history: History, move: UnconfirmedMove) -> Doubt:
         )
         detail += "be swapped. Mend that at the source."
         return Doubt(Cause.SWAP, ticker, day, detail, "the move is real", ruling("accept", ticker, day))
+    for row, column, _, action in history.events:
+        if (row, column) == (move.row, move.column) and action.kind in ADJUSTMENTS:
+            detail += f", even after the {action}. Check those terms."
+            return Doubt(Cause.MOVE, ticker, day, detail, "they are right", ruling("accept", ticker, day))
     detail += ", and no volume, market move or corporate action bears that out."
     if move.split is None:
         return Doubt(Cause.MOVE, ticker, day, detail, "the move is real", ruling("accept", ticker, day))

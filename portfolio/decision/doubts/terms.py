@@ -2,22 +2,28 @@
 
 from collections.abc import Iterator
 
-from portfolio.files.corporate_action import ActionKind
+from portfolio.files.corporate_action import ENDINGS, ActionKind
 from portfolio.market.doubt import MATERIAL, Cause, Doubt, ruling
-from portfolio.market.history import History
+from portfolio.market.history import History, Status
 from portfolio.units import Vector
 
 _RECENT_DAYS = 63
+# The likeliest cause of the one doubt here that leaves share counts and targets beyond question.
+AS_TRADED = "the closes are as traded"
 
 
 def action_doubts(history: History, day: int, since: int, *weights: Vector) -> Iterator[Doubt]:
-    """About actions after the row `since`, in what any of the `weights` hold."""
+    """About actions after the row `since`, in what any of the `weights` hold.
+
+    A ticker that has ended still has a weight only in targets that rest on those terms, however old.
+    """
     for (row, column, _, action), share, problem, guessed in history.misfits:
-        if not max(since, day - _RECENT_DAYS) < row <= day:
+        has_ended = action.kind in ENDINGS and history.status[day, column] == Status.ENDED
+        if row > day or not (has_ended or row > max(since, day - _RECENT_DAYS)):
             continue
         if share * max(abs(each[column]) for each in weights) < MATERIAL:
             continue
-        doubt = Doubt(Cause.ACTION, action.ticker, action.day, f"On {action.day}, {action}. {problem}")
+        about = Cause.ACTION, action.ticker, action.day, f"On {action.day}, {action}. {problem}"
         if guessed:
             is_split = action.kind == ActionKind.SPLIT
             terms = {key: value for key in ("into", "ratio", "cash") if (value := getattr(action, key))}
@@ -25,7 +31,10 @@ def action_doubts(history: History, day: int, since: int, *weights: Vector) -> I
                 [action.ratio] if is_split else [word for key in terms for word in (f"--{key}", terms[key])]
             )
             command = ruling(action.kind.replace("_", "-"), action.ticker, action.day, *words, "--unadjusted")
-            doubt = Doubt(
-                doubt.cause, doubt.ticker, doubt.day, doubt.detail, "the closes are as traded", command
+            yield Doubt(*about, AS_TRADED, command)
+        elif action.kind not in ENDINGS:
+            yield Doubt(*about)
+        elif (column, row) not in history.accepted:
+            yield Doubt(
+                *about, "it is right all the same", ruling("accept", action.ticker, history.days[row].date())
             )
-        yield doubt

@@ -15,8 +15,9 @@ from portfolio.market.findings import Episode, Verdict
 from portfolio.market.history import History, Status, read_only
 from portfolio.market.likeness import SAME_PRICE
 from portfolio.market.renames import Names, merge_renamed
-from portfolio.market.screen.actions import apply_actions, book_endings, locate_actions
+from portfolio.market.screen.actions import apply_actions, locate_actions
 from portfolio.market.screen.clues import LARGE_JUMP_FACTOR, MEMORY_DAYS, Clues
+from portfolio.market.screen.endings import book_endings
 from portfolio.market.screen.jumps import SMALL_SPIKE_REMAINDER, JumpJudge
 from portfolio.market.screen.odd_days import find_odd_days
 from portfolio.market.screen.reporting import list_findings
@@ -75,7 +76,7 @@ def screen(
         odd=odd,
         names=names,
         events=events,
-        splits_in_closes=outcomes.splits_in_closes,
+        rewritings=outcomes.rewritings,
         misfits=outcomes.misfits,
         transfers=sorted(outcomes.transfers, key=attrgetter("row")),
         accepted={cell for cell, ruling in rulings.items() if ruling.action == "accept"},
@@ -84,7 +85,13 @@ def screen(
         _withdrawals=sheet.withdrawals(),
         _list_findings=partial(list_findings, ruled, rulings, jumps, events, closed, partial(screen, quotes)),
         _find_unconfirmed=partial(
-            unconfirmed_moves, ruled, booked, moves, jumps, {*rulings, *_cells_before_mergers(merged, names)}
+            unconfirmed_moves,
+            ruled,
+            booked,
+            moves,
+            jumps,
+            {*rulings, *_cells_before_mergers(merged, names)},
+            events,
         ),
     )
 

@@ -1,20 +1,18 @@
-"""Corporate actions, applied to the prices before the screen looks at them and to the books after it."""
+"""Corporate actions, applied to the prices before the screen looks at them."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
 import pandas as pd
 
-from portfolio.files.corporate_action import ENDINGS, ActionKind, CorporateAction
+from portfolio.files.corporate_action import ENDINGS, ActionKind
 from portfolio.files.quotes import Quotes
-from portfolio.market.facts import is_split_sized
-from portfolio.market.history import LONGEST_GAP_DAYS, Event, Misfit, Status, Transfer, rewritten_by
+from portfolio.market.history import LONGEST_GAP_DAYS, Event, Misfit, Rewriting, Transfer
 from portfolio.market.renames import Names
 from portfolio.market.screen.clues import BASELINE_DAYS, log_size
-from portfolio.market.screen.worksheet import HOLD_DAYS, Worksheet, is_price
+from portfolio.market.screen.worksheet import HOLD_DAYS, is_price
 from portfolio.units import Matrix, Vector
 
 # An action that is smaller than this many of a share's usual moves can hide in the day's own.
@@ -52,13 +50,14 @@ class Outcomes:
 
     transfers: list[Transfer] = field(default_factory=list)
     misfits: list[Misfit] = field(default_factory=list)
-    splits_in_closes: list[Event] = field(default_factory=list)
+    rewritings: list[Rewriting] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class _Prices:
-    """Arrays of days by tickers, which the actions change in place."""
+    """Arrays of days by tickers, which the actions change in place. `close` becomes the closes as traded."""
 
+    quoted: Quotes
     adjusted: Matrix
     close: Matrix
     splits: Matrix
@@ -70,18 +69,15 @@ class _Prices:
         position = int(priced.searchsorted(event.row))
         return (priced[position - 1], priced[position]) if 0 < position < len(priced) else None
 
-    def put_back(self, event: Event, before: int, row: int, factor: float) -> bool:
-        """Multiply the day's growth by `factor`, unless the vendor has allowed for it already.
-
-        Returns whether it has done so even in the closes.
-        """
+    def put_back(self, event: Event, before: int, row: int, factor: float) -> None:
+        """Multiply the day's growth by `factor`, unless the vendor has allowed for it already."""
         column, adjusted = event.column, event.action.adjusted
         growth, traded = (each[row, column] / each[before, column] for each in (self.adjusted, self.close))
         listed = (
             1.0 if event.action.kind == ActionKind.SPLIT else np.nan_to_num(self.splits[row, column], nan=1)
         )
         if any(log_size(growth / traded / factor / each) < log_size(factor) / 2 for each in (1, listed)):
-            return False
+            return
         if adjusted is None:
             adjusted = log_size(growth * factor) >= log_size(growth)
             recent = self.adjusted[max(before - BASELINE_DAYS, 0) : before + 1, column]
@@ -93,13 +89,31 @@ class _Prices:
             elif adjusted and event.action.kind == ActionKind.SPIN_OFF:
                 # A mistaken split changes no count, but a mistaken spin-off would hand out shares to sell.
                 problem = (
-                    "But its price did not fall. Check the ticker and the day. If the closes allow for it "
-                    "already, record it as adjusted."
+                    "But its price did not fall by that much. Check the ticker, the day and the terms. "
+                    "If the closes allow for it already, record it as adjusted."
                 )
                 self.outcomes.misfits.append(Misfit(event, log_size(factor), problem))
-        if not adjusted:
+        if adjusted:
+            self._undo_rewriting(event, row, factor)
+        else:
             self.adjusted[row:, column] *= factor
-        return adjusted
+
+    def _undo_rewriting(self, event: Event, row: int, factor: float) -> None:
+        """Stored closes outlast a small rewriting. It then starts with a step, at the next day fetched."""
+        column, first = event.column, 0
+        if self.quoted.close is not None:
+            adjusted, close = (
+                each.iloc[:row, column].to_numpy(float) for each in (self.quoted.adjusted, self.quoted.close)
+            )
+            priced = np.flatnonzero(is_price(adjusted) & is_price(close))
+            steps = np.diff(np.log(adjusted[priced] / close[priced]))
+            fits = np.abs(steps - np.log(factor)) < log_size(factor) / 4
+            for at in np.flatnonzero(fits & ~(self.splits[priced[1:], column] > 0))[-1:]:
+                first = priced[at + 1]
+                # Vendors value a spin-off each in their own way.
+                factor = factor if event.action.kind == ActionKind.SPLIT else math.exp(steps[at])
+        self.close[first:row, column] *= factor
+        self.outcomes.rewritings.append(Rewriting(event, range(first, row), factor))
 
 
 def apply_actions(quotes: Quotes, events: list[Event]) -> tuple[Quotes, Outcomes]:
@@ -107,23 +121,26 @@ def apply_actions(quotes: Quotes, events: list[Event]) -> tuple[Quotes, Outcomes
     if all(event.action.kind == ActionKind.RENAME for event in events):
         return quotes, Outcomes()
     adjusted = quotes.adjusted.to_numpy(float, copy=True)
-    close = (quotes.adjusted if quotes.close is None else quotes.close).to_numpy(float, copy=True)
+    quoted = (quotes.adjusted if quotes.close is None else quotes.close).to_numpy(float)
+    close = quoted.copy(order="K")
     splits = (
         np.full_like(close, np.nan) if quotes.splits is None else quotes.splits.to_numpy(float, copy=True)
     )
-    prices = _Prices(adjusted, close, splits, Outcomes())
-    # Splits come first, since a later one may have rewritten the closes that value an earlier action.
-    for event in sorted(events, key=lambda each: each.action.kind != ActionKind.SPLIT):
-        kind, alike = event.action.kind, (event.row, event.column, event.action.kind)
-        if kind in ENDINGS:
-            _doubt_if_it_trades_on(prices, event)
-            rows = slice(event.row, _reused_on(adjusted[:, event.column], event.row))
-            adjusted[rows, event.column] = close[rows, event.column] = np.nan
-        elif kind == ActionKind.SPLIT:
-            _split(prices, event)
-        elif kind == ActionKind.SPIN_OFF:
-            together = [each for each in events if (each.row, each.column, each.action.kind) == alike]
-            prices.outcomes.transfers.extend(_spin_off(prices, together) if event is together[0] else [])
+    prices = _Prices(quotes, adjusted, close, splits, Outcomes())
+    # Splits come first and spin-offs go backwards, since a later action may have rewritten the closes that
+    # value an earlier one.
+    for event in (each for each in events if each.action.kind == ActionKind.SPLIT):
+        _split(prices, event)
+    for event in (each for each in events if each.action.kind in ENDINGS):
+        _doubt_if_it_trades_on(prices, event)
+        rows = slice(event.row, reused_on(adjusted[:, event.column], event.row))
+        adjusted[rows, event.column] = close[rows, event.column] = np.nan
+    spin_offs = [each for each in events if each.action.kind == ActionKind.SPIN_OFF]
+    for cell in sorted({(each.row, each.column) for each in spin_offs}, reverse=True):
+        together = [each for each in spin_offs if (each.row, each.column) == cell]
+        prices.outcomes.transfers.extend(_spin_off(prices, together))
+    # What a day's close reads must not depend on later days, so the quotes keep the vendor's.
+    np.copyto(close, quoted, where=~np.isnan(close))
     frames = {
         name: pd.DataFrame(values, quotes.adjusted.index, quotes.adjusted.columns)
         for name, values in (("adjusted", adjusted), ("close", close), ("splits", splits))
@@ -151,7 +168,7 @@ def _doubt_if_it_trades_on(prices: _Prices, event: Event) -> None:
         prices.outcomes.misfits.append(Misfit(event, 1.0, problem))
 
 
-def _reused_on(prices: Vector, row: int) -> int:
+def reused_on(prices: Vector, row: int) -> int:
     """Prices that come after a long gap are of another share. Without any, the row after the last."""
     priced = np.append(row - 1, row + np.flatnonzero(is_price(prices[row:])))
     return int(np.append(priced[1:][np.diff(priced) > LONGEST_GAP_DAYS + 1], len(prices))[0])
@@ -163,8 +180,8 @@ def _split(prices: _Prices, event: Event) -> None:
     nearby = prices.splits[max(event.row - HOLD_DAYS, 0) : event.row + HOLD_DAYS + 1, column]
     nearby[np.isclose(nearby, ratio, rtol=0.01)] = np.nan
     prices.splits[event.row, column] = ratio
-    if (rows := prices.around(event)) and prices.put_back(event, *rows, ratio):
-        prices.outcomes.splits_in_closes.append(event)
+    if rows := prices.around(event):
+        prices.put_back(event, *rows, ratio)
 
 
 def _spin_off(prices: _Prices, events: list[Event]) -> list[Transfer]:
@@ -182,11 +199,8 @@ def _spin_off(prices: _Prices, events: list[Event]) -> list[Transfer]:
     # The terms are for each share held the day before, and so before a split of that day.
     split = np.nan_to_num(prices.splits[row, column], nan=1.0)
     split = split if split < 1 or abs(split * 2 - round(split * 2)) < 1e-6 else 1.0
-    rewritten = prices.outcomes.splits_in_closes
-    split *= rewritten_by(rewritten, column, row + 1)
     in_shares = [
-        _value_of_shares(prices.close, each, max(on, row), rewritten)
-        for each, on in zip(events, listed_on, strict=True)
+        value_of_shares(prices.close, each, max(on, row)) for each, on in zip(events, listed_on, strict=True)
     ]
     values = (
         np.array([worth or each.action.cash or np.nan for each, worth in zip(events, in_shares, strict=True)])
@@ -213,74 +227,19 @@ def _spin_off(prices: _Prices, events: list[Event]) -> list[Transfer]:
 
 def _first_priced(close: Matrix, event: Event, row: int) -> int:
     """`row`, or the first of the next few on which the shares handed out have a price."""
-    if event.into is None or _value_of_shares(close, event, row, ()):
+    if event.into is None or value_of_shares(close, event, row):
         return row
     return row + int(is_price(close[row : row + HOLD_DAYS + 1, event.into]).argmax())
 
 
-def book_endings(sheet: Worksheet, quotes: Quotes, events: list[Event], outcomes: Outcomes) -> None:
-    """Book what a merger pays or a write-off loses, and hand the proceeds over."""
-    for event in (each for each in events if each.action.kind in ENDINGS):
-        assert quotes.close is not None
-        close, row, column = quotes.close.to_numpy(float), event.row, event.column
-        if shares := _value_of_shares(close, event, row, outcomes.splits_in_closes):
-            shares *= _buyers_split(quotes, event)
-        paid = _paid(event.action, shares, close[:row, column])
-        trusted = np.isin(sheet.status[column, :row], (Status.GOOD, Status.PAUSED, Status.STALE))
-        ended = slice(row, _reused_on(sheet.prices[column], row))
-        sheet.booked[column, ended], sheet.usable[column, ended] = 0.0, False
-        if trusted.any() and sheet.status[column, row - 1] not in (Status.UNLISTED, Status.ENDED):
-            last = np.flatnonzero(trusted)[-1]
-            on_the_books = close[last, column] * np.prod(1 + sheet.booked[column, last + 1 : row])
-            sheet.booked[column, row] = paid / on_the_books - 1 if on_the_books > 0 else 0.0
-            if (problem := _odd_terms(event, shares, paid / on_the_books)) is not None:
-                outcomes.misfits.append(Misfit(event, 1.0, problem))
-        sheet.status[column, ended] = Status.ENDED
-        if shares:
-            outcomes.transfers.append(Transfer(row, column, shares / paid, event.into))
-        outcomes.transfers.append(Transfer(row, column, 1.0, None))
-
-
-def _buyers_split(quotes: Quotes, event: Event) -> float:
-    """The terms count the buyer's shares before a split of that day, and its close is of those after it."""
-    assert quotes.close is not None
-    assert quotes.splits is not None
-    assert event.into is not None
-    days = slice(event.row + 1)
-    scales = quotes.adjusted.iloc[days, event.into] / quotes.close.iloc[days, event.into]
-    before, after = scales.where(is_price(scales.to_numpy())).ffill().iloc[-2:]
-    fall = after / before
-    is_split = quotes.splits.to_numpy()[event.row, event.into] > 0 or is_split_sized(fall)
-    return fall if is_split and fall > 0 else 1.0
-
-
-def _odd_terms(event: Event, shares: float | None, growth: float) -> str | None:
-    if event.action.into and event.into is not None and not shares:
-        return f"But {event.action.into} has no price, so the last close is taken to be paid in cash."
-    # A deal is announced long before it closes, so the last close is near its terms.
-    if event.action.kind == ActionKind.MERGER and is_split_sized(growth):
-        unrecorded = f", and that any later split of {event.action.into} is recorded" * bool(shares)
-        return f"That is {growth:.2f} times the last close. Check the terms{unrecorded}."
-    return None
-
-
-def _paid(action: CorporateAction, shares: float | None, closes: Vector) -> float:
-    """For each share. Where the terms cannot be valued, the last close stands for them."""
-    if action.kind == ActionKind.WRITE_OFF:
-        return 0.0
-    if shares or (action.cash and not action.into):
-        return (shares or 0.0) + (action.cash or 0.0)
-    return _last_price(closes) or math.nan
-
-
-def _value_of_shares(close: Matrix, event: Event, row: int, rewritten: Sequence[Event]) -> float | None:
+def value_of_shares(close: Matrix, event: Event, row: int) -> float | None:
     """What is handed out in `into` for each share held, if that has a recent price."""
     if event.into is None or event.action.ratio is None:
         return None
-    price = _last_price(close[max(row - HOLD_DAYS, 0) : row + 1, event.into])
-    return price and event.action.ratio * price * rewritten_by(rewritten, event.into, event.row)
+    price = last_price(close[max(row - HOLD_DAYS, 0) : row + 1, event.into])
+    return price and event.action.ratio * price
 
 
-def _last_price(closes: Vector) -> float | None:
+def last_price(closes: Vector) -> float | None:
     priced = closes[is_price(closes)]
     return float(priced[-1]) if priced.size else None

@@ -1,12 +1,13 @@
 """Large moves that nothing but the price itself bears out: not the volume, the market or a record."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from portfolio.files.corporate_action import ADJUSTMENTS
 from portfolio.files.quotes import Quotes
 from portfolio.market.findings import Episode, Kind, Outcome
-from portfolio.market.history import UnconfirmedMove
+from portfolio.market.history import Event, UnconfirmedMove
 from portfolio.market.likeness import COMPARED_DAYS, SAME_PRICE
 from portfolio.market.screen.clues import BASELINE_DAYS, COMMON_SPLITS, LARGE_JUMP_FACTOR, SPLIT_TOLERANCE
 from portfolio.market.screen.worksheet import MARKET_TICKERS, is_notable, is_price
@@ -34,6 +35,7 @@ def unconfirmed_moves(
     notable: Indices,
     episodes: list[Episode],
     ruled: Collection[tuple[int, int]],
+    events: Sequence[Event],
 ) -> list[UnconfirmedMove]:
     """`notable` are the columns, rows and rows of departure of the notable moves, at their face value."""
     cells = np.hstack([notable, _smaller_jumps(booked, episodes)])
@@ -45,17 +47,22 @@ def unconfirmed_moves(
     usual = np.abs(booked[_days_before(cells[1], BASELINE_DAYS), cells[0][:, None]]).mean(axis=1)
     times_usual = np.abs(np.log(ratios)) / np.maximum(usual, SAME_PRICE)
     partners = _swaps(quotes, cells, times_usual > _STANDS_OUT)
-    worth_a_look = is_notable(ratios - 1) | (partners >= 0) | (times_usual > _UNHEARD_OF / 2)
+    # What is left on the day of a split or a spin-off speaks against its terms, whatever the volume.
+    width = booked.shape[1]
+    recorded = [each.row * width + each.column for each in events if each.action.kind in ADJUSTMENTS]
+    left_over = np.isin(cells[1] * width + cells[0], recorded)
+    worth_a_look = is_notable(ratios - 1) | (partners >= 0) | (times_usual > _UNHEARD_OF / 2) | left_over
     (columns, rows, _), ratios, usual, partners = (
         each[..., worth_a_look] for each in (cells, ratios, usual, partners)
     )
+    left_over = left_over[worth_a_look]
     if not len(rows):
         return []
     moves = np.log(ratios)
     traded = _relative_volume(quotes, rows, columns) * np.minimum(ratios, 1)
     impossible = np.abs(moves) > _UNHEARD_OF * _usual_when_moving(booked, rows, columns)
     # The market's median is slow to find, and so is found only where it can matter.
-    telling = (is_notable(ratios - 1) | impossible) & ~(traded > _NEWS_AGAINST_A_SPLIT)
+    telling = (is_notable(ratios - 1) | impossible) & ~(traded > _NEWS_AGAINST_A_SPLIT) | left_over
     market = np.zeros(len(rows))
     market[telling] = _market_moves(prices, booked, rows[telling])
     own = moves - market
@@ -70,7 +77,7 @@ def unconfirmed_moves(
     quiet = traded <= np.where(like_a_split & large, _NEWS_AGAINST_A_SPLIT, _NEWS)
     suggestive = large | (like_a_split & (np.abs(own) > _STANDS_OUT_WITHOUT_VOLUME * usual))
     unheard_of = np.where(np.isnan(traded), suggestive, quiet) & (stands_out | whole) & is_notable(ratios - 1)
-    unheard_of |= impossible & ~(traded > _NEWS)
+    unheard_of |= (impossible & ~(traded > _NEWS)) | (left_over & stands_out)
     beyond = (np.abs(own) > _BEYOND_A_WILD_MARKET) | (
         like_a_split & (np.abs(own) > _TIMES_THE_MARKET * np.abs(market))
     )

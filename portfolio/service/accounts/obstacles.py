@@ -65,9 +65,8 @@ def _refuse_overselling(account: Account) -> None:
 
 def _refuse_an_unrecorded_merger(account: Account) -> None:
     """Orders would sell the shares that it paid, and keep the cash for a ticker that is gone."""
-    moved, group = account.books.last_reconciliation.transferred, account.group
-    grown = [ticker for ticker, change in moved.items() if change > 0]
-    for ticker in moved.keys() - account.books.shares.keys() if grown else ():
+    group = account.group
+    for ticker, gained in sorted(account.books.replaced.items()):
         column = group.valuation.columns.get(ticker)
         if (
             column is not None
@@ -75,9 +74,9 @@ def _refuse_an_unrecorded_merger(account: Account) -> None:
             and group.market.history.status[-1, column] == Status.MISSING
         ):
             raise BlockedError(
-                f"The last import of {account.name} lacks {ticker}, which has no price, and has more of "
-                f"{first_few(grown, 5)}. If {ticker} was merged or renamed, record that. Otherwise import a "
-                "later day's holdings."
+                f"An import of {account.name} lost {ticker}, which has no price, and gained "
+                f"{first_few(gained, 5)}. If {ticker} was merged or renamed, record that. Otherwise wait for "
+                "its price, or rebalance without it."
             )
 
 

@@ -14,6 +14,7 @@ import pandas as pd
 
 from portfolio.accounting.journal import Entry, Kind, digest, order_id, standing
 from portfolio.accounting.orders import Model, OrderSettings, Plan, Positions, legs, plan_orders
+from portfolio.decision.doubts.terms import AS_TRADED
 from portfolio.errors import Advice, BlockedError, InputError, Remedy
 from portfolio.files.listing import InstrumentKind
 from portfolio.market.doubt import Cause
@@ -175,11 +176,10 @@ class OrderWriter:
         doubts = doubts_about_positions(
             group.session, self._portfolio.name, group.market, today, sizes, since
         )
-        # With a command, an action's doubt only asks how the closes are adjusted, which changes no count.
         return [
             str(doubt)
             for doubt in doubts
-            if doubt.cause in (Cause.MOVE, Cause.SWAP) or (doubt.cause == Cause.ACTION and not doubt.command)
+            if doubt.cause in (Cause.MOVE, Cause.SWAP, Cause.ACTION) and doubt.likeliest != AS_TRADED
         ]
 
     def _settings(self, account: Account) -> OrderSettings:

@@ -8,7 +8,7 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict
 from sqlmodel import Session
 
-from portfolio.files.corporate_action import ActionKind, CorporateAction, combined
+from portfolio.files.corporate_action import ADJUSTMENTS, CorporateAction, combined
 from portfolio.files.currencies import whole_unit
 from portfolio.files.listing import Listing
 from portfolio.files.quotes import Quotes
@@ -164,6 +164,6 @@ def market_from(
     def of(tickers: list[str], actions: Iterable[CorporateAction]) -> Quotes:
         return replace(quotes.map(lambda frame: frame.reindex(columns=tickers)), actions=tuple(actions))
 
-    splits = (each for each in selection.actions if each.kind in (ActionKind.SPLIT, ActionKind.SPIN_OFF))
+    splits = (each for each in selection.actions if each.kind in ADJUSTMENTS)
     index = None if selection.market is None else of([selection.market], splits)
     return screen_market(of(selection.tickers, selection.actions), index, References(), terms)

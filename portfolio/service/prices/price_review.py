@@ -69,8 +69,11 @@ def _findings(workspace: Workspace, markets: MarketLoader, name: str, settled_to
     ] + findings_since(market, since)
 
 
-def rule(workspace: Workspace, ruling: Verdict | CorporateAction, by: Signature) -> None:
-    """Record a ruling. The next run restates the track records that it touches."""
+def rule(workspace: Workspace, ruling: Verdict | CorporateAction, by: Signature) -> list[CorporateAction]:
+    """Record a ruling. The next run restates the track records that it touches.
+
+    Returns the actions that earlier rulings put on that ticker and day, and that stand beside it.
+    """
     ticker, day = ruling.ticker, ruling.day
     with workspace.database.write(PRICES_LOCK) as session:
         price_set = price_set_of(session, workspace.config)
@@ -85,7 +88,9 @@ def rule(workspace: Workspace, ruling: Verdict | CorporateAction, by: Signature)
             _require_plausible(session, price_set, ruling, known[ticker].first_day)
             log_action(session, "corporate action", None, f"{ruling}, on {day}", by)
         save_ruling(session, price_set, ruling)
+        actions = ruled_actions(session, price_set, latest_revision(session, price_set))
     _show_in_targets(workspace)
+    return [each for each in actions if (each.ticker, each.day) == (ticker, day) and each != ruling]
 
 
 def cancel(workspace: Workspace, ticker: str, day: date, by: Signature) -> None:
@@ -124,9 +129,12 @@ def _known_actions(session: Session, workspace: Workspace, price_set: str) -> tu
 
 
 def _require_a_price(session: Session, workspace: Workspace, price_set: str, verdict: Verdict) -> None:
-    """Under any of the instrument's tickers."""
+    """Under any of the instrument's tickers. What a merger or a write-off pays may be accepted too."""
     actions = _known_actions(session, workspace, price_set)
     names = related_tickers([verdict.ticker], [each for each in actions if each.kind == ActionKind.RENAME])
+    endings = (each.day for each in actions if each.kind in ENDINGS and each.ticker in names)
+    if verdict.action == "accept" and any(day <= verdict.day < day + _NEARBY for day in endings):
+        return
     if not _stored(session, price_set, sorted(names), verdict.day, verdict.day).notna().any(axis=None):
         raise InputError(
             f"{verdict.ticker} has no stored price on {verdict.day}.", advice=Advice(Remedy.SEE_FINDINGS)

@@ -1,6 +1,7 @@
 """What the last runs' screens found, and all that a person needs in order to rule on one price."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
 
@@ -22,6 +23,8 @@ from portfolio.store.rulings import rulings_in_force
 from portfolio.store.tables import DecisionRecord, PortfolioState, RecentFindings
 from portfolio.validation import suggest
 
+# Between the rulings on one ticker and day.
+AND = "; "
 RECENT = timedelta(days=7)
 _CHARTED = timedelta(days=90)
 _FINDINGS = TypeAdapter(list[Finding])
@@ -151,7 +154,7 @@ def _rulings(session: Session, price_set: str) -> dict[tuple[str, date], str]:
         stated = [f"{term:g}" if isinstance(term, float) else str(term) for term in terms if term is not None]
         return " ".join([action.replace("_", "-"), *stated])
 
-    return {
-        (each.ticker, each.day): in_words(each.action, each.ratio, each.into_ticker, each.price)
-        for each in rulings_in_force(session, price_set, latest_revision(session, price_set))
-    }
+    said = defaultdict(list)
+    for each in rulings_in_force(session, price_set, latest_revision(session, price_set)):
+        said[each.ticker, each.day].append(in_words(each.action, each.ratio, each.into_ticker, each.price))
+    return {key: AND.join(own) for key, own in said.items()}

@@ -10,7 +10,7 @@ from portfolio.errors import BlockedError
 from portfolio.files.corporate_action import ActionKind, CorporateAction
 from portfolio.market.findings import Verdict
 from portfolio.service.prices import price_review
-from portfolio.service.prices.suspect_prices import PriceCase, overtaken_proposals, price_case
+from portfolio.service.prices.suspect_prices import AND, PriceCase, overtaken_proposals, price_case
 from portfolio.service.workspace import Workspace
 from portfolio.signature import Signature
 from rebalancer.web.actions.deciding import OnPortfolio
@@ -35,7 +35,9 @@ class OnPrice(SignedAction):
     def perform(self, subject: Workspace, by: Signature) -> RulingEffect:
         earlier = price_case(subject, self.ticker, self.day).ruling
         self.rule(subject, by)
-        return RulingEffect(price_case(subject, self.ticker, self.day), earlier, overtaken_proposals(subject))
+        case = price_case(subject, self.ticker, self.day)
+        gone = (each for each in (earlier or "").split(AND) if each not in (case.ruling or "").split(AND))
+        return RulingEffect(case, AND.join(gone) or None, overtaken_proposals(subject))
 
     def rule(self, workspace: Workspace, by: Signature) -> None:
         raise NotImplementedError
