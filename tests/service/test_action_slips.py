@@ -193,3 +193,22 @@ def test_a_merger_far_above_the_last_close_can_be_accepted(closes):
     assert run_on(LATER)["doubts"] == []
     assert counts(LATER)["B"] == 2900
     orders(LATER)
+
+
+def test_a_rebalance_without_the_lost_ticker_frees_the_orders(closes):
+    merge(closes, "B")
+    with_actions(closes)
+    buy_a_thousand_each()
+    run_on(DAY)
+    hold({"B": 2300, "C": 1000, "D": 1000, "CASH": 0}, DAY, status=1)
+    rebalancer("holdings", "core", "positions.csv", "--as-of", DAY, "--accept", *WHY)
+    assert "rebalance without it" in refusal(DAY)
+    configure('objective = "equal_weight"\ntickers = ["B", "C", "D"]', source=SOURCE)
+    assert run_on(SECOND, status=1)["decision"]["weights"] == pytest.approx(dict.fromkeys("BCD", 1 / 3))
+    rebalancer("approve", "core", "--as-of", SECOND, *WHY)
+    hold({"B": 2300, "C": 1000, "D": 1000, "CASH": 0}, SECOND)
+    assert {(side, ticker) for side, ticker, _ in brief(orders(SECOND))} == {
+        ("sell", "B"),
+        ("buy", "C"),
+        ("buy", "D"),
+    }
