@@ -32,7 +32,7 @@ from portfolio.accounting.journal import (
 from portfolio.accounting.open_orders import OpenOrders, Targets
 from portfolio.accounting.performance import Cause, Record
 from portfolio.accounting.reconciliation import Expectation, Reconciliation, reconcile
-from portfolio.accounting.valuation import Valuation
+from portfolio.accounting.valuation import Valuation, share_changes
 from portfolio.market.facts import is_split_sized
 from portfolio.market.shares import ShareEvent, split_by
 
@@ -211,7 +211,11 @@ class Books:
             self._derive(entry, Kind.OPENING, shares, cash)
         else:
             expected = self._expectation(day, shares, cash, closes)
-            found = reconcile(expected, shares, cash, closes, self._valuation, self._row, detail["tolerance"])
+            statement = shares, cash, closes, self._valuation, self._row, detail["tolerance"]
+            found = reconcile(expected, *statement)
+            if found.unexplained and (early := self.orders.early_fills(self._row)):
+                if_filled = early.booked_in(reconcile(early.added_to(expected), *statement), self.shares)
+                found = min(found, if_filled, key=lambda each: len(each.unexplained))
             self.reconciliations[entry.id] = found
             del self._withdrawals[: len(self._withdrawals) - found.unpaid]
             small, large = (found.rest, {}) if found.rest_is_small else ({}, found.rest)
@@ -299,12 +303,11 @@ class Books:
             # A dividend is read from the closes, and so is in their unit.
             unit = self._unit(ticker) if kind == Kind.DIVIDEND else 1.0
             cash = {currency: in_cents(count * exact(event.cash * unit))}
-        shares = {}
+        shares: Amounts = {}
         if kind == Kind.DIVIDEND:
             self._dividends.append(_Dividend(day, ticker, float(cash.get(currency, ZERO))))
         else:
-            changes = [(ticker, event.kept - 1), *([(event.into, event.ratio)] if event.into else [])]
-            shares = summed((name, exact(count * by.numerator / by.denominator)) for name, by in changes)
+            shares = share_changes(event, count)
             self._note(event, float(count) * float(valuation.rates(currency)[self._row]))
         key = valuation.names.called_on(ticker, day)
         self._book(Entry(day, kind, shares, cash, key, event.words, derived=True), Cause(kind, False, ticker))

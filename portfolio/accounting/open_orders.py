@@ -6,6 +6,7 @@ from datetime import date
 from functools import cache
 from typing import NamedTuple
 
+from portfolio.accounting.early_fills import EarlyFills
 from portfolio.accounting.journal import ZERO, Amounts, Entry, Kind
 from portfolio.accounting.reconciliation import OpenOrder
 from portfolio.accounting.valuation import Valuation
@@ -117,6 +118,12 @@ class OpenOrders:
             ranges = valuation.price_range(first, min(last, issued.last_row), first)
             lists.append({name: OpenOrder(*each[:3], *ranges[name]) for name, each in issued.orders.items()})
         return lists, max((each.entry.detail["base_fees"] for each in self._open), default=0.0)
+
+    def early_fills(self, row: int) -> EarlyFills | None:
+        """Of the last orders, unless a fill or an import has told what became of them."""
+        if self.answered or not self._open:
+            return None
+        return EarlyFills.of(self._open[-1].entry, self._valuation, self._open[-1].last_row, row)
 
     def _in_force(self, since: date, day: date) -> list[Targets]:
         known = [each for each in self._targets if each.as_of <= day]

@@ -11,7 +11,7 @@ from portfolio.accounting.valuation import Valuation
 from portfolio.market.facts import is_split_sized
 
 # A fill may lie this far beyond the closes of its days, fees included.
-_SLIPPAGE = 0.01
+SLIPPAGE = 0.01
 # Interest, fees and dividends that the prices do not show, as a share of the value for each year.
 _YEARLY_INCOME = 0.03
 _SHARE_ROUNDING = 1e-4
@@ -20,6 +20,7 @@ _SHARE_ROUNDING = 1e-4
 class Explanation(StrEnum):
     FILLED = "filled"
     PARTLY_FILLED = "partly filled"
+    FILLED_EARLY = "filled before a corporate action"
     TOWARDS_TARGET = "traded towards its target"
     FRACTION = "a fraction was rounded or paid in cash"
     REINVESTED = "dividends were reinvested"
@@ -77,6 +78,7 @@ class Expectation:
     recounts: the factor by which a ticker's close fell for no known reason.
     uncounted: the value of shares that were spun off, but not named. fees: those of the open orders.
     withdrawals: those that may not have been paid out yet, oldest first.
+    cost_range: how far fills that `cash` allows for may have cost more or less.
     """
 
     shares: Amounts
@@ -88,6 +90,7 @@ class Expectation:
     fees: float
     years: float
     withdrawals: Sequence[Amounts] = ()
+    cost_range: float = 0.0
 
 
 @dataclass
@@ -148,13 +151,14 @@ def reconcile(
         payments.append((valuation.currency_of(ticker), in_cents((had - has) * exact(order.price))))
         cost = change * order.price * to_base.get(ticker, 1.0)
         savings = cost * (1 - order.low), cost * (1 - order.high)
-        less, more = less - min(savings) + _SLIPPAGE * abs(cost), more + max(savings) + _SLIPPAGE * abs(cost)
+        less, more = less - min(savings) + SLIPPAGE * abs(cost), more + max(savings) + SLIPPAGE * abs(cost)
     result.paid = summed(payments)
     after_trades = summed([*expected.cash.items(), *payments])
     result.rest = summed([*cash.items(), *((code, -amount) for code, amount in after_trades.items())])
     if result.rest:
         held = (float(shares[name]) * closes[name] * to_base[name] for name in shares.keys() & closes.keys())
         room = abs(in_base(cash) + sum(held)) * (tolerance + _YEARLY_INCOME * expected.years)
+        room += expected.cost_range
         room += sum(abs(paid) * to_base.get(ticker, 1.0) for ticker, paid in expected.dividends.items())
         explanation = _explain_cash(
             result, expected, lambda rest: -(less + room + expected.fees) <= in_base(rest) <= more + room

@@ -4,11 +4,13 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
+from decimal import Decimal
 from functools import cache
 from typing import Any
 
 import numpy as np
 
+from portfolio.accounting.journal import Amounts, exact, summed
 from portfolio.errors import InputError
 from portfolio.files.corporate_action import ActionKind
 from portfolio.market.data import MarketData
@@ -16,6 +18,9 @@ from portfolio.market.facts import is_split_sized
 from portfolio.market.history import Status
 from portfolio.market.shares import ShareEvent, share_events, trusted_closes
 from portfolio.units import Vector
+
+# A close that has changed by less since an entry saw it was only mended.
+_LEAST_REWRITING = 0.015
 
 
 class Valuation:
@@ -86,6 +91,7 @@ class Valuation:
         """Each close that an entry saw over that close as it is known now; 1 unless that is split-sized.
 
         A split rewrites the earlier closes alike. Where they stayed, the price was wrong, and it is NaN.
+        It is NaN too where all were rewritten by less, as for a dividend in shares, whose ratio is unclear.
         """
         row_of, ratios = self.last_row_by, {}
         closes = self.closes_on(row_of(day))
@@ -93,20 +99,28 @@ class Valuation:
             ticker, earlier = self.names.current(name, day), detail["priced_on"].get(name)
             now = (self.closes_on(row_of(date.fromisoformat(earlier))) if earlier else closes).get(ticker)
             ratios[ticker] = 1.0
-            if now and now != then and is_split_sized(ratio := then / now):
-                # An entry for a past day may have seen closes that already allowed for a later spin-off.
-                if not is_split_sized(ratio * self._spun_off_since(ticker, row_of(day))):
-                    continue
-                usual = self._usual_rewriting(detail["revision"]).get(ticker, 1.0)
-                ratios[ticker] = np.nan if is_split_sized(ratio / usual) else ratio
+            if now and abs(then / now - 1) > _LEAST_REWRITING:
+                ratios[ticker] = self._unit(ticker, then / now, row_of(day), detail["revision"])
         return ratios
+
+    def _unit(self, ticker: str, ratio: float, row: int, revision: int) -> float:
+        # An entry for a past day may have seen closes that already allowed for a later spin-off.
+        spun_off = self._spun_off_since(ticker, row)
+        if spun_off != 1 and not (is_split_sized(ratio) and is_split_sized(ratio * spun_off)):
+            return 1.0
+        usual = self._usual_rewriting(revision).get(ticker, 1.0)
+        if is_split_sized(ratio):
+            return np.nan if is_split_sized(ratio / usual) else ratio
+        return np.nan if abs(ratio / usual - 1) < _LEAST_REWRITING / 2 else 1.0
 
     def _spun_off_since(self, ticker: str, row: int) -> float:
         """The factor by which the vendor has divided that row's close for spin-offs."""
         return math.prod(
             factor
-            for (_, column, _, action), rows, factor in self.market.history.rewritings
-            if action.kind == ActionKind.SPIN_OFF and column == self.columns[ticker] and row in rows
+            for event, rows, factor in self.market.history.rewritings
+            if event.action.kind == ActionKind.SPIN_OFF
+            and event.column == self.columns[ticker]
+            and row in rows
         )
 
     def _price_range(self, first: int, last: int, base: int) -> dict[str, tuple[float, float]]:
@@ -130,6 +144,12 @@ class Valuation:
             for each in self.names.renames
             if self.days[after_row] < each.day <= self.days[-1]
         ]
+
+
+def share_changes(event: ShareEvent, count: Decimal) -> Amounts:
+    """What it adds to the shares of an account that holds `count` of its ticker."""
+    changes = [(event.ticker, event.kept - 1), *([(event.into, event.ratio)] if event.into else [])]
+    return summed((name, exact(count * by.numerator / by.denominator)) for name, by in changes)
 
 
 def require_rates_for_cash(market: MarketData, currencies: Iterable[str | None], who_has: str) -> None:

@@ -3,12 +3,15 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cache, partial
 from itertools import compress
 
+import numpy as np
 import pandas as pd
 
 from portfolio.errors import InputError
 from portfolio.files.corporate_action import CorporateAction
+from portfolio.files.currencies import whole_unit
 from portfolio.files.listing import Listing
 from portfolio.files.quotes import Quotes
 from portfolio.market.calendars import ALWAYS_OPEN, trading_calendar, year_days
@@ -20,6 +23,7 @@ from portfolio.market.references import References
 from portfolio.market.screen import Verdict, screen
 from portfolio.market.sessions import closing_hours, exchanges_of, on_days, own_days
 from portfolio.market.spellings import refuse_misspelt_actions
+from portfolio.units import Vector
 
 DEFAULT_CALENDAR = "XNYS"
 
@@ -137,7 +141,16 @@ def _screened(
         [None if name == calendar else name for name in exchanges] if exchanges else [None] * len(instruments)
     )
     placed, closed = on_days(quotes, days, others, [each.late for each in instruments])
-    return screen(placed, terms.verdicts, terms.odd_days, closed)
+    return screen(placed, terms.verdicts, terms.odd_days, closed, cache(partial(_cross_rates, terms, days)))
+
+
+def _cross_rates(terms: Terms, days: pd.DatetimeIndex, *currencies: str) -> Vector | None:
+    if terms.base_currency is None:
+        return None
+    codes = [whole_unit(code)[0] for code in currencies]
+    prices = conversion_of(codes, terms.base_currency, terms.rates, days, terms.verdicts).prices
+    first, second = (prices.get(code, np.ones(len(days))) for code in codes)
+    return first / second
 
 
 def _index_currency(index: Instrument, currencies: Sequence[str | None], terms: Terms) -> str | None:

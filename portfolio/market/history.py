@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from portfolio.files.corporate_action import CorporateAction
+from portfolio.files.corporate_action import ENDINGS, CorporateAction
 from portfolio.files.quotes import Quotes
 from portfolio.market.findings import Finding
 from portfolio.market.likeness import SAME_PRICE
@@ -41,12 +41,16 @@ class Status(IntEnum):
 
 
 class Event(NamedTuple):
-    """A corporate action in rows and columns. `into` is None if there is no such column."""
+    """A corporate action in rows and columns. `into` is None if there is no such column.
+
+    rate: that day's price of the currency of `into`, in the currency of `column`.
+    """
 
     row: int
     column: int
     into: int | None
     action: CorporateAction
+    rate: float = 1.0
 
 
 class Rewriting(NamedTuple):
@@ -250,6 +254,13 @@ class History:
         """The tickers are those of the day `on`."""
         by_ticker = self.names.amounts(by_ticker, on)
         return np.array([by_ticker.get(ticker, 0.0) for ticker in self.tickers])
+
+    def ending_of(self, ticker: str, row: int) -> CorporateAction | None:
+        """The merger or write-off by which the ticker has ceased on that row."""
+        for event in reversed(self.events):
+            if event.row <= row and event.action.kind in ENDINGS and self.tickers[event.column] == ticker:
+                return event.action if self.status[row, event.column] == Status.ENDED.value else None
+        return None
 
     def after_mergers(self, targets: Vector, first: int, last: int | None = None) -> Vector:
         """Targets of row `first`. The weight of a ticker that ends by `last` goes to what was paid."""

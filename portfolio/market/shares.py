@@ -13,6 +13,8 @@ from portfolio.market.history import Event, History, Status, as_traded
 from portfolio.units import TRADING_DAYS, Matrix
 
 _SPLIT_TOLERANCE = 0.02
+# A large dividend or a spin-off also takes up to half off a close, and may come near any simple ratio.
+_SMALL_SPLIT_TOLERANCE = 0.002
 # A close that changes by more, with no return and no listed split, is likelier to have gone to or from pence.
 _LARGEST_INFERRED_SPLIT = 60
 # Shares are split or consolidated in lots of these sizes. The last two are for dividends paid in shares.
@@ -115,7 +117,9 @@ def _splits(history: History, listed: Matrix, falls: pd.DataFrame, *, infer: boo
                 words = f"something was spun off on {history.days[row]:%Y-%m-%d}: import holdings to count it"
                 worth = _last_close(history, row + 1, ticker) * (factor - 1)
                 yield ShareEvent(row, ticker, ActionKind.SPIN_OFF, words, uncounted=worth)
-        yield split_by(row, ticker, ratio or Fraction(1), float(unexplained[row, column]), infer=infer)
+        fall = float(unexplained[row, column])
+        may_be_paid = 1 < fall < 2 and _nearest_split(fall, _SMALL_SPLIT_TOLERANCE) is None
+        yield split_by(row, ticker, ratio or Fraction(1), fall, infer=infer and not may_be_paid)
 
 
 def _dividends(history: History, splits: Matrix, falls: pd.DataFrame, after_row: int) -> Iterator[ShareEvent]:
@@ -183,9 +187,9 @@ def _unexplained_factors(history: History, falls: pd.DataFrame) -> pd.DataFrame:
     return falls.where(unexplained, 1.0)
 
 
-def _nearest_split(ratio: float) -> Fraction | None:
+def _nearest_split(ratio: float, tolerance: float = _SPLIT_TOLERANCE) -> Fraction | None:
     size = max(ratio, 1 / ratio)
     if not size <= _LARGEST_INFERRED_SPLIT:
         return None
     simple = Fraction(size).limit_denominator(4 if size < 2 else 2)
-    return None if abs(size / simple - 1) > _SPLIT_TOLERANCE else simple if ratio > 1 else 1 / simple
+    return None if abs(size / simple - 1) > tolerance else simple if ratio > 1 else 1 / simple

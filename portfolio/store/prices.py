@@ -23,7 +23,7 @@ from portfolio.store.bar_matrices import lay_out
 from portfolio.store.bars import FACTS, BarReader, bar_type, write_bars
 from portfolio.store.rulings import new_revision, save_ruling
 from portfolio.store.source_facts import save_source_facts, source_actions
-from portfolio.store.tables import InstrumentRecord, Revision
+from portfolio.store.tables import Bar, InstrumentRecord, Revision
 from portfolio.units import Mask
 
 # Writers of revisions take turns, so that their numbers appear in order.
@@ -55,6 +55,12 @@ def earliest_change(session: Session, price_set: str, after: int, up_to: int) ->
     """The first day that the revisions in this range alter."""
     wanted = (Revision.price_set == price_set, Revision.id > after, Revision.id <= up_to)
     return session.exec(select(func.min(Revision.first_day)).where(*wanted)).one()
+
+
+def first_revision_with(session: Session, price_set: str, day: date) -> int | None:
+    own = select(InstrumentRecord.id).where(InstrumentRecord.price_set == price_set)
+    wanted = (col(Bar.instrument_id).in_(own), Bar.day == day)
+    return session.exec(select(func.min(Bar.revision_id)).where(*wanted)).one()
 
 
 def load_quotes(

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import portfolio
@@ -15,6 +16,7 @@ from tests.support.actions import (
     KEYS,
     LATER,
     SOURCE,
+    WHY,
     buy_a_thousand_each,
     counts,
     merge,
@@ -172,3 +174,68 @@ def test_a_buyers_unrecorded_split_gives_no_orders_even_after_an_import(closes, 
     assert run_on(found_on)["doubts"] == []
     assert positions(found_on)["B"]["target"] == pytest.approx((1 + in_shares) / 4, abs=0.002)
     orders(found_on)
+
+
+def split_and_rewritten(closes, ratio):
+    """As the vendor has them once A has split on DAY."""
+    return closes.assign(A=closes["A"] / ratio)
+
+
+@pytest.mark.parametrize("run_first", [False, True])
+@pytest.mark.parametrize("ratio", [2, 0.1])
+def test_a_statement_from_before_a_split_counts_the_shares_of_its_day(closes, ratio, run_first):
+    with_actions(closes.loc[:BEFORE])
+    run_on(FIRST)
+    run_on(BEFORE)
+    with_actions(split_and_rewritten(closes, ratio))
+    if run_first:
+        run_on(LATER)
+    hold(dict.fromkeys("ABCD", 1000) | {"CASH": 0}, BEFORE)
+    run_on(LATER)
+    assert counts(LATER)["A"] == 1000 * ratio
+
+
+def test_a_statement_that_may_be_of_either_side_of_a_split_is_refused_until_that_is_recorded(closes):
+    with_actions(closes.loc[:BOUGHT])
+    run_on(BOUGHT)
+    with_actions(split_and_rewritten(closes, 2))
+    run_on(LATER)
+    held = dict.fromkeys("BCD", 1000) | {"A": 2000, "CASH": 0}
+    assert "were rewritten" in " ".join(hold(held, SPLIT_DAY, status=2).err.split())
+    with_actions(split_and_rewritten(closes, 2), f"A,{DAY},split,2,,,")
+    hold(held, SPLIT_DAY)
+    assert counts(LATER)["A"] == 2000
+
+
+def write_bars(**columns):
+    bars = pd.DataFrame({name: frame.stack() for name, frame in columns.items()})
+    bars.rename_axis(["date", "ticker"]).reset_index().to_parquet("prices.parquet")
+
+
+def test_closes_that_are_rewritten_for_a_dividend_in_shares_stop_orders(closes):
+    volume = closes * 0 + 1e6
+    with_actions(closes)
+    write_bars(close=closes.loc[:BEFORE], volume=volume.loc[:BEFORE])
+    buy_a_thousand_each()
+    write_bars(close=split_and_rewritten(closes, 1.1), volume=volume.assign(A=1.1e6))
+    run_on(LATER)
+    assert "A changed in price by no return or known split" in refusal(LATER)
+    rebalancer("prices", "split", "A", DAY, "11:10", "--adjusted", *WHY)
+    run_on(LATER)
+    assert counts(LATER)["A"] == 1100
+    assert orders(LATER)["orders"]
+
+
+def test_a_large_dividend_near_a_simple_ratio_is_no_split(closes):
+    traded = closes.copy()
+    traded.loc[DAY:, "A"] /= 1.49
+    with_actions(closes)
+    write_bars(close=traded, adj_close=closes)
+    buy_a_thousand_each()
+    run_on(LATER)
+    assert "A changed in price by no return or known split" in refusal(LATER)
+    paid = round(0.49 * traded.loc[DAY, "A"], 2)
+    rebalancer("prices", "spin-off", "A", DAY, "--cash", paid, *WHY)
+    assert run_on(LATER)["doubts"] == []
+    assert counts(LATER)["A"] == 1000
+    hold(dict.fromkeys("ABCD", 1000) | {"CASH": 1000 * paid}, LATER)

@@ -72,7 +72,7 @@ def doubt_about(history: History, move: UnconfirmedMove) -> Doubt:
         )
         detail += "be swapped. Mend that at the source."
         return Doubt(Cause.SWAP, ticker, day, detail, "the move is real", ruling("accept", ticker, day))
-    for row, column, _, action in history.events:
+    for row, column, _, action, _ in history.events:
         if (row, column) == (move.row, move.column) and action.kind in ADJUSTMENTS:
             detail += f", even after the {action}. Check those terms."
             return Doubt(Cause.MOVE, ticker, day, detail, "they are right", ruling("accept", ticker, day))

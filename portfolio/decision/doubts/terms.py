@@ -17,7 +17,7 @@ def action_doubts(history: History, day: int, since: int, *weights: Vector) -> I
 
     A ticker that has ended still has a weight only in targets that rest on those terms, however old.
     """
-    for (row, column, _, action), share, problem, guessed in history.misfits:
+    for (row, column, _, action, _), share, problem, guessed in history.misfits:
         has_ended = action.kind in ENDINGS and history.status[day, column] == Status.ENDED
         if row > day or not (has_ended or row > max(since, day - _RECENT_DAYS)):
             continue

@@ -15,7 +15,7 @@ from portfolio.market.findings import Episode, Verdict
 from portfolio.market.history import History, Status, read_only
 from portfolio.market.likeness import SAME_PRICE
 from portfolio.market.renames import Names, merge_renamed
-from portfolio.market.screen.actions import apply_actions, locate_actions
+from portfolio.market.screen.actions import CrossRates, apply_actions, locate_actions
 from portfolio.market.screen.clues import LARGE_JUMP_FACTOR, MEMORY_DAYS, Clues
 from portfolio.market.screen.endings import book_endings
 from portfolio.market.screen.jumps import SMALL_SPIKE_REMAINDER, JumpJudge
@@ -39,14 +39,16 @@ def screen(
     verdicts: Sequence[Verdict] = (),
     odd_days: Mapping[date, bool] | None = None,
     closed: Mask | None = None,
+    cross_rates: CrossRates | None = None,
 ) -> History:
     """Screen quotes whose rows are the trading calendar. `adjusted` may have any scale for each ticker.
 
     odd_days: whether some days count as odd, whatever these tickers make of them.
     closed: the prices that are only carried over.
+    cross_rates: for actions that hand out shares in another currency.
     """
     merged, names = merge_renamed(quotes)
-    events, rulings = locate_actions(merged, names), locate_rulings(merged, verdicts, names)
+    events, rulings = locate_actions(merged, names, cross_rates), locate_rulings(merged, verdicts, names)
     adjusted, outcomes = apply_actions(merged, events)
     ruled = apply_rulings(adjusted, rulings)
     days = pd.DatetimeIndex(quotes.adjusted.index)

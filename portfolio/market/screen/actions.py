@@ -1,6 +1,7 @@
 """Corporate actions, applied to the prices before the screen looks at them."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import compress
 
@@ -19,9 +20,11 @@ from portfolio.units import Matrix, Vector
 _USUAL_MOVES = 5
 # Later prices under this part of the last close are of a shell, and do not disprove an ending.
 _MOST_LEFT = 0.5
+# For two currencies, the price of the first in the second on each row. None if there are no rates.
+CrossRates = Callable[[str, str], Vector | None]
 
 
-def locate_actions(quotes: Quotes, names: Names) -> list[Event]:
+def locate_actions(quotes: Quotes, names: Names, cross_rates: CrossRates | None) -> list[Event]:
     """Those that fall within the quotes, oldest first. One dated on a holiday counts on the next day."""
     days, events = quotes.adjusted.index, []
     columns = (
@@ -36,12 +39,22 @@ def locate_actions(quotes: Quotes, names: Names) -> list[Event]:
             else columns.get(names.current(action.ticker, action.day))
         )
         row = int(days.searchsorted(pd.Timestamp(action.day)))
-        # Shares in another currency cannot be set against this one's close, and so count as unpriced.
-        if len({quotes.currencies.get(name or "") for name in (action.ticker, action.into)} - {None}) > 1:
-            into = None
         if isinstance(column, int) and 0 < row < len(days):
-            events.append(Event(row, column, into if isinstance(into, int) else None, action))
+            event = Event(row, column, into if isinstance(into, int) else None, action)
+            events.append(_with_its_rate(event, quotes, cross_rates))
     return events
+
+
+def _with_its_rate(event: Event, quotes: Quotes, cross_rates: CrossRates | None) -> Event:
+    """Without a rate, shares in another currency count as unpriced."""
+    if event.into is None:
+        return event
+    theirs, own = (quotes.currencies.get(quotes.adjusted.columns[at]) for at in (event.into, event.column))
+    if not (theirs and own) or theirs == own:
+        return event
+    is_priced = quotes.adjusted.iloc[:, [event.into, event.column]].notna().any().all()
+    rates = cross_rates(theirs, own) if cross_rates and is_priced else None
+    return event._replace(into=None) if rates is None else event._replace(rate=float(rates[event.row]))
 
 
 @dataclass(frozen=True)
@@ -237,7 +250,7 @@ def value_of_shares(close: Matrix, event: Event, row: int) -> float | None:
     if event.into is None or event.action.ratio is None:
         return None
     price = last_price(close[max(row - HOLD_DAYS, 0) : row + 1, event.into])
-    return price and event.action.ratio * price
+    return price and event.action.ratio * price * event.rate
 
 
 def last_price(closes: Vector) -> float | None:

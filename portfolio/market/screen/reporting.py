@@ -46,7 +46,7 @@ def list_findings(
     ]
     findings += [
         Finding(tickers[column], days[row], Kind.CORPORATE_ACTION, str(action), days[row], Outcome.APPLIED)
-        for row, column, _, action in events
+        for row, column, _, action, _ in events
     ]
     return sorted(
         findings + _ruled_findings(screen_unruled, list(rulings.values())), key=attrgetter("day", "ticker")

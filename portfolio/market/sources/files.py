@@ -55,6 +55,9 @@ class Files(Source, FileFormat):
         first, last = days[0].date(), days[-1].date()
         return f"The files run from {first} to {last}. Update them, or choose a day within them.", last
 
+    def goes_beyond(self, day: date) -> bool:
+        return bool(self._quotes().adjusted.index[-1].date() > day)
+
     def _quotes(self) -> Quotes:
         assert self.path is not None
         quotes = read_once(read_quotes, self.path, self)

@@ -67,6 +67,10 @@ class Source(Settings):
         """If it can tell that its prices do not reach `day`: that in words, and the last day that they do."""
         return None
 
+    def goes_beyond(self, day: date) -> bool:
+        """Whether it can tell that it has later prices, for which it may have adjusted those of `day`."""
+        return False
+
 
 def select(quotes: Quotes, since: Since, until: date, origin: str) -> Fetched:
     """What was asked for, out of all that a source has. For a renamed ticker that is its successor."""

@@ -1,5 +1,6 @@
 """The accounts of one portfolio on one day, with the prices and targets that are loaded once for all."""
 
+import math
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -7,6 +8,7 @@ from functools import cached_property, partial
 from itertools import compress
 from typing import Self
 
+import pandas as pd
 from sqlmodel import Session
 
 from portfolio.accounting.checkpoint import Checkpoint, Fingerprints
@@ -15,6 +17,7 @@ from portfolio.accounting.open_orders import Targets
 from portfolio.accounting.valuation import Valuation
 from portfolio.allocation.bands import Corridor
 from portfolio.errors import InputError
+from portfolio.market.facts import is_split_sized
 from portfolio.market.shares import changed_unit, trusted_closes
 from portfolio.market.sources.source import BEGINNING
 from portfolio.service.accounts.account import Account
@@ -22,11 +25,14 @@ from portfolio.service.portfolio import Portfolio, needs_of
 from portfolio.service.prices.markets import MarketLoader, PriceSelection
 from portfolio.store import decisions
 from portfolio.store.journals import account_states, read_journals, read_recent
+from portfolio.store.prices import earliest_change, first_revision_with
 from portfolio.store.tables import AccountState, PortfolioState
 from portfolio.units import Vector
 
 # Prices from before an account's first entry, for the screen to judge its first days by.
 _LEAD_IN = timedelta(days=280)
+# New days and mended closes reach back no further. The rewriting for a split does.
+_USUAL_CORRECTIONS = timedelta(days=60)
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,7 @@ class AccountGroup:
         whole: bool = False,
     ) -> None:
         require_share_prices(portfolio)
-        self.session, self.portfolio, self.until = session, portfolio, until
+        self.session, self.portfolio, self.until, self._markets = session, portfolio, until, markets
         settings = {name: portfolio.config.account(name) for name in names}
         states = account_states(session, names)
         journals, checkpoints = read_recent(session, names, None if whole else min(until, portfolio.day))
@@ -85,12 +91,8 @@ class AccountGroup:
         self.selection = selection = more.added_to(needed.added_to(selection))
         self.market = market = markets.load(session, selection)
 
-        def usual_rewriting(revision: int) -> dict[str, float]:
-            then = markets.load(session, selection.model_copy(update={"revision": revision})).history
-            return (trusted_closes(then) / trusted_closes(market.history).ffill()).median().dropna().to_dict()
-
         since, infers = min(needed.since, more.since, portfolio.day), not portfolio.source.lists_splits
-        self.valuation = Valuation(market, since, usual_rewriting, infers_splits=infers)
+        self.valuation = Valuation(market, since, self._usual_rewriting, infers_splits=infers)
         self.universe = frozenset(compress(market.history.tickers, market.universe))
         self.accounts = {
             name: Account(self, name, settings[name], journals[name], states.get(name), checkpoints.get(name))
@@ -138,6 +140,37 @@ class AccountGroup:
     @cached_property
     def changed_unit(self) -> set[str]:
         return changed_unit(self.market.history)
+
+    @cached_property
+    def closes_before_rewriting(self) -> tuple[int, dict[str, float]]:
+        """The revision that first had this day, and its closes that have since been rewritten for a split.
+
+        A close is NaN if it was rewritten just as it came, which leaves open whether the split came first.
+        """
+        day, price_set, latest = self.portfolio.day, self.selection.price_set, self.selection.revision
+        is_past = self.portfolio.source.goes_beyond(day)
+        if not (is_past and (first := first_revision_with(self.session, price_set, day))):
+            return latest, {}
+        if (earliest_change(self.session, price_set, first - 1, latest) or day) > day - _USUAL_CORRECTIONS:
+            return latest, {}
+        before, since = self._usual_rewriting(first - 1), self._usual_rewriting(first)
+        closes = self._closes_at(first).ffill().iloc[-1]
+        return first, {
+            **{ticker: float(closes[ticker]) for ticker, ratio in since.items() if is_split_sized(ratio)},
+            **{
+                ticker: math.nan
+                for ticker, ratio in before.items()
+                if is_split_sized(ratio / since.get(ticker, ratio))
+            },
+        }
+
+    def _usual_rewriting(self, revision: int) -> dict[str, float]:
+        ratios = self._closes_at(revision) / trusted_closes(self.market.history).ffill()
+        return ratios.median().dropna().to_dict()
+
+    def _closes_at(self, revision: int) -> pd.DataFrame:
+        selection = self.selection.model_copy(update={"revision": revision})
+        return trusted_closes(self._markets.load(self.session, selection).history)
 
     @cached_property
     def published(self) -> list[Targets]:

@@ -1,8 +1,9 @@
 """A broker's positions as an entry of the journal, once their tickers, prices and currencies are checked."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from portfolio.errors import InputError
 from portfolio.files.corporate_action import ActionKind
 from portfolio.files.holdings import AccountPositions
 from portfolio.market.facts import is_split_sized
-from portfolio.market.history import Status
 from portfolio.service.accounts.account import Account
 from portfolio.service.accounts.broker_names import refuse_other_spellings
 from portfolio.service.accounts.group import AccountGroup
@@ -29,7 +29,7 @@ def import_entry(account: Account, statement: AccountPositions, accept: bool) ->
     prices = {current(ticker): price for ticker, price in statement.prices.items()}
     currencies = {current(ticker): code for ticker, code in statement.currencies.items()}
     cash = cash_in_the_books(account, statement.cash, currencies)
-    seen = valuation.seen([*held, *(account.books.shares if account.stated else ())], day)
+    seen = _seen_on_its_day(group, [*held, *(account.books.shares if account.stated else ())], prices)
     closes = {ticker: close for name, close in seen["closes"].items() if (ticker := current(name)) in held}
     _check_unpriced(group, held.keys() - closes.keys())
     _check_prices(group, closes, prices)
@@ -43,7 +43,6 @@ def import_entry(account: Account, statement: AccountPositions, accept: bool) ->
     detail = seen | {
         "shares": as_text(valuation.called_on(held, day)),
         "cash": as_text(cash),
-        "revision": group.selection.revision,
         "unpriced": unpriced,
         "tolerance": account.settings.cash_tolerance,
         "accepted": accept,
@@ -51,6 +50,25 @@ def import_entry(account: Account, statement: AccountPositions, accept: bool) ->
     note = f"{len(held)} position{'s' * (len(held) != 1)}{', accepted' * accept}"
     codes = (code for code, amount in statement.cash.items() if amount)
     return in_one_currency(account, [Entry(day, Kind.IMPORT, note=note, detail=detail)], codes)[0]
+
+
+def _seen_on_its_day(
+    group: AccountGroup, tickers: Sequence[str], broker_prices: Mapping[str, float]
+) -> dict[str, Any]:
+    """A statement counts the shares of its day, though a later split may have rewritten its closes."""
+    day, (revision, earlier) = group.portfolio.day, group.closes_before_rewriting
+    seen = group.valuation.seen(tickers, day)
+    seen["revision"] = group.selection.revision
+    for name in seen["closes"] if earlier else ():
+        ticker = group.valuation.names.current(name, day)
+        if earlier.get(ticker, 0.0) > 0:
+            seen["closes"][name], seen["revision"] = earlier[ticker], revision
+        elif ticker in earlier and ticker not in broker_prices:
+            raise InputError(
+                f"The closes of {ticker} were rewritten, as for a split, which may have come after {day}. "
+                "Import the holdings of the last day of your prices. If the split came first, record it."
+            )
+    return seen
 
 
 def in_one_currency(account: Account, entries: list[Entry], codes: Iterable[str | None]) -> list[Entry]:
@@ -113,14 +131,13 @@ def _check_prices(
 
 
 def _check_unpriced(group: AccountGroup, unpriced: set[str]) -> None:
-    history = group.market.history
-    ended = {name for name in unpriced if name in group.valuation.columns}
-    ended = {name for name in ended if history.status[-1, group.valuation.columns[name]] == Status.ENDED}
-    for event in history.events if ended else ():
-        if event.action.kind == ActionKind.MERGER and history.tickers[event.column] in ended:
+    history, unknown = group.market.history, []
+    for ticker in sorted(unpriced):
+        if (ending := history.ending_of(ticker, len(history.days) - 1)) is None:
+            unknown.append(ticker)
+        elif ending.kind == ActionKind.MERGER:
             raise InputError(
-                f"The file holds {event.action.ticker} after the {event.action} on {event.action.day}. "
+                f"The file holds {ending.ticker} after the {ending} on {ending.day}. "
                 "List what was paid for it instead, or import the holdings of the day before."
             )
-    if unpriced - ended:
-        refuse_other_spellings(unpriced - ended, group.selection.universe)
+    refuse_other_spellings(unknown, group.selection.universe)

@@ -6,8 +6,9 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
-from portfolio.accounting.journal import Entry, Kind, as_text, digest, exact
+from portfolio.accounting.journal import Amounts, Entry, Kind, as_text, digest, exact
 from portfolio.errors import InputError
+from portfolio.files.corporate_action import ActionKind, CorporateAction
 from portfolio.files.fills import CashEntry, Fill, is_known_by_id
 from portfolio.market.facts import is_split_sized
 from portfolio.service.accounts.account import Account
@@ -72,6 +73,8 @@ def _as_entry(account: Account, row: Fill | CashEntry) -> Entry:
     cash = cash_in_the_books(account, paid, {ticker: row.currency} if row.currency else {})
     seen = valuation.seen([ticker], day)
     if not seen["closes"]:
+        if ending := group.market.history.ending_of(ticker, valuation.last_row_by(day)):
+            return _trade_after(ending, row, cash)
         refuse_other_spellings([ticker], group.selection.universe)
     for close in seen["closes"].values():
         if is_split_sized(float(row.price) / close) and _is_out_of_range(account, ticker, row):
@@ -88,6 +91,17 @@ def _as_entry(account: Account, row: Fill | CashEntry) -> Entry:
     return Entry(
         day, Kind.FILL, valuation.called_on({ticker: exact(row.shares)}, day), cash, row.key, note, detail
     )
+
+
+def _trade_after(ending: CorporateAction, fill: Fill, cash: Amounts) -> Entry:
+    """The shares have left the books. What is still paid for written-off ones is a gain."""
+    if ending.kind == ActionKind.MERGER:
+        raise InputError(
+            f"The file trades {fill.ticker} on {fill.day}, but the {ending} on {ending.day} has paid for it. "
+            "Remove that row, or correct the merger's day."
+        )
+    note = f"{fill.shares:+,} {fill.ticker} at {fill.price}, after its write-off"
+    return Entry(fill.day, Kind.FILL, cash=cash, key=fill.key, note=note)
 
 
 def _is_out_of_range(account: Account, ticker: str, fill: Fill) -> bool:

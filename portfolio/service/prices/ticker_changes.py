@@ -79,4 +79,9 @@ def _share_to_be_paid_in_shares(action: CorporateAction, history: History) -> fl
     quotes = history.quotes
     closes = (quotes.adjusted if quotes.close is None else quotes.close)[action.into].dropna()
     shares = action.ratio * float(closes.iloc[-1]) if len(closes) else 0.0
+    if history.to_base is not None and action.ticker in history.tickers:
+        theirs, own = (
+            history.to_base[-1, history.tickers.index(each)] for each in (action.into, action.ticker)
+        )
+        shares *= float(theirs / own)
     return shares and shares / (shares + (action.cash or 0.0))
