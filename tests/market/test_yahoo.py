@@ -193,6 +193,26 @@ def test_a_hanging_request_does_not_keep_the_process_alive_and_caches_stay_at_ho
     assert (tmp_path / "cache" / "yfinance" / "tkr-tz.db").exists()
 
 
+def test_time_zones_are_cached_when_several_threads_begin_in_a_new_home(yahoo):
+    for symbol in "ABCD":
+        yahoo.serve_series(symbol, CLOSES)
+    script = """
+import datetime, os, time
+from portfolio.settings.prices import PriceSettings
+
+def make_slowly(*arguments, make=os.makedirs, **keywords):
+    time.sleep(0.1)
+    make(*arguments, **keywords)
+
+os.makedirs = make_slowly
+for _ in range(2):
+    PriceSettings().feed.fetch(dict.fromkeys("ABCD", datetime.date(2024, 3, 6)), datetime.date(2024, 3, 15))
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
+    # One request for the time zone, and one for each fetch.
+    assert yahoo.requests == dict.fromkeys("ABCD", 3)
+
+
 def test_without_a_stand_in_the_client_sends_nothing(yahoo):
     address = os.environ[sitecustomize.ADDRESS_VARIABLE]
     with pytest.MonkeyPatch.context() as environment:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import threading
 from dataclasses import replace
 from datetime import date
 from functools import cache
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yfinance
+from yfinance.cache import get_tz_cache
 from yfinance.data import YfData
 from yfinance.exceptions import YFPricesMissingError, YFTzMissingError
 
@@ -27,6 +29,7 @@ _SYMBOL = re.compile(r"[A-Za-z0-9^][A-Za-z0-9.^=&_-]{0,39}")
 _NO_SUCH_SYMBOL, _NO_BARS_IN_RANGE = "No data found", "Data doesn't exist for startDate"
 _SATURDAY = 5
 _COLUMNS = ["Close", "Adj Close", "Volume", "Dividends", "Stock Splits", "Capital Gains"]
+_OPENING_CACHE = threading.Lock()
 
 
 class UnknownSymbolError(Exception):
@@ -45,6 +48,9 @@ def request_quotes(symbol: str, since: date | None, until: date, timeout_seconds
     """Any exception but UnknownSymbolError means that Yahoo gave no usable answer."""
     if not _SYMBOL.fullmatch(symbol):
         raise UnknownSymbolError("not a Yahoo symbol: it may hold letters, digits and . ^ = & _ -")
+    # If two threads open its cache of time zones at once, yfinance does without, at twice the requests.
+    with _OPENING_CACHE:
+        get_tz_cache().initialise()
     # yfinance memoises its look-up of the time zone, errors too, so that a retry would send nothing.
     YfData.cache_get.cache_clear()
     ticker = yfinance.Ticker(symbol)
