@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from portfolio.accounting.journal import Amounts, exact, summed
-from portfolio.errors import InputError
 from portfolio.files.corporate_action import ActionKind
 from portfolio.market.data import MarketData
 from portfolio.market.facts import is_split_sized
@@ -150,14 +149,3 @@ def share_changes(event: ShareEvent, count: Decimal) -> Amounts:
     """What it adds to the shares of an account that holds `count` of its ticker."""
     changes = [(event.ticker, event.kept - 1), *([(event.into, event.ratio)] if event.into else [])]
     return summed((name, exact(count * by.numerator / by.denominator)) for name, by in changes)
-
-
-def require_rates_for_cash(market: MarketData, currencies: Iterable[str | None], who_has: str) -> None:
-    """Without a base currency, cash in a single currency needs no rate."""
-    base = market.conversion.base
-    unvalued = set(currencies) - {base, *market.conversion.prices}
-    if unvalued and (base is not None or len(unvalued) > 1):
-        raise InputError(
-            f"{who_has} cash in {', '.join(sorted(filter(None, unvalued)))}. Keep base_currency set, and its "
-            "rates in `fx`."
-        )

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -65,6 +65,15 @@ class Conversion:
         """The start of a sentence."""
         pairs = ", ".join(pairs_of({code: self.legs[code] for code in currencies}))
         return f"The exchange rate of {', '.join(currencies)} ({pairs}) is missing or out of date"
+
+    def require_rates_for_cash(self, currencies: Iterable[str | None], who_has: str) -> None:
+        """Without a base currency, cash in a single currency needs no rate."""
+        unvalued = set(currencies) - {self.base, *self.prices}
+        if unvalued and (self.base is not None or len(unvalued) > 1):
+            raise InputError(
+                f"{who_has} cash in {', '.join(sorted(filter(None, unvalued)))}. Keep base_currency set, and "
+                "its rates in `fx`."
+            )
 
     def is_behind(self, day: pd.Timestamp) -> bool:
         """Whether a weekday's rate has yet to come, so that the one before stands for it."""

@@ -13,7 +13,6 @@ from portfolio.accounting.checkpoint import Checkpoint, KeptBooks
 from portfolio.accounting.journal import UNNAMED, Amounts, Entry, Kind, standing
 from portfolio.accounting.open_orders import Targets
 from portfolio.accounting.orders import OrderSettings
-from portfolio.accounting.valuation import require_rates_for_cash
 from portfolio.allocation.bands import Corridor
 from portfolio.errors import Advice, BlockedError, InputError, Remedy
 from portfolio.market.benchmark import active_share
@@ -197,7 +196,7 @@ class Account:
         ):
             if tickers:
                 raise BlockedError(f"{', '.join(sorted(tickers))} {problem}. Import today's holdings.")
-        require_rates_for_cash(market, books.cash, f"{self.name} has")
+        market.conversion.require_rates_for_cash(books.cash, f"{self.name} has")
         market.require_rates_today({self.currency, *books.cash, *map(valuation.currency_of, valued)})
 
     def unnamed_currency(self) -> str:

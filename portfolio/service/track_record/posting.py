@@ -12,7 +12,6 @@ import pandas as pd
 from sqlmodel import Session
 
 from portfolio.accounting.ledger import Ledger, Rates, Trade
-from portfolio.accounting.valuation import require_rates_for_cash
 from portfolio.allocation.costs import Cost
 from portfolio.market.data import MarketData
 from portfolio.market.eligibility import named
@@ -190,7 +189,7 @@ def imported_cash(market: MarketData, imported: HoldingsImport) -> defaultdict[s
     held = named(history, imported.shares, imported.day) if imported.shares else market.universe
     own = set(compress(market.currencies, held))
     cash[own.pop() if len(own) == 1 else base] += imported.cash
-    require_rates_for_cash(market, filter(cash.get, cash), f"The holdings of {imported.day} have")
+    market.conversion.require_rates_for_cash(filter(cash.get, cash), f"The holdings of {imported.day} have")
     return cash
 
 
